@@ -1,0 +1,64 @@
+package trace
+
+import "time"
+
+// Relocate says that the loader has relocated an object. Its eager [Bind]
+// events follow with the same time: they are read in one batch.
+type Relocate struct {
+	Object   ObjectID
+	Duration time.Duration
+	Partial  bool // an error stopped it; only the slots it reached follow
+	Found    bool // done before ldtui attached
+
+	Lazy bool   // its PLT slots wait for their first call
+	Why  string // what made it eager: "-z now", "LD_BIND_NOW", "RTLD_NOW", "--bind now", "musl"
+
+	Scopes    []ObjectID // owners of the [Scope] lists that it looks in, in order
+	Relative  int        // relocations that name no symbol
+	StaticTLS bool       // its thread-local data took space in the static block
+
+	PLT0     uint64 // the PLT's header
+	Resolver uint64 // GOT[2], where PLT0 jumps
+	Unbound  []Slot // its lazy slots, by address
+}
+
+// Slot is a lazy GOT slot before its first call.
+type Slot struct {
+	Addr    uint64
+	Symbol  string
+	Version string
+	Value   uint64 // the way into the resolver
+	Stub    uint64 // the PLT entry that callers use
+}
+
+// Bind is one relocation that names a symbol, when it is resolved.
+type Bind struct {
+	From    ObjectID
+	To      ObjectID // zero for an unresolved weak symbol
+	Symbol  string   // mangled, without a version
+	Version string
+	Type    string // without the machine's prefix: "JUMP_SLOT", "GLOB_DAT", "64", "COPY"
+	Slot    uint64
+	Old     uint64
+	Value   uint64    // for COPY, the address copied from
+	Stub    uint64    // the PLT entry that jumps through Slot; zero when there is none
+	Caller  *Location // of a lazy binding
+	Flags   BindFlags
+}
+
+// BindFlags are the yes-or-no facts of a binding.
+type BindFlags uint16
+
+// The facts of a binding.
+const (
+	BindLazy     BindFlags = 1 << iota // made at the first call
+	BindWeak                           // the reference is weak
+	BindIfunc                          // a resolver in the provider chose Value
+	BindUnique                         // the definition is GNU_UNIQUE, which pins its provider
+	BindInferred                       // To comes from a look-up, not from Value
+	BindFound                          // already bound when ldtui attached
+	BindForeign                        // Value is not what the loader would have put there
+)
+
+// Is reports whether the binding has any of the flags.
+func (b *Bind) Is(flags BindFlags) bool { return b.Flags&flags != 0 }

@@ -1,0 +1,139 @@
+package trace
+
+// Reason is why a library was asked for.
+type Reason string
+
+// The sources of a request.
+const (
+	ReasonNeeded      Reason = "needed" // DT_NEEDED, or a filter
+	ReasonDlopen      Reason = "dlopen"
+	ReasonPreload     Reason = "LD_PRELOAD"
+	ReasonPreloadFile Reason = "ld.so.preload"
+	ReasonProgram     Reason = "program" // ld.so was run as a command
+)
+
+// Request opens the search for a library. The thread's [Search] events follow,
+// and then a [Load] or a [Reuse] unless it failed.
+type Request struct {
+	Name     string // as it was asked for
+	By       ObjectID
+	Reason   Reason
+	Inferred bool // worked out from the files tried, on a loader that hides it
+}
+
+// Rule is the step of the search that produced a path.
+type Rule string
+
+// The rules. A path is observed; its rule is inferred from the search order.
+const (
+	RulePath        Rule = "path" // the name has a slash
+	RulePreload     Rule = "LD_PRELOAD"
+	RulePreloadFile Rule = "ld.so.preload"
+	RuleRPath       Rule = "RPATH"
+	RuleLibraryPath Rule = "LD_LIBRARY_PATH"
+	RuleRunPath     Rule = "RUNPATH"
+	RuleCache       Rule = "cache"
+	RuleDefault     Rule = "default"
+	RuleUnknown     Rule = "unknown"
+)
+
+// Result is what came of trying one file.
+type Result string
+
+// The results of a search attempt.
+const (
+	ResultFound      Result = "found"
+	ResultMissing    Result = "missing"
+	ResultUnreadable Result = "unreadable" // any other error from open
+	ResultRejected   Result = "rejected"   // it opened, but is no library for this process
+)
+
+// Search is one file that the loader tried.
+type Search struct {
+	Name   string // of the request
+	By     ObjectID
+	Path   string
+	Rule   Rule
+	Owner  ObjectID // whose RPATH or RUNPATH it was
+	Result Result
+	Detail string // the error, or what a rejected file really is
+}
+
+// Reuse is a request met by an object that was already loaded. It stands alone
+// when the name matched, and ends a [Request] when the file did.
+type Reuse struct {
+	Name     string
+	By       ObjectID
+	Reason   Reason
+	Object   ObjectID
+	Inferred bool
+}
+
+// Role is an object's part in its process.
+type Role string
+
+// The roles of an object.
+const (
+	RoleProgram Role = "program"
+	RoleLoader  Role = "loader"
+	RoleVDSO    Role = "vdso"
+	RoleLibrary Role = "library"
+)
+
+// Load says that an object is mapped. The [Mmap] events before it already
+// carry its ID.
+type Load struct {
+	Object ObjectID
+	Role   Role
+	Path   string   // absolute, by the name that the loader opened
+	Links  []string // where symbolic links lead from Path; the last is the real file
+	Name   string   // of the request; empty for what the kernel mapped
+	By     ObjectID
+	Reason Reason
+	Found  bool // already there when ldtui attached
+
+	Base       uint64 // the load bias
+	Start, End uint64
+	Namespace  int
+	Segments   []Segment
+	RelroStart uint64
+	RelroEnd   uint64
+
+	BuildID  string // hex
+	FileSize uint64
+	Soname   string
+	Needed   []string
+	RPath    string // as in the file
+	RunPath  string
+	Flags    []string // DT_FLAGS and DT_FLAGS_1 without prefix: "BIND_NOW", "NODELETE"
+	TLSSize  uint64
+	Defines  []string // symbol versions
+	Requires []VersionNeed
+}
+
+// Segment is one PT_LOAD, at its address in the process.
+type Segment struct {
+	Addr, Size       uint64
+	Offset, FileSize uint64
+	Prot             Prot
+	Sections         []string // empty without section headers
+}
+
+// VersionNeed lists the symbol versions that an object requires of a library.
+type VersionNeed struct {
+	Library  string
+	Versions []string
+}
+
+// Unload follows the [Munmap] that removed an object.
+type Unload struct {
+	Object ObjectID
+}
+
+// Scope is an object's search list, when it is made and whenever it changes.
+// The program's is the global scope.
+type Scope struct {
+	Owner    ObjectID
+	Members  []ObjectID // in look-up order
+	Inferred bool
+}

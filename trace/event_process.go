@@ -1,0 +1,123 @@
+package trace
+
+import "time"
+
+// Exec begins a new program in a process. It is the first event of a trace.
+type Exec struct {
+	Path    string   // the ELF file that the kernel ran
+	Script  string   // the #! file that led to Path, if any
+	Dir     string   // the working directory
+	Machine string   // "x86-64", "i386" or "aarch64"
+	Env     []string // KEY=VALUE, only the variables that a loader reads
+	Args    []string // only with --keep-args
+	Secure  bool     // AT_SECURE: the loader ignores most of Env
+	Found   bool     // the program was already running when ldtui attached
+}
+
+// Flavor is a family of loaders.
+type Flavor string
+
+// The loaders that ldtui tells apart.
+const (
+	Glibc   Flavor = "glibc"
+	Musl    Flavor = "musl"
+	Static  Flavor = "static" // no loader
+	Unknown Flavor = "unknown"
+)
+
+// Loader follows the objects that the kernel mapped, and says what will load
+// the rest.
+type Loader struct {
+	Flavor      Flavor
+	Version     string   // such as "2.36"; empty when the file does not say
+	Object      ObjectID // zero for Static
+	Hooks       string   // "probes", "traps" or "none"
+	DefaultDirs []string // the folders that it searches last
+}
+
+// ExecFailed is an exec that returned. It is the first event of a trace whose
+// program could not start.
+type ExecFailed struct {
+	Path  string
+	Errno string // such as "ENOENT"
+}
+
+// Fork is reported by the parent, before any event of the child.
+type Fork struct {
+	Child int
+	// SharesMemory is set for vfork: until the child execs or exits, what it
+	// loads and binds is its parent's too.
+	SharesMemory bool
+}
+
+// Main is the entry to the program's main function.
+type Main struct {
+	At   Location
+	Held time.Duration // how long the process has waited for ldtui so far
+}
+
+// Exit ends a process.
+type Exit struct {
+	Status int           // as a shell reports it: 128+n for signal n
+	Signal string        // such as "SIGSEGV"; empty for a normal exit
+	Held   time.Duration // how long the process waited for ldtui in all
+}
+
+// Crash is a fault or an abort that ends the process, seen before its Exit.
+type Crash struct {
+	Signal string
+	PC     Location
+	Fault  Location // the address that the kernel blames; zero for an abort
+	// Callers are return addresses found on the stack, innermost first. They
+	// are inferred: a stale one can be among them.
+	Callers []Location
+}
+
+// Unfinished is an initializer, finalizer or dl* call that the thread was
+// still in when a signal ended the run. A thread's innermost comes first.
+type Unfinished struct {
+	Call    string   // "init", "fini", or a function such as "dlopen"
+	Name    string   // the routine, or the call's library or symbol
+	Object  ObjectID // the routine's owner, or the caller
+	Elapsed time.Duration
+}
+
+// Detach ends the events of a process that runs on untraced.
+type Detach struct {
+	Reason string // a clause, such as "it outlived the program"
+}
+
+// Gap says what ldtui cannot see in this process.
+type Gap struct {
+	What string // a noun phrase, such as "lazy bindings"
+	Why  string // a clause
+}
+
+// Output is what the program wrote. It is kept only with --keep-output.
+type Output struct {
+	FD   int // 1 or 2; 1 for a terminal
+	Text string
+}
+
+// StepRole is the part that an instruction plays in a call through a slot.
+type StepRole string
+
+// The stages of a call through the PLT, in order. Other instructions have none.
+const (
+	StepStub     StepRole = "stub"     // in the PLT entry, before its jump
+	StepGOTJump  StepRole = "got-jump" // the jump or call that reads the slot
+	StepPush     StepRole = "push"     // the unbound path, which names the slot
+	StepPLT0     StepRole = "plt0"     // the header that enters the resolver
+	StepResolver StepRole = "resolver" // in the loader
+	StepTarget   StepRole = "target"   // the function's first instruction
+)
+
+// Step is a thread stopped before one instruction.
+type Step struct {
+	At     Location
+	Code   string // the program's own bytes, never a hook's
+	Text   string // their disassembly
+	Role   StepRole
+	Slot   uint64   // the slot being called through, when Role is set
+	Caller Location // where that call returns to
+}
