@@ -1,0 +1,167 @@
+package trace
+
+// The events in this file are evidence: facts read from the disk while
+// recording, so that a trace explains itself when the files are gone. Each
+// follows the event that called for it.
+
+// Duplicates lists symbols that an object exports and that another object of
+// its process exports too. It follows the [Load] that brought the two together,
+// so one object can have several.
+type Duplicates struct {
+	Object  ObjectID
+	Symbols []Definition
+}
+
+// Definition is one exported symbol.
+type Definition struct {
+	Symbol  string
+	Version string
+	Size    uint64
+	Data    bool // a variable, not a function
+	Weak    bool // weak or GNU_UNIQUE: written to be merged, as C++ inline code is
+	Hidden  bool // only a reference that names Version gets it
+}
+
+// Rival is another file that could have met the request which Object met.
+type Rival struct {
+	Name    string // of the request
+	By      ObjectID
+	Object  ObjectID
+	Place   Place
+	Same    bool // it is the same build as Object
+	BuildID string
+	Defines []string // symbol versions
+}
+
+// Place is a file, and how a search could reach it.
+type Place struct {
+	Path     string
+	Searched bool     // its folder is on the request's search path
+	Rule     Rule     // the list that names its folder, if one does
+	Owner    ObjectID // whose RPATH or RUNPATH that is
+}
+
+// Unmet is a request that no file met, with the files that came close.
+type Unmet struct {
+	Name     string
+	By       ObjectID
+	Inferred bool // the loader gave up before it came to this request
+	Near     []NearMiss
+}
+
+// Likeness is how a file's name relates to the one asked for.
+type Likeness string
+
+// The likenesses, closest first.
+const (
+	SameName      Likeness = "same-name"
+	DanglingLink  Likeness = "dangling-link"
+	OtherName     Likeness = "other-name"    // one of linker name, soname and real name for another
+	OtherVersion  Likeness = "other-version" // another major version
+	OtherSpelling Likeness = "other-spelling"
+)
+
+// NearMiss is a file that a request may have meant.
+type NearMiss struct {
+	Place    Place
+	Likeness Likeness
+	Target   string // of a dangling link
+}
+
+// Flaw is why a file cannot be loaded or run.
+type Flaw string
+
+// The flaws of a file.
+const (
+	FlawMachine   Flaw = "machine" // another architecture or class
+	FlawScript    Flaw = "linker-script"
+	FlawText      Flaw = "text"
+	FlawTruncated Flaw = "truncated"
+	FlawFormat    Flaw = "format" // any other kind of file
+	FlawForbidden Flaw = "forbidden"
+)
+
+// BadFile is a file that was tried and cannot work.
+type BadFile struct {
+	Path   string
+	Flaw   Flaw
+	Detail string // completes "it is …"
+}
+
+// Undefined lists the symbols that an object needs and its scope lacks. The
+// loader names only the first. For a failed dlsym it holds that one symbol, and
+// Object is the caller.
+type Undefined struct {
+	Object  ObjectID
+	Dlsym   bool
+	Symbols []Missing
+	More    int // symbols left out of a long list
+}
+
+// Missing is a symbol that a look-up cannot find.
+type Missing struct {
+	Symbol  string
+	Version string
+	Leads   []Lead // likeliest first
+}
+
+// Cause is why a definition does not meet a reference.
+type Cause string
+
+// The causes of an undefined symbol, likeliest first.
+const (
+	CauseOutOfScope Cause = "out-of-scope" // exported by an object that the look-up does not reach
+	CauseUnexported Cause = "unexported"   // global, but not in the dynamic symbol table
+	CauseHidden     Cause = "hidden"       // static, hidden, or made local by a version script
+	CauseOtherCopy  Cause = "other-copy"   // exported by another copy of a loaded library
+	CauseMangled    Cause = "mangled"      // a C name on one side, a C++ name on the other
+	CauseStringABI  Cause = "string-abi"   // another std::string
+	CauseVersion    Cause = "version"      // exported under another symbol version
+	CauseUnlinked   Cause = "unlinked"     // exported by a library that is not loaded
+	CauseSignature  Cause = "signature"    // a C++ function with other parameters
+)
+
+// Lead is a definition that a missing symbol may have meant.
+type Lead struct {
+	Cause   Cause
+	Path    string
+	Object  ObjectID // Path's, when it is loaded; for CauseOtherCopy, the copy that is
+	Symbol  string   // as Path defines it
+	Version string
+}
+
+// Interpreter is the interpreter that a failed exec could not start.
+type Interpreter struct {
+	File    string // the program or script that names it
+	Path    string // as File spells it
+	Script  bool   // named by a #! line, not by PT_INTERP
+	ViaEnv  bool   // the line runs env, which looked for Path in PATH
+	Machine string // File's, when it is ELF
+	Similar string // an interpreter that does exist, if one is close
+}
+
+// Unused is a DT_NEEDED entry for a library that defines none of the symbols
+// that the object refers to. A trace has it once for a pair of files.
+type Unused struct {
+	Object  ObjectID
+	Library ObjectID
+}
+
+func (*Duplicates) Kind() Kind  { return KindDuplicates }
+func (*Rival) Kind() Kind       { return KindRival }
+func (*Unmet) Kind() Kind       { return KindUnmet }
+func (*BadFile) Kind() Kind     { return KindBadFile }
+func (*Undefined) Kind() Kind   { return KindUndefined }
+func (*Interpreter) Kind() Kind { return KindInterpreter }
+func (*Unused) Kind() Kind      { return KindUnused }
+
+// The kinds of evidence.
+const (
+	KindDuplicates Kind = KindThreadDestructor + 1 + iota
+	KindRival
+	KindUnmet
+	KindBadFile
+	KindUndefined
+	KindInterpreter
+	KindUnused
+)

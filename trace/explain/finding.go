@@ -1,0 +1,55 @@
+// Package explain draws answers from a trace: what went wrong, and why a
+// library or a symbol ended up as it did.
+//
+// Its sentences hold names from the trace as they are, so they must be made
+// safe before they are printed.
+package explain
+
+// Kind is a family of faults. Its value is its id in JSON.
+type Kind string
+
+// The kinds of finding.
+const (
+	LibraryNotFound    Kind = "library-not-found"
+	WrongELF           Kind = "wrong-elf"
+	VersionNotFound    Kind = "version-not-found"
+	UndefinedSymbol    Kind = "undefined-symbol"
+	SymbolCollision    Kind = "symbol-collision"
+	ShadowedLibrary    Kind = "shadowed-library"
+	NotUnloaded        Kind = "not-unloaded"
+	UseAfterUnload     Kind = "use-after-unload"
+	StaticTLS          Kind = "static-tls"
+	MissingInterpreter Kind = "missing-interpreter"
+	InitializerCrash   Kind = "initializer-crash"
+	PreloadIgnored     Kind = "preload-ignored"
+	CopySizeMismatch   Kind = "copy-size-mismatch"
+	UnusedDependency   Kind = "unused-dependency"
+	LoadFailed         Kind = "load-failed"
+)
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // it ended a process
+	Warning Severity = "warning" // the loader complained, or it may be why the run failed
+	Note    Severity = "note"    // healthy programs have these too
+)
+
+// Finding is one fault or oddity, with its cause and its remedy.
+type Finding struct {
+	Kind     Kind       `json:"kind"`
+	Severity Severity   `json:"severity"`
+	Summary  string     `json:"summary"`
+	Evidence []Evidence `json:"evidence"`
+	Fix      string     `json:"fix"`
+	Seq      int        `json:"seq"` // the event at which it showed
+	PID      int        `json:"pid"`
+}
+
+// Evidence is one fact, and the event that holds it.
+type Evidence struct {
+	Seq  int    `json:"seq"`
+	Text string `json:"text"`
+}
