@@ -1,0 +1,156 @@
+package ui
+
+import "slices"
+
+// Column describes one column of a list.
+type Column struct {
+	Title string
+	Min   int  // how far it may be cut; 0 keeps it whole
+	Right bool // aligned to the right
+	Fill  bool // takes the width that is left over
+	Spare int  // when room is short, the column with the highest goes first; 0 stays
+}
+
+// Row is one entry of a list.
+type Row struct {
+	Mark    Line // one cell before the first column
+	Cells   []Line
+	Changed bool // by the current event
+}
+
+// Text gives the row's cells in full, for the clipboard.
+func (r Row) Text() string { return Join(Space(gap), r.Cells...).String() }
+
+const (
+	gap = 2
+	// Columns that can be cut grow in steps, so that they seldom move as rows scroll by.
+	widthStep = 4
+)
+
+// table is the layout of the rows on screen.
+type table struct {
+	columns []Column
+	widths  []int // 0 for a column that is left out
+	marked  bool
+}
+
+func layOut(columns []Column, rows []Row, width int) table {
+	t := table{columns: columns, widths: make([]int, len(columns))}
+	for _, row := range rows {
+		t.marked = t.marked || row.Mark != nil
+		for i, cell := range row.Cells {
+			t.widths[i] = max(t.widths[i], cell.Width())
+		}
+	}
+	least := make([]int, len(columns))
+	for i, c := range columns {
+		if t.widths[i] > 0 {
+			t.widths[i] = min(max(t.widths[i], len(c.Title)), max(width, 1))
+		}
+		least[i] = t.widths[i]
+		if c.Min > 0 {
+			least[i] = min(least[i], c.Min)
+		}
+	}
+	room := width - t.gutter() - 1
+	for total(least) > room {
+		drop := -1
+		for i, c := range columns {
+			if least[i] > 0 && c.Spare > 0 && (drop < 0 || c.Spare > columns[drop].Spare) {
+				drop = i
+			}
+		}
+		if drop < 0 {
+			break
+		}
+		least[drop], t.widths[drop] = 0, 0
+	}
+	t.resize(least, room)
+	return t
+}
+
+// resize takes cells from the widest columns, or hands out those left over.
+func (t table) resize(least []int, room int) {
+	for over := total(t.widths) - room; over > 0; over-- {
+		widest := -1
+		for i, w := range t.widths {
+			if w > least[i] && (widest < 0 || w > t.widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			return
+		}
+		t.widths[widest]--
+	}
+	for i, c := range t.columns {
+		if c.Min > 0 && t.widths[i] > 0 {
+			t.widths[i] += min((widthStep-t.widths[i]%widthStep)%widthStep, room-total(t.widths))
+		}
+	}
+	if i := slices.IndexFunc(t.columns, func(c Column) bool { return c.Fill }); i >= 0 && t.widths[i] > 0 {
+		t.widths[i] += room - total(t.widths)
+	}
+}
+
+func total(widths []int) int {
+	sum := -gap
+	for _, w := range widths {
+		if w > 0 {
+			sum += w + gap
+		}
+	}
+	return sum
+}
+
+func (t table) gutter() int {
+	if t.marked {
+		return 3
+	}
+	return 1
+}
+
+func (t table) heading() Line {
+	titles := make([]Line, len(t.columns))
+	for i, c := range t.columns {
+		titles[i] = Muted.Of(c.Title)
+	}
+	return t.line(Row{Cells: titles}, false)
+}
+
+func (t table) line(row Row, selected bool) Line {
+	line := Space(1)
+	if selected {
+		line = (Accent | Bold).Of("▸")
+	}
+	if row.Changed {
+		row.Mark = Fresh.Of("◆")
+	}
+	if t.marked {
+		line = append(line, row.Mark.Fit(2)...)
+	}
+	first := true
+	for i, cell := range row.Cells {
+		width := t.widths[i]
+		if width == 0 {
+			continue
+		}
+		if !first {
+			line = append(line, Space(gap)...)
+		}
+		first = false
+		if t.columns[i].Right {
+			cell = Concat(Space(width-cell.Width()), cell)
+		}
+		line = append(line, cell.Fit(width)...)
+	}
+	if row.Changed {
+		for i := range line {
+			if line[i].Style == Plain {
+				line[i].Style = Fresh
+			}
+			line[i].Style |= Bold
+		}
+	}
+	return line
+}
