@@ -1,0 +1,155 @@
+package trace
+
+import "slices"
+
+// State is one process just after one event. It is a position in the index, so
+// making one costs nothing, and it is the same however the cursor got there.
+//
+// What it says of objects, memory, requests and calls covers the process's
+// current program, including what a fork inherited.
+type State struct {
+	t     *Trace
+	seq   int
+	limit int // seq, or the process's last event: a vfork parent goes on using its image
+	proc  *process
+	img   *image
+}
+
+// At gives the state just after an event, of the process that it happened in.
+// A seq past the end means the last event; a negative one gives an empty state.
+func (t *Trace) At(seq int) State {
+	s := State{t: t, seq: max(None, min(seq, len(t.events)-1))}
+	return s.For(s.Event().PID)
+}
+
+// For gives the state of another process at the same event. It is empty when
+// that process has not appeared yet.
+func (s State) For(pid int) State {
+	all := s.t.byPID[pid]
+	n := countUpTo(all, s.seq, func(p *process) int { return p.started })
+	if n == 0 {
+		return s.of(newProcess(pid, None, newImage()))
+	}
+	return s.of(all[n-1])
+}
+
+func (s State) of(p *process) State {
+	img, _ := p.images.at(s.seq)
+	s.proc, s.img, s.limit = p, img.value, s.seq
+	if p.ended != None {
+		s.limit = min(s.seq, p.ended)
+	}
+	return s
+}
+
+// Trace gives the trace that the state belongs to.
+func (s State) Trace() *Trace { return s.t }
+
+// Seq is the cursor; None before the first event.
+func (s State) Seq() int { return s.seq }
+
+// Event gives the event at the cursor. Before the first one its Data is nil.
+func (s State) Event() Event {
+	if s.seq == None {
+		return Event{Seq: None}
+	}
+	return s.t.events[s.seq]
+}
+
+// Events lists the process's own events so far, across its execs.
+func (s State) Events() List { return s.t.list(upTo(s.proc.events, s.seq)) }
+
+// Failures lists the failures so far, in every process.
+func (s State) Failures() List { return s.t.Failures().Until(s.seq) }
+
+// OfKind lists the program's events of one kind so far.
+func (s State) OfKind(k Kind) List { return s.list(topic{ofKind, uint32(k)}) }
+
+// Loader gives the program's loader, or nil before it is known.
+func (s State) Loader() *Loader { return dataAt[*Loader](s.t, s.OfKind(KindLoader).Last()) }
+
+// image is one address space, from an exec or a fork to the next exec. A forked
+// one holds only what happened since, and reads the rest from its parent.
+type image struct {
+	parent *image
+	forked int // the last seq at which the parent's events count
+	depth  int
+
+	topics map[topic][]int32
+	loaded journal[presence]
+	memory journal[span]
+	ends   map[int32]int // the seq that ended a call, by index in Trace.frames
+}
+
+// topic names one of an image's lists of events.
+type topic struct {
+	about subject
+	id    uint32 // a Kind or an ObjectID, where the subject needs one
+}
+
+type subject uint32
+
+const (
+	ofKind subject = iota
+	ofRequests
+	ofCalls
+	ofLife      // an object's load, relocation, routines and unload
+	ofOpenCount // the calls that changed an object's open count
+	ofScope
+	ofRelocation
+	ofEagerBinds
+	ofLazyBinds
+	ofProvided
+)
+
+func newImage() *image {
+	return &image{
+		loaded: journal[presence]{settle: settlePresence},
+		memory: journal[span]{settle: settleSpans},
+	}
+}
+
+func (img *image) fork(seq int) *image {
+	return &image{
+		parent: img, forked: seq, depth: img.depth + 1,
+		loaded: img.loaded.fork(seq), memory: img.memory.fork(seq),
+	}
+}
+
+func (img *image) add(key topic, seq int) {
+	if img.topics == nil {
+		img.topics = map[topic][]int32{}
+	}
+	img.topics[key] = append(img.topics[key], int32(seq))
+}
+
+// latest gives the newest event of a topic that is not after seq, or None.
+func (img *image) latest(key topic, seq int) int {
+	for ; img != nil; img, seq = img.parent, img.forked {
+		if run := upTo(img.topics[key], seq); len(run) > 0 {
+			return int(run[len(run)-1])
+		}
+	}
+	return None
+}
+
+func (img *image) runs(key topic, seq int) (runs [][]int32) {
+	for ; img != nil; img, seq = img.parent, img.forked {
+		if run := upTo(img.topics[key], seq); len(run) > 0 {
+			runs = append(runs, run)
+		}
+	}
+	slices.Reverse(runs)
+	return runs
+}
+
+func (s State) list(key topic) List  { return s.t.list(s.img.runs(key, s.limit)...) }
+func (s State) latest(key topic) int { return s.img.latest(key, s.limit) }
+
+// reached gives seq if the cursor has come to it, and otherwise None.
+func (s State) reached(seq int) int {
+	if seq > s.limit {
+		return None
+	}
+	return seq
+}
