@@ -1,0 +1,1 @@
+../needed-by-another/plugin.c

@@ -1,0 +1,6 @@
+int helper();
+
+extern "C" int entry()
+{
+    return helper();
+}

@@ -1,0 +1,6 @@
+static int read_settings()
+{
+    throw 1;
+}
+
+int settings = read_settings();

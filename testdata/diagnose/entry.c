@@ -1,0 +1,8 @@
+#ifndef STATUS
+#define STATUS 0
+#endif
+
+int entry(void)
+{
+    return STATUS;
+}

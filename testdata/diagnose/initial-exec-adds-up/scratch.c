@@ -1,0 +1,1 @@
+../initial-exec-too-large/scratch.c

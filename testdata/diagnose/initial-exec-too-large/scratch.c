@@ -1,0 +1,6 @@
+__thread char scratch[SIZE];
+
+int entry(void)
+{
+    return scratch[0];
+}

@@ -1,0 +1,9 @@
+inline int limit()
+{
+    return LIMIT;
+}
+
+extern "C" int check()
+{
+    return limit() != LIMIT;
+}

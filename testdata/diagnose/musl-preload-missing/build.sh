@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+
+musl-gcc -o app call.c entry.c

@@ -1,0 +1,5 @@
+#!/bin/sh
+set -eu
+
+cc -o app call.c entry.c
+chmod -x app

@@ -1,0 +1,8 @@
+#!/bin/sh
+set -eu
+
+mkdir lib
+cc -shared -fPIC -o lib/libentry.so entry.c
+cc -o app call.c -Llib -lentry -Wl,-rpath,lib
+printf '#!/bin/sh\nhere=$PWD\ncd /\n"$here/app"\n' >run.sh
+chmod +x run.sh

@@ -1,0 +1,6 @@
+int helper(void);
+
+int entry(void)
+{
+    return helper();
+}

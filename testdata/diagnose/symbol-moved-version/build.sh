@@ -1,0 +1,8 @@
+#!/bin/sh
+set -eu
+
+echo 'V1 { global: *; };' >1.map
+echo 'V1 { }; V2 { global: *; } V1;' >2.map
+cc -shared -fPIC -Wl,--version-script,1.map -o libentry.so entry.c
+cc -o app call.c -L. -lentry -Wl,-rpath,'$ORIGIN'
+cc -shared -fPIC -Wl,--version-script,2.map -o libentry.so entry.c

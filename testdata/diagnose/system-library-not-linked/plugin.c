@@ -1,0 +1,6 @@
+#include <math.h>
+
+int entry(void)
+{
+    return cbrt(8) != 2;
+}

@@ -1,0 +1,10 @@
+inline int count()
+{
+    static int starts;
+    return ++starts;
+}
+
+extern "C" int entry()
+{
+    return count();
+}
