@@ -1,0 +1,12 @@
+package main
+
+import "runtime/debug"
+
+// version names this build: the release tag, or else the commit and its time,
+// as the go command recorded them.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,157 @@
+package elf
+
+import (
+	"bytes"
+	"debug/elf"
+	"fmt"
+	"unicode/utf8"
+)
+
+// Kind is what a file turned out to be, when it cannot be loaded.
+type Kind string
+
+// The kinds of file that cannot be loaded.
+const (
+	KindEmpty        Kind = "empty"
+	KindText         Kind = "text"
+	KindScript       Kind = "script" // starts with #!
+	KindLinkerScript Kind = "linker script"
+	KindLFSPointer   Kind = "Git LFS pointer"
+	KindArchive      Kind = "archive"
+	KindObject       Kind = "object"
+	KindExecutable   Kind = "executable"
+	KindTruncated    Kind = "truncated"
+	KindDamaged      Kind = "damaged"
+	KindForeign      Kind = "foreign"     // ELF for another machine, class, byte order or system
+	KindNotRegular   Kind = "not regular" // a folder, a pipe, a device
+	KindOther        Kind = "other"
+)
+
+// FormatError says what a file really is.
+type FormatError struct {
+	Kind Kind
+	What string // completes "it is …", and holds none of the file's bytes
+}
+
+func (e *FormatError) Error() string { return "it is " + e.What }
+
+func damaged(how string) *FormatError {
+	return &FormatError{KindDamaged, "a damaged ELF file: " + how}
+}
+
+func truncated(size, want uint64) *FormatError {
+	return &FormatError{KindTruncated, fmt.Sprintf("a truncated ELF file: %d bytes of at least %d", size, want)}
+}
+
+func describeTarget(t Target) string {
+	return fmt.Sprintf("a %d-bit ELF file for %s", t.Bits, t)
+}
+
+// Check returns nil if a process of the given target can load the file at path
+// as a library. Otherwise it returns a [*FormatError], or the error from opening it.
+func Check(path string, process Target) error {
+	f, err := Open(path)
+	if err != nil {
+		return err
+	}
+	return f.Loadable(process)
+}
+
+// Loadable returns nil if a process of the given target can load f as a
+// library, and otherwise a [*FormatError].
+func (f *File) Loadable(process Target) error {
+	abi := elf.OSABI(f.data[elf.EI_OSABI])
+	switch {
+	case f.Target != process:
+		return &FormatError{KindForeign, fmt.Sprintf("%s, not for %d-bit %s", describeTarget(f.Target), process.Bits, process)}
+	case abi != elf.ELFOSABI_NONE && abi != elf.ELFOSABI_LINUX:
+		return &FormatError{KindForeign, fmt.Sprintf("an ELF file for another operating system (%s)", abi)}
+	case f.Missing() > 0:
+		return truncated(f.Size(), f.Size()+f.Missing())
+	case f.Fixed:
+		return &FormatError{KindExecutable, "an executable, not a shared library"}
+	case f.HasFlag("PIE"):
+		return &FormatError{KindExecutable, "a position-independent executable, not a shared library"}
+	case len(f.dynamic) == 0:
+		return &FormatError{KindOther, "an ELF file with no dynamic table, such as separate debug information"}
+	}
+	return nil
+}
+
+var signatures = [...]struct {
+	prefix string
+	FormatError
+}{
+	{archiveMagic, FormatError{KindArchive, "a static archive (.a)"}},
+	{thinArchiveMagic, FormatError{KindArchive, "a thin static archive (.a)"}},
+	{"#!", FormatError{KindScript, "a script"}},
+	{"version https://git-lfs", FormatError{KindLFSPointer, "a Git LFS pointer, which is text in place of the real file"}},
+	{"\xcf\xfa\xed\xfe", FormatError{KindOther, "a Mach-O file for macOS"}},
+	{"\xce\xfa\xed\xfe", FormatError{KindOther, "a Mach-O file for macOS"}},
+	{"\xca\xfe\xba\xbe", FormatError{KindOther, "a universal Mach-O file for macOS, or a Java class"}},
+	{"MZ", FormatError{KindOther, "a PE file for Windows"}},
+	{"\x00asm", FormatError{KindOther, "a WebAssembly module"}},
+	{"BC\xc0\xde", FormatError{KindOther, "LLVM bitcode"}},
+	{"\x1f\x8b", FormatError{KindOther, "gzip-compressed data"}},
+	{"\xfd7zXZ", FormatError{KindOther, "xz-compressed data"}},
+	{"\x28\xb5\x2f\xfd", FormatError{KindOther, "zstd-compressed data"}},
+	{"PK\x03\x04", FormatError{KindOther, "a zip archive"}},
+}
+
+const (
+	archiveMagic     = "!<arch>\n"
+	thinArchiveMagic = "!<thin>\n"
+
+	// sniffLength is how much of a file is read to tell what it is.
+	sniffLength = 4096
+)
+
+// identify names a file that does not start as ELF does.
+func identify(data []byte) *FormatError {
+	head := window(data, 0, sniffLength)
+	switch {
+	case len(head) == 0:
+		return &FormatError{KindEmpty, "an empty file"}
+	case bytes.HasPrefix([]byte(magic), head):
+		return truncated(uint64(len(head)), 52)
+	case bytes.Count(head, []byte{0}) == len(head):
+		return &FormatError{KindOther, "a file that starts with zeros in place of an ELF header"}
+	}
+	for _, s := range signatures {
+		if bytes.HasPrefix(head, []byte(s.prefix)) {
+			return &s.FormatError
+		}
+	}
+	switch {
+	case !isText(head):
+		return &FormatError{KindOther, "binary data that is not ELF"}
+	case isLinkerScript(head):
+		return &FormatError{KindLinkerScript, "a linker script, which is text for the link editor"}
+	case bytes.Contains(bytes.ToLower(head), []byte("<html")):
+		return &FormatError{KindText, "a text file holding an HTML page"}
+	}
+	return &FormatError{KindText, "a text file"}
+}
+
+func isText(b []byte) bool {
+	odd := 0
+	for _, r := range string(b) {
+		if r == 0 {
+			return false
+		}
+		if r == utf8.RuneError || r < ' ' && (r < '\t' || r > '\r') {
+			odd++
+		}
+	}
+	return odd*10 <= len(b) // leaves room for a legacy encoding
+}
+
+func isLinkerScript(text []byte) bool {
+	packed := bytes.Join(bytes.Fields(text), nil)
+	for _, command := range [...]string{"GROUP(", "INPUT(", "OUTPUT_FORMAT("} {
+		if bytes.Contains(packed, []byte(command)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,146 @@
+package elf
+
+import (
+	"debug/elf"
+	"iter"
+	"math/bits"
+)
+
+// Reloc is a dynamic relocation.
+type Reloc struct {
+	*RelocType
+	Offset uint64 // the address of the slot
+	Addend int64  // on i386, taken from the slot where the class has one
+	Symbol uint32 // an index for [File.Symbol]; zero for none
+	Type   uint32
+	PLT    bool // from DT_JMPREL, the only table that can be bound lazily
+}
+
+// relocTable is an array of Rel or Rela entries.
+type relocTable struct {
+	image
+	addends bool
+}
+
+func (t relocTable) entrySize() int {
+	if t.addends {
+		return 3 * t.wordSize()
+	}
+	return 2 * t.wordSize()
+}
+
+func (t relocTable) len() int { return len(t.data) / t.entrySize() }
+
+// entry decodes all but the RelocType. The index must be in range.
+func (t relocTable) entry(index int) (r Reloc) {
+	b := t.data[index*t.entrySize():]
+	if t.wide {
+		r = Reloc{Offset: u64(b), Type: u32(b[8:]), Symbol: u32(b[12:])}
+		if t.addends {
+			r.Addend = int64(u64(b[16:]))
+		}
+		return r
+	}
+	r = Reloc{Offset: uint64(u32(b)), Type: uint32(b[4]), Symbol: u32(b[4:]) >> 8}
+	if t.addends {
+		r.Addend = int64(s32(b[8:]))
+	}
+	return r
+}
+
+func (f *File) relocTable(addr, size Tag, addends bool) relocTable {
+	return relocTable{image{window(f.table(addr), 0, f.Value(size)), f.wide}, addends}
+}
+
+// dataRelocs returns DT_RELA or DT_REL, less the run of relative relocations at
+// its start, which it counts without touching them.
+func (f *File) dataRelocs() (table relocTable, skipped int) {
+	addr, size, count := elf.DT_RELA, elf.DT_RELASZ, elf.DT_RELACOUNT
+	if f.Value(size) == 0 {
+		addr, size, count = elf.DT_REL, elf.DT_RELSZ, elf.DT_RELCOUNT
+	}
+	table = f.relocTable(addr, size, addr == elf.DT_RELA)
+	// Some linkers count the PLT's relocations in both tables.
+	if overlap := f.Value(elf.DT_JMPREL) - f.Value(addr); f.NumPLTRelocs() > 0 {
+		table.data = window(table.data, 0, overlap)
+	}
+	skipped = int(min(f.Value(count), uint64(table.len())))
+	table.data = table.data[skipped*table.entrySize():]
+	return table, skipped
+}
+
+func (f *File) reloc(table relocTable, index int, plt bool) Reloc {
+	r := table.entry(index)
+	r.RelocType, r.PLT = relocType(f.Target.Machine, r.Type), plt
+	if !table.addends && r.Width == 4 && r.Class != ClassJumpSlot && r.Class != ClassGOTData {
+		r.Addend = int64(int32(f.Word(r.Offset)))
+	}
+	return r
+}
+
+// relocs yields the relocations after the relative run, with or without a symbol.
+func (f *File) relocs(symbolic bool) iter.Seq[Reloc] {
+	return func(yield func(Reloc) bool) {
+		data, _ := f.dataRelocs()
+		for n, table := range [...]relocTable{data, f.dyn().pltRelocs} {
+			for i := range table.len() {
+				r := f.reloc(table, i, n == 1)
+				if (r.Symbol != 0) == symbolic && r.Class != ClassNone && !yield(r) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Relocs yields the relocations that name a symbol, in the loader's order.
+func (f *File) Relocs() iter.Seq[Reloc] { return f.relocs(true) }
+
+// LocalTLSRelocs yields the relocations for the file's own thread-local data
+// that name no symbol. One of [ClassTLSStatic] needs room in the static block.
+func (f *File) LocalTLSRelocs() iter.Seq[Reloc] {
+	return func(yield func(Reloc) bool) {
+		for r := range f.relocs(false) {
+			if r.Class.TLS() && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// NumPLTRelocs is the length of DT_JMPREL.
+func (f *File) NumPLTRelocs() int { return f.dyn().pltRelocs.len() }
+
+// PLTReloc returns an entry of DT_JMPREL, by the index that the PLT gives to
+// the resolver. On i386 that is a byte offset: divide it by 8.
+func (f *File) PLTReloc(index int) (Reloc, bool) {
+	table := f.dyn().pltRelocs
+	if index < 0 || index >= table.len() {
+		return Reloc{}, false
+	}
+	return f.reloc(table, index, true), true
+}
+
+// The tags of packed relative relocations, which debug/elf lacks.
+const (
+	tagRELRSize Tag = 35
+	tagRELR     Tag = 36
+)
+
+// NumRelative counts the relocations that name no symbol, with those in DT_RELR.
+func (f *File) NumRelative() int {
+	_, count := f.dataRelocs()
+	for range f.relocs(false) {
+		count++
+	}
+	size := f.wordSize()
+	for b := window(f.table(tagRELR), 0, f.Value(tagRELRSize)); len(b) >= size; b = b[size:] {
+		// An even entry is one address, an odd one a bitmap of those that follow.
+		if entry := f.word(b); entry&1 == 0 {
+			count++
+		} else {
+			count += bits.OnesCount64(entry) - 1
+		}
+	}
+	return count
+}

@@ -1,0 +1,142 @@
+package elf
+
+import (
+	"debug/elf"
+	"iter"
+)
+
+// Symbol is an entry of a symbol table.
+type Symbol struct {
+	Name        string
+	Version     string // defined or required; empty for none
+	Value, Size uint64
+	Index       uint32
+	Section     elf.SectionIndex
+	Hidden      bool // not the default version: name@V rather than name@@V
+
+	info, other uint8
+}
+
+// The GNU extensions to a symbol's binding and type.
+const (
+	bindUnique = elf.STB_LOOS
+	typeIfunc  = elf.STT_GNU_IFUNC
+)
+
+// Bind is the symbol's binding.
+func (s Symbol) Bind() elf.SymBind { return elf.ST_BIND(s.info) }
+
+// Type is the symbol's type.
+func (s Symbol) Type() elf.SymType { return elf.ST_TYPE(s.info) }
+
+// Defined reports whether this file defines the symbol.
+func (s Symbol) Defined() bool { return s.Section != elf.SHN_UNDEF }
+
+// Absolute reports whether Value takes no load bias.
+func (s Symbol) Absolute() bool { return s.Section == elf.SHN_ABS }
+
+// Weak reports whether the symbol is weak.
+func (s Symbol) Weak() bool { return s.Bind() == elf.STB_WEAK }
+
+// Unique reports whether the symbol is GNU_UNIQUE.
+func (s Symbol) Unique() bool { return s.Bind() == bindUnique }
+
+// Func reports whether the symbol is a function, chosen by a resolver or not.
+func (s Symbol) Func() bool { return s.Type() == elf.STT_FUNC || s.Ifunc() }
+
+// Ifunc reports whether Value is a resolver that chooses the real function.
+func (s Symbol) Ifunc() bool { return s.Type() == typeIfunc }
+
+// TLS reports whether Value is an offset into thread-local data.
+func (s Symbol) TLS() bool { return s.Type() == elf.STT_TLS }
+
+// Protected reports whether the file's own references cannot be interposed.
+func (s Symbol) Protected() bool { return elf.ST_VISIBILITY(s.other) == elf.STV_PROTECTED }
+
+// Local reports whether the symbol is invisible outside its file. The loader
+// resolves a reference to one without a look-up.
+func (s Symbol) Local() bool {
+	visibility := elf.ST_VISIBILITY(s.other)
+	return s.Bind() == elf.STB_LOCAL || visibility == elf.STV_HIDDEN || visibility == elf.STV_INTERNAL
+}
+
+// symbolTable is the entries of a symbol table, with their names.
+type symbolTable struct {
+	image
+	names []byte
+}
+
+func (t *symbolTable) len() uint32 { return uint32(len(t.data) / t.pick(16, 24)) }
+
+// entry decodes a symbol without touching its name. The index must be in range.
+func (t *symbolTable) entry(index uint32) Symbol {
+	if t.wide {
+		b := t.data[int(index)*24:][:24]
+		return Symbol{Index: index, info: b[4], other: b[5], Section: elf.SectionIndex(u16(b[6:])), Value: u64(b[8:]), Size: u64(b[16:])}
+	}
+	b := t.data[int(index)*16:][:16]
+	return Symbol{Index: index, info: b[12], other: b[13], Section: elf.SectionIndex(u16(b[14:])), Value: uint64(u32(b[4:])), Size: uint64(u32(b[8:]))}
+}
+
+func (t *symbolTable) nameOffset(index uint32) uint64 {
+	return uint64(u32(t.data[int(index)*t.pick(16, 24):]))
+}
+
+func (t *symbolTable) name(index uint32) string { return cString(t.names, t.nameOffset(index)) }
+
+// Symbol returns a dynamic symbol, or the zero Symbol for an index outside the file.
+func (f *File) Symbol(index uint32) Symbol {
+	t := f.dyn()
+	if index >= t.symbols.len() {
+		return Symbol{}
+	}
+	s, versym := t.symbols.entry(index), t.versymOf(index)
+	s.Name, s.Version, s.Hidden = t.symbols.name(index), f.versionName(versym), versym&versionHidden != 0
+	return s
+}
+
+// NumSymbols is the number of dynamic symbols, with the null one at index 0.
+func (f *File) NumSymbols() int { return *f.count.get(f.countSymbols) }
+
+func (f *File) countSymbols() int {
+	t := f.dyn()
+	count, ok := f.gnuTable().symbolCount()
+	switch {
+	case ok:
+	case len(t.sysvHash) >= 8:
+		count = u32(t.sysvHash[4:])
+	default:
+		// A GNU hash table with no exports says nothing of the imports.
+		section := f.symbolSection(f.Sections(), elf.SHT_DYNSYM)
+		count = section.len()
+		for r := range f.Relocs() {
+			count = max(count, r.Symbol+1)
+		}
+	}
+	return int(min(count, t.symbols.len()))
+}
+
+// Exports yields the dynamic symbols that the file defines for others. The
+// absolute symbols that only name a version are left out.
+func (f *File) Exports() iter.Seq[Symbol] { return f.symbols(true) }
+
+// Imports yields the dynamic symbols that the file leaves to others. A variable
+// that a copy relocation fills is defined here, and so among the exports.
+func (f *File) Imports() iter.Seq[Symbol] { return f.symbols(false) }
+
+func (f *File) symbols(defined bool) iter.Seq[Symbol] {
+	return func(yield func(Symbol) bool) {
+		table := &f.dyn().symbols
+		for i := range uint32(f.NumSymbols()) {
+			if s := table.entry(i); s.Defined() != defined || s.Local() {
+				continue
+			}
+			if s := f.Symbol(i); !s.NamesVersion() && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// NamesVersion reports whether the symbol is only the marker of a version.
+func (s Symbol) NamesVersion() bool { return s.Absolute() && s.Value == 0 && s.Name == s.Version }

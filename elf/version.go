@@ -1,0 +1,99 @@
+package elf
+
+import (
+	"debug/elf"
+	"iter"
+)
+
+// VersionNeed lists the symbol versions that a file requires of one library.
+type VersionNeed struct {
+	Library  string
+	Versions []string
+	Weak     []string // those of Versions whose absence is no error
+}
+
+const (
+	versionHidden = 0x8000 // in DT_VERSYM: not the default version of its name
+	versionMask   = 0x7fff
+
+	// maxVersions is as many as a DT_VERSYM entry can tell apart.
+	maxVersions = versionMask + 1
+)
+
+type versionTables struct {
+	defined []string
+	needs   []VersionNeed
+	names   []string // by DT_VERSYM index
+}
+
+// DefinedVersions lists the symbol versions that the file defines, less the
+// base version that only names the file.
+func (f *File) DefinedVersions() []string { return f.versions.get(f.readVersions).defined }
+
+// RequiredVersions lists the symbol versions that the file needs, by library.
+func (f *File) RequiredVersions() []VersionNeed { return f.versions.get(f.readVersions).needs }
+
+func (f *File) readVersions() versionTables {
+	var t versionTables
+	names := f.dyn().symbols.names
+	budget := maxVersions
+	for def := range chain(f.table(elf.DT_VERDEF), 20, &budget) {
+		aux := from(def, uint64(u32(def[12:])))
+		if len(aux) >= 4 && elf.DynamicVersionFlag(u16(def[2:]))&elf.VER_FLG_BASE == 0 {
+			t.defined = append(t.defined, t.add(u16(def[4:]), cString(names, uint64(u32(aux)))))
+		}
+	}
+	for entry := range chain(f.table(elf.DT_VERNEED), 16, &budget) {
+		need := VersionNeed{Library: cString(names, uint64(u32(entry[4:])))}
+		for aux := range chain(from(entry, uint64(u32(entry[8:]))), 16, &budget) {
+			name := t.add(u16(aux[6:]), cString(names, uint64(u32(aux[8:]))))
+			need.Versions = append(need.Versions, name)
+			if elf.DynamicVersionFlag(u16(aux[4:]))&elf.VER_FLG_WEAK != 0 {
+				need.Weak = append(need.Weak, name)
+			}
+		}
+		t.needs = append(t.needs, need)
+	}
+	return t
+}
+
+func (t *versionTables) add(index uint16, name string) string {
+	i := int(index & versionMask)
+	if i >= len(t.names) {
+		t.names = append(t.names, make([]string, i+1-len(t.names))...)
+	}
+	t.names[i] = name
+	return name
+}
+
+// chain yields linked records, each of which ends with the distance to the next.
+func chain(b []byte, size int, budget *int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for len(b) >= size && *budget > 0 {
+			*budget--
+			next := u32(b[size-4:])
+			if !yield(b) || next == 0 {
+				return
+			}
+			b = from(b, uint64(next))
+		}
+	}
+}
+
+// versymOf returns a symbol's DT_VERSYM entry: zero in a file without versions.
+func (t *dynamicTables) versymOf(index uint32) uint16 {
+	if b := from(t.versym, 2*uint64(index)); len(b) >= 2 {
+		return u16(b)
+	}
+	return 0
+}
+
+func (f *File) versionName(versym uint16) string {
+	// Indices 0 and 1 mean "local" and "global".
+	if i := int(versym & versionMask); i > 1 {
+		if names := f.versions.get(f.readVersions).names; i < len(names) {
+			return names[i]
+		}
+	}
+	return ""
+}
