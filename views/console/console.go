@@ -6,9 +6,11 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"syscall"
 
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -16,6 +18,8 @@ const (
 	keepLimit = 8 << 20
 	// inputBacklog is how many writes may wait for a program that is not reading.
 	inputBacklog = 1024
+	// stampReads empties the kernel's buffer, yet ends while other threads keep writing.
+	stampReads = 32
 )
 
 // Console is a pseudo-terminal with an emulator behind it, which answers the
@@ -24,54 +28,89 @@ type Console struct {
 	TTY *os.File // the program's end
 
 	master  *os.File
+	raw     syscall.RawConn // master's
 	keepAll bool
-	changed chan struct{}
+	changed func()
 
 	mu       sync.Mutex
 	emulator *vt.Emulator
+	buffer   [4096]byte
 	chunks   []Chunk
 	size     int
+	seq      int // of the next event
 }
 
-// Open makes a console. Output is stamped with the number of the next event,
-// which seq gives. Unless keepAll is set, only the latest is held.
-func Open(seq func() int, keepAll bool) (*Console, error) {
-	master, tty, err := pty.Open()
+// Open makes a console, which calls changed when there is new output. Unless
+// keepAll is set, only the latest output is held.
+func Open(keepAll bool, changed func()) (*Console, error) {
+	master, tty, err := openPair()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a terminal for the program (is /dev/pts mounted?): %w", err)
 	}
-	c := &Console{TTY: tty, master: master, keepAll: keepAll, changed: make(chan struct{}, 1), emulator: vt.NewEmulator(1, 1)}
+	c := &Console{TTY: tty, master: master, keepAll: keepAll, changed: changed, emulator: vt.NewEmulator(1, 1)}
+	c.raw, _ = master.SyscallConn() // fails only for a nil file
 	c.emulator.SetScrollbackSize(1)
 	c.Resize(80, 24)
-	go c.readOutput(seq)
-	go c.writeInput()
 	return c, nil
 }
 
-func (c *Console) readOutput(seq func() int) {
-	defer close(c.changed)
-	buffer := make([]byte, 4096)
-	for {
-		n, err := c.master.Read(buffer)
-		if err != nil {
-			return
-		}
-		c.take(Chunk{seq(), string(buffer[:n])})
-		select {
-		case c.changed <- struct{}{}:
-		default:
-		}
+// openPair opens a pseudo-terminal whose master never blocks a read.
+func openPair() (master, tty *os.File, err error) {
+	blocking, tty, err := pty.Open()
+	if err != nil {
+		return nil, nil, err
 	}
+	defer blocking.Close()
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err == nil {
+		err = unix.SetNonblock(fd, true)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, tty.Close())
+	}
+	return os.NewFile(uintptr(fd), blocking.Name()), tty, nil
 }
 
-func (c *Console) take(chunk Chunk) {
+// Serve carries output and input until the console is closed.
+func (c *Console) Serve() {
+	go c.writeInput()
+	_ = c.raw.Read(func(fd uintptr) (done bool) { // its error is the closing
+		for c.readOutput(fd) {
+		}
+		return false
+	})
+}
+
+// Stamp says that all output so far came before the event with the number seq,
+// and that what follows came after it.
+func (c *Console) Stamp(seq int) {
+	_ = c.raw.Control(func(fd uintptr) { // fails only once it is closed
+		for range stampReads {
+			if !c.readOutput(fd) {
+				break
+			}
+		}
+	})
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	_, _ = c.emulator.WriteString(chunk.Text) // fails only once it is closed
-	c.chunks = append(c.chunks, chunk)
-	for c.size += len(chunk.Text); c.size > keepLimit && !c.keepAll; c.chunks = c.chunks[1:] {
+	c.seq = seq + 1
+}
+
+// readOutput takes in some output, and reports whether there was any.
+func (c *Console) readOutput(fd uintptr) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n, _ := unix.Read(int(fd), c.buffer[:])
+	if n <= 0 {
+		return false
+	}
+	_, _ = c.emulator.Write(c.buffer[:n]) // fails only once it is closed
+	c.chunks = append(c.chunks, Chunk{c.seq, string(c.buffer[:n])})
+	for c.size += n; c.size > keepLimit && !c.keepAll; c.chunks = c.chunks[1:] {
 		c.size -= len(c.chunks[0].Text)
 	}
+	c.changed()
+	return true
 }
 
 // writeInput carries keys and answers to the program. The emulator blocks until
@@ -96,9 +135,6 @@ func (c *Console) writeInput() {
 		}
 	}
 }
-
-// Changed receives when there is new output, and is closed with the console.
-func (c *Console) Changed() <-chan struct{} { return c.changed }
 
 // Chunks gives the output so far.
 func (c *Console) Chunks() []Chunk {
@@ -145,5 +181,5 @@ func (c *Console) Paste(text string) {
 
 // Close hangs the terminal up.
 func (c *Console) Close() error {
-	return errors.Join(c.TTY.Close(), c.master.Close(), c.emulator.Close())
+	return errors.Join(c.emulator.Close(), c.master.Close(), c.TTY.Close())
 }

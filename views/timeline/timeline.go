@@ -1,0 +1,174 @@
+// Package timeline is a cursor on a run. The run is a trace, and may have a
+// process behind its newest event, which runs when the cursor moves past it.
+package timeline
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"ldtui/trace"
+	"ldtui/views/console"
+)
+
+// Timeline is a trace, a cursor, and perhaps a process. One goroutine owns it;
+// the few methods that others may call say so.
+type Timeline struct {
+	trace     *trace.Trace
+	appending sync.RWMutex
+	cursor    int
+	only      int // the pid that the cursor keeps to, or 0
+
+	target  Target
+	session *session // nil for a replay
+	over    bool     // the process has ended
+	output  []console.Chunk
+
+	motion *motion
+	result Result
+}
+
+// Replay gives a timeline at the first event of a trace.
+func Replay(t *trace.Trace) *Timeline {
+	tl := &Timeline{trace: t}
+	for e, out := range trace.Each[*trace.Output](t.OfKind(trace.KindOutput)) {
+		tl.output = append(tl.output, console.Chunk{Seq: e.Seq, Text: out.Text})
+	}
+	tl.Seek(0)
+	return tl
+}
+
+// Start launches a target, and gives a timeline at the loader's first
+// instruction or, after attach, at the end of the snapshot. Close it when done.
+func Start(target Target) (*Timeline, error) {
+	s, err := startSession(target)
+	if err != nil {
+		return nil, err
+	}
+	tl := &Timeline{trace: &trace.Trace{}, cursor: trace.None, target: target, session: s}
+	tl.Forward(Any)
+	result := tl.Finish()
+	if result.Err == nil && tl.trace.Len() == 0 {
+		result.Err = errors.New("the program ended before it could be watched")
+	}
+	if result.Err != nil {
+		return nil, errors.Join(result.Err, tl.Close())
+	}
+	tl.trace.Header = s.process.Header()
+	tl.Seek(tl.Head())
+	return tl, nil
+}
+
+// Restart gives a timeline on a new run of the same target, and closes this one.
+// If the launch fails, this one stays as it is.
+func (tl *Timeline) Restart() (*Timeline, error) {
+	switch {
+	case tl.session == nil:
+		return Replay(tl.trace), nil
+	case tl.target.Attach:
+		return nil, errors.New("ldtui attached to this process, so it cannot restart it")
+	}
+	fresh, err := Start(tl.target)
+	if err != nil {
+		return nil, err
+	}
+	return fresh, tl.Close()
+}
+
+// Close ends the process, if there is one.
+func (tl *Timeline) Close() error {
+	if tl.session == nil {
+		return nil
+	}
+	return tl.session.close()
+}
+
+// Trace gives the events so far. In a live run it grows during [Timeline.Poll].
+func (tl *Timeline) Trace() *trace.Trace { return tl.trace }
+
+// Read lets another goroutine query the trace, which does not grow meanwhile.
+func (tl *Timeline) Read(query func(*trace.Trace)) {
+	tl.appending.RLock()
+	defer tl.appending.RUnlock()
+	query(tl.trace)
+}
+
+// Load describes an object, or is nil before its Load event. A [Match] may call it.
+func (tl *Timeline) Load(id trace.ObjectID) *trace.Load {
+	if tl.session == nil {
+		return tl.trace.LoadOf(id)
+	}
+	value, _ := tl.session.loads.Load(id)
+	load, _ := value.(*trace.Load)
+	return load
+}
+
+// Cursor gives the seq of the current event.
+func (tl *Timeline) Cursor() int { return tl.cursor }
+
+// Head gives the seq of the newest event.
+func (tl *Timeline) Head() int { return tl.trace.Len() - 1 }
+
+// Seek moves the cursor to an event, or as near as there is one.
+func (tl *Timeline) Seek(seq int) { tl.cursor = min(max(seq, 0), tl.Head()) }
+
+// State gives the state at the cursor, of the chosen process or else of the one
+// that the current event happened in.
+func (tl *Timeline) State() trace.State {
+	s := tl.trace.At(tl.cursor)
+	if tl.only != 0 {
+		return s.For(tl.only)
+	}
+	return s
+}
+
+// Choose makes moves stop only at the events of one process; zero lifts that.
+func (tl *Timeline) Choose(pid int) { tl.only = pid }
+
+// Chosen gives the pid set by [Timeline.Choose].
+func (tl *Timeline) Chosen() int { return tl.only }
+
+// Recorded reports whether this is a replay.
+func (tl *Timeline) Recorded() bool { return tl.session == nil }
+
+// Alive reports whether there is a process that can still run.
+func (tl *Timeline) Alive() bool { return tl.session != nil && !tl.over }
+
+// Console gives the program's terminal, or nil when it has none of ldtui's.
+func (tl *Timeline) Console() *console.Console {
+	if tl.session == nil {
+		return nil
+	}
+	return tl.session.console
+}
+
+// Output gives what the program had written by the cursor.
+func (tl *Timeline) Output() []console.Chunk {
+	c := tl.Console()
+	switch {
+	case c == nil:
+		return console.Before(tl.output, tl.cursor)
+	case tl.cursor == tl.Head():
+		return c.Chunks()
+	}
+	return console.Before(c.Chunks(), tl.cursor)
+}
+
+// Snapshot gives the events to save: all so far, with the program's output only
+// if the target asked to keep it. Another goroutine may read the result.
+func (tl *Timeline) Snapshot() []trace.Event {
+	events := slices.Clip(tl.trace.Events())
+	if tl.Console() == nil || !tl.target.KeepOutput {
+		return events
+	}
+	var merged []trace.Event
+	from := 0
+	for _, chunk := range tl.Console().Chunks() {
+		to := min(max(chunk.Seq, 1), len(events))
+		before := events[to-1]
+		merged = append(append(merged, events[from:to]...),
+			trace.Event{Time: before.Time, PID: before.PID, TID: before.TID, Data: &trace.Output{FD: 1, Text: chunk.Text}})
+		from = to
+	}
+	return append(merged, events[from:]...)
+}
