@@ -11,10 +11,11 @@ type Tag = elf.DynTag
 
 // The tags that callers ask for by value. Any other from debug/elf works too.
 const (
-	TagDebug  = elf.DT_DEBUG
-	TagPLTGOT = elf.DT_PLTGOT
-	TagInit   = elf.DT_INIT
-	TagFini   = elf.DT_FINI
+	TagDebug   = elf.DT_DEBUG
+	TagPLTGOT  = elf.DT_PLTGOT
+	TagInit    = elf.DT_INIT
+	TagFini    = elf.DT_FINI
+	TagRunPath = elf.DT_RUNPATH
 )
 
 func (f *File) findDynamic() []byte {

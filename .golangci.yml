@@ -1,0 +1,114 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - gocheckcompilerdirectives
+    - gochecknoinits
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilnesserr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  settings:
+    depguard:
+      rules:
+        everywhere:
+          deny:
+            - pkg: charm.land/lipgloss/v2/compat
+              desc: importing it queries the terminal, which blocks every command
+            - pkg: github.com/charmbracelet/bubbletea
+              desc: v1 queries the terminal when imported; use charm.land/bubbletea/v2
+            - pkg: github.com/charmbracelet/lipgloss
+              desc: use charm.land/lipgloss/v2
+            - pkg: github.com/alecthomas/chroma
+              desc: its tables slow every start
+        test-support:
+          files: ["!$test", "!**/elftest/*.go", "!**/rtldtest/*.go", "!**/tracetest/*.go"]
+          deny:
+            - { pkg: ldtui/elf/elftest, desc: only for tests }
+            - { pkg: ldtui/ptrace/rtld/rtldtest, desc: only for tests }
+
+        # Each package may import only these of ldtui's own.
+        elf:
+          list-mode: lax
+          files: ["**/elf/*.go", "!$test"]
+          deny: &ldtui [{ pkg: ldtui/, desc: see the import rules in docs/architecture.md }]
+        elf-subpackages:
+          list-mode: lax
+          files: ["**/elf/*/*.go", "!$test"]
+          allow: [ldtui/elf]
+          deny: *ldtui
+        trace:
+          list-mode: lax
+          files: ["**/trace/*.go", "!$test"]
+          deny: *ldtui
+        trace-subpackages:
+          list-mode: lax
+          files: ["**/trace/*/*.go", "!$test"]
+          allow: [ldtui/trace]
+          deny: *ldtui
+        ptrace:
+          list-mode: lax
+          files: ["**/ptrace/*.go", "!$test"]
+          deny: *ldtui
+        rtld:
+          list-mode: lax
+          files: ["**/ptrace/rtld/**.go", "!$test"]
+          allow: [ldtui/ptrace, ldtui/elf, ldtui/trace]
+          deny: *ldtui
+        evidence:
+          list-mode: lax
+          files: ["**/ptrace/evidence/**.go", "!$test"]
+          allow: [ldtui/elf, ldtui/trace]
+          deny: *ldtui
+        text:
+          list-mode: lax
+          files: ["**/views/text/**.go", "!$test"]
+          allow: [ldtui/elf, ldtui/trace]
+          deny: *ldtui
+        views:
+          list-mode: lax
+          files: ["**/views/*.go", "!$test"]
+          allow: [ldtui/trace, ldtui/views/]
+          deny: *ldtui
+        views-subpackages:
+          list-mode: lax
+          files: ["**/views/*/**.go", "!$test"]
+          allow: [ldtui/elf, ldtui/trace, ldtui/views]
+          deny: *ldtui
+
+    errcheck:
+      exclude-functions:
+        - golang.org/x/sys/unix.Close
+    gocritic:
+      disabled-checks: [ifElseChain]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+  exclusions:
+    presets: [std-error-handling]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt]
+
+run:
+  allow-parallel-runners: true

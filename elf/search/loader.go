@@ -1,0 +1,203 @@
+// Package search models where a dynamic loader looks for a library, and in what
+// order. It serves to label the files that a real loader was seen to try, and
+// to predict them when nothing runs.
+package search
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	"ldtui/elf"
+)
+
+// Loader is what one build of a loader, on one system, brings to every search.
+// It reads each fact on first use, and is safe for concurrent use.
+type Loader struct {
+	Musl bool
+
+	root     string
+	target   elf.Target
+	defaults func() []string
+	cache    func() *Cache
+}
+
+// NewLoader describes the loader in file, which programs name by interpreter.
+// The root is put before every path that is read: it is empty, or a folder such
+// as /proc/PID/root.
+func NewLoader(root, interpreter string, file *elf.File) *Loader {
+	l := &Loader{Musl: isMusl(file), root: root, target: file.Target}
+	l.defaults = sync.OnceValue(func() []string {
+		if l.Musl {
+			return l.muslDefaults(interpreter)
+		}
+		return glibcDefaults(file)
+	})
+	l.cache = sync.OnceValue(func() *Cache {
+		if l.Musl {
+			return &Cache{}
+		}
+		// The loader, too, goes on without a cache that it cannot read.
+		data, _ := elf.Contents(root + CachePath)
+		return ParseCache(data)
+	})
+	return l
+}
+
+func isMusl(file *elf.File) bool { return len(file.Definitions("_dl_debug_addr")) > 0 }
+
+// Defaults lists the folders that are searched last.
+func (l *Loader) Defaults() []string { return l.defaults() }
+
+// Cache is the system's ld.so.cache. It is empty if there is none.
+func (l *Loader) Cache() *Cache { return l.cache() }
+
+// Cached lists the cache's entries for a name that suit this loader's machine.
+// The loader takes the best [CacheEntry.Hwcaps] one that the processor
+// supports, or else the first plain one.
+func (l *Loader) Cached(name string) []CacheEntry {
+	var entries []CacheEntry
+	for e := range l.Cache().Lookup(name) {
+		if e.Suits(l.target) {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// Provides reports whether the loader answers a request by being that library,
+// as musl does for libc, libm, libpthread and their kin.
+func (l *Loader) Provides(name string) bool {
+	stem, _, dotted := strings.Cut(name, ".")
+	switch stem {
+	case "libc", "libpthread", "librt", "libm", "libdl", "libutil", "libxnet":
+		return l.Musl && dotted
+	}
+	return false
+}
+
+// SplitPreload splits the value of LD_PRELOAD into names. There is no quoting.
+func (l *Loader) SplitPreload(value string) []string {
+	if l.Musl {
+		return splitAny(value, ": \t\n\v\f\r")
+	}
+	return splitAny(value, ": ")
+}
+
+// PreloadPath is the file that lists libraries to preload into every program.
+const PreloadPath = "/etc/ld.so.preload"
+
+// PreloadFile lists the names in [PreloadPath], which musl does not read.
+func (l *Loader) PreloadFile() []string {
+	if l.Musl {
+		return nil
+	}
+	data, _ := elf.Contents(l.root + PreloadPath)
+	var names []string
+	for line := range strings.Lines(string(data)) {
+		line, _, _ = strings.Cut(line, "#")
+		names = append(names, splitAny(line, ": \t\n")...)
+	}
+	return names
+}
+
+// splitAny splits s at any of the separators, dropping empty parts.
+func splitAny(s, separators string) []string {
+	return strings.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune(separators, r) })
+}
+
+// muslDefaults reads PREFIX/etc/ld-musl-ARCH.path for PREFIX/lib/ld-musl-ARCH.so.1.
+func (l *Loader) muslDefaults(interpreter string) []string {
+	prefix := "/"
+	if path.IsAbs(interpreter) {
+		prefix = path.Dir(path.Dir(interpreter))
+	}
+	arch := strings.ReplaceAll(l.target.String(), "-", "_")
+	data, err := elf.Contents(l.root + path.Join(prefix, "etc", "ld-musl-"+arch+".path"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return []string{"/lib", "/usr/local/lib", "/usr/lib"}
+	}
+	return splitAny(string(data), ":\n")
+}
+
+// glibcDefaults finds the folders compiled into the loader: its longest run of
+// strings that start and end with a slash.
+func glibcDefaults(file *elf.File) []string {
+	var longest []string
+	for _, data := range constants(file) {
+		for {
+			end := bytes.Index(data, []byte("/\x00"))
+			if end < 0 {
+				break
+			}
+			var run []string
+			run, data = folderRun(data[bytes.LastIndexByte(data[:end], 0)+1:])
+			if len(run) > len(longest) {
+				longest = run
+			}
+		}
+	}
+	return longest
+}
+
+// folderRun reads the strings at the start of data for as long as they name
+// library folders. It consumes the first that does not.
+func folderRun(data []byte) (folders []string, rest []byte) {
+	for {
+		var s []byte
+		s, data, _ = bytes.Cut(data, []byte{0})
+		if !bytes.HasPrefix(s, []byte("/")) || !bytes.HasSuffix(s, []byte("/")) || !bytes.Contains(s, []byte("/lib")) {
+			return folders, data
+		}
+		folders = append(folders, string(s[:len(s)-1]))
+	}
+}
+
+// constants returns the segments that may hold a file's strings.
+func constants(file *elf.File) [][]byte {
+	var data, code [][]byte
+	for _, s := range file.Segments {
+		switch b := file.Bytes(s.Addr, s.FileSize); {
+		case s.Exec:
+			code = append(code, b)
+		case !s.Write:
+			data = append(data, b)
+		}
+	}
+	// A lone read-only segment is only the headers and tables, at most.
+	if len(data) < 2 {
+		return append(data, code...)
+	}
+	return data
+}
+
+// lib is the value of $LIB: the first default folder from its "lib" on, which
+// on Debian includes the machine's triplet.
+func (l *Loader) lib() string {
+	if defaults := l.Defaults(); len(defaults) > 0 {
+		return defaults[0][strings.LastIndex(defaults[0], "/lib")+1:]
+	}
+	return "lib"
+}
+
+// Version reads a release such as "2.36" from glibc's libc.so.6, from its
+// loader (2.33 and later) or from musl. It is empty if the file does not say.
+func Version(file *elf.File) string {
+	marker, prefix, dots := " release version ", "", 1
+	if isMusl(file) {
+		marker, prefix, dots = "\x001.", "1.", 2
+	}
+	for _, data := range constants(file) {
+		for found := true; found; {
+			_, data, found = bytes.Cut(data, []byte(marker))
+			digits := data[:len(data)-len(bytes.TrimLeft(data, "0123456789."))]
+			if version := prefix + strings.TrimRight(string(digits), "."); strings.Count(version, ".") >= dots {
+				return version
+			}
+		}
+	}
+	return ""
+}
