@@ -4,6 +4,14 @@ package trace
 // come in a batch after their object's [Relocate].
 func (b *Bind) FirstCall() bool { return b.Flags&(BindLazy|BindFound) == BindLazy }
 
+// Mode is "lazy" or "now".
+func (b *Bind) Mode() string {
+	if b.Is(BindLazy) {
+		return "lazy"
+	}
+	return "now"
+}
+
 // IsLandmark reports whether an event is worth a stop of its own: a library
 // loaded or relocated, an initializer, a dl* call, a lazy binding, a turn in the
 // life of a process, or a failure.

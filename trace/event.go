@@ -29,7 +29,15 @@ type Event struct {
 
 // Data is what an event says: a pointer to one of this package's event
 // structs. It is never modified once it is part of an event.
-type Data interface{ Kind() Kind }
+type Data interface {
+	Kind() Kind
+	record
+}
+
+// Unrecognized stands in for an event of a kind that a later ldtui added.
+type Unrecognized struct {
+	Code int // its kind in the file
+}
 
 // ObjectID names one loading of one ELF file. IDs count from 1 and are unique
 // in a trace; a forked child shares those it inherited. Zero means no object.

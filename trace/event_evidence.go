@@ -146,22 +146,3 @@ type Unused struct {
 	Object  ObjectID
 	Library ObjectID
 }
-
-func (*Duplicates) Kind() Kind  { return KindDuplicates }
-func (*Rival) Kind() Kind       { return KindRival }
-func (*Unmet) Kind() Kind       { return KindUnmet }
-func (*BadFile) Kind() Kind     { return KindBadFile }
-func (*Undefined) Kind() Kind   { return KindUndefined }
-func (*Interpreter) Kind() Kind { return KindInterpreter }
-func (*Unused) Kind() Kind      { return KindUnused }
-
-// The kinds of evidence.
-const (
-	KindDuplicates Kind = KindThreadDestructor + 1 + iota
-	KindRival
-	KindUnmet
-	KindBadFile
-	KindUndefined
-	KindInterpreter
-	KindUnused
-)

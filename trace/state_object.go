@@ -63,7 +63,11 @@ func (t *Trace) indexObject(e Event, img *image) {
 		return
 	case *Load:
 		if d.Object != 0 && t.LoadSeq(d.Object) == None {
-			t.objects[d.Object] = origin{d.Path, e.Seq}
+			o := origin{d.Path, e.Seq}
+			if d.Role == RoleVDSO {
+				o.path = VDSOPath
+			}
+			t.objects[d.Object] = o
 		}
 		img.loaded.add(e.Seq, presence{d.Object, true})
 	case *Unload:
@@ -81,15 +85,11 @@ func (t *Trace) indexObject(e Event, img *image) {
 	img.add(topic{about, uint32(Subject(e.Data))}, e.Seq)
 }
 
-// Path gives an object's file, from its first mapping on. It is "[vdso]" for
-// the vDSO, and empty for an unknown ID.
-func (t *Trace) Path(id ObjectID) string {
-	o, known := t.objects[id]
-	if load := dataAt[*Load](t, o.load); known && load != nil && load.Role == RoleVDSO {
-		return "[vdso]"
-	}
-	return o.path
-}
+// VDSOPath stands for the vDSO's file, which it does not have.
+const VDSOPath = "[vdso]"
+
+// Path gives an object's file, from its first mapping on; empty for an unknown ID.
+func (t *Trace) Path(id ObjectID) string { return t.objects[id].path }
 
 // LoadSeq gives the seq of an object's Load event, or None.
 func (t *Trace) LoadSeq(id ObjectID) int {

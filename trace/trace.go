@@ -39,8 +39,8 @@ func (t *Trace) Append(e Event) Event {
 		t.byPID, t.objects = map[int][]*process{}, map[ObjectID]origin{}
 	}
 	e.Seq = len(t.events)
-	t.events = append(t.events, e)
-	t.notes = append(t.notes, note{link: None})
+	t.events = append(roomFor(t.events, 1), e)
+	t.notes = append(roomFor(t.notes, 1), note{link: None})
 
 	seq, kind := int32(e.Seq), e.Data.Kind()
 	t.kinds[kind] = append(t.kinds[kind], seq)

@@ -1,0 +1,105 @@
+package trace
+
+import (
+	"encoding/binary"
+	"time"
+)
+
+// encoder turns events into the bytes of a block. It leaves out fields that are zero.
+type encoder struct {
+	buf   []byte
+	field byte   // the number of the last field visited
+	outer []byte // the same, for the records around this one
+
+	time      time.Duration
+	pid, tid  int
+	names     nameTable
+	lastName  [maxFields]uint32 // spares most look-ups of versions and types
+	addresses [maxFields]uint64
+}
+
+func (e *encoder) event(ev Event) {
+	elapsed := max(0, ev.Time-e.time)
+	e.time += elapsed
+	e.buf = append(e.buf, byte(ev.Data.Kind()))
+	if ev.PID == e.pid && ev.TID == e.tid {
+		e.buf = binary.AppendUvarint(e.buf, uint64(elapsed)<<1)
+	} else {
+		e.buf = binary.AppendUvarint(e.buf, uint64(elapsed)<<1|1)
+		e.buf = binary.AppendVarint(e.buf, int64(ev.PID))
+		e.buf = binary.AppendVarint(e.buf, int64(ev.TID-ev.PID))
+		e.pid, e.tid = ev.PID, ev.TID
+	}
+	e.record(ev.Data)
+}
+
+func (e *encoder) record(r record) {
+	e.beginItem()
+	r.fields(e)
+	e.endItem()
+}
+
+func (e *encoder) tag(wire byte) { e.buf = append(e.buf, e.field<<wireBits|wire) }
+
+func (e *encoder) text(_ string, s *string) {
+	e.field++
+	if *s == "" {
+		return
+	}
+	e.tag(wireName)
+	id, old := e.lastName[e.field], true
+	if !e.names.is(id, *s) {
+		id, old = e.names.intern(*s)
+		e.lastName[e.field] = id
+	}
+	if old {
+		e.buf = binary.AppendUvarint(e.buf, uint64(id-1)<<1|1)
+	} else {
+		e.buf = append(binary.AppendUvarint(e.buf, uint64(len(*s))<<1), *s...)
+	}
+}
+
+func (e *encoder) number(_ string, f form, n uint64) uint64 {
+	e.field++
+	switch {
+	case n == 0:
+	case f == asAddress:
+		e.tag(wireAddress)
+		e.buf = binary.AppendVarint(e.buf, int64(n-e.addresses[e.field]))
+		e.addresses[e.field] = n
+	default:
+		e.tag(wireNumber)
+		e.buf = binary.AppendVarint(e.buf, int64(n))
+	}
+	return n
+}
+
+// location is stored as a list of one record.
+func (e *encoder) location(name string, at *Location) *Location {
+	if at == nil {
+		e.field++
+	} else {
+		e.beginList(name, 1, 0)
+		e.record(at)
+	}
+	return at
+}
+
+func (e *encoder) beginList(_ string, length, _ int) int {
+	e.field++
+	if length > 0 {
+		e.tag(wireList)
+		e.buf = binary.AppendUvarint(e.buf, uint64(length))
+	}
+	return length
+}
+
+func (e *encoder) beginItem() { e.outer, e.field = append(e.outer, e.field), 0 }
+
+func (e *encoder) endItem() {
+	e.buf = append(e.buf, endTag)
+	last := len(e.outer) - 1
+	e.outer, e.field = e.outer[:last], e.outer[last]
+}
+
+func (e *encoder) endList() {}

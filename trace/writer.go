@@ -1,0 +1,156 @@
+package trace
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// Blocks start small and double, so that even a short trace that is cut keeps
+// most of its events.
+const (
+	firstBlockSize = 1 << 10
+	blockSize      = 64 << 10
+	queuedBlocks   = 16 // how far the caller may run ahead of the disk
+)
+
+// Writer writes a trace as it happens. Another goroutine compresses and writes
+// each block, so an error shows in a later call. It is not for concurrent use.
+type Writer struct {
+	enc   encoder
+	limit int // the size at which the current block ends
+
+	full, spare chan []byte
+	done        chan struct{}
+	err         atomic.Pointer[error]
+	closed      bool
+}
+
+// NewWriter starts a trace. The caller must Close it, and then close out.
+func NewWriter(out io.Writer, h Header) *Writer {
+	w := &Writer{
+		enc:   encoder{names: newNameTable()},
+		limit: firstBlockSize,
+		full:  make(chan []byte, queuedBlocks),
+		spare: make(chan []byte, queuedBlocks+2),
+		done:  make(chan struct{}),
+	}
+	go w.drain(out)
+	w.enc.record(&h)
+	w.endBlock()
+	return w
+}
+
+// Write adds an event, whose Seq it ignores. It keeps nothing of it, so the
+// caller may reuse the data.
+func (w *Writer) Write(e Event) error {
+	if w.closed {
+		return os.ErrClosed
+	}
+	w.enc.event(e)
+	if len(w.enc.buf) >= w.limit {
+		w.limit = min(2*w.limit, blockSize)
+		w.endBlock()
+	}
+	return w.failure()
+}
+
+// Flush ends the current block, so that its events outlast a killed recorder. It
+// does not wait for the write.
+func (w *Writer) Flush() error {
+	w.endBlock()
+	return w.failure()
+}
+
+// Close writes what is left, and marks the trace as whole.
+func (w *Writer) Close() error {
+	if !w.closed {
+		w.endBlock()
+		w.closed = true
+		close(w.full)
+		<-w.done
+	}
+	return w.failure()
+}
+
+func (w *Writer) failure() error {
+	if err := w.err.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (w *Writer) endBlock() {
+	if len(w.enc.buf) == 0 {
+		return
+	}
+	w.full <- w.enc.buf
+	select {
+	case w.enc.buf = <-w.spare:
+	default:
+		w.enc.buf = make([]byte, 0, w.limit+w.limit/8)
+	}
+}
+
+func (w *Writer) drain(out io.Writer) {
+	defer close(w.done)
+	if err := w.writeBlocks(out); err != nil {
+		w.err.Store(&err)
+		for range w.full {
+			// Drop them, so that the caller never waits.
+		}
+	}
+}
+
+func (w *Writer) writeBlocks(out io.Writer) error {
+	blocks, err := newBlockWriter(out)
+	if err != nil {
+		return err
+	}
+	for block := range w.full {
+		if err := blocks.write(block); err != nil {
+			return err
+		}
+		w.spare <- block[:0]
+	}
+	return blocks.write(nil)
+}
+
+// blockWriter compresses and frames blocks.
+type blockWriter struct {
+	out  io.Writer
+	zstd *zstd.Encoder
+	sum  uint32
+	buf  []byte
+}
+
+func newBlockWriter(out io.Writer) (*blockWriter, error) {
+	preamble := binary.LittleEndian.AppendUint32([]byte(magic), Version)
+	sum := checksum(0, preamble)
+	if _, err := out.Write(binary.LittleEndian.AppendUint32(preamble, sum)); err != nil {
+		return nil, err
+	}
+	z, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(2*blockSize), zstd.WithLowerEncoderMem(true), zstd.WithEncoderCRC(false),
+		zstd.WithZeroFrames(false))
+	return &blockWriter{out: out, zstd: z, sum: sum, buf: make([]byte, frameSize)}, err
+}
+
+// write writes a block. An empty one ends the file.
+func (b *blockWriter) write(block []byte) error {
+	b.buf = b.zstd.EncodeAll(block, b.buf[:frameSize])
+	frame, body := b.buf[:frameSize], b.buf[frameSize:]
+	if max(len(block), len(body)) > maxBlock {
+		return fmt.Errorf("an event is %w: a trace allows %d MiB", ErrTooLarge, maxBlock>>20)
+	}
+	binary.LittleEndian.PutUint32(frame, uint32(len(body)))
+	binary.LittleEndian.PutUint32(frame[4:], checksum(0, body))
+	b.sum = checksum(b.sum, frame[:8])
+	binary.LittleEndian.PutUint32(frame[8:], b.sum)
+	_, err := b.out.Write(b.buf)
+	return err
+}
