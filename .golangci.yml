@@ -96,6 +96,8 @@ linters:
         - golang.org/x/sys/unix.Close
     gocritic:
       disabled-checks: [ifElseChain]
+    misspell:
+      ignore-rules: [rela]
     nolintlint:
       require-explanation: true
       require-specific: true

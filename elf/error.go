@@ -98,13 +98,8 @@ var signatures = [...]struct {
 	{"PK\x03\x04", FormatError{KindOther, "a zip archive"}},
 }
 
-const (
-	archiveMagic     = "!<arch>\n"
-	thinArchiveMagic = "!<thin>\n"
-
-	// sniffLength is how much of a file is read to tell what it is.
-	sniffLength = 4096
-)
+// sniffLength is how much of a file is read to tell what it is.
+const sniffLength = 4096
 
 // identify names a file that does not start as ELF does.
 func identify(data []byte) *FormatError {

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"encoding/hex"
 	"math"
+	"slices"
 )
 
 // Range is the addresses from Start up to but excluding End.
@@ -72,9 +73,9 @@ func (m image) progHeader(b []byte) progHeader {
 
 // prog returns the last header of a kind, as the loader does.
 func (f *File) prog(kind elf.ProgType) (Segment, bool) {
-	for i := len(f.others) - 1; i >= 0; i-- {
-		if f.others[i].kind == kind {
-			return f.others[i].Segment, true
+	for _, p := range slices.Backward(f.others) {
+		if p.kind == kind {
+			return p.Segment, true
 		}
 	}
 	return Segment{}, false

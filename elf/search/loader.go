@@ -129,12 +129,12 @@ func glibcDefaults(file *elf.File) []string {
 	var longest []string
 	for _, data := range constants(file) {
 		for {
-			end := bytes.Index(data, []byte("/\x00"))
-			if end < 0 {
+			before, _, found := bytes.Cut(data, []byte("/\x00"))
+			if !found {
 				break
 			}
 			var run []string
-			run, data = folderRun(data[bytes.LastIndexByte(data[:end], 0)+1:])
+			run, data = folderRun(data[bytes.LastIndexByte(before, 0)+1:])
 			if len(run) > len(longest) {
 				longest = run
 			}

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -eu
+cc -O0 -o app app.c
