@@ -1,0 +1,67 @@
+package ptrace
+
+import (
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// Attach follows a running process, given the ID of any of its threads. An
+// [Attached] event says when it has stopped.
+func (t *Tracer) Attach(tid int) (*Process, error) {
+	st, err := readStatus(tid)
+	if err != nil {
+		return nil, unix.ESRCH
+	}
+	p := t.addProcess(st.tgid, nil)
+	p.nested = st.nested
+	refusal := error(unix.ESRCH)
+	// A thread that is not seized yet can start another, so look until none is new.
+	for found := true; found; {
+		found = false
+		entries, _ := os.ReadDir(procPath(p.PID, "task"))
+		for _, entry := range entries {
+			tid, _ := strconv.Atoi(entry.Name())
+			if p.threads[tid] != nil {
+				continue
+			}
+			if err := request(unix.PTRACE_SEIZE, tid, 0, options); err != nil {
+				refusal = err
+				continue
+			}
+			if p.Space == nil {
+				p.enter(newSpace(tid, t.tokenFor(p.nested)))
+			}
+			p.addThread(tid, p.innerID(tid)).interrupt()
+			found = true
+		}
+	}
+	if len(p.threads) == 0 {
+		t.removeProcess(p)
+		return nil, refusal
+	}
+	t.halting[p] = true
+	return p, nil
+}
+
+// finishAttach reports a process that has halted. Its threads resume once the
+// caller is done.
+func (t *Tracer) finishAttach(p *Process) {
+	var witness *Thread
+	for _, th := range p.threads {
+		if th.parked() && (witness == nil || th.ID == p.PID) {
+			witness = th
+		}
+	}
+	if witness == nil {
+		return
+	}
+	delete(t.halting, p)
+	for _, th := range p.threads {
+		if th.parked() {
+			t.parked = append(t.parked, th)
+		}
+	}
+	t.report(Attached{Stopped{witness}})
+}

@@ -1,0 +1,95 @@
+package ptrace
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Event is something that [Tracer.Next] reports. It is valid until the next
+// call.
+type Event interface{ event() }
+
+// Stopped is a thread in a ptrace stop. Only such a thread has registers.
+type Stopped struct{ *Thread }
+
+// Exec is a process at the first instruction of a new program, in a new
+// [Space].
+type Exec struct{ Stopped }
+
+// Attached is a process whose every thread has stopped after [Tracer.Attach].
+type Attached struct{ Stopped }
+
+// Fork is a thread that has made a process. The child has not run yet.
+type Fork struct {
+	Stopped
+	Child *Thread
+}
+
+// Signal is a thread about to take a signal.
+type Signal struct {
+	Stopped
+	Number unix.Signal
+	Fault  bool   // the processor raised it
+	Addr   uint64 // the address of a fault
+}
+
+// Suspended is a thread that job control has stopped.
+type Suspended struct{ Thread *Thread }
+
+// Stepped is a thread that has run an instruction after [Thread.Step].
+type Stepped struct {
+	Stopped
+	PC uint64
+}
+
+// Reached is a thread at one of the addresses given to [Space.Break].
+type Reached struct {
+	Stopped
+	PC uint64
+}
+
+// ThreadExit is the end of a thread. A process's last is followed by an [Exit].
+type ThreadExit struct {
+	Thread *Thread
+	Status unix.WaitStatus
+}
+
+// Exit is the end of a process.
+type Exit struct {
+	Process *Process
+	Status  unix.WaitStatus
+}
+
+// Released is a process that runs untraced after [Process.Release].
+type Released struct{ Process *Process }
+
+// Done says that no process is left.
+type Done struct{}
+
+// Hit is a thread that has reached a hook. Unless the hook has Wait set, the
+// thread may be far beyond it by now.
+type Hit struct {
+	Thread *Thread
+	Hook   *Hook
+	Time   time.Time
+	SP     uint64
+	Args   [MaxArgs]uint64
+	Text   []byte // the string that Hook.Text asked for
+
+	record  *record // the probe's, while its thread waits on it
+	trapped bool    // a trap served it, so Args came straight from the registers
+}
+
+func (Exec) event()       {}
+func (Attached) event()   {}
+func (Fork) event()       {}
+func (Signal) event()     {}
+func (Suspended) event()  {}
+func (Stepped) event()    {}
+func (Reached) event()    {}
+func (ThreadExit) event() {}
+func (Exit) event()       {}
+func (Released) event()   {}
+func (Done) event()       {}
+func (*Hit) event()       {}

@@ -1,0 +1,144 @@
+package ptrace
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const options = unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE |
+	unix.PTRACE_O_TRACEEXEC | unix.PTRACE_O_TRACESYSGOOD
+
+// stranger is a new thread whose first stop came before its parent's event.
+type stranger struct {
+	status
+	since time.Time
+}
+
+// strangerPatience is how long a stranger waits for that event. It never comes
+// if the parent was killed inside fork.
+const strangerPatience = 2 * time.Second
+
+func (t *Tracer) handleStranger(s status) {
+	switch {
+	case s.Stopped():
+		t.strangers[s.tid] = stranger{s, time.Now()}
+	case t.child != nil && s.tid == t.child.PID: // released, but still ours to reap
+		t.report(Exit{t.child, s.WaitStatus})
+		t.child = nil
+	default:
+		delete(t.strangers, s.tid)
+	}
+}
+
+func (t *Tracer) dismissStrangers(patience time.Duration) {
+	for tid, s := range t.strangers {
+		if len(t.statuses) == 0 && time.Since(s.since) >= patience {
+			_ = request(unix.PTRACE_DETACH, tid, 0, 0)
+			delete(t.strangers, tid)
+		}
+	}
+}
+
+func (t *Tracer) handleClone(th *Thread, vfork bool) {
+	var message uint64
+	if exchange(unix.PTRACE_GETEVENTMSG, th.ID, 0, &message) != nil {
+		return
+	}
+	tid, parent := int(message), th.Process
+	switch {
+	case t.threads[tid] != nil: // found by Attach already
+		return
+	case unix.Tgkill(parent.PID, tid, 0) != unix.ESRCH:
+		parent.addThread(tid, parent.innerID(tid))
+	default:
+		st, err := readStatus(tid)
+		if err != nil || st.tgid != tid {
+			return // killed and reaped before it ran
+		}
+		space := parent.Space
+		if !sharesMemory(th.ID, tid, vfork) {
+			space = space.clone(tid, t.tokenFor(st.nested))
+		}
+		child := t.addProcess(tid, space)
+		child.nested, child.sandboxed = st.nested, parent.sandboxed
+		if vfork {
+			child.vforkParent, th.inVfork = th, true
+		}
+		t.report(Fork{Stopped{th}, child.addThread(tid, st.innerID)})
+		if parent.leaving {
+			child.leaving, t.halting[child] = true, true
+		}
+	}
+	if s, ok := t.strangers[tid]; ok {
+		delete(t.strangers, tid)
+		t.enqueue(s.status)
+	}
+}
+
+func sharesMemory(a, b int, vfork bool) bool {
+	const kcmpVM = 1
+	order, _, errno := unix.RawSyscall6(unix.SYS_KCMP, uintptr(a), uintptr(b), kcmpVM, 0, 0, 0)
+	if errno != 0 { // containers often forbid kcmp
+		return vfork
+	}
+	return order == 0
+}
+
+// innerID is the ID that one of the process's threads has in its own eyes.
+func (p *Process) innerID(tid int) int {
+	if p.nested {
+		if st, err := readStatus(tid); err == nil {
+			return st.innerID
+		}
+	}
+	return tid
+}
+
+// tokenFor gives a new address space what its probes need, besides a thread ID,
+// to name a thread.
+func (t *Tracer) tokenFor(nested bool) uint32 {
+	if !nested {
+		return 0
+	}
+	t.lastToken++
+	return t.lastToken
+}
+
+// handleExec starts the process afresh. Whichever thread called exec, it now
+// has the leader's ID and the others are gone.
+func (t *Tracer) handleExec(leader *Thread) {
+	p := leader.Process
+	stepping := false
+	for _, th := range p.threads {
+		stepping = stepping || th.stepping
+		p.removeThread(th)
+	}
+	p.leaveSpace()
+	p.enter(newSpace(p.PID, t.tokenFor(p.nested)))
+	th := p.addThread(p.PID, p.innerID(p.PID))
+	th.stop, th.stepping, t.held = atEvent, stepping, th
+	// Leave the system call, whose result would overwrite a register set here.
+	th.run(unix.PTRACE_SYSCALL, 0)
+	if _, err := th.await(); err == nil {
+		t.report(Exec{Stopped{th}})
+	}
+}
+
+func (t *Tracer) handleExit(th *Thread, s status) {
+	p := th.Process
+	p.removeThread(th)
+	t.report(ThreadExit{th, s.WaitStatus})
+	if th.ID != p.PID { // the leader is reported last
+		t.settle(p)
+		return
+	}
+	for _, unborn := range p.threads {
+		p.removeThread(unborn)
+	}
+	t.removeProcess(p)
+	if p == t.child {
+		t.child = nil
+	}
+	t.report(Exit{p, s.WaitStatus})
+}

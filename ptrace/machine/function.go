@@ -1,0 +1,85 @@
+package machine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// functionAlign is the boundary up to which compilers pad after a function.
+const functionAlign = 16
+
+// Function is a decoded function, followed by its padding.
+type Function struct {
+	Start, End uint64
+	Insts      []Inst
+
+	// entered holds the addresses that code outside the function may jump to.
+	entered []uint64
+}
+
+// Function decodes the function from start to end. code begins at start, and
+// may run on past end.
+func (a *Arch) Function(code []byte, start, end uint64) (*Function, error) {
+	if end <= start || end-start > uint64(len(code)) {
+		return nil, fmt.Errorf("no code from %#x to %#x", start, end)
+	}
+	f := &Function{Start: start, End: end, Insts: make([]Inst, 0, (end-start)/4+2)}
+	for addr := start; addr < end || addr%functionAlign != 0; {
+		inst, err := a.Decode(code[addr-start:], addr)
+		if addr >= end && (err != nil || inst.Flow != Nop) {
+			break
+		}
+		if err != nil {
+			return nil, fmt.Errorf("at %#x: %w", addr, err)
+		}
+		f.Insts = append(f.Insts, inst)
+		addr = inst.End()
+	}
+	return f, nil
+}
+
+// Contains reports whether addr lies in the function.
+func (f *Function) Contains(addr uint64) bool { return f.Start <= addr && addr < f.End }
+
+// Index finds the instruction that starts at addr.
+func (f *Function) Index(addr uint64) (int, bool) {
+	return slices.BinarySearchFunc(f.Insts, addr, func(i Inst, addr uint64) int { return cmp.Compare(i.Addr, addr) })
+}
+
+// AddPart notes code that the compiler split off from the function, because it
+// may jump back into it.
+func (f *Function) AddPart(part *Function) {
+	for _, inst := range part.Insts {
+		if f.Contains(inst.Target) {
+			f.entered = append(f.entered, inst.Target)
+		}
+	}
+}
+
+// SyscallNumber gives the constant loaded into reg on the straight way to
+// instruction i, or -1.
+func (f *Function) SyscallNumber(i int, reg Reg) int64 {
+	for _, inst := range slices.Backward(f.Insts[:i]) {
+		if inst.Loads == reg {
+			return inst.Const
+		}
+		if inst.Flow != Next && inst.Flow != Nop && inst.Flow != Branch {
+			break
+		}
+	}
+	return -1
+}
+
+// hasSwitch reports whether the function jumps through a table, which makes
+// any instruction a possible target.
+func (f *Function) hasSwitch() bool {
+	const lookBack = 4
+	for i, inst := range f.Insts {
+		if inst.Flow == Jump && inst.Indirect() &&
+			slices.ContainsFunc(f.Insts[max(0, i-lookBack):i+1], func(i Inst) bool { return i.tableEntry }) {
+			return true
+		}
+	}
+	return false
+}

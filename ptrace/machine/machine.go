@@ -1,0 +1,118 @@
+// Package machine reads and writes the few kinds of machine code that hooks
+// need. It works on bytes alone and touches no process.
+package machine
+
+import "errors"
+
+// Arch is an instruction set with its calling conventions.
+type Arch struct {
+	Name     string // "x86-64", "i386" or "aarch64"
+	WordSize uint64
+
+	Trap     []byte // the breakpoint instruction
+	TrapSkip uint64 // how far past it the reported PC lies
+	Syscall  []byte // the system call instruction
+
+	Args          []Operand // of a function, at its first instruction
+	Result        Operand   // of a function or a system call
+	ReturnAddress Operand   // at a function's first instruction
+	SyscallNumber Reg
+	SyscallArgs   []Operand
+	Syscalls      Syscalls
+	Timeouts      map[int64]Timeout // of the system calls that the kernel does not restart
+
+	// Decode reads the instruction at the start of code, which lies at addr.
+	Decode func(code []byte, addr uint64) (Inst, error)
+	// Relocate gives code that does at address to what inst does in place,
+	// except for the return address of a call.
+	Relocate func(inst Inst, to uint64) ([]byte, error)
+	// Format disassembles inst. name gives the symbol that covers an address
+	// and where that symbol starts, or "" when there is none.
+	Format func(inst Inst, name func(addr uint64) (string, uint64)) string
+	// References lists addresses in text, which lies at addr, of instructions
+	// that may form the address target. Some may not be instructions at all.
+	References func(text []byte, addr, target uint64) []uint64
+	// Callers does the same for direct calls to target.
+	Callers func(text []byte, addr, target uint64) []uint64
+	// SyscallSites does the same for system calls with a given number.
+	SyscallSites func(text []byte, addr uint64, numbers []int64) []uint64
+	// FollowsCall reports whether code ends with what may be a call.
+	FollowsCall func(code []byte) bool
+}
+
+// Syscalls holds an architecture's system call numbers; -1 where it has none.
+type Syscalls struct {
+	Open, Openat, Close, Writev int64
+	Mmap, Mprotect, Munmap      int64
+	Execve, Execveat            int64
+	Nanosleep, Seccomp          int64
+}
+
+// Timeout is the argument of a system call that holds its relative timeout.
+type Timeout struct {
+	Index  int
+	Millis bool // otherwise it points to a 64-bit timespec
+}
+
+// Errors from decoding and relocating.
+var (
+	ErrUnknown   = errors.New("unknown instruction")
+	ErrImmovable = errors.New("the instruction cannot run at that address")
+)
+
+// Reg is a general register: its hardware number plus one. Zero is none.
+type Reg uint8
+
+// Operand is a word that a hook reads: the register Base, or with Memory set,
+// the word at Base + Index*Scale + Disp.
+type Operand struct {
+	Base, Index Reg
+	Scale       uint8
+	Memory      bool
+	Disp        int32
+}
+
+// Register is the operand that reads r.
+func Register(r Reg) Operand { return Operand{Base: r} }
+
+// At is the operand that reads memory at r + disp.
+func At(r Reg, disp int32) Operand { return Operand{Base: r, Memory: true, Disp: disp} }
+
+// Flow is what an instruction does to the program counter.
+type Flow uint8
+
+// The kinds of control flow.
+const (
+	Next    Flow = iota // goes on to the next instruction
+	Nop                 // the same, and may be padding
+	Call                // returns to the next instruction
+	Syscall             // the same, through the kernel
+	Branch              // conditional
+	Jump
+	Return
+	Halt
+)
+
+// Inst is one decoded instruction.
+type Inst struct {
+	Addr   uint64
+	Code   []byte
+	Flow   Flow
+	Target uint64  // of a direct call, jump or branch
+	Via    Operand // where an indirect one finds its target, unless that is Ref
+	Ref    uint64  // the address that a PC-relative operand names
+	Loads  Reg     // the register that it sets to Const, if that is all it does
+	Const  int64
+
+	refOffset  int  // of Ref's displacement in Code
+	tableEntry bool // it reads memory as a compiled switch does
+}
+
+// End is the address of the next instruction.
+func (i Inst) End() uint64 { return i.Addr + uint64(len(i.Code)) }
+
+// Indirect reports whether it calls or jumps to an address held in a register,
+// or in memory that a register points to.
+func (i Inst) Indirect() bool { return i.Via != Operand{} }
+
+func (i Inst) fallsThrough() bool { return i.Flow != Jump && i.Flow != Return && i.Flow != Halt }

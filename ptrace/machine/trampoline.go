@@ -1,0 +1,155 @@
+package machine
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
+
+// The stack of an x86-64 probe, from the program's stack pointer down: the red
+// zone, ProbeArgs words, the tag, and the return address into the trampoline.
+const (
+	RedZone   = 128
+	ProbeArgs = 7
+	// ProbeFrame is the distance from the tag up to the program's stack pointer.
+	ProbeFrame = RedZone + 8*ProbeArgs + 8
+)
+
+// Probe is a call to the recording routine, made before one instruction.
+type Probe struct {
+	Site uint64
+	Tag  uint32
+	Args []Operand // at most ProbeArgs; registers among them may be changed by the routine
+}
+
+// Patch is a change to a program's code.
+type Patch struct {
+	Addr     uint64
+	Old, New []byte
+}
+
+// Trampolines is the x86-64 code that serves a set of probes.
+type Trampolines struct {
+	Code    []byte
+	Patches []Patch           // the jumps into Code
+	Origins map[uint64]uint64 // where each moved instruction came from, by its new address
+}
+
+// assembler writes trampolines. Sites, windows and branch targets are file
+// addresses; at and routine are relative to the same bias.
+type assembler struct {
+	at, routine uint64
+	probes      []Probe
+	detours     map[uint64]uint64 // the way to each site that could not move
+	code        []byte
+	err         error
+}
+
+// Assemble writes the trampolines for probes in a file loaded at bias. The code
+// is to lie at address at, and calls routine.
+func Assemble(windows []Window, probes []Probe, bias, at, routine uint64) (Trampolines, error) {
+	a := assembler{at: at - bias, routine: routine - bias, probes: probes, detours: map[uint64]uint64{}}
+	for _, probe := range probes {
+		moves := func(w Window) bool { return w.Addr() <= probe.Site && probe.Site < w[len(w)-1].End() }
+		if _, done := a.detours[probe.Site]; !done && !slices.ContainsFunc(windows, moves) {
+			a.detours[probe.Site] = a.here()
+			a.callProbes(probe.Site)
+			a.move(Inst{Flow: Jump, Target: probe.Site})
+		}
+	}
+	t := Trampolines{Origins: map[uint64]uint64{}}
+	for _, window := range windows {
+		entry, err := AMD64.Relocate(Inst{Flow: Jump, Target: a.here()}, window.Addr())
+		if err != nil {
+			return Trampolines{}, err
+		}
+		t.Patches = append(t.Patches, Patch{window.Addr() + bias, window.Original(), entry})
+		for _, inst := range window {
+			a.callProbes(inst.Addr)
+			t.Origins[a.here()+bias] = inst.Addr + bias
+			inst.Target = a.wayTo(inst.Target)
+			a.move(inst)
+		}
+		a.move(Inst{Flow: Jump, Target: a.wayTo(window[len(window)-1].End())})
+	}
+	t.Code = a.code
+	return t, a.err
+}
+
+func (a *assembler) here() uint64 { return a.at + uint64(len(a.code)) }
+
+func (a *assembler) wayTo(addr uint64) uint64 {
+	if detour, ok := a.detours[addr]; ok {
+		return detour
+	}
+	return addr
+}
+
+func (a *assembler) move(inst Inst) {
+	code, err := AMD64.Relocate(inst, a.here())
+	if err != nil {
+		a.err = err
+	}
+	a.code = append(a.code, code...)
+}
+
+// callProbes writes each probe of a site. None of it changes the flags.
+func (a *assembler) callProbes(site uint64) {
+	for _, probe := range a.probes {
+		if probe.Site != site {
+			continue
+		}
+		depth := int32(RedZone + 8*(ProbeArgs-len(probe.Args)))
+		a.moveStack(-depth)
+		for _, arg := range slices.Backward(probe.Args) {
+			if arg.Base == SP {
+				arg.Disp += depth
+			}
+			a.push(arg)
+			depth += 8
+		}
+		a.code = binary.LittleEndian.AppendUint32(append(a.code, 0x68), probe.Tag) // push tag
+		a.move(Inst{Flow: Call, Target: a.routine})
+
+		skip := int32(8) // the tag
+		for _, arg := range probe.Args {
+			if depth -= 8; arg.Memory {
+				skip += 8
+				continue
+			}
+			a.moveStack(skip)
+			a.register(0x58, arg.Base) // pop
+			skip = 0
+		}
+		a.moveStack(skip + depth)
+	}
+}
+
+// moveStack writes lea rsp, [rsp+by].
+func (a *assembler) moveStack(by int32) {
+	if by != 0 {
+		a.code = binary.LittleEndian.AppendUint32(append(a.code, 0x48, opLea, 0xa4, 0x24), uint32(by))
+	}
+}
+
+// register writes a one-byte instruction that holds its register in the opcode.
+func (a *assembler) register(opcode byte, r Reg) {
+	if r >= R8 {
+		a.code = append(a.code, 0x41) // REX.B
+	}
+	a.code = append(a.code, opcode|byte(r-AX)&7)
+}
+
+func (a *assembler) push(arg Operand) {
+	if !arg.Memory {
+		a.register(0x50, arg.Base)
+		return
+	}
+	base, index, scale := byte(arg.Base-AX), byte(SP-AX), byte(0) // SP as the index means none
+	if arg.Index != 0 {
+		index, scale = byte(arg.Index-AX), byte(bits.TrailingZeros8(arg.Scale))
+	}
+	const pushWithSIB = 0xb4 // ModRM: a 32-bit displacement, /6, and a SIB byte
+	rex, sib := 0x40|index>>3<<1|base>>3, scale<<6|index&7<<3|base&7
+	a.code = binary.LittleEndian.AppendUint32(append(a.code, rex, opIndirect, pushWithSIB, sib), uint32(arg.Disp))
+}

@@ -1,0 +1,75 @@
+package machine
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"slices"
+)
+
+// These scans look for byte patterns, which is hundreds of times faster than
+// decoding a whole file. Callers confirm a match by decoding its function.
+
+// Occurrences yields each offset of pattern in text.
+func Occurrences(text, pattern []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; ; at++ {
+			i := bytes.Index(text[at:], pattern)
+			if at += i; i < 0 || !yield(at) {
+				return
+			}
+		}
+	}
+}
+
+// reaches reports whether the displacement at text[i:] leads to target.
+func reaches(text []byte, addr uint64, i int, target uint64) bool {
+	return i+4 <= len(text) && addr+uint64(i+4)+uint64(int32(binary.LittleEndian.Uint32(text[i:]))) == target
+}
+
+// amd64References finds lea reg, [rip+disp].
+func amd64References(text []byte, addr, target uint64) (found []uint64) {
+	const modRMMask, ripRelative = 0xc7, 0x05
+	for i := range Occurrences(text, []byte{opLea}) {
+		if i > 0 && reaches(text, addr, i+2, target) && text[i+1]&modRMMask == ripRelative {
+			found = append(found, addr+uint64(i-1))
+		}
+	}
+	return found
+}
+
+func x86Callers(text []byte, addr, target uint64) (found []uint64) {
+	for i := range Occurrences(text, []byte{opCall}) {
+		if reaches(text, addr, i+1, target) {
+			found = append(found, addr+uint64(i))
+		}
+	}
+	return found
+}
+
+func (mode x86) syscallSites(text []byte, addr uint64, numbers []int64) (found []uint64) {
+	const lookBack = 48 // bytes between mov eax, number and the call
+	instruction := []byte{0x0f, 0x05}
+	if mode == 32 {
+		instruction = []byte{0xcd, 0x80}
+	}
+	for i := range Occurrences(text, instruction) {
+		if slices.ContainsFunc(numbers, func(number int64) bool {
+			return bytes.Contains(text[max(0, i-lookBack):i], []byte{opMovEAX, byte(number), byte(number >> 8), 0, 0})
+		}) {
+			found = append(found, addr+uint64(i))
+		}
+	}
+	return found
+}
+
+func x86FollowsCall(code []byte) bool {
+	const regMask, callReg = 0x38, 0x10 // ModRM's middle field
+	n := len(code)
+	if n >= jumpSize && code[n-jumpSize] == opCall {
+		return true
+	}
+	return slices.ContainsFunc([]int{2, 3, 4, 6, 7}, func(size int) bool {
+		return n >= size && code[n-size] == opIndirect && code[n-size+1]&regMask == callReg
+	})
+}

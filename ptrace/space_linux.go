@@ -1,0 +1,189 @@
+package ptrace
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"maps"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/ptrace/machine"
+)
+
+// maxString bounds the strings read from a program. C++ names run to tens of
+// kilobytes.
+const maxString = 1 << 20
+
+// Space is an address space and the hooks in it. A vfork child shares its
+// parent's; a fork child gets a copy.
+type Space struct {
+	Arch *machine.Arch // set by [Stopped.Equip]
+
+	// mem is /proc/PID/mem. Unlike process_vm_readv it can write code, and it
+	// keeps working when the program makes itself undumpable.
+	mem   int
+	users map[*Process]bool
+
+	scratch uint64      // executable bytes that the program does not use
+	area    uint64      // where probe code lies; zero without probes
+	used    uint64      // how much of it is taken
+	config  probeConfig // as it stands at the start of the area
+	planted []*planting
+	vacant  []*planting // their file was unmapped, so their part of the area is free
+
+	traps map[uint64]*trap
+	// lifted holds former traps. A thread can report one after its removal.
+	lifted map[uint64]bool
+}
+
+func newSpace(tid int, token uint32) *Space {
+	return &Space{
+		mem: openMemory(tid), users: map[*Process]bool{}, config: probeConfig{token: token},
+		traps: map[uint64]*trap{}, lifted: map[uint64]bool{},
+	}
+}
+
+// openMemory returns -1 for a process that hides its memory, and every read of
+// it then fails.
+func openMemory(tid int) int {
+	fd, _ := unix.Open(procPath(tid, "mem"), unix.O_RDWR|unix.O_CLOEXEC, 0)
+	return fd
+}
+
+// clone describes the copy that fork made for a child.
+func (s *Space) clone(pid int, token uint32) *Space {
+	c := *s
+	c.mem, c.users = openMemory(pid), map[*Process]bool{}
+	c.planted, c.vacant = slices.Clone(s.planted), slices.Clone(s.vacant)
+	c.traps, c.lifted = maps.Clone(s.traps), maps.Clone(s.lifted)
+	if c.config.token = token; token != s.config.token && c.writeConfig() != nil {
+		c.config.token = s.config.token
+	}
+	c.ClearBreaks()
+	return &c
+}
+
+func (p *Process) enter(s *Space) {
+	if p.Space = s; s != nil {
+		s.users[p] = true
+	}
+}
+
+func (p *Process) leaveSpace() {
+	if p.vforkParent != nil {
+		p.vforkParent.inVfork, p.vforkParent = false, nil
+	}
+	if s := p.Space; s != nil {
+		if delete(s.users, p); len(s.users) == 0 {
+			_ = unix.Close(s.mem)
+			s.mem = -1
+		}
+	}
+}
+
+// ReadSome reads memory up to the first unmapped page, and returns how much.
+func (s *Space) ReadSome(addr uint64, into []byte) int {
+	n, _ := unix.Pread(s.mem, into, int64(addr))
+	return max(n, 0)
+}
+
+// Read fills into from memory.
+func (s *Space) Read(addr uint64, into []byte) error {
+	if s.ReadSome(addr, into) < len(into) {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+
+// ReadCode is like [Space.ReadSome], but gives the program's own bytes where a
+// hook has replaced them.
+func (s *Space) ReadCode(addr uint64, into []byte) int {
+	code := into[:s.ReadSome(addr, into)]
+	overlay := func(at uint64, old []byte) {
+		for i, b := range old {
+			if offset := at + uint64(i) - addr; offset < uint64(len(code)) {
+				code[offset] = b
+			}
+		}
+	}
+	for at, trap := range s.traps {
+		overlay(at, trap.old)
+	}
+	for _, planting := range s.planted {
+		for _, patch := range planting.Patches {
+			overlay(patch.Addr, patch.Old)
+		}
+	}
+	return len(code)
+}
+
+// Words reads n consecutive words.
+func (s *Space) Words(addr uint64, n int) ([]uint64, error) {
+	size := int(s.Arch.WordSize)
+	raw := make([]byte, n*size)
+	if err := s.Read(addr, raw); err != nil {
+		return nil, err
+	}
+	words := make([]uint64, n)
+	for i := range words {
+		words[i] = Uint(raw[i*size:][:size])
+	}
+	return words, nil
+}
+
+// Word reads one word.
+func (s *Space) Word(addr uint64) (uint64, error) {
+	var raw [8]byte
+	err := s.Read(addr, raw[:s.Arch.WordSize])
+	return Uint(raw[:]), err
+}
+
+// Uint decodes a little-endian number of up to eight bytes.
+func Uint(raw []byte) uint64 {
+	var word [8]byte
+	copy(word[:], raw)
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// Text reads a C string, or as much of it as is mapped.
+func (s *Space) Text(addr uint64) string {
+	var text []byte
+	for size := 256; addr != 0 && len(text) < maxString; size *= 2 {
+		chunk := make([]byte, size)
+		chunk = chunk[:s.ReadSome(addr+uint64(len(text)), chunk)]
+		head, _, ended := bytes.Cut(chunk, []byte{0})
+		if text = append(text, head...); ended || len(chunk) < size {
+			break
+		}
+	}
+	return string(text)
+}
+
+// Signed reads a word as a signed number.
+func (s *Space) Signed(word uint64) int64 {
+	if s.Arch.WordSize == 4 {
+		return int64(int32(word))
+	}
+	return int64(word)
+}
+
+func (s *Space) truncate(word uint64) uint64 {
+	if s.Arch.WordSize == 4 {
+		return uint64(uint32(word))
+	}
+	return word
+}
+
+func (s *Space) write(addr uint64, data []byte) error {
+	n, err := unix.Pwrite(s.mem, data, int64(addr))
+	if err == nil && n < len(data) {
+		return io.ErrShortWrite
+	}
+	return err
+}
+
+func (s *Space) writeWord(addr, value uint64) error {
+	return s.write(addr, binary.LittleEndian.AppendUint64(nil, value)[:s.Arch.WordSize])
+}

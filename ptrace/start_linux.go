@@ -1,0 +1,95 @@
+package ptrace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/ptrace/machine"
+)
+
+// Command is a program to start.
+type Command struct {
+	Path     string
+	Argv     []string
+	Env      []string
+	Dir      string
+	Stdio    [3]*os.File
+	Terminal bool // start a session whose terminal is Stdio[1]
+	Untraced bool // report nothing but its Exit
+}
+
+// Start runs a program. The first event is its [Exec]. The error is a
+// unix.Errno when exec or ptrace failed.
+func (t *Tracer) Start(c Command) (*Process, error) {
+	pid, err := syscall.ForkExec(c.Path, c.Argv, &syscall.ProcAttr{
+		Dir:   c.Dir,
+		Env:   c.Env,
+		Files: []uintptr{c.Stdio[0].Fd(), c.Stdio[1].Fd(), c.Stdio[2].Fd()},
+		Sys:   &syscall.SysProcAttr{Ptrace: !c.Untraced, Setsid: c.Terminal, Setctty: c.Terminal, Ctty: 1},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if c.Untraced {
+		t.child = &Process{PID: pid, tracer: t}
+		return t.child, nil
+	}
+	t.child = t.addProcess(pid, newSpace(pid, 0))
+	th := t.child.addThread(pid, pid)
+	if err := th.seizeChild(); err != nil {
+		if errors.Is(err, errGone) {
+			return t.child, nil
+		}
+		t.Kill()
+		return nil, err
+	}
+	t.held, t.heldSince = th, time.Now()
+	t.report(Exec{Stopped{th}})
+	return t.child, nil
+}
+
+// seizeChild trades PTRACE_TRACEME, which is all that Go can start a child
+// with, for PTRACE_SEIZE, which job control and interrupts need. In between the
+// child is untraced, so it is put to sleep. SIGSTOP would do, but would leave it
+// stopped for good if the tracer died just then.
+func (th *Thread) seizeChild() error {
+	const napSeconds = 3
+	if err := th.awaitStop(unix.PTRACE_CONT, func(s status) bool { return s.StopSignal() == unix.SIGTRAP }); err != nil {
+		return err
+	}
+	space := th.Process.Space
+	saved, err := th.registers()
+	if err != nil {
+		return errGone
+	}
+	space.Arch = saved.arch()
+	nap := slices.Concat(space.Arch.Syscall, space.Arch.Trap)
+	entry := make([]byte, len(nap))
+	r, timespec := saved, saved.sp()-machine.RedZone
+	*r.at(space.Arch.SyscallNumber) = uint64(space.Arch.Syscalls.Nanosleep)
+	*r.at(space.Arch.SyscallArgs[0].Base), *r.at(space.Arch.SyscallArgs[1].Base) = timespec, 0
+	if space.Read(saved.pc(), entry) != nil {
+		return ErrUnreadable
+	}
+	if err := errors.Join(space.writeWord(timespec, napSeconds), space.write(saved.pc(), nap), th.setRegisters(&r)); err != nil {
+		return fmt.Errorf("prepare the program: %w", err)
+	}
+	th.run(unix.PTRACE_DETACH, 0)
+	if err := request(unix.PTRACE_SEIZE, th.ID, 0, options); err != nil {
+		return err
+	}
+	th.interrupt()
+	if err := th.awaitInterrupt(); err != nil {
+		return err
+	}
+	return errors.Join(th.setRegisters(&saved), space.write(saved.pc(), entry))
+}
+
+// ErrUnreadable is a program whose memory the kernel hides from its tracer.
+var ErrUnreadable = errors.New("the program's memory cannot be read")

@@ -1,0 +1,103 @@
+package ptrace
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// handle turns a status into events, and holds the thread until they are out.
+func (t *Tracer) handle(s status) {
+	th := t.threads[s.tid]
+	switch {
+	case th == nil:
+		t.handleStranger(s)
+		return
+	case !s.Stopped():
+		t.handleExit(th, s)
+		return
+	}
+	th.stop, th.inVfork = atEvent, false
+	t.held, t.heldSince = th, time.Now()
+	switch s.event() {
+	case unix.PTRACE_EVENT_FORK, unix.PTRACE_EVENT_VFORK, unix.PTRACE_EVENT_CLONE:
+		t.handleClone(th, s.event() == unix.PTRACE_EVENT_VFORK)
+	case unix.PTRACE_EVENT_EXEC:
+		t.handleExec(th)
+	case unix.PTRACE_EVENT_STOP:
+		t.handleEventStop(th, s)
+	default:
+		if s.isSignal() {
+			t.handleSignal(th, s.StopSignal())
+		} else {
+			th.adjustTimeout()
+		}
+	}
+}
+
+func (t *Tracer) report(event Event) { t.ready = append(t.ready, event) }
+
+func (t *Tracer) handleEventStop(th *Thread, s status) {
+	if s.StopSignal() == unix.SIGTRAP {
+		th.stop = atInterrupt
+		th.undoEINTR()
+		return
+	}
+	if th.stop = atGroupStop; !th.suspended {
+		th.suspended = true
+		t.report(Suspended{th})
+	}
+}
+
+func (t *Tracer) handleSignal(th *Thread, sig unix.Signal) {
+	th.stop = atSignal
+	info, err := th.siginfo()
+	if err != nil {
+		return
+	}
+	fromProcessor := info.code > 0
+	if sig == unix.SIGTRAP && fromProcessor && (t.handleTrap(th, info) || t.handleStep(th, info)) {
+		return
+	}
+	th.signal = sig
+	switch sig {
+	case unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGTRAP, unix.SIGSYS:
+		if fromProcessor {
+			t.report(Signal{Stopped{th}, sig, true, info.addr})
+			return
+		}
+	case unix.SIGSTOP, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU: // these interrupt an untraced call too
+	default:
+		th.undoEINTR()
+	}
+	t.report(Signal{Stopped: Stopped{th}, Number: sig})
+}
+
+// resume lets a handled thread go on in the way that its state calls for.
+func (t *Tracer) resume(th *Thread) {
+	if th.stop == running || th.stop == reaped {
+		return
+	}
+	if th.trap != nil && !t.passTrap(th) {
+		return
+	}
+	if t.halting[th.Process] && t.park(th) {
+		return
+	}
+	sig := th.signal
+	th.signal = 0
+	if th.stop == atGroupStop {
+		th.run(unix.PTRACE_LISTEN, 0)
+		return
+	}
+	// SIGCONT is taken right after the stop that follows a suspension.
+	th.suspended = th.suspended && th.stop == atInterrupt
+	switch {
+	case th.stepping || th.stepInFlight:
+		th.singleStep(sig)
+	case th.timed != nil:
+		th.run(unix.PTRACE_SYSCALL, sig)
+	default:
+		th.run(unix.PTRACE_CONT, sig)
+	}
+}

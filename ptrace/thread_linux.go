@@ -1,0 +1,187 @@
+package ptrace
+
+import (
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/ptrace/machine"
+)
+
+// Process is a traced thread group.
+type Process struct {
+	PID   int
+	Space *Space
+	Held  time.Duration // how long its threads have waited for the tracer
+
+	tracer      *Tracer
+	threads     map[int]*Thread
+	nested      bool    // it lives in another PID namespace
+	leaving     bool    // it is to be detached once it has halted
+	sandboxed   bool    // it may have a seccomp filter of its own
+	vforkParent *Thread // blocked until this process execs or exits
+}
+
+// Thread is a traced thread.
+type Thread struct {
+	ID      int
+	Process *Process
+
+	probeID probeID
+	stop    stopKind
+	signal  unix.Signal // to deliver when it resumes
+	trap    *trap       // to step over when it resumes
+	inVfork bool
+	// suspended is set from a job-control stop until the thread next runs.
+	suspended bool
+
+	stepping     bool // the caller wants a Stepped event
+	stepInFlight bool // the kernel owes a step's SIGTRAP
+	trapBlocked  bool // the program has SIGTRAP blocked, and a step has unblocked it
+	timed        *timedCall
+}
+
+// probeID is how a record in the ring names its thread.
+type probeID struct {
+	token uint32 // tells PID namespaces apart
+	tid   uint32 // as the thread itself sees it
+}
+
+// stopKind is where a thread stands.
+type stopKind uint8
+
+const (
+	running     stopKind = iota
+	reaped               // in a stop that has not been handled yet
+	atEvent              // fork, exec or a system call
+	atSignal             // before a signal, or at a trap
+	atStep               // after a single step
+	atInterrupt          // at PTRACE_EVENT_STOP
+	atGroupStop          // the same, under job control
+)
+
+func request(op, tid int, addr, data uintptr) error {
+	if _, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(op), uintptr(tid), addr, data, 0, 0); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+// exchange makes a request that reads or fills *data.
+func exchange[T any](op, tid int, addr uintptr, data *T) error {
+	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(op), uintptr(tid), addr, uintptr(unsafe.Pointer(data)), 0, 0)
+	if errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+// run resumes the thread. It fails only for a thread that was killed, whose
+// exit is then on its way.
+func (th *Thread) run(op int, sig unix.Signal) {
+	th.stop = running
+	_ = request(op, th.ID, 0, uintptr(sig))
+}
+
+func (th *Thread) interrupt() {
+	if th.stop == running {
+		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0, 0)
+	}
+}
+
+// siginfo is the head of the kernel's siginfo_t, as a 64-bit tracer gets it.
+type siginfo struct {
+	signo, errno, code, _ int32
+	addr                  uint64
+	_                     [104]byte
+}
+
+// siKernel is the si_code of x86's int3.
+const siKernel = 0x80
+
+func (th *Thread) siginfo() (info siginfo, err error) {
+	return info, exchange(unix.PTRACE_GETSIGINFO, th.ID, 0, &info)
+}
+
+// Position gives the thread's program counter, as it would be without hooks,
+// and its stack pointer.
+func (s Stopped) Position() (pc, sp uint64, err error) {
+	r, err := s.registers()
+	pc, _ = s.Process.Space.origin(r.pc())
+	return pc, r.sp(), err
+}
+
+// Eval reads an operand.
+func (s Stopped) Eval(op machine.Operand) (uint64, error) {
+	r, err := s.registers()
+	if err != nil {
+		return 0, err
+	}
+	return s.Process.Space.eval(&r, op)
+}
+
+func (s *Space) address(r *registers, op machine.Operand) uint64 {
+	addr := uint64(op.Disp)
+	if op.Base != 0 {
+		addr += *r.at(op.Base)
+	}
+	if op.Index != 0 {
+		addr += *r.at(op.Index) * uint64(op.Scale)
+	}
+	return s.truncate(addr)
+}
+
+func (s *Space) eval(r *registers, op machine.Operand) (uint64, error) {
+	if op.Memory {
+		return s.Word(s.address(r, op))
+	}
+	return s.address(r, op), nil
+}
+
+// assign changes an operand: in memory at once, or else in r.
+func (s *Space) assign(r *registers, op machine.Operand, value uint64) error {
+	if op.Memory {
+		return s.writeWord(s.address(r, op), value)
+	}
+	*r.at(op.Base) = value
+	return nil
+}
+
+// edit changes a stopped thread's registers.
+func (th *Thread) edit(change func(*registers) error) error {
+	r, err := th.registers()
+	if err != nil {
+		return err
+	}
+	if err := change(&r); err != nil {
+		return err
+	}
+	return th.setRegisters(&r)
+}
+
+func (t *Tracer) addProcess(pid int, space *Space) *Process {
+	p := &Process{PID: pid, tracer: t, threads: map[int]*Thread{}}
+	t.processes[pid] = p
+	p.enter(space)
+	return p
+}
+
+func (t *Tracer) removeProcess(p *Process) {
+	delete(t.processes, p.PID)
+	delete(t.halting, p)
+	p.leaveSpace()
+}
+
+// addThread registers a thread, whose ID in its own PID namespace is innerID.
+func (p *Process) addThread(tid, innerID int) *Thread {
+	th := &Thread{ID: tid, Process: p, probeID: probeID{p.Space.config.token, uint32(innerID)}}
+	p.threads[tid], p.tracer.threads[tid], p.tracer.byProbeID[th.probeID] = th, th, th
+	return th
+}
+
+func (p *Process) removeThread(th *Thread) {
+	delete(p.threads, th.ID)
+	delete(p.tracer.threads, th.ID)
+	delete(p.tracer.byProbeID, th.probeID)
+}

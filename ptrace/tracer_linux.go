@@ -1,0 +1,243 @@
+// Package ptrace runs a tree of processes under ptrace and reports when their
+// threads reach hooks. It knows nothing about loaders.
+//
+// The kernel takes ptrace requests only from the thread that attached, so a
+// [Tracer] and all that it hands out belong to one goroutine, which must have
+// called runtime.LockOSThread. Only [Tracer.Wake] is safe from elsewhere.
+package ptrace
+
+import (
+	"os"
+	"os/signal"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// Forever is a timeout for [Tracer.Next] that does not pass.
+	Forever = time.Duration(1 << 62)
+
+	// spinTime is how long the tracer polls before it sleeps. A loader at work
+	// reaches hooks more often than this, and waking a sleeper costs more than
+	// serving a hook.
+	spinTime = 400 * time.Microsecond
+
+	// choreInterval is how often the tracer looks at what the kernel sends no
+	// notice of.
+	choreInterval = 10 * time.Millisecond
+)
+
+// Tracer follows a process and all that it starts.
+type Tracer struct {
+	threads   map[int]*Thread
+	processes map[int]*Process
+	byProbeID map[probeID]*Thread
+	child     *Process // started by the tracer, until it is reaped
+
+	ring      *ring
+	hooks     []*Hook // by the index in a probe's tag
+	lastToken uint32
+	spin      time.Duration
+	woken     atomic.Bool
+	childNews chan os.Signal
+	relayDone chan struct{}
+
+	statuses  []status          // reaped and not yet handled
+	unsorted  bool              // the ring may hold records older than a status
+	strangers map[int]stranger  // stopped before their parent reported them
+	halting   map[*Process]bool // being brought to a full stop
+	ready     []Event           // to hand out before the held thread runs on
+	held      *Thread           // stopped for the event last handed out
+	parked    []*Thread         // stopped for an Attached event
+	heldSince time.Time         // less the time frozen
+	hit       Hit               // reused for every event
+	frozenAt  time.Time         // zero unless frozen
+}
+
+// New returns a tracer with no process yet.
+func New() (*Tracer, error) {
+	t := &Tracer{
+		threads:   map[int]*Thread{},
+		processes: map[int]*Process{},
+		byProbeID: map[probeID]*Thread{},
+		strangers: map[int]stranger{},
+		halting:   map[*Process]bool{},
+		childNews: make(chan os.Signal, 1),
+		relayDone: make(chan struct{}),
+	}
+	if runtime.NumCPU() > 1 {
+		t.spin = spinTime
+	}
+	var err error
+	if t.ring, err = newRing(t.spin > 0); err != nil {
+		return nil, err
+	}
+	// The tracer sleeps on the ring, not in wait4. SIGCHLD usually interrupts
+	// that sleep directly; this catches the ones that arrive just before it.
+	signal.Notify(t.childNews, unix.SIGCHLD)
+	go func() {
+		defer close(t.relayDone)
+		for range t.childNews {
+			t.ring.wake()
+		}
+	}()
+	return t, nil
+}
+
+// Close frees the tracer, after which every probe passes through. Processes
+// that were not released or killed first run on when the calling thread exits.
+// [Tracer.Wake] must not be called afterwards.
+func (t *Tracer) Close() {
+	signal.Stop(t.childNews)
+	close(t.childNews)
+	<-t.relayDone
+	t.dismissStrangers(0)
+	t.ring.close()
+}
+
+// Wake makes the current or the next call of [Tracer.Next] return.
+func (t *Tracer) Wake() {
+	t.woken.Store(true)
+	t.ring.wake()
+}
+
+// HoldAtEveryHook makes every hook wait, as if it had Wait set.
+func (t *Tracer) HoldAtEveryHook() { t.ring.holdAll.Store(1) }
+
+// Next lets the thread of the previous event run on, and returns the next
+// event. It returns nil if there is none within the timeout, or after a call
+// of [Tracer.Wake].
+func (t *Tracer) Next(timeout time.Duration) Event {
+	t.thaw()
+	t.finishHit()
+	var idleSince time.Time
+	for {
+		if event := t.pending(); event != nil {
+			return event
+		}
+		if t.woken.Load() && t.woken.Swap(false) {
+			return nil
+		}
+		if t.poll() {
+			idleSince = time.Time{}
+			continue
+		}
+		if len(t.threads) == 0 && t.child == nil {
+			return Done{}
+		}
+		if idleSince.IsZero() {
+			idleSince = time.Now()
+		}
+		idle := time.Since(idleSince)
+		switch {
+		case idle >= timeout:
+			return nil
+		case idle < t.spin:
+			t.ring.spin()
+		default:
+			t.sleep(timeout - idle)
+		}
+	}
+}
+
+// pending returns the next event that needs no news from the kernel. A thread's
+// records come before its stop, because it wrote them first.
+func (t *Tracer) pending() Event {
+	for {
+		if len(t.ready) > 0 {
+			event := t.ready[0]
+			t.ready = t.ready[1:]
+			return event
+		}
+		if thread := t.held; thread != nil {
+			t.held = nil
+			t.resume(thread)
+			thread.Process.Held += time.Since(t.heldSince)
+			continue
+		}
+		for _, thread := range t.parked {
+			t.resume(thread)
+		}
+		t.parked = nil
+		if t.nextHit() {
+			return &t.hit
+		}
+		if len(t.statuses) == 0 {
+			return nil
+		}
+		if t.unsorted {
+			t.unsorted = false
+			t.ring.collect()
+			continue
+		}
+		next := t.statuses[0]
+		t.statuses = t.statuses[1:]
+		t.handle(next)
+	}
+}
+
+// poll gathers what the kernel and the ring have, and reports whether there was
+// anything.
+func (t *Tracer) poll() bool {
+	reaped := t.reap(unix.WNOHANG)
+	return t.ring.collect() || reaped
+}
+
+func (t *Tracer) sleep(limit time.Duration) {
+	if len(t.strangers) > 0 || len(t.halting) > 0 {
+		limit = min(limit, choreInterval)
+	}
+	t.ring.sleep(limit, func() bool { return t.woken.Load() || t.poll() })
+	t.dismissStrangers(strangerPatience)
+	for process := range t.halting {
+		t.settle(process)
+	}
+}
+
+// Freeze stops every thread until the next call of [Tracer.Next].
+func (t *Tracer) Freeze() {
+	if t.frozenAt.IsZero() {
+		t.frozenAt = time.Now()
+	}
+	for _, thread := range t.threads {
+		thread.interrupt()
+	}
+	// The kernel leaves the trap flag set when a tracer dies, which would kill
+	// the thread. Resuming clears it, and the interrupt stops it again at once.
+	if thread := t.held; thread != nil && thread.stop == atStep {
+		thread.stepping, t.held = false, nil
+		_ = request(unix.PTRACE_INTERRUPT, thread.ID, 0, 0)
+		t.resume(thread)
+	}
+}
+
+func (t *Tracer) thaw() {
+	if !t.frozenAt.IsZero() {
+		t.heldSince = t.heldSince.Add(time.Since(t.frozenAt))
+		t.frozenAt = time.Time{}
+	}
+}
+
+// Kill ends every traced process and waits until they are gone.
+func (t *Tracer) Kill() {
+	for {
+		if t.child != nil {
+			_ = unix.Kill(t.child.PID, unix.SIGKILL)
+		}
+		for pid := range t.processes {
+			_ = unix.Kill(pid, unix.SIGKILL)
+		}
+		for {
+			event := t.Next(Forever)
+			if _, done := event.(Done); done {
+				return
+			}
+			if _, forked := event.(Fork); forked {
+				break
+			}
+		}
+	}
+}

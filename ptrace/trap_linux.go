@@ -1,0 +1,195 @@
+package ptrace
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/ptrace/machine"
+)
+
+// trap is a breakpoint instruction in a program's code. It is not modified
+// once planted, because forked spaces share it.
+type trap struct {
+	inst  machine.Inst // the one that it replaces
+	old   []byte
+	hooks []*Hook // none for a break
+}
+
+func (s *Space) usesTraps() bool { return len(s.traps)+len(s.lifted) > 0 || s.config.silent != 0 }
+
+func (s *Space) plantTrap(hook *Hook, bias uint64) error {
+	addr := hook.Addr + bias
+	if old := s.traps[addr]; old != nil {
+		s.traps[addr] = &trap{old.inst, old.old, append(slices.Clip(old.hooks), hook)}
+		return nil
+	}
+	i, ok := hook.In.Index(hook.Addr)
+	if !ok || s.scratch == 0 {
+		return errors.New("there is no room to run a hooked instruction")
+	}
+	inst, err := s.Arch.Decode(hook.In.Insts[i].Code, addr)
+	if err != nil {
+		return err
+	}
+	if _, err := s.Arch.Relocate(inst, s.scratch); err != nil {
+		return err
+	}
+	return s.set(&trap{inst, inst.Code[:len(s.Arch.Trap)], []*Hook{hook}})
+}
+
+func (s *Space) set(t *trap) error {
+	err := s.apply([]machine.Patch{{Addr: t.inst.Addr, Old: t.old, New: s.Arch.Trap}})
+	if err == nil {
+		s.traps[t.inst.Addr] = t
+	}
+	return err
+}
+
+func (s *Space) lift(addr uint64) {
+	_ = s.write(addr, s.traps[addr].old)
+	delete(s.traps, addr)
+	s.lifted[addr] = true
+}
+
+// Break asks for a [Reached] event when a thread next comes to addr. The first
+// such event clears all of the space's breaks.
+func (s *Space) Break(addr uint64) error {
+	if _, own := s.origin(addr); !own || s.traps[addr] != nil {
+		return errors.New("a hook is in the way")
+	}
+	old := make([]byte, len(s.Arch.Trap))
+	if err := s.Read(addr, old); err != nil {
+		return err
+	}
+	return s.set(&trap{inst: machine.Inst{Addr: addr}, old: old})
+}
+
+// ClearBreaks takes out what [Space.Break] planted.
+func (s *Space) ClearBreaks() {
+	for addr, t := range s.traps {
+		if len(t.hooks) == 0 {
+			s.lift(addr)
+		}
+	}
+}
+
+// handleTrap reports whether a SIGTRAP came from one of the tracer's breakpoint
+// instructions, and if so handles it.
+func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
+	space := th.Process.Space
+	if info.code != breakpointCode || !space.usesTraps() {
+		return false
+	}
+	r, err := th.registers()
+	if err != nil {
+		return true
+	}
+	addr := r.pc() - space.Arch.TrapSkip
+	if space.area != 0 && addr-space.area < areaSize {
+		t.silentHit(th, &r)
+		return true
+	}
+	trap := space.traps[addr]
+	if trap == nil && !space.lifted[addr] {
+		return false
+	}
+	r.setPC(addr)
+	if th.setRegisters(&r) != nil || trap == nil {
+		return true
+	}
+	if len(trap.hooks) == 0 {
+		space.ClearBreaks()
+		t.report(Reached{Stopped{th}, addr})
+		return true
+	}
+	th.trap = trap
+	for _, hook := range trap.hooks {
+		h := Hit{Thread: th, Hook: hook, SP: r.sp(), trapped: true}
+		for i, arg := range hook.Args {
+			h.Args[i], _ = space.eval(&r, arg)
+		}
+		if (!hook.Gated || space.config.gate != 0) && (hook.Only == 0 || uint32(h.Args[0]) == uint32(hook.Only)) {
+			t.reportHit(h)
+		}
+	}
+	return true
+}
+
+// reportHit reports the hit of a stopped thread.
+func (t *Tracer) reportHit(h Hit) {
+	if h.Time = time.Now(); h.Hook.Text {
+		h.Text = []byte(h.Thread.Process.Space.Text(h.Args[0]))
+	}
+	t.report(&h)
+}
+
+// passTrap runs the instruction under a trap, and reports whether the thread can
+// be resumed now. It runs a copy in the scratch bytes: lifting the trap would
+// let other threads slip by, and stopping them would give them EINTR.
+func (t *Tracer) passTrap(th *Thread) bool {
+	space, inst := th.Process.Space, th.trap.inst
+	th.trap = nil
+	code, _ := space.Arch.Relocate(inst, space.scratch) // it worked when the trap was planted
+	var mask SignalSet
+	if space.write(space.scratch, code) != nil || th.jump(space.scratch) != nil || th.signalMask(&mask) != nil {
+		return true
+	}
+	// A handler would run with the scratch address in its frame.
+	th.setSignalMask(mask | ^faultSignals)
+	s, err := th.runOne(inst)
+	if err != nil {
+		return false
+	}
+	th.setSignalMask(mask)
+	_ = th.edit(func(r *registers) error {
+		switch r.pc() {
+		case space.scratch: // it faulted
+			r.setPC(inst.Addr)
+		case space.scratch + uint64(len(code)):
+			r.setPC(inst.End())
+		default:
+			if inst.Flow == machine.Call {
+				return space.assign(r, space.Arch.ReturnAddress, inst.End())
+			}
+		}
+		return nil
+	})
+	if s.isSignal() && s.StopSignal() != unix.SIGTRAP {
+		t.enqueue(s)
+		return false
+	}
+	if th.endStep(); th.stepping && inst.Flow != machine.Syscall {
+		t.held = th
+		t.reportStep(th)
+		return false
+	}
+	return true
+}
+
+// runOne runs one instruction. A system call is only entered, as it may block.
+func (th *Thread) runOne(inst machine.Inst) (status, error) {
+	op := unix.PTRACE_SINGLESTEP
+	if inst.Flow == machine.Syscall {
+		op = unix.PTRACE_SYSCALL
+	}
+	for interrupted := false; ; interrupted = true {
+		th.run(op, 0)
+		s, err := th.await()
+		if err != nil || s.event() != unix.PTRACE_EVENT_STOP {
+			if interrupted { // ask again for the stop that was passed over
+				_ = request(unix.PTRACE_INTERRUPT, th.ID, 0, 0)
+			}
+			return s, err
+		}
+	}
+}
+
+func (th *Thread) jump(pc uint64) error {
+	return th.edit(func(r *registers) error {
+		r.setPC(pc)
+		return nil
+	})
+}
