@@ -93,4 +93,3 @@ func read(t fataler, file []byte) *Trace {
 	equal(t, "error from Read", err, nil)
 	return tr
 }
-

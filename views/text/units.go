@@ -1,0 +1,101 @@
+package text
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Hex gives an address, such as "0x7f3a".
+func Hex(n uint64) string { return "0x" + strconv.FormatUint(n, 16) }
+
+// Size gives a number of bytes, such as "832 B", "4 KiB" or "1.5 MiB".
+func Size(bytes uint64) string {
+	n, units := float64(bytes), []string{" B", " KiB", " MiB", " GiB", " TiB"}
+	for n >= 1024 && len(units) > 1 {
+		n, units = n/1024, units[1:]
+	}
+	if n >= 100 {
+		return strconv.FormatFloat(n, 'f', 0, 64) + units[0]
+	}
+	return strings.TrimSuffix(strconv.FormatFloat(n, 'f', 1, 64), ".0") + units[0]
+}
+
+// Duration gives a time span, such as "41 µs", "1.25 ms" or "3.00 s".
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Microsecond:
+		return strconv.FormatInt(d.Nanoseconds(), 10) + " ns"
+	case d < time.Millisecond:
+		return strconv.FormatInt(d.Microseconds(), 10) + " µs"
+	case d < time.Second:
+		return Milliseconds(d)
+	}
+	return strconv.FormatFloat(d.Seconds(), 'f', 2, 64) + " s"
+}
+
+// Milliseconds gives a time in one unit, for a column: "0.61 ms".
+func Milliseconds(d time.Duration) string {
+	return strconv.FormatFloat(d.Seconds()*1e3, 'f', 2, 64) + " ms"
+}
+
+// Number gives a count with its thousands marked, such as "42,000".
+func Number(n int) string {
+	s := strconv.Itoa(n)
+	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Count gives a number of things, such as "1 library" or "3 libraries".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ry"), strings.HasSuffix(noun, "py"):
+		noun = noun[:len(noun)-1] + "ies"
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// some names the first few of n things, and counts the rest.
+func some(n int, name func(i int) string) string {
+	const shown = 5
+	names := make([]string, min(n, shown))
+	for i := range names {
+		names[i] = name(i)
+	}
+	return strings.Join(names, ", ") + when(n > shown, " and "+Number(n-shown)+" more")
+}
+
+func when(condition bool, s string) string { return either(condition, s, "") }
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// after puts a prefix before s, unless s is empty.
+func after(prefix, s string) string {
+	if s == "" {
+		return ""
+	}
+	return prefix + s
+}
+
+// aside puts those remarks that are not empty in brackets, to end a summary.
+func aside(remarks ...string) string {
+	var joined string
+	for _, remark := range remarks {
+		if remark != "" {
+			joined += either(joined == "", "  (", ", ") + remark
+		}
+	}
+	return joined + when(joined != "", ")")
+}
