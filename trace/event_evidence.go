@@ -27,6 +27,7 @@ type Rival struct {
 	Name    string // of the request
 	By      ObjectID
 	Object  ObjectID
+	Reused  bool // Object was already loaded, so there was no search
 	Place   Place
 	Same    bool // it is the same build as Object
 	BuildID string
@@ -54,6 +55,7 @@ type Likeness string
 
 // The likenesses, closest first.
 const (
+	Unsplit       Likeness = "unsplit" // an LD_PRELOAD path that was split at a space or a colon
 	SameName      Likeness = "same-name"
 	DanglingLink  Likeness = "dangling-link"
 	OtherName     Likeness = "other-name"    // one of linker name, soname and real name for another
@@ -140,9 +142,13 @@ type Interpreter struct {
 	Similar string // an interpreter that does exist, if one is close
 }
 
-// Unused is a DT_NEEDED entry for a library that defines none of the symbols
-// that the object refers to. A trace has it once for a pair of files.
+// Unused lists the libraries in an object's DT_NEEDED that define none of the
+// symbols it refers to. A trace has it once for a file, and not for the system's
+// libraries that others need.
 type Unused struct {
-	Object  ObjectID
-	Library ObjectID
+	Object    ObjectID
+	Libraries []ObjectID
 }
+
+// IsEvidence reports whether an event is one of those in this file.
+func IsEvidence(data Data) bool { return KindDuplicates <= data.Kind() && data.Kind() <= KindUnused }

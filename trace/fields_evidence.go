@@ -22,6 +22,7 @@ func (d *Rival) fields(v visitor) {
 	boolean(v, "same", &d.Same)
 	v.text("build_id", &d.BuildID)
 	list(v, "defines", &d.Defines, textItem)
+	boolean(v, "reused", &d.Reused)
 }
 
 // A Place is spelled out inside other records, so a field added here would renumber theirs.
@@ -83,5 +84,5 @@ func (d *Interpreter) fields(v visitor) {
 
 func (d *Unused) fields(v visitor) {
 	number(v, "object", asObject, &d.Object)
-	number(v, "library", asObject, &d.Library)
+	list(v, "libraries", &d.Libraries, objectItem)
 }

@@ -22,7 +22,7 @@ func (p Printer) evidenceSummary(data trace.Data) string {
 	case *trace.Interpreter:
 		return d.Path + aside("named by "+d.File)
 	case *trace.Unused:
-		return p.Object(d.Library) + aside("needed by "+p.Object(d.Object))
+		return p.unused(d) + aside("needed by "+p.Object(d.Object))
 	}
 	return ""
 }
@@ -42,11 +42,15 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 	case *trace.Interpreter:
 		return fmt.Sprintf("%s names %s as its interpreter, which could not be started.", Base(d.File), d.Path)
 	case *trace.Unused:
-		return fmt.Sprintf("%s needs %s, but refers to nothing in it.", p.Object(d.Object), p.Object(d.Library))
+		return fmt.Sprintf("%s needs %s, but refers to nothing there.", p.Object(d.Object), p.unused(d))
 	}
 	return ""
 }
 
 func (p Printer) missing(d *trace.Undefined) string {
 	return some(len(d.Symbols), func(i int) string { return p.Versioned(d.Symbols[i].Symbol, d.Symbols[i].Version) })
+}
+
+func (p Printer) unused(d *trace.Unused) string {
+	return some(len(d.Libraries), func(i int) string { return p.Object(d.Libraries[i]) })
 }

@@ -1,0 +1,69 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+
+	"ldtui/trace"
+)
+
+// useAfterUnload reports a crash at an address of an object that had been
+// unmapped. It tells whether there was one.
+func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
+	s := d.t.At(e.Seq)
+	at, verb := crash.PC, "called"
+	unmapped := unmappedAt(s, at.Object)
+	if unmapped == trace.None {
+		at, verb = crash.Fault, "used"
+		if unmapped = unmappedAt(s, at.Object); unmapped == trace.None {
+			return false
+		}
+	}
+	library := d.name(at.Object)
+	what := cmp.Or(brief(at.Function), fmt.Sprintf("offset %#x", at.Offset))
+	f := d.report(UseAfterUnload, e, fatal)
+	f.summary("The process %s %s in %s after dlclose had unloaded that library, and died of %s.", verb, what, library, crash.Signal)
+	f.cite(e.Seq, "The address %#x belonged to %s in %s.", at.Addr, cmp.Or(readable(at.Function), what), d.path(at.Object))
+	d.citeUnloading(f, s, at.Object, unmapped)
+	for found, call := range newestFirst[*trace.Dlsym](s.OfKind(trace.KindDlsym)) {
+		if call.Provider == at.Object && call.Symbol == at.Function {
+			f.cite(found.Seq, "%s had got that address from dlsym.", d.caller(call.Caller))
+			break
+		}
+	}
+	d.citeCrash(f, e, crash)
+	if verb == "called" && len(crash.Callers) > 0 && trace.IsCLibrary(d.path(crash.Callers[0].Object)) {
+		f.fix("The C library still held it as a callback, such as a pthread key destructor or a signal handler, or a thread was still running it. Undo that before dlclose (pthread_key_delete, sigaction, pthread_join).")
+	} else {
+		f.fix("Before dlclose, stop its threads and drop every pointer into it: callbacks, strings, and objects whose vtable it holds.")
+	}
+	f.fix("Or keep it mapped: link %s with -Wl,-z,nodelete, or open it with RTLD_NODELETE.", library)
+	return true
+}
+
+// unmappedAt gives the event at which an object's pages went, or None. Another
+// thread can fault before the loader has announced the unload.
+func unmappedAt(s trace.State, id trace.ObjectID) int {
+	o, known := s.Object(id)
+	if !known || o.Unloaded != trace.None {
+		return o.Unloaded
+	}
+	if o.Finalized == trace.None {
+		return trace.None
+	}
+	if inside := s.Trace().Inside(o.Finalized); inside != trace.None && s.Call(inside).End == trace.None && s.Trace().Events()[inside].TID != s.Event().TID {
+		return o.Finalized
+	}
+	return trace.None
+}
+
+func (x *index) citeUnloading(f *draft, s trace.State, id trace.ObjectID, unmapped int) {
+	inside := x.t.Inside(unmapped)
+	if inside == trace.None {
+		f.cite(unmapped, "%s was unloaded here.", x.name(id))
+		return
+	}
+	if enter, ok := s.Call(inside).Entry.(*trace.Enter); ok {
+		f.cite(inside, "It was unloaded when %s called %s on %s.", x.caller(enter.Caller), enter.Func, cmp.Or(enter.Name, x.name(enter.Object)))
+	}
+}

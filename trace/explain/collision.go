@@ -1,0 +1,220 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+)
+
+// collision is the symbols that one object took from another.
+type collision struct {
+	winner, loser trace.ObjectID
+	symbols       set
+	rank          rank
+	event         trace.Event // the binding that is likeliest to have done harm
+	bind          *trace.Bind
+}
+
+func (d *doctor) collisions() {
+	copied := d.copiedSymbols()
+	var order []*collision
+	pairs := map[[2]string]*collision{}
+	consider := func(e trace.Event, b *trace.Bind) {
+		if b.To == 0 || b.To == b.From || b.Type == copyRelocation || !d.defs.contested(b.Symbol) || copied[copyKey{b.To, b.Symbol}] {
+			return
+		}
+		for _, loser := range d.losers(e, b) {
+			r := d.rankCollision(b, loser)
+			if r == trivial {
+				continue
+			}
+			key := [2]string{d.t.Path(b.To), d.t.Path(loser)}
+			c := pairs[key]
+			if c == nil {
+				c = &collision{}
+				pairs[key], order = c, append(order, c)
+			}
+			c.symbols.add(b.Symbol)
+			if c.bind == nil || r+d.weight(e.PID) > c.rank+d.weight(c.event.PID) {
+				c.winner, c.loser, c.rank, c.event, c.bind = b.To, loser, r, e, b
+			}
+		}
+	}
+	for e, b := range all[*trace.Bind](d.t) {
+		consider(e, b)
+	}
+	for e, call := range all[*trace.Dlsym](d.t) {
+		if call.Pseudo == "RTLD_DEFAULT" && d.defs.contested(call.Symbol) {
+			consider(e, &trace.Bind{From: call.Caller.Object, To: call.Provider, Symbol: call.Symbol, Version: call.Version})
+		}
+	}
+	for _, c := range order {
+		d.reportCollision(c)
+	}
+}
+
+type copyKey struct {
+	program trace.ObjectID
+	symbol  string
+}
+
+// copiedSymbols are the variables that a program defines only to hold a library's.
+func (x *index) copiedSymbols() map[copyKey]bool {
+	copied := map[copyKey]bool{}
+	for _, b := range all[*trace.Bind](x.t) {
+		if b.Type == copyRelocation {
+			copied[copyKey{b.From, b.Symbol}] = true
+		}
+	}
+	return copied
+}
+
+// losers gives the definitions that a binding may have been meant for: the
+// object's own, or else those that it was linked against, or else any.
+func (x *index) losers(e trace.Event, b *trace.Bind) []trace.ObjectID {
+	if own := x.defs.Shadowed(b, []trace.ObjectID{b.From}); own != nil {
+		return own
+	}
+	linked := x.defs.Shadowed(b, x.needs[b.From])
+	if linked != nil || slices.Contains(x.needs[b.From], b.To) && b.Type != "" || x.isSystem(b.From) {
+		return linked[:min(len(linked), maxListed)]
+	}
+	others := x.defs.Shadowed(b, x.scope(e.Seq, b.From))
+	return others[:min(len(others), maxListed)]
+}
+
+// rankCollision judges how likely it is that a lost definition is an accident.
+func (d *doctor) rankCollision(b *trace.Bind, loser trace.ObjectID) rank {
+	winner, lost := d.load(b.To), d.load(loser)
+	won, defined := d.defs.find(b.To, b.Symbol, b.Version)
+	def, _ := d.defs.find(loser, b.Symbol, b.Version)
+	system := d.isSystem(b.To) && d.isSystem(loser)
+	preloaded := winner.Reason == trace.ReasonPreload || winner.Reason == trace.ReasonPreloadFile
+	switch {
+	case !defined, isReplaceable(b.Symbol):
+		return trivial
+	case trace.IsCLibrary(lost.Path):
+		if system || preloaded || def.Data || trace.IsCLibrary(winner.Path) {
+			return trivial
+		}
+		return unusual
+	case preloaded:
+		return handled
+	case def.Weak && !d.twoMajors(b.To, loser):
+		// Inline C++ is emitted everywhere, and is the same unless its size says otherwise.
+		if !d.runFailed || d.isSystem(b.To) || d.isSystem(loser) || isStandardCXX(b.Symbol) {
+			return trivial
+		} else if won.Size != def.Size {
+			return unusual
+		}
+		return routine
+	case d.twoMajors(b.To, loser) && !system:
+		return accident
+	case d.twoMajors(b.To, loser):
+		return suspect
+	case system:
+		return routine
+	case loser == b.From && d.dying[loser]:
+		return behindDeath
+	case loser == b.From:
+		return accident
+	}
+	return suspect
+}
+
+// isReplaceable reports whether programs are meant to replace a symbol.
+func isReplaceable(symbol string) bool {
+	switch strings.TrimPrefix(symbol, "__libc_") {
+	case "malloc", "calloc", "realloc", "reallocarray", "free", "cfree", "memalign", "aligned_alloc",
+		"posix_memalign", "valloc", "pvalloc", "malloc_usable_size":
+		return true
+	}
+	// These are operator new and operator delete.
+	return hasAnyPrefix(symbol, "_Znw", "_Zna", "_Zdl", "_Zda")
+}
+
+func isStandardCXX(symbol string) bool {
+	for _, prefix := range []string{"_ZTV", "_ZTI", "_ZTS", "_ZGV", "_ZZ", "_Z"} {
+		if rest, ok := strings.CutPrefix(symbol, prefix); ok {
+			return hasAnyPrefix(strings.TrimLeft(rest, "ZNK"), "S", "9__gnu_cxx")
+		}
+	}
+	return false
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+// twoMajors reports whether two objects are different versions of one library.
+func (x *index) twoMajors(a, b trace.ObjectID) bool {
+	stemA, versionA := trace.SplitLibraryName(x.soname(a))
+	stemB, versionB := trace.SplitLibraryName(x.soname(b))
+	return stemA == stemB && versionA != versionB
+}
+
+func (x *index) soname(id trace.ObjectID) string {
+	if soname := x.load(id).Soname; soname != "" {
+		return soname
+	}
+	return x.name(id)
+}
+
+func (d *doctor) reportCollision(c *collision) {
+	f := d.report(SymbolCollision, c.event, c.rank)
+	b, winner, loser := c.bind, d.name(c.winner), d.name(c.loser)
+	if winner == loser {
+		winner, loser = d.path(c.winner), d.path(c.loser)
+	}
+	what := brief(b.Symbol)
+	if n := len(c.symbols.names) - 1; n > 0 {
+		what += " and " + count(n, "other symbol")
+	}
+	if c.loser == b.From {
+		f.summary("%s defines %s, but gets the definition in %s instead of its own.", loser, what, winner)
+	} else {
+		f.summary("%s gets %s from %s, which hides the definition in %s.", d.name(b.From), what, winner, loser)
+	}
+	f.cite(c.event.Seq, "%s was bound to %s in %s, the first definition in its look-up order.", d.name(b.From), exact(b.Symbol), d.path(c.winner))
+	f.Evidence = append(f.Evidence, d.origin(c.winner), d.origin(c.loser))
+	won, _ := d.defs.find(c.winner, b.Symbol, b.Version)
+	lost, _ := d.defs.find(c.loser, b.Symbol, b.Version)
+	if won.Size != lost.Size {
+		f.cite(c.event.Seq, "The two differ: the winner has %d bytes, and the loser %d.", won.Size, lost.Size)
+	}
+	if won.Data && lost.Data {
+		f.cite(c.event.Seq, "It is a variable, so both use one copy, and each may construct and destroy it.")
+	}
+	if len(c.symbols.names) > 1 {
+		var names []string
+		for _, symbol := range c.symbols.names {
+			names = append(names, symbol)
+			if len(names) <= 2*maxListed {
+				names[len(names)-1] = brief(symbol)
+			}
+		}
+		f.cite(c.event.Seq, "Both define %s.", listUpTo(2*maxListed, names))
+	}
+	d.fixCollision(f, c, winner, loser)
+}
+
+func (d *doctor) fixCollision(f *draft, c *collision, winner, loser string) {
+	switch {
+	case d.twoMajors(c.winner, c.loser):
+		f.Summary += " They are two major versions of one library."
+		f.fix("Rebuild %s and %s against the same version, or give each version its own symbol versions (-Wl,--default-symver).", d.name(d.load(c.winner).By), d.name(d.load(c.loser).By))
+	case d.soname(c.winner) == d.soname(c.loser):
+		f.Summary += " They are two copies of one library."
+		f.fix("Load only one of the copies, or open them with RTLD_LOCAL.")
+	case d.load(c.winner).Role == trace.RoleProgram:
+		f.fix("Rename it or make it static. Or stop %s exporting it: replace -rdynamic with -Wl,--dynamic-list, or build with -fvisibility=hidden.", winner)
+	case c.loser == c.bind.From:
+		f.fix("Rename it, or make it static or hidden (-fvisibility=hidden), or link %s with -Wl,-Bsymbolic. If both contain one static library, make that a shared one.", loser)
+	default:
+		f.fix("Rename it, or make it static or hidden in %s, or put %s first on the link line.", winner, loser)
+	}
+	if d.load(c.winner).Reason == trace.ReasonDlopen {
+		f.fix("Opening %s with RTLD_LOCAL instead of RTLD_GLOBAL also keeps them apart.", winner)
+	}
+}

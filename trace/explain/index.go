@@ -1,0 +1,199 @@
+package explain
+
+import (
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+)
+
+// index files a trace's evidence. The recorder gathers it once for a fault that
+// repeats, so it is filed by name and not by process.
+type index struct {
+	t           *trace.Trace
+	defs        Definitions
+	needs       map[trace.ObjectID][]trace.ObjectID // what met each object's DT_NEEDED
+	rivals      map[string][]seen[*trace.Rival]     // by the winner's path
+	unmet       map[[2]string][]seen[*trace.Unmet]  // by name and requester's path
+	badFiles    map[string]seen[*trace.BadFile]
+	undefined   map[string][]seen[*trace.Undefined] // by the object's path
+	dlsymMisses map[string][]seen[*trace.Undefined] // by symbol
+	scopes      map[trace.ObjectID]scopeAt
+	execs       map[int][]seen[*trace.Exec] // by process
+}
+
+// seen is an event's data, and where it stands in the trace.
+type seen[T trace.Data] struct {
+	seq, pid int
+	data     T
+}
+
+type scopeAt struct {
+	changed int // seq of the last Scope event that members reflects
+	members []trace.ObjectID
+}
+
+func newIndex(t *trace.Trace) *index {
+	x := &index{t: t, needs: map[trace.ObjectID][]trace.ObjectID{}, badFiles: map[string]seen[*trace.BadFile]{}, scopes: map[trace.ObjectID]scopeAt{}}
+	for _, dup := range all[*trace.Duplicates](t) {
+		x.defs.Add(dup)
+	}
+	for _, load := range all[*trace.Load](t) {
+		if load.Reason == trace.ReasonNeeded {
+			x.needs[load.By] = append(x.needs[load.By], load.Object)
+		}
+	}
+	for _, reuse := range all[*trace.Reuse](t) {
+		if reuse.Reason == trace.ReasonNeeded {
+			x.needs[reuse.By] = append(x.needs[reuse.By], reuse.Object)
+		}
+	}
+	for e, bad := range all[*trace.BadFile](t) {
+		x.badFiles[bad.Path] = seen[*trace.BadFile]{e.Seq, e.PID, bad}
+	}
+	x.rivals = fileBy(t, func(_ int, r *trace.Rival) (string, bool) { return x.path(r.Object), true })
+	x.unmet = fileBy(t, func(_ int, u *trace.Unmet) ([2]string, bool) { return [2]string{u.Name, x.path(u.By)}, true })
+	x.undefined = fileBy(t, func(_ int, u *trace.Undefined) (string, bool) { return x.path(u.Object), !u.Dlsym })
+	x.dlsymMisses = fileBy(t, func(_ int, u *trace.Undefined) (string, bool) {
+		if !u.Dlsym || len(u.Symbols) == 0 {
+			return "", false
+		}
+		return u.Symbols[0].Symbol, true
+	})
+	x.execs = fileBy(t, func(pid int, _ *trace.Exec) (int, bool) { return pid, true })
+	return x
+}
+
+// kindOf gives the kind of the events whose data has type T.
+func kindOf[T trace.Data]() trace.Kind {
+	var none T
+	return none.Kind()
+}
+
+// all yields every event whose data has type T.
+func all[T trace.Data](t *trace.Trace) iter.Seq2[trace.Event, T] {
+	return trace.Each[T](t.OfKind(kindOf[T]()))
+}
+
+// sofar yields the events of a program, up to its cursor, whose data has type T.
+func sofar[T trace.Data](s trace.State) iter.Seq2[trace.Event, T] {
+	return trace.Each[T](s.OfKind(kindOf[T]()))
+}
+
+// newestFirst yields the events of a list whose data has type T, backwards.
+func newestFirst[T trace.Data](l trace.List) iter.Seq2[trace.Event, T] {
+	return func(yield func(trace.Event, T) bool) {
+		for i := l.Len() - 1; i >= 0; i-- {
+			if data, ok := l.At(i).Data.(T); ok && !yield(l.At(i), data) {
+				return
+			}
+		}
+	}
+}
+
+// evidenceAfter yields the evidence of type T that an event called for.
+func evidenceAfter[T trace.Data](t *trace.Trace, cause trace.Event) iter.Seq2[trace.Event, T] {
+	return func(yield func(trace.Event, T) bool) {
+		for _, e := range t.Events()[cause.Seq+1:] {
+			if data, ok := e.Data.(T); !trace.IsEvidence(e.Data) || ok && !yield(e, data) {
+				return
+			}
+		}
+	}
+}
+
+func fileBy[K comparable, T trace.Data](t *trace.Trace, key func(pid int, data T) (K, bool)) map[K][]seen[T] {
+	filed := map[K][]seen[T]{}
+	for e, data := range all[T](t) {
+		if k, ok := key(e.PID, data); ok {
+			filed[k] = append(filed[k], seen[T]{e.Seq, e.PID, data})
+		}
+	}
+	return filed
+}
+
+// closest picks the last evidence from a process, or else the last from any.
+func closest[T trace.Data](list []seen[T], pid int) (seen[T], bool) {
+	for _, s := range slices.Backward(list) {
+		if s.pid == pid {
+			return s, true
+		}
+	}
+	if len(list) == 0 {
+		return seen[T]{seq: trace.None}, false
+	}
+	return list[len(list)-1], true
+}
+
+// load gives an object's Load event, or an empty one.
+func (x *index) load(id trace.ObjectID) *trace.Load {
+	if load := x.t.LoadOf(id); load != nil {
+		return load
+	}
+	return &trace.Load{Object: id, Path: x.t.Path(id)}
+}
+
+func (x *index) path(id trace.ObjectID) string {
+	if file := x.t.Path(id); file != "" {
+		return path.Clean(file)
+	}
+	return "an unknown object"
+}
+
+func (x *index) name(id trace.ObjectID) string { return path.Base(x.path(id)) }
+
+func (x *index) isSystem(id trace.ObjectID) bool { return trace.IsSystemFile(x.t.Path(id)) }
+
+// called finds the object that a loader's complaint names. The loader names the
+// program by argv[0], which may be anything.
+func (x *index) called(s trace.State, name string) trace.ObjectID {
+	for _, load := range newestFirst[*trace.Load](s.OfKind(trace.KindLoad)) {
+		if load.Called(name) {
+			return load.Object
+		}
+	}
+	return s.Program()
+}
+
+// scope gives the look-up order of an object at an event.
+func (x *index) scope(seq int, id trace.ObjectID) []trace.ObjectID {
+	s := x.t.At(seq)
+	changed := s.OfKind(trace.KindScope).Last()
+	cached, ok := x.scopes[id]
+	if !ok || cached.changed != changed {
+		cached = scopeAt{changed, s.Scope(id)}
+		x.scopes[id] = cached
+	}
+	return cached.members
+}
+
+// end gives the last state of the program that an event belongs to.
+func (x *index) end(e trace.Event) trace.State {
+	for _, exec := range x.execs[e.PID] {
+		if exec.seq > e.Seq {
+			return x.t.At(exec.seq - 1).For(e.PID)
+		}
+	}
+	return x.t.At(x.t.Len()).For(e.PID)
+}
+
+// variable gives one of the loader's variables in a program's environment.
+func variable(s trace.State, key string) (string, bool) {
+	if exec := s.Process().Exec; exec != nil {
+		for _, entry := range slices.Backward(exec.Env) {
+			if value, ok := strings.CutPrefix(entry, key+"="); ok {
+				return value, true
+			}
+		}
+	}
+	return "", false
+}
+
+func flavor(s trace.State) trace.Flavor {
+	if loader := s.Loader(); loader != nil {
+		return loader.Flavor
+	}
+	return trace.Unknown
+}

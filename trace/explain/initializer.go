@@ -1,0 +1,179 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"ldtui/trace"
+)
+
+// minHang is how long a call must have run before a signal for it to count as stuck.
+const minHang = 100 * time.Millisecond
+
+// deaths reports the processes that ended while the loader was at work.
+func (d *doctor) deaths() {
+	crashed := map[int]bool{}
+	for e, crash := range all[*trace.Crash](d.t) {
+		crashed[e.PID] = true
+		if d.damagedFile(e, crash) || d.useAfterUnload(e, crash) {
+			continue
+		}
+		frames := d.t.At(e.Seq).Frames(e.TID)
+		if call, routine := innermostRoutine(frames); routine != nil {
+			d.crashInRoutine(e, crash, call, routine)
+		} else {
+			d.crashWhileLoading(e, crash, frames)
+		}
+	}
+	for e, exit := range all[*trace.Exit](d.t) {
+		if exit.Signal != "" && !crashed[e.PID] {
+			d.hang(e, exit)
+		} else if exit.Status != 0 && !crashed[e.PID] {
+			d.exitInRoutine(e, exit)
+		}
+	}
+}
+
+func innermostRoutine(frames []trace.Call) (trace.Call, *trace.Routine) {
+	for _, call := range slices.Backward(frames) {
+		if routine, ok := call.Entry.(*trace.Routine); ok {
+			return call, routine
+		}
+	}
+	return trace.Call{}, nil
+}
+
+// beginDeath starts the finding about a process that ended in a routine.
+func (d *doctor) beginDeath(e trace.Event, call trace.Call, routine *trace.Routine, how string) *draft {
+	role := "constructor"
+	if routine.Fini {
+		role = "destructor"
+	}
+	name := cmp.Or(brief(routine.At.Function), routine.Source)
+	d.dying[routine.Object] = true
+	f := d.report(InitializerCrash, e, died)
+	f.summary("The %s %s of %s %s.", role, name, d.name(routine.Object), how)
+	if routine.Open {
+		f.cite(call.Begin, "%s (%s) of %s was the last to start. This loader hides its return, so that it was still running is inferred.", name, routine.Source, d.path(routine.Object))
+	} else {
+		f.cite(call.Begin, "%s (%s) of %s started and never returned.", name, routine.Source, d.path(routine.Object))
+	}
+	f.Evidence = append(f.Evidence, d.origin(routine.Object))
+	return f
+}
+
+func (d *doctor) crashInRoutine(e trace.Event, crash *trace.Crash, call trace.Call, routine *trace.Routine) {
+	stack := append([]trace.Location{crash.PC}, crash.Callers...)
+	// An abort dies in the C library, and a call through a null pointer nowhere.
+	blamed := stack[max(0, slices.IndexFunc(stack, func(at trace.Location) bool {
+		return at.Object != 0 && !isRuntime(d.path(at.Object))
+	}))]
+	f := d.beginDeath(e, call, routine, fmt.Sprintf("died of %s, at %s", crash.Signal, d.where(blamed)))
+	d.citeCrash(f, e, crash)
+	switch s := d.t.At(e.Seq); {
+	case crash.Signal == "SIGILL":
+		f.fix("It ran an instruction that this processor lacks, or a trap. Rebuild %s without -march=native.", d.name(blamed.Object))
+	case !routine.Fini && d.citeUninitialized(f, s, routine.Object, stack):
+	case routine.Fini:
+		f.fix("Make the destructor independent of objects that may be destroyed before it.")
+	case crash.Signal == "SIGABRT":
+		f.fix("Read what it printed before it aborted: an uncaught exception or a failed assertion. Move work that can fail into a function that the program calls.")
+	default:
+		f.fix("Fix %s. If it uses a global from another source file, that may not be constructed yet: construct it on first use.", d.where(blamed))
+	}
+}
+
+func isRuntime(file string) bool {
+	stem, _ := trace.SplitLibraryName(file)
+	return trace.IsCLibrary(file) || stem == "libstdc++" || stem == "libgcc_s" || stem == "libc++abi"
+}
+
+// citeUninitialized blames an object that a constructor called before that object's
+// own had run. It tells whether there was one.
+func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectID, stack []trace.Location) bool {
+	for _, at := range stack {
+		o, known := s.Object(at.Object)
+		if !known || o.ID == running || o.Initialized != trace.None || isRuntime(o.Path) || o.Role == trace.RoleVDSO {
+			continue
+		}
+		name := x.name(o.ID)
+		f.Summary += fmt.Sprintf(" The initializers of %s had not run yet.", name)
+		for e, b := range newestFirst[*trace.Bind](s.Provided(o.ID)) {
+			if b.From != o.ID {
+				f.cite(e.Seq, "%s gets %s from %s, which is not initialized yet.", x.name(b.From), brief(b.Symbol), name)
+				break
+			}
+		}
+		f.Evidence = append(f.Evidence, x.origin(o.ID))
+		f.fix("Make %s set itself up on first use.", name)
+		if o.Reason == trace.ReasonPreload || o.Reason == trace.ReasonPreloadFile {
+			f.fix("A preloaded library is called before its constructor, unless it is linked with -Wl,-z,initfirst.")
+		} else if o.Role == trace.RoleLibrary {
+			f.fix("Or link %s against it, so that the loader initializes it first.", x.name(running))
+		}
+		return true
+	}
+	return false
+}
+
+func (x *index) citeCrash(f *draft, e trace.Event, crash *trace.Crash) {
+	access := ""
+	if crash.Signal != "SIGABRT" && crash.Fault.Addr != crash.PC.Addr {
+		access = fmt.Sprintf(", on access to address %#x", crash.Fault.Addr)
+	}
+	f.cite(e.Seq, "%s at %s%s.", crash.Signal, x.where(crash.PC), access)
+	var callers set
+	for _, at := range crash.Callers {
+		callers.add(x.caller(at))
+	}
+	if len(callers.names) > 0 {
+		f.cite(e.Seq, "Called from %s (inferred from the stack).", list(callers.names))
+	}
+}
+
+func (d *doctor) exitInRoutine(e trace.Event, exit *trace.Exit) {
+	s := d.t.At(e.Seq)
+	for _, call := range s.Frames(e.PID) {
+		routine, ok := call.Entry.(*trace.Routine)
+		// A child forked by a constructor may exit in it, and the loader's own
+		// fatal error has its own finding.
+		if !ok || routine.Fini || routine.Open || d.t.Events()[call.Begin].PID != e.PID || s.OfKind(trace.KindMessage).Last() > call.Begin {
+			continue
+		}
+		f := d.beginDeath(e, call, routine, fmt.Sprintf("ended the process with status %d", exit.Status))
+		f.fix("Read what it printed, to see what it lacked. A constructor cannot report failure: move the check into a function that the program calls.")
+	}
+}
+
+func (d *doctor) hang(e trace.Event, exit *trace.Exit) {
+	s := d.t.At(e.Seq)
+	var stuck *draft
+	var waiting []Evidence
+	for _, tid := range s.Threads() {
+		frames := s.Frames(tid)
+		last := frames[len(frames)-1]
+		elapsed := e.Time - d.t.Events()[last.Begin].Time
+		switch entry := last.Entry.(type) {
+		case *trace.Routine:
+			if stuck == nil && elapsed >= minHang && !entry.Open {
+				stuck = d.beginDeath(e, last, entry, fmt.Sprintf("was still running after %s, when %s ended the process", elapsed.Round(time.Millisecond), exit.Signal))
+			}
+		case *trace.Enter:
+			if elapsed >= minHang {
+				waiting = append(waiting, fact(last.Begin, "Thread %d was waiting in %s(%s), called by %s.", tid, entry.Func, cmp.Or(entry.Name, d.name(entry.Object)), d.caller(entry.Caller)))
+			}
+		}
+	}
+	if stuck != nil {
+		stuck.fix("Under dlopen a constructor holds the loader's lock, so it deadlocks if it waits for a thread that calls dlopen or dlsym. Move the waiting into a function that the program calls.")
+	} else if len(waiting) > 0 {
+		stuck = d.report(LoadFailed, e, died)
+		stuck.summary("A call to the loader had not returned when %s ended the process.", exit.Signal)
+		stuck.fix("Look for a thread that holds the loader's lock, as inside dl_iterate_phdr, or for a file system that does not answer.")
+	} else {
+		return
+	}
+	stuck.Evidence = append(stuck.Evidence, waiting[:min(len(waiting), maxListed)]...)
+}

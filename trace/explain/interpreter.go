@@ -1,0 +1,80 @@
+package explain
+
+import (
+	"path"
+	"strings"
+
+	"ldtui/trace"
+)
+
+func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
+	// A search through PATH fails many times, and a shell runs a script itself.
+	r := fatal
+	if execs := d.execs[e.PID]; len(execs) > 0 && execs[len(execs)-1].seq > e.Seq {
+		r = handled
+	}
+	for found, interpreter := range evidenceAfter[*trace.Interpreter](d.t, e) {
+		if r == fatal || !interpreter.ViaEnv {
+			d.missingInterpreter(d.report(MissingInterpreter, e, r), exec, found.Seq, interpreter)
+		}
+		return
+	}
+	for found, bad := range evidenceAfter[*trace.BadFile](d.t, e) {
+		kind := WrongELF
+		if bad.Flaw == trace.FlawForbidden {
+			kind = LoadFailed
+		}
+		if r == fatal {
+			f := d.report(kind, e, r)
+			f.summary("%s cannot be run: %s is %s.", spelled(path.Base(exec.Path)), spelled(bad.Path), bad.Detail)
+			f.cite(e.Seq, "The kernel refused to run %s, with %s.", spelled(exec.Path), exec.Errno)
+			d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{found.Seq, e.PID, bad})
+		}
+		return
+	}
+	if e.Seq == 0 && r == fatal {
+		f := d.report(LoadFailed, e, r)
+		f.summary("%s cannot be run: %s.", spelled(exec.Path), exec.Errno)
+		f.cite(e.Seq, "The kernel refused the exec.")
+		f.fix("%s", remedyFor(exec.Errno, exec.Path))
+	}
+}
+
+func (d *doctor) missingInterpreter(f *draft, exec *trace.ExecFailed, seq int, in *trace.Interpreter) {
+	name, wanted := spelled(path.Base(in.File)), spelled(in.Path)
+	source := "PT_INTERP"
+	if in.Script {
+		source = "#! line"
+	}
+	f.summary("%s exists, but the interpreter in its %s, %s, does not.", name, source, wanted)
+	f.cite(seq, "The %s of %s names %s.", source, spelled(in.File), wanted)
+	if in.ViaEnv {
+		f.cite(f.Seq, "env looked for it in every folder of PATH.")
+	} else {
+		f.cite(f.Seq, "The kernel refused to run %s with %s, which is about the interpreter.", spelled(exec.Path), exec.Errno)
+	}
+	if in.Similar != "" {
+		f.cite(seq, "%s exists.", spelled(in.Similar))
+	}
+
+	loader := path.Base(in.Path)
+	switch {
+	case strings.HasSuffix(in.Path, "\r"):
+		f.Summary += " The script has Windows (CRLF) line endings, and the carriage return counts as part of the name."
+		f.fix(`Convert it to Unix line endings, with dos2unix or: sed -i 's/\r$//' %s`, shell(in.File))
+	case in.ViaEnv && strings.ContainsAny(in.Path, " \t"):
+		f.fix("The kernel passes the rest of the line as one argument. Write #!/usr/bin/env -S to have it split.")
+	case in.Script && in.Similar != "":
+		f.fix("Change the #! line to name %s, or install %s.", spelled(in.Similar), wanted)
+	case in.Script:
+		f.fix("Install %s, or correct the #! line.", wanted)
+	case strings.HasPrefix(loader, "ld-musl") && in.Similar == "":
+		f.fix("It was built for musl, as on Alpine. Install musl, or use a build for this system's C library.")
+	case in.Similar != "":
+		f.fix("Relink it without --dynamic-linker, or run: patchelf --set-interpreter %s %s", shell(in.Similar), shell(in.File))
+	case in.Machine == "i386":
+		f.fix("It is a 32-bit (i386) program. Install the 32-bit C library, such as libc6:i386 or glibc.i686.")
+	default:
+		f.fix("It was built for another C library or system (%s). Install the one that provides %s, or rebuild it here.", in.Machine, wanted)
+	}
+}

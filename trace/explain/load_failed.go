@@ -1,0 +1,144 @@
+package explain
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"ldtui/trace"
+)
+
+// remedies pair a phrase of an error with its remedy, in which FILE is the file.
+// The first that matches counts.
+var remedies = [...]struct{ phrase, remedy string }{
+	{"noexec", "Move the file to a file system that allows execution, or remount this one with exec. For a program that unpacks libraries, set TMPDIR."},
+	{"not executable", "Allow it to run: chmod +x FILE"},
+	{"executable stack", "Relink it with -Wl,-z,noexecstack, or clear the flag: patchelf --clear-execstack FILE"},
+	{"segment prot", "Rebuild it with -fPIC: it has text relocations, which the security policy forbids."},
+	{"cannot be dlopen", "Relink it without -z nodlopen, or link the program against it."},
+	{"executable", "Link it with -shared, not as a program."},
+	{"open files", "Close the descriptors that the program leaks, or raise the limit with ulimit -n."},
+	{"EMFILE", "Close the descriptors that the program leaks, or raise the limit with ulimit -n."},
+	{"ermission denied", "Let this user read the file and enter every folder above it: namei -l FILE"},
+	{"EACCES", "Let this user read the file and enter every folder above it: namei -l FILE"},
+	{"ELOOP", "Repair the loop of symbolic links: namei FILE"},
+	{"ETXTBSY", "Close the file after writing it, before it is run."},
+	{"ENOENT", "Correct the path, or install the program."},
+	{"ENOMEM", "Raise the limit on address space (ulimit -v) or on mappings (vm.max_map_count), or shrink the library's data."},
+	{"failed to map", "Check that its file system is not mounted noexec, and that ulimit -v and the security policy allow the mapping."},
+	{"invalid mode", "Pass dlopen exactly one of RTLD_LAZY and RTLD_NOW."},
+	{"namespace", "Open fewer namespaces, or raise the tunable glibc.rtld.nns."},
+	{"ISA level", "Use a build for an older processor, such as -march=x86-64."},
+	{"reloc type", "Rebuild it with -fPIC, by a toolchain no newer than this loader."},
+	{"relocation type", "Rebuild it with -fPIC, by a toolchain no newer than this loader."},
+	{"DT_RELR", "Relink it without -z pack-relative-relocs, or against this system's glibc."},
+}
+
+func remedyFor(problem, file string) string {
+	problem = strings.ReplaceAll(problem, path.Base(file), "")
+	for _, r := range remedies {
+		if strings.Contains(problem, r.phrase) {
+			return strings.Replace(r.remedy, "FILE", shell(file), 1)
+		}
+	}
+	return "Check the file against the loader's message, then rebuild or reinstall it: ldtui inspect " + shell(file)
+}
+
+// unreadable gives the last attempt that failed for a reason other than absence.
+func unreadable(lookup trace.Lookup) *trace.Search {
+	for _, try := range newestFirst[*trace.Search](lookup.Attempts) {
+		// A file in the place of a folder is as good as a missing folder.
+		if try.Result == trace.ResultUnreadable && !strings.Contains(try.Detail, "ENOTDIR") && !strings.Contains(try.Detail, "ot a directory") {
+			return try
+		}
+	}
+	return nil
+}
+
+func (d *doctor) loadFailed(f failure, lookup trace.Lookup) {
+	finding := d.begin(LoadFailed, f, refused)
+	file, problem := f.File, f.text
+	if _, rest, ok := strings.Cut(f.text, f.File+": "); ok {
+		problem = rest
+	}
+	if try := cmp.Or(lookup.Winner, unreadable(lookup)); try != nil {
+		file = try.Path
+		if try.Detail != "" && !strings.Contains(strings.ToLower(problem), strings.ToLower(try.Detail)) {
+			problem = try.Detail
+		}
+	}
+	clues := problem
+	if bad, ok := d.unfitFile(lookup); ok {
+		file, problem, clues = bad.data.Path, "it is "+bad.data.Detail, bad.data.Detail
+		finding.cite(bad.seq, "%s is %s.", spelled(file), bad.data.Detail)
+	} else if call, ok := refusedMapping(f, lookup); ok {
+		clues = trace.ErrorText(call.Data) + " " + clues
+		finding.cite(call.Seq, "The kernel refused the loader's %s with %s.", call.Data.Kind(), trace.ErrorText(call.Data))
+	}
+	if file == "" {
+		finding.summary("The loader failed: %s.", problem)
+	} else {
+		finding.summary("%s cannot be loaded: %s.", spelled(file), problem)
+	}
+	finding.fix("%s", remedyFor(clues, file))
+}
+
+// refusedMapping finds a system call of the loader that failed during a request.
+func refusedMapping(f failure, lookup trace.Lookup) (trace.Event, bool) {
+	for e := range newestFirst[trace.Data](f.state.Failures().Until(f.Seq - 1)) {
+		if lookup.Seq == trace.None || e.Seq < lookup.Seq {
+			break
+		}
+		if kind := e.Data.Kind(); e.TID == f.TID && (kind == trace.KindMmap || kind == trace.KindMprotect) {
+			return e, true
+		}
+	}
+	return trace.Event{}, false
+}
+
+func (d *doctor) failedDlclose(e trace.Event, call *trace.Dlclose) {
+	if !d.first(e, call.Error) {
+		return
+	}
+	f := d.report(LoadFailed, e, d.aftermath(e, suspect))
+	f.summary("dlclose failed: %s.", call.Error)
+	f.cite(e.Seq, "%s passed it a handle that is not open.", d.caller(call.Caller))
+	f.fix("Close each handle once, and only one that dlopen returned.")
+}
+
+// crashWhileLoading reports a crash before the loader had come to any initializer.
+func (d *doctor) crashWhileLoading(e trace.Event, crash *trace.Crash, frames []trace.Call) {
+	s := d.t.At(e.Seq)
+	during := "the program was being loaded"
+	if len(frames) > 0 {
+		enter, _ := frames[len(frames)-1].Entry.(*trace.Enter)
+		if enter == nil {
+			return
+		}
+		during = enter.Func + " was handling " + spelled(cmp.Or(enter.Name, d.name(enter.Object)))
+	} else if !stillLoading(s) {
+		return
+	}
+	f := d.report(LoadFailed, e, died)
+	f.summary("The process died of %s at %s while %s.", crash.Signal, d.where(crash.PC), during)
+	d.citeCrash(f, e, crash)
+	if at := d.load(crash.PC.Object); at.Role == trace.RoleLibrary && !trace.IsCLibrary(at.Path) || at.Role == trace.RoleProgram {
+		f.cite(e.Seq, "Only an IFUNC resolver runs this early (inferred), before its library is fully relocated.")
+		f.fix("Make the resolver use nothing that needs relocation or an initializer.")
+		return
+	}
+	for loaded, load := range newestFirst[*trace.Load](s.OfKind(trace.KindLoad)) {
+		f.cite(loaded.Seq, "The last object mapped was %s.", load.Path)
+		break
+	}
+	f.fix("Check the libraries with ldtui inspect: one may be damaged, or libc.so.6 may come from another glibc than the loader.")
+}
+
+// stillLoading reports whether a watched loader has yet to run any of a program's code.
+func stillLoading(s trace.State) bool {
+	loader, exec := s.Loader(), s.Process().Exec
+	if loader == nil || exec == nil || exec.Found || loader.Hooks == "none" || loader.Flavor == trace.Static || loader.Flavor == trace.Unknown {
+		return false
+	}
+	return s.OfKind(trace.KindInit).Len()+s.OfKind(trace.KindMain).Len()+s.OfKind(trace.KindGap).Len() == 0
+}

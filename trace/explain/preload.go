@@ -1,0 +1,131 @@
+package explain
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+)
+
+const preloadVariable = "LD_PRELOAD"
+
+func (d *doctor) ignoredPreloads() {
+	for e, loader := range all[*trace.Loader](d.t) {
+		s := d.t.At(e.Seq)
+		if value, _ := variable(s, preloadVariable); len(preloadEntries(value)) > 0 {
+			d.preloadWithoutEffect(e, loader, s, value)
+		}
+	}
+	for e, request := range all[*trace.Request](d.t) {
+		if request.Reason != trace.ReasonPreload && request.Reason != trace.ReasonPreloadFile {
+			continue
+		}
+		s := d.end(e)
+		if lookup, _ := s.Lookup(e.Seq); lookup.Outcome == trace.Failed && d.first(e, "preload "+request.Name) {
+			d.ignoredPreload(e, s, lookup)
+		}
+	}
+}
+
+// preloadEntries splits LD_PRELOAD as the loaders do.
+func preloadEntries(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return r == ' ' || r == ':' })
+}
+
+// preloadWithoutEffect reports a program in which nothing reads LD_PRELOAD.
+func (d *doctor) preloadWithoutEffect(e trace.Event, loader *trace.Loader, s trace.State, value string) {
+	exec := s.Process().Exec
+	why, fix := "is statically linked, so it has no loader to read", "Use a dynamically linked build of it, or link the library into it."
+	if loader.Flavor != trace.Static {
+		if !exec.Secure || !strings.Contains(value, "/") {
+			return
+		}
+		why, fix = "is set-user-ID or has capabilities, so the loader ignores paths in", "Use a copy of it without those privileges."
+	}
+	if !d.first(e, "preload in "+exec.Path) {
+		return
+	}
+	f := d.report(PreloadIgnored, e, unusual)
+	f.loud = e.PID == d.t.RootPID()
+	f.summary("%s %s LD_PRELOAD.", path.Base(exec.Path), why)
+	f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s.", spelled(value))
+	f.fix("%s", fix)
+}
+
+func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Lookup) {
+	f := d.report(PreloadIgnored, e, complained)
+	f.loud = true
+	if message, ok := d.t.Events()[lookup.End].Data.(*trace.Message); ok {
+		f.cite(lookup.End, "The loader said: %s", message.Text)
+	}
+	source, value := "/etc/ld.so.preload", ""
+	if lookup.Reason == trace.ReasonPreload {
+		source = preloadVariable
+		value, _ = variable(s, preloadVariable)
+		var entries []string
+		for _, entry := range preloadEntries(value) {
+			entries = append(entries, spelled(entry))
+		}
+		f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s. Split at spaces and colons, it has %d %s: %s.", spelled(value), len(entries), agree(len(entries), "entry", "entries"), list(entries))
+	}
+	near, seq := d.nearMisses(lookup.Request, e.PID)
+	d.citeNear(f, seq, near)
+	if i := slices.IndexFunc(near, func(miss trace.NearMiss) bool { return miss.Likeness == trace.Unsplit }); i >= 0 {
+		f.summary("The preload %s is ignored: LD_PRELOAD is split at spaces and colons, and no quoting protects them.", spelled(near[i].Place.Path))
+		f.fix("Move the library to a path without a space or a colon. Or put its folder on LD_LIBRARY_PATH, and preload it as %s.", spelled(path.Base(near[i].Place.Path)))
+		return
+	}
+	f.summary("The %s entry %s is ignored: %s.", source, spelled(lookup.Name), d.explainPreload(f, s, lookup, near))
+	for _, load := range sofar[*trace.Load](s) {
+		// A list may name one library for each machine that children run on.
+		if load.Reason == lookup.Reason && path.Base(load.Path) == path.Base(lookup.Name) {
+			f.rank, f.loud = handled, false
+		}
+	}
+}
+
+// explainPreload adds the remedy for an entry, and returns why it failed as a clause.
+func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, near []trace.NearMiss) string {
+	name := lookup.Name
+	if bad, ok := x.unfitFile(lookup); ok {
+		x.explainFlaw(f, s, bad)
+		return "it is " + bad.data.Detail
+	}
+	if try := unreadable(lookup); try != nil {
+		f.fix("%s", remedyFor(try.Detail, try.Path))
+		return "it cannot be opened (" + try.Detail + ")"
+	}
+	f.Evidence = append(f.Evidence, x.searched(lookup)...)
+	switch {
+	case lookup.Winner != nil:
+		f.fix("%s", remedyFor("", lookup.Winner.Path))
+		return "the loader opened it, but could not load it"
+	case strings.ContainsAny(name, ",;"):
+		f.fix("Separate the entries with a colon: LD_PRELOAD=%s", shell(strings.NewReplacer(",", ":", ";", ":").Replace(name)))
+		return "a comma or a semicolon does not separate entries"
+	case strings.ContainsAny(name, `~"'`) || strings.Contains(name, "$HOME"):
+		f.fix("Write the absolute path, without quotes inside the value.")
+		return "the loader neither removes quotes nor expands ~ and shell variables"
+	case len(near) == 0:
+		f.fix("Install the library, correct the path, or remove the entry.")
+		return "there is no such file"
+	}
+	f.fix("Give its absolute path: LD_PRELOAD=%s", shell(near[0].Place.Path))
+	switch {
+	case near[0].Likeness != trace.SameName:
+		return "there is no such file, though " + spelled(path.Base(near[0].Place.Path)) + " is close"
+	case !strings.Contains(name, "/"):
+		return "a name without a slash is looked for on the library search path, not in the working directory"
+	case !path.IsAbs(name):
+		return "a relative path starts at the working directory, which is " + spelled(workingDirectory(s))
+	}
+	return "the file is in " + spelled(path.Dir(near[0].Place.Path))
+}
+
+func workingDirectory(s trace.State) string {
+	if exec := s.Process().Exec; exec != nil {
+		return exec.Dir
+	}
+	return ""
+}

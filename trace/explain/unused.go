@@ -1,0 +1,33 @@
+package explain
+
+import (
+	"slices"
+
+	"ldtui/trace"
+)
+
+func (d *doctor) unusedDependencies() {
+	for e, unused := range all[*trace.Unused](d.t) {
+		var names []string
+		for _, library := range unused.Libraries {
+			names = append(names, d.name(library))
+		}
+		object := d.name(unused.Object)
+		f := d.report(UnusedDependency, e, trivial)
+		if !d.isSystem(unused.Object) {
+			f.rank = handled
+		}
+		f.summary("%s needs %s, but refers to nothing in %s.", object, list(names), agree(len(names), "it", "them"))
+		f.cite(e.Seq, "%s has %s in DT_NEEDED, and none of its undefined symbols is defined there.", d.path(unused.Object), listUpTo(maxMissing, names))
+		f.fix("Drop %s from the link line of %s, or link with -Wl,--as-needed, unless %s there for an initializer or for dlsym.", agree(len(names), "it", "them"), object, agree(len(names), "it is", "they are"))
+		end := d.end(e)
+		for _, library := range unused.Libraries[:min(len(names), maxListed)] {
+			for bound, b := range trace.Each[*trace.Bind](end.Provided(library)) {
+				if b.From != library && !slices.Contains(d.needs[b.From], library) {
+					f.cite(bound.Seq, "%s uses %s from %s without needing it, so link that against it first.", d.name(b.From), brief(b.Symbol), d.name(library))
+					break
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package explain
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+)
+
+func (d *doctor) versionNotFound(f failure) {
+	used, asker := d.called(f.state, f.File), d.called(f.state, f.Other)
+	// The loader prints a line for each version that is missing.
+	if !d.first(f.Event, "versions of "+d.path(used)) {
+		return
+	}
+	finding := d.begin(VersionNotFound, f, refused)
+	if f.Topic == trace.AboutNoVersions {
+		finding.rank = complained
+	}
+	missing := d.citeVersionNeeds(finding, f, used)
+	wanted := cmp.Or(f.Version, list(missing))
+	finding.Evidence = append(finding.Evidence, d.origin(used))
+	finding.cite(d.t.LoadSeq(used), "It defines %s.", newestVersions(d.load(used).Defines, missing))
+
+	lacks := d.name(asker) + " needs version " + wanted + " of " + d.name(used) + ", but "
+	for _, rival := range d.rivals[d.path(used)] {
+		if len(missing) == 0 || slices.ContainsFunc(missing, func(v string) bool { return !slices.Contains(rival.data.Defines, v) }) {
+			continue
+		}
+		finding.summary("%sthe copy %s lacks it. %s has it.", lacks, d.howWon(used, asker), spelled(rival.data.Place.Path))
+		finding.cite(rival.seq, "%s defines %s, but %s.", spelled(rival.data.Place.Path), list(missing), d.whyLost(rival.data))
+		d.fixRival(finding, rival.data)
+		return
+	}
+	finding.summary("%s%s lacks it, and no copy that has it was found.", lacks, d.path(used))
+	switch {
+	case trace.IsCLibrary(d.path(used)):
+		finding.fix("%s was built on a system with a newer glibc. Rebuild it here or on the oldest system it must run on; do not replace the C library by hand.", d.name(asker))
+	case len(d.load(used).Defines) == 0:
+		finding.fix("Build %s with its version script (-Wl,--version-script), or relink %s against this copy.", d.name(used), d.name(asker))
+	default:
+		finding.fix("Install a newer release of %s, or rebuild %s against this one.", d.name(used), d.name(asker))
+	}
+}
+
+// citeVersionNeeds cites who needs versions that a library lacks, and returns those.
+func (x *index) citeVersionNeeds(finding *draft, f failure, used trace.ObjectID) []string {
+	var missing set
+	library, cited := x.load(used), 0
+	for e, load := range sofar[*trace.Load](f.state) {
+		for _, need := range load.Requires {
+			if need.Library != library.Soname && need.Library != library.Name && need.Library != path.Base(library.Path) {
+				continue
+			}
+			lacking := slices.DeleteFunc(slices.Clone(need.Versions), func(v string) bool { return slices.Contains(library.Defines, v) })
+			for _, version := range lacking {
+				missing.add(version)
+			}
+			if len(lacking) > 0 && cited < maxListed {
+				cited++
+				finding.cite(e.Seq, "%s needs %s%s.", x.path(load.Object), list(lacking), x.symbolsAt(load.Object, lacking, f.PID))
+			}
+		}
+	}
+	if f.Version != "" {
+		missing.add(f.Version)
+	}
+	return missing.names
+}
+
+// symbolsAt names the symbols for which an object needs some versions, as a phrase.
+func (x *index) symbolsAt(id trace.ObjectID, versions []string, pid int) string {
+	var names []string
+	if undefined, ok := closest(x.undefined[x.path(id)], pid); ok {
+		for _, symbol := range undefined.data.Symbols {
+			if slices.Contains(versions, symbol.Version) {
+				names = append(names, brief(symbol.Symbol))
+			}
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return ", for " + list(names)
+}
+
+// newestVersions says how far a library's versions go, in the series of those missing.
+func newestVersions(defines, missing []string) string {
+	series := func(version string) string { return strings.TrimRight(version, "0123456789._") }
+	var newest set
+	for _, wanted := range missing {
+		for _, version := range slices.Backward(defines) {
+			if series(version) == series(wanted) {
+				newest.add(version)
+				break
+			}
+		}
+	}
+	switch {
+	case len(newest.names) > 0:
+		return "versions up to " + list(newest.names)
+	case len(defines) > 0:
+		return "only " + list(defines)
+	}
+	return "no symbol versions"
+}

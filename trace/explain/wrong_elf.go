@@ -1,0 +1,91 @@
+package explain
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"ldtui/trace"
+)
+
+// unfitFile gives the last file of a request that the loader opened in vain.
+func (x *index) unfitFile(lookup trace.Lookup) (seen[*trace.BadFile], bool) {
+	for e, try := range newestFirst[*trace.Search](lookup.Attempts) {
+		bad, known := x.badFiles[try.Path]
+		switch {
+		case known && try.Result != trace.ResultMissing:
+			return bad, true
+		case try.Result == trace.ResultRejected:
+			detail := cmp.Or(try.Detail, "no library for this process")
+			return seen[*trace.BadFile]{e.Seq, e.PID, &trace.BadFile{Path: try.Path, Flaw: trace.FlawFormat, Detail: detail}}, true
+		case try.Result == trace.ResultFound:
+			return bad, false
+		}
+	}
+	return seen[*trace.BadFile]{}, false
+}
+
+func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFile]) {
+	finding := d.begin(WrongELF, f, refused)
+	finding.summary("%s %s, but the file is %s.", d.asker(f, lookup.Request), spelled(lookup.Name), bad.data.Detail)
+	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
+		if try.Path == bad.data.Path && try.Rule != trace.RulePath {
+			finding.cite(e.Seq, "The loader came to it through %s.", d.rule(try.Rule, try.Owner))
+		}
+	}
+	d.explainFlaw(finding, f.state, bad)
+	if bad.data.Flaw == trace.FlawMachine && strings.Contains(f.text, "No such file") {
+		finding.cite(f.Seq, "The loader skips a file for another machine, and then reports it as absent.")
+	}
+	if lookup.Name == "libc.so" && lookup.Reason == trace.ReasonNeeded {
+		finding.Fix = ""
+		finding.fix("%s was built for musl, whose C library is named libc.so. Rebuild it for glibc.", d.name(lookup.By))
+		return
+	}
+	near, seq := d.nearMisses(lookup.Request, f.PID)
+	d.citeNear(finding, seq, near)
+	if len(near) > 0 && (near[0].Likeness == trace.SameName || near[0].Likeness == trace.OtherName) {
+		finding.fix("%s is a library that this program can load.", spelled(near[0].Place.Path))
+	}
+}
+
+// explainFlaw cites what a file really is, and adds the remedy.
+func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
+	name, detail := spelled(path.Base(bad.data.Path)), bad.data.Detail
+	f.cite(bad.seq, "%s is %s.", spelled(bad.data.Path), detail)
+	switch flaw := bad.data.Flaw; {
+	case flaw == trace.FlawMachine:
+		machine := cmp.Or(x.t.Header.Machine, "this machine")
+		if exec := s.Process().Exec; exec != nil {
+			machine = exec.Machine
+			f.cite(s.OfKind(trace.KindExec).Last(), "The process is %s.", machine)
+		}
+		f.fix("Use a build of %s for %s.", name, machine)
+	case flaw == trace.FlawScript:
+		f.fix("Only the static linker reads such a script. Load the library by its soname, which ends in a version number.")
+	case flaw == trace.FlawTruncated:
+		f.fix("Replace %s with a complete copy. Install it by renaming a new file over the old, never by writing into one that may be in use.", name)
+	case flaw == trace.FlawForbidden:
+		f.fix("%s", remedyFor(detail, bad.data.Path))
+	case strings.Contains(detail, "LFS"):
+		f.fix("Fetch the real file: git lfs pull")
+	case strings.Contains(detail, "symbolic link"):
+		f.fix("Make %s a symbolic link again, and copy with a tool that keeps links, such as cp -a or tar.", name)
+	case strings.Contains(detail, "archive"), strings.Contains(detail, "executable"), strings.Contains(detail, "object file"):
+		f.fix("Build %s as a shared library: compile with -fPIC and link with -shared.", name)
+	default:
+		f.fix("Replace %s with the real ELF file, by installing or building it again.", name)
+	}
+}
+
+// damagedFile reports a crash on a file that was cut short. It tells whether there was one.
+func (d *doctor) damagedFile(e trace.Event, crash *trace.Crash) bool {
+	for found, bad := range evidenceAfter[*trace.BadFile](d.t, e) {
+		f := d.report(WrongELF, e, fatal)
+		f.summary("%s is %s, so the process died of %s on touching it.", spelled(path.Base(bad.Path)), bad.Detail, crash.Signal)
+		f.cite(e.Seq, "%s at %s. The loader maps what the headers promise, without checking the file's length.", crash.Signal, d.where(crash.PC))
+		d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{found.Seq, e.PID, bad})
+		return true
+	}
+	return false
+}
