@@ -92,6 +92,16 @@ func (d *decoder) count(n uint64) int {
 	return int(n)
 }
 
+// header reads a header, if one comes next.
+func (d *decoder) header(h *Header) bool {
+	if d.buf[d.pos] != headerKind {
+		return false
+	}
+	d.pos++
+	d.record(h)
+	return true
+}
+
 func (d *decoder) event() Event {
 	kind, when := d.byte(), d.uvarint()
 	if d.time += time.Duration(when >> 1); d.time < 0 {

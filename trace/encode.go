@@ -2,6 +2,7 @@ package trace
 
 import (
 	"encoding/binary"
+	"strings"
 	"time"
 )
 
@@ -16,6 +17,9 @@ type encoder struct {
 	names     nameTable
 	lastName  [maxFields]uint32 // spares most look-ups of versions and types
 	addresses [maxFields]uint64
+
+	home    string // to look out for
+	sawHome bool
 }
 
 func (e *encoder) event(ev Event) {
@@ -31,6 +35,11 @@ func (e *encoder) event(ev Event) {
 		e.pid, e.tid = ev.PID, ev.TID
 	}
 	e.record(ev.Data)
+}
+
+func (e *encoder) header(h *Header) {
+	e.buf = append(e.buf, headerKind)
+	e.record(h)
 }
 
 func (e *encoder) record(r record) {
@@ -56,6 +65,7 @@ func (e *encoder) text(_ string, s *string) {
 		e.buf = binary.AppendUvarint(e.buf, uint64(id-1)<<1|1)
 	} else {
 		e.buf = append(binary.AppendUvarint(e.buf, uint64(len(*s))<<1), *s...)
+		e.sawHome = e.sawHome || e.home != "" && strings.Contains(*s, e.home)
 	}
 }
 

@@ -17,6 +17,9 @@ type Header struct {
 	Started      time.Time
 	Bind         string // "lazy" or "now" when --bind forced it
 	Attached     bool   // the process was already running
+	// Home is the recording user's folder, which a report hides. A file holds it
+	// only if an event's path gives it away in any case.
+	Home string
 }
 
 // Event is one thing that happened in one thread.

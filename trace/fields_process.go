@@ -8,6 +8,7 @@ func (d *Header) fields(v visitor) {
 	instant(v, "started", &d.Started)
 	v.text("bind", &d.Bind)
 	boolean(v, "attached", &d.Attached)
+	v.text("home", &d.Home)
 }
 
 func (d *Unrecognized) fields(v visitor) {

@@ -26,6 +26,8 @@ const (
 	wireBits  = 2
 	maxFields = 1 << (8 - wireBits)
 	endTag    = 0 // ends a record
+
+	headerKind = 0xff // in place of an event's kind, before a Header
 )
 
 // The table of names starts again when it has reached either size, so that a

@@ -22,7 +22,10 @@ func TestEveryFieldIsStored(t *testing.T) {
 		got := read(t, saved(t, build(data))).Events()[0].Data
 		equal(t, "add the field to the end of the fields method of "+kind.String(), got, data)
 	}
-	tr := &Trace{Header: Header{"1", "Linux 6", "x86_64", "Debian", time.Unix(1e9, 5).UTC(), "now", true}}
+	tr := &Trace{Header: Header{"1", "Linux 6", "x86_64", "Debian", time.Unix(1e9, 5).UTC(), "now", true, "/srv/ann"}}
+	tr.Append(Event{Data: &Exec{Path: "/bin/ls"}})
+	equal(t, "home, which no event names", read(t, saved(t, tr)).Header.Home, "")
+	tr.Append(Event{Data: &Exec{Path: "/srv/ann/app"}})
 	equal(t, "header", read(t, saved(t, tr)).Header, tr.Header)
 }
 
@@ -161,12 +164,12 @@ func framed(t fataler, blocks ...[]byte) []byte {
 
 func TestLimits(t *testing.T) {
 	const items = 20 << 20
-	hugeList := binary.AppendUvarint([]byte{endTag, byte(KindDuplicates), 0, 2<<wireBits | wireList}, items)
+	hugeList := binary.AppendUvarint([]byte{byte(KindDuplicates), 0, 2<<wireBits | wireList}, items)
 	if _, err := Read(bytes.NewReader(framed(t, append(hugeList, make([]byte, items+1)...)))); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("a list that expands too far: %v", err)
 	}
 
-	nested := append([]byte{endTag, 200, 0}, bytes.Repeat([]byte{1<<wireBits | wireList, 1}, 1e6)...)
+	nested := append([]byte{200, 0}, bytes.Repeat([]byte{1<<wireBits | wireList, 1}, 1e6)...)
 	if _, err := Read(bytes.NewReader(framed(t, nested))); !errors.Is(err, ErrDamaged) {
 		t.Errorf("deep lists: %v", err)
 	}
@@ -217,7 +220,7 @@ func FuzzRead(f *testing.F) {
 
 // FuzzBlock gets past the checksums, to the decoder and the index.
 func FuzzBlock(f *testing.F) {
-	e := encoder{names: newNameTable(), buf: []byte{endTag}}
+	e := encoder{names: newNameTable()}
 	for _, event := range plugin().Events() {
 		e.event(event)
 	}

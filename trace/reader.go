@@ -42,7 +42,7 @@ func (t *Trace) readBlocks(blocks *blockReader) error {
 	d := decoder{threads: map[[2]int]struct{}{}}
 	var granted int64
 	var events []Event
-	for first := true; ; first = false {
+	for {
 		block, err := blocks.next()
 		if err != nil || block == nil {
 			return err
@@ -50,12 +50,11 @@ func (t *Trace) readBlocks(blocks *blockReader) error {
 		allowed := min(freeMemory+maxExpansion*blocks.size, maxMemory)
 		d.budget, granted = d.budget+allowed-granted, allowed
 		d.start(block)
-		if first {
-			d.record(&t.Header)
-		}
 		// A block counts whole or not at all.
 		for events = events[:0]; d.more(); {
-			events = append(events, d.event())
+			if !d.header(&t.Header) {
+				events = append(events, d.event())
+			}
 		}
 		if d.err != nil {
 			return d.err

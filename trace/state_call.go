@@ -112,13 +112,16 @@ func (t *Trace) leaveOpenRoutine(e Event, th *thread) {
 // None. The two ends of a call are not inside it.
 func (t *Trace) Inside(seq int) int { return t.frame(t.notes[seq].inside).begin }
 
+// Depth counts the dl* calls that an event happened in.
+func (t *Trace) Depth(seq int) int { return int(t.frame(t.notes[seq].inside).depth) }
+
 // Calls lists the first event of each dl* call so far. See [State.Call].
 func (s State) Calls() List { return s.list(topic{about: ofCalls}) }
 
 // Call describes the call or routine that begins or ends at seq.
 func (s State) Call(seq int) Call {
 	n := s.t.notes[seq]
-	c := Call{Begin: seq, End: seq, Depth: int(s.t.frame(n.inside).depth)}
+	c := Call{Begin: seq, End: seq, Depth: s.t.Depth(seq)}
 	switch s.t.events[seq].Data.(type) {
 	case *Enter, *Routine, *Return, *Dlopen, *Dlclose:
 		if n.link != None {

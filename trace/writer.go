@@ -21,8 +21,9 @@ const (
 // Writer writes a trace as it happens. Another goroutine compresses and writes
 // each block, so an error shows in a later call. It is not for concurrent use.
 type Writer struct {
-	enc   encoder
-	limit int // the size at which the current block ends
+	enc    encoder
+	header Header
+	limit  int // the size at which the current block ends
 
 	full, spare chan []byte
 	done        chan struct{}
@@ -33,14 +34,16 @@ type Writer struct {
 // NewWriter starts a trace. The caller must Close it, and then close out.
 func NewWriter(out io.Writer, h Header) *Writer {
 	w := &Writer{
-		enc:   encoder{names: newNameTable()},
-		limit: firstBlockSize,
-		full:  make(chan []byte, queuedBlocks),
-		spare: make(chan []byte, queuedBlocks+2),
-		done:  make(chan struct{}),
+		enc:    encoder{names: newNameTable(), home: h.Home},
+		header: h,
+		limit:  firstBlockSize,
+		full:   make(chan []byte, queuedBlocks),
+		spare:  make(chan []byte, queuedBlocks+2),
+		done:   make(chan struct{}),
 	}
 	go w.drain(out)
-	w.enc.record(&h)
+	h.Home = ""
+	w.enc.header(&h)
 	w.endBlock()
 	return w
 }
@@ -52,6 +55,10 @@ func (w *Writer) Write(e Event) error {
 		return os.ErrClosed
 	}
 	w.enc.event(e)
+	if w.enc.sawHome {
+		w.enc.home, w.enc.sawHome = "", false
+		w.enc.header(&w.header)
+	}
 	if len(w.enc.buf) >= w.limit {
 		w.limit = min(2*w.limit, blockSize)
 		w.endBlock()

@@ -27,7 +27,11 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand()
+	root.AddCommand(
+		newDumpCommand(),
+		newDiffCommand(),
+		newReportCommand(),
+	)
 	return root
 }
 

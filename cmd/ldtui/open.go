@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"ldtui/trace"
+	"ldtui/views/text"
 )
 
 // openTrace reads a trace, and warns if its events end early.
@@ -21,7 +24,28 @@ func openTrace(path string) (*trace.Trace, error) {
 	case t.Len() == 0:
 		return nil, fmt.Errorf("%s holds no events; record it again", path)
 	case t.Incomplete != nil:
-		fmt.Fprintf(os.Stderr, "ldtui: warning: %s is %v; using the events up to there\n", path, t.Incomplete)
+		fmt.Fprintf(os.Stderr, "ldtui: warning: %s is %v; using the events up to there\n", text.Safe(path), t.Incomplete)
 	}
 	return t, nil
+}
+
+// troubleIfSpoilt gives a failing status for an answer drawn from part of a file.
+// A trace that was only cut short holds nothing more, so it passes.
+func troubleIfSpoilt(traces ...*trace.Trace) error {
+	for _, t := range traces {
+		if t.Incomplete != nil && !errors.Is(t.Incomplete, trace.ErrCut) {
+			return exitError{status: statusTrouble}
+		}
+	}
+	return nil
+}
+
+// traceArguments checks that a command was given n traces.
+func traceArguments(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != n {
+			return fmt.Errorf("%s takes %s; usage: %s", cmd.Name(), text.Count(n, "trace"), cmd.UseLine())
+		}
+		return nil
+	}
 }

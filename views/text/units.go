@@ -89,13 +89,21 @@ func after(prefix, s string) string {
 	return prefix + s
 }
 
-// aside puts those remarks that are not empty in brackets, to end a summary.
-func aside(remarks ...string) string {
+// join lists those parts that are not empty.
+func join(parts ...string) string {
 	var joined string
-	for _, remark := range remarks {
-		if remark != "" {
-			joined += either(joined == "", "  (", ", ") + remark
+	for _, part := range parts {
+		if part != "" {
+			joined += when(joined != "", ", ") + part
 		}
 	}
-	return joined + when(joined != "", ")")
+	return joined
+}
+
+// aside puts remarks in brackets, to end a summary.
+func aside(remarks ...string) string {
+	if joined := join(remarks...); joined != "" {
+		return "  (" + joined + ")"
+	}
+	return ""
 }

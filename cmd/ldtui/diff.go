@@ -1,0 +1,71 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"ldtui/trace"
+	"ldtui/trace/diff"
+	"ldtui/views/text"
+)
+
+func newDiffCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "diff [--json] TRACE TRACE",
+		Short: "Compare two runs",
+		Long: `Compare what two runs mean: their libraries, build IDs, providers, symbol
+versions, binding modes, loader variables, errors and outcomes. Addresses, ids,
+times and the order of events are ignored. The difference most likely to matter
+comes first.
+
+The exit status is 0 when the runs are equal, 1 when they differ, and 2 on trouble.`,
+		Example: `  ldtui record -o good.ldtrace -- ./app
+  ldtui record -o bad.ldtrace -e LD_LIBRARY_PATH=/opt/lib -- ./app
+  ldtui diff good.ldtrace bad.ldtrace`,
+		Args: traceArguments(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var traces [2]*trace.Trace
+			var opening errgroup.Group
+			for i, path := range args {
+				opening.Go(func() (err error) {
+					traces[i], err = openTrace(path)
+					return err
+				})
+			}
+			if err := opening.Wait(); err != nil {
+				return err
+			}
+			found := diff.Compare(traces[0], traces[1])
+			var err error
+			if asJSON {
+				err = writeDifferences(cmd.OutOrStdout(), found)
+			} else {
+				_, err = io.WriteString(cmd.OutOrStdout(), text.Differences(args[0], args[1], found))
+			}
+			if err == nil {
+				err = troubleIfSpoilt(traces[:]...)
+			}
+			if err == nil && len(found) > 0 {
+				return exitError{status: 1}
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the differences as JSON")
+	return cmd
+}
+
+func writeDifferences(out io.Writer, found []diff.Difference) error {
+	safe := make([]diff.Difference, len(found))
+	for i, d := range found {
+		safe[i] = text.SafeDifference(d)
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(map[string]any{"equal": len(found) == 0, "differences": safe})
+}

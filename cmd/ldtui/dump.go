@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ldtui/trace"
+	"ldtui/views/text"
+)
+
+func newDumpCommand() *cobra.Command {
+	var (
+		asJSON, perfetto, explain, mangled bool
+		kinds                              []string
+		filter                             trace.Filter
+	)
+	cmd := &cobra.Command{
+		Use:   "dump [flags] TRACE",
+		Short: "Print a trace's events",
+		Long: `Print a trace's events, one to a line: for people, as JSON, or as a timeline
+that https://ui.perfetto.dev opens.
+
+An event must pass every filter that is given. Repeat a filter to allow more.`,
+		Example: `  ldtui dump run.ldtrace
+  ldtui dump --kind search,load --object 'libssl*' run.ldtrace
+  ldtui dump --json run.ldtrace | jq -r 'select(.kind == "load").path'
+  ldtui dump --perfetto run.ldtrace > timeline.json`,
+		Args: traceArguments(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if filter.Kinds, err = parseKinds(kinds); err != nil {
+				return err
+			}
+			t, err := openTrace(args[0])
+			if err != nil {
+				return err
+			}
+			p, out, events := text.Printer{Trace: t, Mangled: mangled}, cmd.OutOrStdout(), t.Select(filter)
+			switch {
+			case asJSON:
+				err = p.DumpJSON(out, events)
+			case perfetto:
+				err = p.Perfetto(out, events)
+			default:
+				err = p.Dump(out, events, explain)
+			}
+			if err != nil {
+				return err
+			}
+			for range events {
+				return troubleIfSpoilt(t)
+			}
+			cmd.PrintErrln("ldtui: no event passes the filters; `ldtui dump --kind exec,load` lists the processes and objects")
+			return troubleIfSpoilt(t)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&asJSON, "json", false, "print one JSON object per event")
+	flags.BoolVar(&perfetto, "perfetto", false, "print a timeline for Perfetto")
+	flags.BoolVar(&explain, "explain", false, "follow each event with a sentence that explains it")
+	flags.BoolVar(&mangled, "mangled", false, "show C++ and Rust symbols as the files spell them")
+	flags.StringSliceVarP(&kinds, "kind", "k", nil, "only events of these `KINDS`, such as load,bind")
+	flags.StringArrayVar(&filter.Objects, "object", nil, "only events about the object with this `NAME`, path or glob")
+	flags.IntSliceVarP(&filter.PIDs, "pid", "p", nil, "only events of these `PIDS`")
+	cmd.MarkFlagsMutuallyExclusive("json", "perfetto", "explain")
+	// It fails only for an unknown flag.
+	_ = cmd.RegisterFlagCompletionFunc("kind", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return kindNames(), cobra.ShellCompDirectiveNoFileComp
+	})
+	return cmd
+}
+
+// kindNames is indexed by kind.
+func kindNames() (names []string) {
+	for _, kind := range trace.Kinds() {
+		names = append(names, kind.String())
+	}
+	return names
+}
+
+func parseKinds(names []string) ([]trace.Kind, error) {
+	var kinds []trace.Kind
+	known := kindNames()
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("%q is not a kind of event; choose from %s", name, strings.Join(slices.Sorted(slices.Values(known)), ", "))
+		}
+		kinds = append(kinds, trace.Kind(i))
+	}
+	return kinds, nil
+}

@@ -1,0 +1,130 @@
+package text
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+
+	"ldtui/trace"
+)
+
+// System describes the run and the machine that made a trace.
+func (p Printer) System() []Detail {
+	h := p.Trace.Header
+	var program, script, loader, variables, outcome string
+	if s := p.Trace.At(p.Trace.Len()).For(p.Trace.RootPID()); s.Process().Exec != nil {
+		root := s.Process()
+		program, script, variables = root.Exec.Path, root.Exec.Script, strings.Join(root.Exec.Env, " ")
+		if l := s.Loader(); l != nil {
+			loader = LoaderName(l) + after(", ", root.Exec.Machine)
+		}
+		if outcome = "still running when the trace ends"; root.Exit != nil {
+			outcome = Ending(root.Exit)
+		}
+	} else if p.Trace.Len() > 0 {
+		program, outcome = p.Summary(p.Trace.Events()[0]), "did not start"
+	}
+	var started, incomplete string
+	if !h.Started.IsZero() {
+		started = h.Started.UTC().Format(time.DateTime + " UTC")
+	}
+	if err := p.Trace.Incomplete; err != nil {
+		incomplete = "the file is " + err.Error()
+	}
+	var details []Detail
+	for _, row := range [][2]string{
+		{"program", program + after(" running ", script)},
+		{"outcome", outcome},
+		{"variables", variables},
+		{"loader", loader},
+		{"system", join(h.Distribution, h.Kernel, h.Machine)},
+		{"recorded", join(started, after("ldtui ", h.Ldtui), after("--bind ", h.Bind), when(h.Attached, "attached"), Count(p.Trace.Len(), "event"))},
+		{"warning", incomplete},
+	} {
+		if row[1] != "" {
+			details = append(details, Detail{Label: row[0], Value: Safe(row[1])})
+		}
+	}
+	return details
+}
+
+func (d Detail) String() string { return fmt.Sprintf("%-10s %s", d.Label, d.Value) }
+
+// log formats events as rows.
+type log struct {
+	Printer
+	seqWidth    int
+	threadWidth int // zero when the trace has one thread
+}
+
+func (p Printer) log() log {
+	l := log{Printer: p, seqWidth: len(strconv.Itoa(p.Trace.Len()))}
+	var widest trace.Event
+	several := false
+	for _, e := range p.Trace.Events() {
+		several = several || e.TID != p.Trace.RootPID()
+		if widest.PID = max(widest.PID, e.PID); e.TID != e.PID {
+			widest.TID = max(widest.TID, e.TID)
+		}
+	}
+	if several {
+		l.threadWidth = len(thread(widest.PID, cmp.Or(widest.TID, widest.PID)))
+	}
+	return l
+}
+
+func thread(pid, tid int) string {
+	if pid == tid {
+		return strconv.Itoa(pid)
+	}
+	return strconv.Itoa(pid) + "/" + strconv.Itoa(tid)
+}
+
+// margin gives the columns before the summary, which is indented inside a dl* call.
+func (l log) margin(e trace.Event) string {
+	const maxIndent = 8
+	var who string
+	if l.threadWidth > 0 {
+		who = fmt.Sprintf("%-*s  ", l.threadWidth, thread(e.PID, e.TID))
+	}
+	return fmt.Sprintf("%*d %11s  %s%-*s %s", l.seqWidth, e.Seq, Milliseconds(e.Time), who,
+		LabelWidth, Label(e.Data), strings.Repeat("│ ", min(l.Trace.Depth(e.Seq), maxIndent)))
+}
+
+// Dump writes the system and then the events, one to a line. With explain, each
+// is followed by its sentence.
+func (p Printer) Dump(out io.Writer, events iter.Seq[trace.Event], explain bool) error {
+	w, l := bufio.NewWriterSize(out, outputBuffer), p.log()
+	for _, detail := range p.System() {
+		fmt.Fprintln(w, "#", detail)
+	}
+	for e := range events {
+		if _, err := w.WriteString(l.margin(e) + p.Summary(e) + "\n"); err != nil {
+			return err
+		}
+		if explain {
+			fmt.Fprintf(w, "%*s  %s\n", l.seqWidth, "", p.Sentence(e))
+		}
+	}
+	return w.Flush()
+}
+
+const outputBuffer = 64 << 10
+
+// DumpJSON writes the events as JSON, one object to a line.
+func (p Printer) DumpJSON(out io.Writer, events iter.Seq[trace.Event]) error {
+	w, encoder := bufio.NewWriterSize(out, outputBuffer), trace.NewJSONEncoder(p.Trace)
+	var line []byte
+	for e := range events {
+		line = encoder.Append(line[:0], e)
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
+	}
+	return w.Flush()
+}
