@@ -18,6 +18,7 @@ const (
 func Findings(t *trace.Trace) []Finding {
 	d := &doctor{index: newIndex(t), outcome: newOutcome(t), seen: map[occasion]bool{}, dying: map[trace.ObjectID]bool{}}
 	d.failures()
+	d.failedEnvs()
 	d.ignoredPreloads()
 	d.deaths()
 	d.copySizes()

@@ -14,9 +14,9 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 		r = handled
 	}
 	for found, interpreter := range evidenceAfter[*trace.Interpreter](d.t, e) {
-		if r == fatal || !interpreter.ViaEnv {
-			d.missingInterpreter(d.report(MissingInterpreter, e, r), exec, found.Seq, interpreter)
-		}
+		f := d.report(MissingInterpreter, e, r)
+		f.cite(e.Seq, "The kernel refused to run %s with %s, which is about the interpreter.", spelled(exec.Path), exec.Errno)
+		missingInterpreter(f, found.Seq, interpreter)
 		return
 	}
 	for found, bad := range evidenceAfter[*trace.BadFile](d.t, e) {
@@ -40,7 +40,18 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 	}
 }
 
-func (d *doctor) missingInterpreter(f *draft, exec *trace.ExecFailed, seq int, in *trace.Interpreter) {
+// failedEnvs reports the scripts whose interpreter env could not find.
+func (d *doctor) failedEnvs() {
+	for e, interpreter := range all[*trace.Interpreter](d.t) {
+		if interpreter.ViaEnv {
+			f := d.report(MissingInterpreter, e, fatal)
+			f.cite(d.t.At(e.Seq).OfKind(trace.KindExecFailed).Last(), "env looked for the interpreter in every folder of PATH.")
+			missingInterpreter(f, e.Seq, interpreter)
+		}
+	}
+}
+
+func missingInterpreter(f *draft, seq int, in *trace.Interpreter) {
 	name, wanted := spelled(path.Base(in.File)), spelled(in.Path)
 	source := "PT_INTERP"
 	if in.Script {
@@ -48,11 +59,6 @@ func (d *doctor) missingInterpreter(f *draft, exec *trace.ExecFailed, seq int, i
 	}
 	f.summary("%s exists, but the interpreter in its %s, %s, does not.", name, source, wanted)
 	f.cite(seq, "The %s of %s names %s.", source, spelled(in.File), wanted)
-	if in.ViaEnv {
-		f.cite(f.Seq, "env looked for it in every folder of PATH.")
-	} else {
-		f.cite(f.Seq, "The kernel refused to run %s with %s, which is about the interpreter.", spelled(exec.Path), exec.Errno)
-	}
 	if in.Similar != "" {
 		f.cite(seq, "%s exists.", spelled(in.Similar))
 	}

@@ -1,0 +1,141 @@
+package evidence
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/elf"
+)
+
+// maxEntries is the most names read from one folder.
+const maxEntries = 20000
+
+// disk reads files by the paths that a process knows them by.
+type disk struct {
+	root     string
+	files    map[string]cached[*elf.File]
+	listings map[string]cached[listing]
+}
+
+// cached is what was read from a file, for as long as that stays unchanged.
+type cached[T any] struct {
+	stat  fs.FileInfo
+	value T
+}
+
+// listing is what a folder holds, sorted.
+type listing struct{ files, folders []string }
+
+func (g *Gatherer) disk(root string) *disk {
+	if g.disks[root] == nil {
+		g.disks[root] = &disk{root: root, files: map[string]cached[*elf.File]{}, listings: map[string]cached[listing]{}}
+	}
+	return g.disks[root]
+}
+
+// offLimits reports whether a path may mean something else to ldtui than to the
+// process, or do something when it is read.
+func offLimits(name string) bool {
+	top, rest, _ := strings.Cut(strings.TrimPrefix(path.Clean(name), "/"), "/")
+	return path.IsAbs(name) && (top == "proc" || top == "sys" || top == "dev" && !strings.HasPrefix(rest, "shm"))
+}
+
+// stat returns nil if there is no such file.
+func (d *disk) stat(name string) fs.FileInfo {
+	if offLimits(name) {
+		return nil
+	}
+	info, _ := os.Stat(d.root + name)
+	return info
+}
+
+// linkTarget is empty for anything but a symbolic link.
+func (d *disk) linkTarget(name string) string {
+	if offLimits(name) {
+		return ""
+	}
+	target, _ := os.Readlink(d.root + name)
+	return target
+}
+
+func unchanged(before, now fs.FileInfo) bool {
+	return os.SameFile(before, now) && before.Size() == now.Size() && before.ModTime().Equal(now.ModTime())
+}
+
+func (d *disk) open(name string) (*elf.File, error) {
+	info := d.stat(name)
+	if info == nil {
+		return nil, fs.ErrNotExist
+	}
+	if c, ok := d.files[name]; ok && unchanged(c.stat, info) {
+		return c.value, nil
+	}
+	f, err := elf.Open(d.root + name)
+	if err == nil {
+		d.files[name] = cached[*elf.File]{info, f}
+	}
+	return f, err
+}
+
+// library returns nil unless a process of the target can load the file.
+func (d *disk) library(name string, target elf.Target) *elf.File {
+	if f, err := d.open(name); err == nil && f.Loadable(target) == nil {
+		return f
+	}
+	return nil
+}
+
+// firstLine gives the start of a regular file, as far as the kernel reads a #! line.
+func (d *disk) firstLine(name string) string {
+	const limit = 256
+	if info := d.stat(name); info == nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	data, _ := elf.Contents(d.root + name)
+	line, _, _ := strings.Cut(string(data[:min(len(data), limit)]), "\n")
+	return line
+}
+
+func (d *disk) list(dir string) listing {
+	info := d.stat(dir)
+	if info == nil || !info.IsDir() {
+		return listing{}
+	}
+	if c, ok := d.listings[dir]; ok && unchanged(c.stat, info) {
+		return c.value
+	}
+	// The slash fails the open if the folder has just become something else.
+	folder, err := os.Open(d.root + dir + "/")
+	if err != nil {
+		return listing{}
+	}
+	defer folder.Close()
+	entries, _ := folder.ReadDir(maxEntries)
+	var l listing
+	for _, entry := range entries {
+		if entry.IsDir() {
+			l.folders = append(l.folders, entry.Name())
+		} else {
+			l.files = append(l.files, entry.Name())
+		}
+	}
+	slices.Sort(l.files)
+	slices.Sort(l.folders)
+	d.listings[dir] = cached[listing]{info, l}
+	return l
+}
+
+// fileSet tells apart files that have several paths.
+type fileSet []fs.FileInfo
+
+// add reports whether the file exists and is new.
+func (s *fileSet) add(info fs.FileInfo) bool {
+	if info == nil || slices.ContainsFunc(*s, func(known fs.FileInfo) bool { return os.SameFile(known, info) }) {
+		return false
+	}
+	*s = append(*s, info)
+	return true
+}

@@ -1,0 +1,91 @@
+package evidence
+
+import (
+	"errors"
+	"os"
+	"path"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/elf"
+	"ldtui/trace"
+)
+
+// flaw says why a process cannot load a file, or returns nil if nothing shows.
+func (d *disk) flaw(name string, target elf.Target) *trace.BadFile {
+	f, err := d.open(name)
+	if err == nil {
+		err = f.Loadable(target)
+	}
+	if format, ok := errors.AsType[*elf.FormatError](err); ok {
+		return d.describe(name, format)
+	}
+	if err == nil && d.noexec(name) {
+		return onNoexecMount(name)
+	}
+	return nil
+}
+
+func (d *disk) describe(name string, format *elf.FormatError) *trace.BadFile {
+	bad := &trace.BadFile{Path: name, Flaw: trace.FlawFormat, Detail: format.What}
+	switch format.Kind {
+	case elf.KindForeign:
+		bad.Flaw = trace.FlawMachine
+	case elf.KindLinkerScript:
+		bad.Flaw = trace.FlawScript
+	case elf.KindTruncated:
+		bad.Flaw = trace.FlawTruncated
+	case elf.KindEmpty:
+		bad.Flaw, bad.Detail = trace.FlawTruncated, "empty, truncated to 0 bytes"
+	case elf.KindText, elf.KindScript, elf.KindLFSPointer:
+		bad.Flaw = trace.FlawText
+		// The text is kept only if it proves to be a file's name.
+		if line := d.firstLine(name); strings.Contains(line, ".so") && d.stat(path.Join(path.Dir(name), line)) != nil {
+			bad.Detail = "a symbolic link to " + line + " that was saved as a text file"
+		}
+	default:
+	}
+	return bad
+}
+
+func onNoexecMount(name string) *trace.BadFile {
+	return &trace.BadFile{Path: name, Flaw: trace.FlawForbidden, Detail: "on a file system mounted noexec"}
+}
+
+func (d *disk) noexec(name string) bool {
+	const stNoexec = 8 // ST_NOEXEC, which x/sys defines only for Linux
+	var stat unix.Statfs_t
+	return unix.Statfs(d.root+name, &stat) == nil && stat.Flags&stNoexec != 0
+}
+
+// damagedFiles looks, after a crash, for a mapped file that lacks some of its pages.
+func (g *Gatherer) damagedFiles(p *process, th *thread) {
+	if p.program == nil {
+		return
+	}
+	var suspects []string
+	for _, try := range th.attempts {
+		if try.Result == trace.ResultFound {
+			suspects = append(suspects, try.Path)
+		}
+	}
+	for _, o := range p.objects {
+		if o.file.Missing() > 0 {
+			suspects = append(suspects, o.Path)
+		}
+	}
+	for _, name := range suspects {
+		if bad := p.disk.flaw(name, p.program.file.Target); bad != nil && bad.Flaw == trace.FlawTruncated {
+			g.emit(bad)
+		}
+	}
+	for _, o := range p.objects {
+		if o.file.stat == nil {
+			continue
+		}
+		if now := p.disk.stat(o.Path); now != nil && os.SameFile(o.file.stat, now) && !unchanged(o.file.stat, now) {
+			g.emit(&trace.BadFile{Path: o.Path, Flaw: trace.FlawTruncated, Detail: "a library that was truncated or overwritten in place while it was loaded"})
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package evidence
+
+import (
+	"iter"
+	"path"
+	"strings"
+
+	"ldtui/trace"
+)
+
+// The bounds on the search for a file that the loader did not find.
+const (
+	maxFolders = 400
+	maxDepth   = 3
+)
+
+// filesAround yields the files that a request might have meant, with those that
+// the loader could reach first.
+func (s *scene) filesAround(request trace.Request, by *object, how effort) iter.Seq[trace.Place] {
+	return func(yield func(trace.Place) bool) {
+		for _, folder := range s.folders(request, by, how) {
+			for _, name := range s.disk.list(folder.Path).files {
+				at := folder
+				if at.Path = strings.TrimSuffix(folder.Path, "/") + "/" + name; !yield(at) {
+					return
+				}
+			}
+		}
+		for entry := range s.search.Cache().All() {
+			at := trace.Place{Path: entry.Path, Rule: trace.RuleCache, Searched: !strings.Contains(request.Name, "/")}
+			if entry.Suits(s.program.file.Target) && !yield(at) {
+				return
+			}
+		}
+	}
+}
+
+// folderList is a bounded list of distinct folders.
+type folderList struct {
+	places []trace.Place
+	listed map[string]bool
+}
+
+func (l *folderList) add(at trace.Place) {
+	if len(l.places) < maxFolders && !l.listed[at.Path] {
+		l.listed[at.Path], l.places = true, append(l.places, at)
+	}
+}
+
+// folders lists where to look for a library. The system's own folders are large,
+// so the cache stands in for them unless the process has failed.
+func (s *scene) folders(request trace.Request, by *object, how effort) []trace.Place {
+	l := folderList{listed: map[string]bool{}}
+	bare := request
+	bare.Name = path.Base(request.Name)
+	byPath := bare.Name != request.Name
+	if byPath {
+		for _, step := range s.steps(request, by) {
+			l.add(trace.Place{Path: path.Dir(s.abs(step.File)), Searched: true})
+		}
+	}
+	steps := s.steps(bare, by)
+	for _, searched := range []bool{true, false} {
+		for _, step := range steps {
+			at := s.place(step)
+			if step.Dir != "" && at.Searched == searched && (at.Rule != trace.RuleDefault || how == thorough || s.search.Musl) {
+				at.Searched = searched && !byPath
+				l.add(at)
+			}
+		}
+	}
+	for _, value := range s.libraryPaths {
+		for dir := range strings.SplitSeq(value, ":") {
+			l.add(trace.Place{Path: s.abs(dir), Rule: trace.RuleLibraryPath})
+		}
+	}
+	if how >= nearby {
+		s.addNeighbours(&l, by)
+	}
+	if how == thorough {
+		s.addInstalled(&l)
+	}
+	return l.places
+}
+
+// addNeighbours adds the folders in and below those that the program's own files are in.
+func (s *scene) addNeighbours(l *folderList, by *object) {
+	var level []string
+	walked := map[string]bool{"/": true, "/usr": true}
+	enter := func(dir string) {
+		if !walked[dir] && !trace.IsSystemFile(dir) && len(level) < maxFolders {
+			walked[dir], level = true, append(level, dir)
+		}
+	}
+	if by != nil {
+		enter(path.Dir(path.Clean(by.Path)))
+	}
+	for _, o := range s.objects {
+		enter(path.Dir(path.Clean(o.search.Path)))
+	}
+	enter(s.exec.Dir)
+	for _, dir := range level {
+		// These sit in a prefix, beside the folders that hold its libraries.
+		if base := path.Base(dir); strings.HasSuffix(base, "bin") || strings.HasPrefix(base, "lib") {
+			enter(path.Dir(dir))
+		}
+		enter(path.Join(dir, "../lib"))
+	}
+	for depth := 0; depth <= maxDepth && len(l.places) < maxFolders/2; depth++ {
+		parents := level
+		level = nil
+		for _, dir := range parents[:min(len(parents), maxFolders/4)] {
+			l.add(trace.Place{Path: dir})
+			for _, sub := range s.disk.list(dir).folders {
+				if sub == ".libs" || !strings.HasPrefix(sub, ".") {
+					enter(path.Join(dir, sub))
+				}
+			}
+		}
+	}
+}
+
+// addInstalled adds the folders where libraries are often installed out of the loader's sight.
+func (s *scene) addInstalled(l *folderList) {
+	for _, dir := range []string{"/usr/local/lib", "/usr/local/lib64"} {
+		at := trace.Place{Path: dir}
+		if !s.search.Musl {
+			at.Rule = trace.RuleCache
+		}
+		l.add(at)
+	}
+	for _, parent := range []string{"/opt", "/usr/local"} {
+		for _, prefix := range s.disk.list(parent).folders {
+			l.add(trace.Place{Path: path.Join(parent, prefix, "lib")})
+			l.add(trace.Place{Path: path.Join(parent, prefix, "lib64")})
+		}
+	}
+	for _, dir := range s.search.Defaults() {
+		for _, sub := range s.disk.list(dir).folders {
+			l.add(trace.Place{Path: path.Join(dir, sub)})
+		}
+	}
+}

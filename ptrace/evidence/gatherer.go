@@ -1,0 +1,174 @@
+// Package evidence gathers from the disk, while a run is recorded, whatever an
+// explanation of it will need. What it finds becomes events, so that the trace
+// is enough when the files are gone.
+//
+// A healthy run pays only for an index of exported symbols and a few stat calls.
+// The digging starts at a failure, is bounded, and is not repeated.
+package evidence
+
+import (
+	"reflect"
+	"slices"
+
+	"ldtui/elf"
+	"ldtui/elf/search"
+	"ldtui/trace"
+)
+
+// Gatherer follows the events of one run. It is not safe for concurrent use.
+type Gatherer struct {
+	processes map[int]*process
+	files     map[*elf.File]*file
+	exports   exports
+	disks     map[string]*disk // by root
+	loaders   map[loaderKey]*search.Loader
+	compared  map[comparison]bool
+	dug       map[failure]bool
+	// libraryPaths are the values that LD_LIBRARY_PATH has had in the run.
+	libraryPaths []string
+	found        []trace.Data // for the event in hand
+}
+
+// New returns a Gatherer for a run that is about to start.
+func New() *Gatherer {
+	return &Gatherer{
+		processes: map[int]*process{},
+		files:     map[*elf.File]*file{},
+		disks:     map[string]*disk{},
+		loaders:   map[loaderKey]*search.Loader{},
+		compared:  map[comparison]bool{},
+		dug:       map[failure]bool{},
+	}
+}
+
+// SetRoot gives the folder to put before a process's paths, for one in a chroot
+// or another mount namespace. Its children inherit it.
+func (g *Gatherer) SetRoot(pid int, prefix string) { g.process(pid).disk = g.disk(prefix) }
+
+// Observe takes the run's next event and returns the evidence that belongs right
+// after it. For a Load, loaded is the object's file, or nil if it is unreadable.
+func (g *Gatherer) Observe(e trace.Event, loaded *elf.File) []trace.Data {
+	switch e.Data.(type) {
+	case *trace.Bind, *trace.Mmap, *trace.Mprotect, *trace.Munmap, *trace.Routine, *trace.Return:
+		return nil
+	}
+	g.found = nil
+	// A file that shrinks under its mapping costs only the rest of this event's evidence.
+	_ = elf.Guard(func() { g.observe(g.process(e.PID), e, loaded) })
+	return g.found
+}
+
+func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
+	switch d := e.Data.(type) {
+	case *trace.Exec:
+		g.exec(p, d)
+	case *trace.Fork:
+		g.processes[d.Child] = p.fork(d.SharesMemory)
+	case *trace.Loader:
+		g.chooseLoader(p, d)
+	case *trace.Request:
+		g.endRequest(p, p.thread(e.TID))
+		p.thread(e.TID).request = d
+	case *trace.Search:
+		p.thread(e.TID).tried(d)
+	case *trace.Load:
+		g.load(p, p.thread(e.TID), d, loaded)
+	case *trace.Reuse:
+		g.reuse(p, p.thread(e.TID), d)
+	case *trace.Scope:
+		p.setScope(d)
+	case *trace.Relocate:
+		g.endRequest(p, p.thread(e.TID))
+		g.unusedLibraries(p.byID[d.Object])
+	case *trace.Unload:
+		p.unload(p.thread(e.TID), d.Object)
+	case *trace.Message:
+		g.complaint(p, p.thread(e.TID), d.Text, thorough)
+	case *trace.Dlopen:
+		if d.Error != "" {
+			g.complaint(p, p.thread(e.TID), d.Error, p.effortFor(d))
+		}
+		delete(p.threads, e.TID)
+	case *trace.Dlclose:
+		delete(p.threads, e.TID)
+	case *trace.Dlsym:
+		if d.Error != "" {
+			g.failedDlsym(p, d)
+		}
+	case *trace.ExecFailed:
+		g.failedExec(p, d)
+	case *trace.Crash:
+		g.damagedFiles(p, p.thread(e.TID))
+	case *trace.Exit:
+		g.exit(p, d)
+		delete(g.processes, e.PID)
+	case *trace.Detach:
+		delete(g.processes, e.PID)
+	}
+}
+
+func (g *Gatherer) emit(found ...trace.Data) { g.found = append(g.found, found...) }
+
+// effort is how far to dig.
+type effort int
+
+const (
+	glance   effort = iota // at the folders that the loader knows: a probe by a system library
+	nearby                 // and at those around the program and its libraries
+	thorough               // and at the whole system: the process has failed
+)
+
+// The bounds on digging.
+const (
+	maxDigs     = 256 // distinct failures in a run, short of fatal ones
+	maxDeferred = 4   // failures that get a second look when their process fails
+)
+
+// failure identifies a fault that may repeat.
+type failure struct{ what, by, libraryPath string }
+
+// dig gathers a failure's evidence, unless that has been done. If the process
+// goes on to fail, it digs again thoroughly.
+func (g *Gatherer) dig(p *process, th *thread, key failure, now effort, gather func(*scene, effort) []trace.Data) {
+	if key.libraryPath = p.search.LibraryPath; g.dug[key] || p.program == nil {
+		return
+	}
+	s := g.scene(p, th.undone)
+	var first []trace.Data
+	if len(g.dug) < maxDigs || now == thorough && len(g.dug) < 2*maxDigs {
+		g.dug[key], first = true, gather(s, now)
+		g.emit(first...)
+	}
+	if now < thorough {
+		p.deferred = append(p.deferred[max(0, len(p.deferred)+1-maxDeferred):], func() {
+			g.emit(slices.DeleteFunc(gather(s, thorough), func(again trace.Data) bool {
+				return slices.ContainsFunc(first, func(told trace.Data) bool { return reflect.DeepEqual(told, again) })
+			})...)
+		})
+	}
+}
+
+func (g *Gatherer) exit(p *process, exit *trace.Exit) {
+	if exit.Status == 0 {
+		return
+	}
+	g.failedEnv(p)
+	for _, again := range p.deferred {
+		again()
+	}
+}
+
+// complaint digs into an error that the loader printed or dlopen returned.
+func (g *Gatherer) complaint(p *process, th *thread, text string, now effort) {
+	if th.request != nil {
+		g.failedRequest(p, th, now)
+		return
+	}
+	switch c := trace.ParseComplaint(text); c.Topic {
+	case trace.AboutSymbol:
+		g.undefinedSymbols(p, th, c, max(now, nearby))
+	case trace.AboutVersion, trace.AboutNoVersions:
+		g.missingVersions(p, th, c)
+	default:
+	}
+}

@@ -1,0 +1,227 @@
+package evidence
+
+import (
+	"iter"
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/elf"
+	"ldtui/trace"
+)
+
+// The bounds on a hunt.
+const (
+	maxLeads      = 3
+	maxScanned    = 16   // missing symbols that whole tables are scanned for
+	maxGlanced    = 4096 // symbols in a table that a glance will scan
+	maxCandidates = 3000 // libraries opened to see whether they define a symbol
+)
+
+// hunt is a search for the definitions that some missing symbols may have meant.
+type hunt struct {
+	*scene
+	by        *object
+	scope     []*object // where the loader looked
+	libraries []*object // those that were meant to define the symbols
+	closed    bool      // no other object could be meant, as for dlsym on a handle
+	how       effort
+	missing   []trace.Missing // gains the leads
+}
+
+// run tries the causes from the likeliest, each for the symbols that still have no
+// lead. It returns the other copies of libraries that its leads refer to.
+func (h *hunt) run() []trace.Data {
+	h.inUnexported()
+	if !h.closed {
+		h.inOtherObjects()
+	}
+	rivals := h.inOtherCopies()
+	h.underOtherVersion()
+	h.underOtherName()
+	if !h.closed && h.how > glance {
+		h.inUnlinked()
+	}
+	return rivals
+}
+
+// open gives the symbols that have no lead yet.
+func (h *hunt) open() []*trace.Missing {
+	var open []*trace.Missing
+	for i := range h.missing {
+		if len(h.missing[i].Leads) == 0 {
+			open = append(open, &h.missing[i])
+		}
+	}
+	return open
+}
+
+// scanned gives the open symbols that are worth a pass over a whole table.
+func (h *hunt) scanned() []*trace.Missing {
+	open := h.open()
+	return open[:min(len(open), maxScanned)]
+}
+
+func addLead(m *trace.Missing, cause trace.Cause, file string, id trace.ObjectID, s elf.Symbol) {
+	lead := trace.Lead{Cause: cause, Path: strings.Clone(path.Clean(file)), Object: id, Symbol: strings.Clone(s.Name), Version: strings.Clone(s.Version)}
+	if len(m.Leads) < maxLeads && !slices.ContainsFunc(m.Leads, func(l trace.Lead) bool { return l.Path == lead.Path && l.Symbol == lead.Symbol }) {
+		m.Leads = append(m.Leads, lead)
+	}
+}
+
+// lookUp adds a lead to each symbol that a file exports, and reports whether there was one.
+func lookUp(open []*trace.Missing, f *elf.File, cause trace.Cause, file string, id trace.ObjectID) (found bool) {
+	for _, m := range open {
+		query := elf.NewQuery(m.Symbol, m.Version)
+		query.Definition = true
+		if s, ok := f.Lookup(query); ok && !s.Hidden {
+			addLead(m, cause, file, id, s)
+			found = true
+		}
+	}
+	return found
+}
+
+// own gives the objects of the scope whose tables are worth scanning.
+func (h *hunt) own() []*object {
+	return slices.DeleteFunc(slices.Clone(h.scope), func(o *object) bool {
+		return h.how == glance && (trace.IsSystemFile(o.Path) || o.file.NumSymbols() > maxGlanced || o.FileSize > 1<<20)
+	})
+}
+
+func (h *hunt) inUnexported() {
+	open := h.scanned()
+	for _, o := range h.own() {
+		if o != h.program && (trace.IsSystemFile(o.Path) || !slices.Contains(h.libraries, o)) {
+			continue
+		}
+		for _, m := range open {
+			s, ok := o.file.LookupSymtab(m.Symbol)
+			switch {
+			case !ok || len(o.file.Definitions(m.Symbol)) > 0:
+			case o == h.program && !s.Local():
+				addLead(m, trace.CauseUnexported, o.Path, o.Object, s)
+			default:
+				addLead(m, trace.CauseHidden, o.Path, o.Object, s)
+			}
+		}
+	}
+}
+
+func (h *hunt) inOtherObjects() {
+	open, reached := h.open(), map[*object]bool{}
+	for _, o := range h.scope {
+		reached[o] = true
+	}
+	for _, o := range h.objects {
+		if !reached[o] {
+			lookUp(open, o.file.File, trace.CauseOutOfScope, o.Path, o.Object)
+		}
+	}
+}
+
+func (h *hunt) inOtherCopies() (used []trace.Data) {
+	for _, library := range h.libraries {
+		open := h.open()
+		if h.how == glance || len(open) == 0 || trace.IsCLibrary(library.Path) {
+			continue
+		}
+		for _, rival := range h.otherCopies(library, h.by, nearby) {
+			f := h.disk.library(rival.Place.Path, library.file.Target)
+			if f != nil && lookUp(open, f, trace.CauseOtherCopy, rival.Place.Path, library.Object) {
+				used = append(used, rival)
+			}
+		}
+	}
+	return used
+}
+
+func (h *hunt) underOtherVersion() {
+	for _, m := range h.open() {
+		for _, o := range h.scope {
+			for _, s := range o.file.Definitions(m.Symbol) {
+				if o != h.by && (s.Version != m.Version && m.Version != "" || s.Hidden) {
+					addLead(m, trace.CauseVersion, o.Path, o.Object, s)
+				}
+			}
+		}
+	}
+}
+
+func (h *hunt) underOtherName() {
+	for _, m := range h.scanned() {
+		wanted := parseName(m.Symbol)
+		for _, o := range h.own() {
+			for s := range h.definitions(o) {
+				if cause := wanted.mismatch(s.Name); cause != "" {
+					addLead(m, cause, o.Path, o.Object, s)
+				}
+			}
+		}
+		// An overload is the weakest of these leads.
+		if strong := slices.DeleteFunc(slices.Clone(m.Leads), func(l trace.Lead) bool { return l.Cause == trace.CauseSignature }); len(strong) > 0 {
+			m.Leads = strong
+		}
+	}
+}
+
+// definitions yields what an object exports, and all that the program could.
+func (h *hunt) definitions(o *object) iter.Seq[elf.Symbol] {
+	return func(yield func(elf.Symbol) bool) {
+		for s := range o.file.Exports() {
+			if !yield(s) {
+				return
+			}
+		}
+		if o != h.program {
+			return
+		}
+		for s := range o.file.Symtab() {
+			if s.Defined() && !s.Local() && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// inUnlinked looks in the libraries that are not loaded: the C library's and the
+// program's own, and the rest of the system's once the process has failed.
+func (h *hunt) inUnlinked() {
+	if len(h.open()) == 0 {
+		return
+	}
+	var first, rest []string
+	for at := range h.filesAround(trace.Request{Name: "lib"}, h.by, nearby) {
+		stem, _ := trace.SplitLibraryName(at.Path)
+		switch {
+		case !strings.Contains(path.Base(at.Path), ".so") || strings.HasSuffix(stem, "san"): // sanitizers define all of libc
+		case !trace.IsSystemFile(at.Path) || trace.IsCLibrary(at.Path) || stem == "libstdc++":
+			first = append(first, at.Path)
+		case h.how == thorough && !strings.HasSuffix(at.Path, ".so"):
+			rest = append(rest, at.Path)
+		}
+	}
+	var known fileSet
+	for _, o := range h.objects {
+		known.add(h.disk.stat(o.Path))
+	}
+	candidates, open := append(first, rest...), h.open()
+	for _, name := range candidates[:min(len(candidates), maxCandidates)] {
+		if !known.add(h.disk.stat(name)) {
+			continue
+		}
+		if f := h.disk.library(name, h.by.file.Target); f != nil && lookUp(open, f, trace.CauseUnlinked, h.bySoname(name, f), 0) {
+			if open = h.open(); len(open) == 0 {
+				return
+			}
+		}
+	}
+}
+
+// bySoname gives the path by which the loader would know a library.
+func (h *hunt) bySoname(name string, f *elf.File) string {
+	if linked := path.Join(path.Dir(name), f.Soname()); f.Soname() != "" && h.disk.stat(linked) != nil {
+		return linked
+	}
+	return name
+}

@@ -1,0 +1,60 @@
+package evidence
+
+import (
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"ldtui/trace"
+)
+
+// maxDemangledBits bounds a demangled name, which can be exponentially long.
+const maxDemangledBits = 12
+
+// name is a symbol, with what the source code calls it.
+type name struct {
+	symbol     string
+	qualified  string // without parameters or ABI tags, such as "ns::parse"
+	identifier string // its last part, which every mangling of it contains
+}
+
+func parseName(symbol string) name {
+	n := name{symbol: symbol, qualified: symbol}
+	if isCXX(symbol) {
+		plain := demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledBits))
+		n.qualified = strings.NewReplacer("[abi:cxx11]", "", "__cxx11::", "", "__1::", "").Replace(plain)
+	}
+	for part := range strings.FieldsFuncSeq(n.qualified, func(r rune) bool { return r == ':' || r == ' ' || r == '~' }) {
+		if !strings.HasPrefix(part, "operator") {
+			n.identifier = part
+		}
+	}
+	return n
+}
+
+func isCXX(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
+
+// mismatch says how another symbol differs from this one, if its source could
+// have the same name. It is empty otherwise.
+func (n name) mismatch(symbol string) trace.Cause {
+	if symbol == n.symbol || n.identifier == "" || !strings.Contains(symbol, n.identifier) || parseName(symbol).qualified != n.qualified {
+		return ""
+	}
+	switch {
+	case isCXX(symbol) != isCXX(n.symbol):
+		return trace.CauseMangled
+	case abiMark(symbol) != abiMark(n.symbol):
+		return trace.CauseStringABI
+	}
+	return trace.CauseSignature
+}
+
+// abiMark gives the mark that a build of the C++ library leaves in a symbol.
+func abiMark(symbol string) string {
+	for _, mark := range [...]string{"cxx11", "St3__1"} {
+		if strings.Contains(symbol, mark) {
+			return mark
+		}
+	}
+	return ""
+}

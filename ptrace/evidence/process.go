@@ -1,0 +1,238 @@
+package evidence
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/elf"
+	"ldtui/elf/search"
+	"ldtui/trace"
+)
+
+// process is what the gatherer remembers of a traced process.
+type process struct {
+	*image
+	disk     *disk
+	threads  map[int]*thread
+	lastExec *trace.ExecFailed
+	deferred []func()
+}
+
+// image is a process's current program and its libraries.
+type image struct {
+	exec    *trace.Exec
+	search  search.Process
+	program *object
+	objects []*object // in the order of loading
+	byID    map[trace.ObjectID]*object
+	byFile  map[*file][]*object // more than one with dlmopen
+	global  []trace.ObjectID    // the global scope, once the loader has made it
+}
+
+// object is a loaded file. Forked processes share it.
+type object struct {
+	*trace.Load
+	file   *file
+	search *search.Object
+	rule   trace.Rule // that found it
+	needs  []*object
+	told   map[*group]bool // its duplicate definitions that are in the trace
+}
+
+// file is what holds for an ELF file in every process.
+type file struct {
+	*elf.File
+	stat        fs.FileInfo // when it was first loaded; nil for the system's
+	groups      []*group
+	usesChecked bool
+}
+
+// thread is the loading that a thread is in the middle of.
+type thread struct {
+	request  *trace.Request
+	attempts []*trace.Search // those of request that met a file
+	undone   []*object       // what a failing dlopen has unloaded again
+}
+
+func (g *Gatherer) process(pid int) *process {
+	p := g.processes[pid]
+	if p == nil {
+		p = &process{image: newImage(&trace.Exec{}), disk: g.disk("")}
+		g.processes[pid] = p
+	}
+	return p
+}
+
+func newImage(exec *trace.Exec) *image {
+	img := &image{exec: exec, byID: map[trace.ObjectID]*object{}, byFile: map[*file][]*object{}}
+	img.search = search.Process{LibraryPath: img.variable("LD_LIBRARY_PATH"), Secure: exec.Secure}
+	return img
+}
+
+func (img *image) variable(key string) string {
+	for _, entry := range slices.Backward(img.exec.Env) {
+		if value, ok := strings.CutPrefix(entry, key+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// abs resolves a path against the working directory that the program started in.
+func (img *image) abs(name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(img.exec.Dir, name)
+}
+
+func (g *Gatherer) exec(p *process, exec *trace.Exec) {
+	*p = process{image: newImage(exec), disk: p.disk}
+	if value := p.search.LibraryPath; value != "" && len(g.libraryPaths) < maxFolders && !slices.Contains(g.libraryPaths, value) {
+		g.libraryPaths = append(g.libraryPaths, value)
+	}
+}
+
+func (p *process) fork(sharesMemory bool) *process {
+	child := &process{image: p.image, disk: p.disk}
+	if !sharesMemory {
+		img := *p.image
+		img.objects, img.byID, img.byFile = slices.Clone(img.objects), maps.Clone(img.byID), maps.Clone(img.byFile)
+		child.image = &img
+	}
+	return child
+}
+
+func (p *process) thread(tid int) *thread {
+	th := p.threads[tid]
+	if th == nil {
+		if p.threads == nil {
+			p.threads = map[int]*thread{}
+		}
+		th = &thread{}
+		p.threads[tid] = th
+	}
+	return th
+}
+
+func (th *thread) tried(try *trace.Search) {
+	if try.Result != trace.ResultMissing {
+		th.attempts = append(th.attempts, try)
+	}
+}
+
+// finish ends the thread's request, and gives the rule that met it.
+func (th *thread) finish() (rule trace.Rule) {
+	if n := len(th.attempts); n > 0 {
+		rule = th.attempts[n-1].Rule
+	}
+	th.request, th.attempts = nil, nil
+	return rule
+}
+
+type loaderKey struct {
+	file *file
+	disk *disk
+}
+
+func (g *Gatherer) chooseLoader(p *process, d *trace.Loader) {
+	o := p.byID[d.Object]
+	if o == nil {
+		return
+	}
+	key := loaderKey{o.file, p.disk}
+	if g.loaders[key] == nil {
+		g.loaders[key] = search.NewLoader(p.disk.root, o.Path, o.file.File)
+	}
+	p.search.Loader = g.loaders[key]
+}
+
+func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File) {
+	rule := th.finish()
+	if loaded == nil || d.Role == trace.RoleVDSO {
+		return
+	}
+	o := &object{Load: d, file: g.files[loaded], rule: rule}
+	known := o.file != nil
+	if !known {
+		o.file = &file{File: loaded}
+		g.files[loaded] = o.file
+	}
+	by, origin := p.byID[d.By], d.Path
+	var neededBy *search.Object
+	if by != nil && d.Reason == trace.ReasonNeeded {
+		neededBy = by.search
+		by.need(o)
+	}
+	if d.Role == trace.RoleProgram && len(d.Links) > 0 {
+		origin = d.Links[len(d.Links)-1]
+	}
+	o.search = search.NewObject(int(d.Object), origin, loaded, neededBy)
+	if d.Role == trace.RoleProgram {
+		p.program, p.search.Program = o, o.search
+	}
+	p.objects, p.byID[d.Object] = append(p.objects, o), o
+	p.byFile[o.file] = append(slices.Clip(p.byFile[o.file]), o)
+
+	if !known {
+		if !trace.IsSystemFile(d.Path) {
+			o.file.stat = p.disk.stat(d.Path)
+		}
+		g.exports.add(o.file)
+	}
+	g.duplicates(p, o)
+	g.compareCopies(p, o, trace.Request{Name: d.Name, By: d.By, Reason: d.Reason}, false)
+}
+
+func (g *Gatherer) reuse(p *process, th *thread, d *trace.Reuse) {
+	if th.request != nil && th.request.Name != d.Name {
+		g.endRequest(p, th)
+	}
+	th.finish()
+	o, by := p.byID[d.Object], p.byID[d.By]
+	if o == nil || by == nil {
+		return
+	}
+	if d.Reason == trace.ReasonNeeded {
+		by.need(o)
+	}
+	if by.RPath != "" || by.RunPath != "" {
+		g.compareCopies(p, o, trace.Request{Name: d.Name, By: d.By, Reason: d.Reason}, true)
+	}
+}
+
+func (o *object) need(library *object) {
+	if !slices.Contains(o.needs, library) {
+		o.needs = append(o.needs, library)
+	}
+}
+
+func (p *process) setScope(scope *trace.Scope) {
+	if p.program != nil && scope.Owner == p.program.Object {
+		p.global = scope.Members
+	}
+}
+
+func (p *process) unload(th *thread, id trace.ObjectID) {
+	o := p.byID[id]
+	if o == nil {
+		return
+	}
+	same := func(other *object) bool { return other == o }
+	th.undone, p.objects = append(th.undone, o), slices.DeleteFunc(p.objects, same)
+	delete(p.byID, id)
+	if p.byFile[o.file] = slices.DeleteFunc(slices.Clone(p.byFile[o.file]), same); len(p.byFile[o.file]) == 0 {
+		delete(p.byFile, o.file)
+	}
+}
+
+// effortFor is how far to dig at once into a dlopen that failed.
+func (p *process) effortFor(call *trace.Dlopen) effort {
+	if caller := p.byID[call.Caller.Object]; call.Func == trace.InternalOpen || caller != nil && trace.IsSystemFile(caller.Path) {
+		return glance
+	}
+	return nearby
+}

@@ -1,0 +1,100 @@
+package evidence
+
+import (
+	"slices"
+
+	"ldtui/elf/search"
+	"ldtui/trace"
+)
+
+// scene is a process as it stood at a failure, kept for digging into later.
+type scene struct {
+	*image
+	disk         *disk
+	libraryPaths []string
+}
+
+// scene includes the objects that a failed dlopen has unloaded again.
+func (g *Gatherer) scene(p *process, undone []*object) *scene {
+	img := *p.image
+	img.objects, img.byID = slices.Concat(p.objects, undone), nil
+	if img.search.Loader == nil {
+		img.search.Loader = search.AbsentLoader(p.program.file.Target, false)
+	}
+	return &scene{image: &img, disk: p.disk, libraryPaths: g.libraryPaths}
+}
+
+// object returns nil for an unknown ID.
+func (s *scene) object(id trace.ObjectID) *object {
+	if i := slices.IndexFunc(s.objects, func(o *object) bool { return o.Object == id }); i >= 0 {
+		return s.objects[i]
+	}
+	return nil
+}
+
+// called finds the object that a complaint names. The loader names the program
+// by argv[0], which may be anything.
+func (s *scene) called(name string) *object {
+	for _, o := range slices.Backward(s.objects) {
+		if o.Called(name) {
+			return o
+		}
+	}
+	return s.program
+}
+
+// opener gives the object whose loading led to o.
+func (s *scene) opener(o *object) *object {
+	for o.Reason == trace.ReasonNeeded {
+		by := s.object(o.By)
+		if by == nil || by.Object >= o.Object {
+			break
+		}
+		o = by
+	}
+	return o
+}
+
+// scope gives the objects in which o's symbols are looked up.
+func (s *scene) scope(o *object) []*object {
+	roots := []*object{o, s.opener(o)}
+	for _, other := range s.objects {
+		if other.Namespace != o.Namespace {
+			continue
+		}
+		if other.Reason != trace.ReasonDlopen && other.Reason != trace.ReasonNeeded || slices.Contains(s.global, other.Object) {
+			roots = append(roots, other)
+		}
+	}
+	return withNeeds(roots...)
+}
+
+// withNeeds gives some objects and all that they need, breadth first.
+func withNeeds(queue ...*object) []*object {
+	var all []*object
+	seen := map[*object]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if o := queue[0]; !seen[o] {
+			seen[o], all, queue = true, append(all, o), append(queue, o.needs...)
+		}
+	}
+	return all
+}
+
+// steps gives the places where the loader looks for a request, and those that it skips.
+func (img *image) steps(request trace.Request, by *object) []search.Step {
+	r := search.Request{Name: request.Name, Dlopen: request.Reason == trace.ReasonDlopen}
+	if by != nil {
+		r.By = by.search
+	}
+	return img.search.Steps(r)
+}
+
+// place gives the folder of a step, or its file if it has no folder.
+func (img *image) place(step search.Step) trace.Place {
+	at := trace.Place{Path: img.abs(step.Dir + step.File), Searched: step.Skipped == "", Rule: trace.Rule(step.Rule)}
+	if step.Owner != nil {
+		at.Owner = trace.ObjectID(step.Owner.ID)
+	}
+	return at
+}

@@ -1,0 +1,200 @@
+package evidence
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/elf/search"
+	"ldtui/trace"
+)
+
+// The bounds on the evidence for one failed request.
+const (
+	maxNear      = 4
+	maxOpened    = 32   // files opened to see whether they are near misses
+	maxPredicted = 1024 // libraries followed past the one that was missing
+	maxAlsoUnmet = 24
+)
+
+// endRequest deals with a request that the loader gave up on without a word.
+func (g *Gatherer) endRequest(p *process, th *thread) {
+	if th.request != nil {
+		g.failedRequest(p, th, nearby)
+	}
+}
+
+func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
+	request, attempts := *th.request, th.attempts
+	th.finish()
+	key := failure{what: "request for " + request.Name}
+	for _, try := range attempts {
+		key.what += " " + try.Path + try.Detail
+	}
+	for _, o := range slices.Concat(th.undone, []*object{p.byID[request.By]}) {
+		if o != nil && o.Object == request.By {
+			key.by = o.Path
+		}
+	}
+	g.dig(p, th, key, now, func(s *scene, how effort) (found []trace.Data) {
+		for _, try := range attempts {
+			if bad := s.disk.flaw(try.Path, s.program.file.Target); bad != nil {
+				found = append(found, bad)
+			}
+		}
+		unmet := s.unmet(request, s.object(request.By), how)
+		if request.Reason == trace.ReasonPreload {
+			unmet.Near = slices.Concat(s.unsplit(request.Name), unmet.Near)
+		}
+		found = append(found, unmet)
+		if request.Reason == trace.ReasonNeeded && !s.search.Musl {
+			found = append(found, s.alsoUnmet(request.Name, min(how, nearby))...)
+		}
+		return found
+	})
+}
+
+func (s *scene) unmet(request trace.Request, by *object, how effort) *trace.Unmet {
+	wanted := path.Base(request.Name)
+	var near []trace.NearMiss
+	for at := range s.filesAround(request, by, how) {
+		if like := likeness(wanted, path.Base(at.Path)); like != "" {
+			near = append(near, trace.NearMiss{Place: at, Likeness: like})
+		}
+	}
+	slices.SortStableFunc(near, closerFirst)
+
+	unmet := &trace.Unmet{Name: request.Name, By: request.By}
+	var known fileSet
+	for _, miss := range near[:min(len(near), maxOpened)] {
+		miss.Place.Path = strings.Clone(miss.Place.Path)
+		info := s.disk.stat(miss.Place.Path)
+		if info == nil && miss.Likeness == trace.SameName {
+			if miss.Target = s.disk.linkTarget(miss.Place.Path); miss.Target != "" {
+				miss.Likeness = trace.DanglingLink
+				unmet.Near = append(unmet.Near, miss)
+			}
+			continue
+		}
+		f := s.disk.library(miss.Place.Path, s.program.file.Target)
+		if f == nil || !known.add(info) || miss.Likeness == trace.SameName && miss.Place.Searched {
+			continue
+		}
+		if miss.Likeness == trace.OtherName && likeness(wanted, f.Soname()) == trace.OtherVersion {
+			miss.Likeness = trace.OtherVersion
+		}
+		unmet.Near = append(unmet.Near, miss)
+	}
+	slices.SortStableFunc(unmet.Near, closerFirst)
+	unmet.Near = unmet.Near[:min(len(unmet.Near), maxNear)]
+	return unmet
+}
+
+func closerFirst(a, b trace.NearMiss) int {
+	order := func(miss trace.NearMiss) int {
+		if miss.Likeness == trace.DanglingLink && miss.Place.Searched {
+			return -1
+		}
+		return slices.Index([]trace.Likeness{trace.SameName, trace.OtherName, trace.OtherSpelling, trace.DanglingLink, trace.OtherVersion}, miss.Likeness)
+	}
+	// Of one file's names, the soname is the best to show.
+	linkerName := func(miss trace.NearMiss) int {
+		return len(miss.Place.Path) - len(strings.TrimSuffix(miss.Place.Path, ".so"))
+	}
+	return cmp.Or(cmp.Compare(order(a), order(b)), cmp.Compare(linkerName(a), linkerName(b)))
+}
+
+// likeness is empty for a name that is nothing like the one wanted.
+func likeness(wanted, name string) trace.Likeness {
+	if name == wanted {
+		return trace.SameName
+	}
+	if !strings.Contains(name, ".so") {
+		return ""
+	}
+	wantedStem, wantedVersion := trace.SplitLibraryName(strings.TrimSpace(wanted))
+	stem, version := trace.SplitLibraryName(name)
+	if !strings.EqualFold(strings.TrimPrefix(stem, "lib"), strings.TrimPrefix(wantedStem, "lib")) {
+		return ""
+	}
+	extends := func(long, short string) bool { return short == "" || strings.HasPrefix(long+".", short+".") }
+	switch {
+	case !extends(version, wantedVersion) && !extends(wantedVersion, version):
+		return trace.OtherVersion
+	case stem != wantedStem || version == wantedVersion:
+		return trace.OtherSpelling
+	}
+	return trace.OtherName
+}
+
+// unsplit finds the file whose path LD_PRELOAD cut in pieces, one of them being entry.
+func (s *scene) unsplit(entry string) []trace.NearMiss {
+	const maxPieces = 64
+	value := s.variable("LD_PRELOAD")
+	edges := []int{-1}
+	for i := range len(value) {
+		if (value[i] == ' ' || value[i] == ':') && len(edges) < maxPieces {
+			edges = append(edges, i)
+		}
+	}
+	edges = append(edges, len(value))
+	for i, from := range edges {
+		for _, to := range edges[min(i+2, len(edges)):] {
+			whole := value[from+1 : to]
+			unquoted := s.abs(strings.NewReplacer(`\ `, " ", `"`, "", "'", "").Replace(whole))
+			if info := s.disk.stat(unquoted); strings.Contains(whole, entry) && info != nil && !info.IsDir() {
+				return []trace.NearMiss{{Place: trace.Place{Path: unquoted}, Likeness: trace.Unsplit}}
+			}
+		}
+	}
+	return nil
+}
+
+// alsoUnmet carries on the search where the loader stopped, to find what else is missing.
+func (s *scene) alsoUnmet(first string, how effort) (found []trace.Data) {
+	settled := map[string]bool{first: true}
+	for _, o := range s.objects {
+		settled[o.Soname], settled[o.Name] = true, true
+	}
+	queue := slices.Clone(s.objects)
+	for i := 0; i < min(len(queue), maxPredicted) && len(found) < maxAlsoUnmet; i++ {
+		by := queue[i]
+		for _, name := range by.Needed {
+			if settled[name] {
+				continue
+			}
+			settled[name] = true
+			request := trace.Request{Name: name, By: by.Object, Reason: trace.ReasonNeeded}
+			if library := s.predict(request, by); library != nil {
+				queue = append(queue, library)
+			} else {
+				unmet := s.unmet(request, by, how)
+				unmet.Inferred = true
+				found = append(found, unmet)
+			}
+		}
+	}
+	return found
+}
+
+// predict gives the library that a request would get, or nil. Never having been
+// loaded, it goes by the ID of the object that led to it.
+func (s *scene) predict(request trace.Request, by *object) *object {
+	for _, step := range s.steps(request, by) {
+		at := s.place(step)
+		if step.Dir != "" {
+			at.Path = path.Join(at.Path, request.Name)
+		}
+		if !at.Searched {
+			continue
+		}
+		if f := s.disk.library(at.Path, s.program.file.Target); f != nil {
+			return &object{
+				Load:   &trace.Load{Object: by.Object, Path: at.Path, Needed: cloneAll(f.Needed())},
+				search: search.NewObject(int(by.Object), at.Path, f, by.search),
+			}
+		}
+	}
+	return nil
+}
