@@ -29,8 +29,11 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newDumpCommand(),
+		newWhyCommand(),
+		newDoctorCommand(),
 		newDiffCommand(),
 		newReportCommand(),
+		newInspectCommand(),
 	)
 	return root
 }

@@ -24,7 +24,7 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 	f := d.report(UseAfterUnload, e, fatal)
 	f.summary("The process %s %s in %s after dlclose had unloaded that library, and died of %s.", verb, what, library, crash.Signal)
 	f.cite(e.Seq, "The address %#x belonged to %s in %s.", at.Addr, cmp.Or(readable(at.Function), what), d.path(at.Object))
-	d.citeUnloading(f, s, at.Object, unmapped)
+	f.add(d.unloading(s, at.Object, unmapped))
 	for found, call := range newestFirst[*trace.Dlsym](s.OfKind(trace.KindDlsym)) {
 		if call.Provider == at.Object && call.Symbol == at.Function {
 			f.cite(found.Seq, "%s had got that address from dlsym.", d.caller(call.Caller))
@@ -57,13 +57,12 @@ func unmappedAt(s trace.State, id trace.ObjectID) int {
 	return trace.None
 }
 
-func (x *index) citeUnloading(f *draft, s trace.State, id trace.ObjectID, unmapped int) {
-	inside := x.t.Inside(unmapped)
-	if inside == trace.None {
-		f.cite(unmapped, "%s was unloaded here.", x.name(id))
-		return
+// unloading names the call during which an object was unmapped.
+func (x *index) unloading(s trace.State, id trace.ObjectID, unmapped int) Evidence {
+	if inside := x.t.Inside(unmapped); inside != trace.None {
+		if enter, ok := s.Call(inside).Entry.(*trace.Enter); ok {
+			return fact(inside, "It was unloaded when %s called %s on %s.", x.caller(enter.Caller), enter.Func, cmp.Or(enter.Name, x.name(enter.Object)))
+		}
 	}
-	if enter, ok := s.Call(inside).Entry.(*trace.Enter); ok {
-		f.cite(inside, "It was unloaded when %s called %s on %s.", x.caller(enter.Caller), enter.Func, cmp.Or(enter.Name, x.name(enter.Object)))
-	}
+	return fact(unmapped, "%s was unloaded.", x.name(id))
 }

@@ -177,7 +177,7 @@ func (d *doctor) reportCollision(c *collision) {
 		f.summary("%s gets %s from %s, which hides the definition in %s.", d.name(b.From), what, winner, loser)
 	}
 	f.cite(c.event.Seq, "%s was bound to %s in %s, the first definition in its look-up order.", d.name(b.From), exact(b.Symbol), d.path(c.winner))
-	f.Evidence = append(f.Evidence, d.origin(c.winner), d.origin(c.loser))
+	f.add(d.origin(c.winner), d.origin(c.loser))
 	won, _ := d.defs.find(c.winner, b.Symbol, b.Version)
 	lost, _ := d.defs.find(c.loser, b.Symbol, b.Version)
 	if won.Size != lost.Size {
@@ -187,14 +187,7 @@ func (d *doctor) reportCollision(c *collision) {
 		f.cite(c.event.Seq, "It is a variable, so both use one copy, and each may construct and destroy it.")
 	}
 	if len(c.symbols.names) > 1 {
-		var names []string
-		for _, symbol := range c.symbols.names {
-			names = append(names, symbol)
-			if len(names) <= 2*maxListed {
-				names[len(names)-1] = brief(symbol)
-			}
-		}
-		f.cite(c.event.Seq, "Both define %s.", listUpTo(2*maxListed, names))
+		f.cite(c.event.Seq, "Both define %s.", listSymbols(2*maxListed, c.symbols.names))
 	}
 	d.fixCollision(f, c, winner, loser)
 }

@@ -22,7 +22,7 @@ func (d *doctor) copySizes() {
 		} else {
 			f.cite(e.Seq, "The last %d bytes of the copy stay zero.", reserved.Size-actual.Size)
 		}
-		f.Evidence = append(f.Evidence, d.origin(b.To))
+		f.add(d.origin(b.To))
 		f.fix("Relink %s against this %s. To keep its ABI, a library must not resize an exported variable: export a function instead.", program, library)
 	}
 	d.copySizeWarnings()

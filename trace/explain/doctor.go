@@ -73,8 +73,10 @@ func (f *draft) cite(seq int, format string, args ...any) {
 	if seq == trace.None {
 		seq = f.Seq
 	}
-	f.Evidence = append(f.Evidence, fact(seq, format, args...))
+	f.add(fact(seq, format, args...))
 }
+
+func (f *draft) add(facts ...Evidence) { f.Evidence = append(f.Evidence, facts...) }
 
 // fix adds a sentence to the remedy.
 func (f *draft) fix(format string, args ...any) {

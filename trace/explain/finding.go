@@ -48,6 +48,17 @@ type Finding struct {
 	PID      int        `json:"pid"`
 }
 
+// Problems counts the findings that are more than notes.
+func Problems(findings []Finding) int {
+	n := 0
+	for _, f := range findings {
+		if f.Severity != Note {
+			n++
+		}
+	}
+	return n
+}
+
 // Evidence is one fact, and the event that holds it.
 type Evidence struct {
 	Seq  int    `json:"seq"`

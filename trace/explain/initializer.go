@@ -60,7 +60,7 @@ func (d *doctor) beginDeath(e trace.Event, call trace.Call, routine *trace.Routi
 	} else {
 		f.cite(call.Begin, "%s (%s) of %s started and never returned.", name, routine.Source, d.path(routine.Object))
 	}
-	f.Evidence = append(f.Evidence, d.origin(routine.Object))
+	f.add(d.origin(routine.Object))
 	return f
 }
 
@@ -106,7 +106,7 @@ func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectI
 				break
 			}
 		}
-		f.Evidence = append(f.Evidence, x.origin(o.ID))
+		f.add(x.origin(o.ID))
 		f.fix("Make %s set itself up on first use.", name)
 		if o.Reason == trace.ReasonPreload || o.Reason == trace.ReasonPreloadFile {
 			f.fix("A preloaded library is called before its constructor, unless it is linked with -Wl,-z,initfirst.")
@@ -175,5 +175,5 @@ func (d *doctor) hang(e trace.Event, exit *trace.Exit) {
 	} else {
 		return
 	}
-	stuck.Evidence = append(stuck.Evidence, waiting[:min(len(waiting), maxListed)]...)
+	stuck.add(waiting[:min(len(waiting), maxListed)]...)
 }

@@ -33,7 +33,7 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 	} else {
 		finding.summary("%s, %s.", asked, d.explainMiss(finding, f.state, request, near[0]))
 	}
-	d.citeNear(finding, seq, near)
+	finding.add(describeMisses(seq, near)...)
 	d.citeOtherUnmet(finding, f.state, request)
 }
 
@@ -46,9 +46,9 @@ func (x *index) nearMisses(request trace.Request, pid int) ([]trace.NearMiss, in
 
 // citeSearch says where the loader looked, and what is odd about that.
 func (x *index) citeSearch(f *draft, s trace.State, lookup trace.Lookup) {
-	f.Evidence = append(f.Evidence, x.searched(lookup)...)
+	f.add(x.searched(lookup)...)
 	if by := x.load(lookup.By); by.Role == trace.RoleLibrary {
-		f.Evidence = append(f.Evidence, x.origin(lookup.By))
+		f.add(x.origin(lookup.By))
 	}
 	if exec := s.Process().Exec; exec != nil && exec.Secure {
 		f.cite(lookup.Seq, "The program is set-user-ID or has capabilities, so the loader ignores LD_LIBRARY_PATH.")
@@ -86,21 +86,18 @@ func isHardwareFolder(name string) bool {
 	return slices.Contains([]string{"glibc-hwcaps", "tls", "x86_64", "haswell", "xeon_phi", "avx512_1", "i686", "i586", "sse2", "aarch64", "atomics"}, top)
 }
 
-func (x *index) citeNear(f *draft, seq int, near []trace.NearMiss) {
+func describeMisses(seq int, near []trace.NearMiss) []Evidence {
+	var facts []Evidence
 	for _, miss := range near {
-		f.cite(seq, "%s", x.describeMiss(miss))
+		state := "exists, in a folder that was not searched"
+		if miss.Likeness == trace.DanglingLink {
+			state = "is a dangling symbolic link to " + spelled(miss.Target)
+		} else if miss.Place.Searched || miss.Likeness == trace.Unsplit {
+			state = "exists"
+		}
+		facts = append(facts, fact(seq, "%s %s.", spelled(miss.Place.Path), state))
 	}
-}
-
-func (x *index) describeMiss(miss trace.NearMiss) string {
-	file := spelled(miss.Place.Path)
-	switch {
-	case miss.Likeness == trace.DanglingLink:
-		return fmt.Sprintf("%s is a dangling symbolic link to %s.", file, spelled(miss.Target))
-	case miss.Place.Searched:
-		return file + " exists."
-	}
-	return file + " exists, in a folder that was not searched."
+	return facts
 }
 
 // explainMiss adds the remedy for a near miss, and returns a clause that says what it is.
@@ -209,7 +206,7 @@ func (x *index) citeOtherUnmet(f *draft, s trace.State, request trace.Request) {
 		if unmet.Inferred && unmet.Name != request.Name {
 			others = append(others, unmet.Name)
 			f.cite(e.Seq, "%s, which %s needs, is missing too (inferred: the loader stops at the first).", spelled(unmet.Name), x.name(unmet.By))
-			x.citeNear(f, e.Seq, unmet.Near[:min(1, len(unmet.Near))])
+			f.add(describeMisses(e.Seq, unmet.Near[:min(1, len(unmet.Near))])...)
 		}
 	}
 	if len(others) > 0 {

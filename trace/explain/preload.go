@@ -70,7 +70,7 @@ func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Looku
 		f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s. Split at spaces and colons, it has %d %s: %s.", spelled(value), len(entries), agree(len(entries), "entry", "entries"), list(entries))
 	}
 	near, seq := d.nearMisses(lookup.Request, e.PID)
-	d.citeNear(f, seq, near)
+	f.add(describeMisses(seq, near)...)
 	if i := slices.IndexFunc(near, func(miss trace.NearMiss) bool { return miss.Likeness == trace.Unsplit }); i >= 0 {
 		f.summary("The preload %s is ignored: LD_PRELOAD is split at spaces and colons, and no quoting protects them.", spelled(near[i].Place.Path))
 		f.fix("Move the library to a path without a space or a colon. Or put its folder on LD_LIBRARY_PATH, and preload it as %s.", spelled(path.Base(near[i].Place.Path)))
@@ -96,7 +96,7 @@ func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, nea
 		f.fix("%s", remedyFor(try.Detail, try.Path))
 		return "it cannot be opened (" + try.Detail + ")"
 	}
-	f.Evidence = append(f.Evidence, x.searched(lookup)...)
+	f.add(x.searched(lookup)...)
 	switch {
 	case lookup.Winner != nil:
 		f.fix("%s", remedyFor("", lookup.Winner.Path))

@@ -17,7 +17,7 @@ func (d *doctor) shadowedLibraries() {
 		}
 		f := d.report(ShadowedLibrary, e, d.rankRival(rival))
 		f.summary("%s got the copy of %s %s, not the different one in %s.", d.name(rival.By), path.Base(rival.Name), d.howWon(rival.Object, rival.By), spelled(path.Dir(lost)))
-		f.Evidence = append(f.Evidence, d.origin(rival.Object))
+		f.add(d.origin(rival.Object))
 		f.cite(e.Seq, "%s lost: %s.", spelled(lost), d.whyLost(rival))
 		if own := d.load(rival.Object).BuildID; own != "" && rival.BuildID != "" {
 			f.cite(e.Seq, "Their build IDs differ: %.12s against %.12s.", own, rival.BuildID)

@@ -13,7 +13,7 @@ func (d *doctor) staticTLS(f failure) {
 	id := d.called(f.state, cmp.Or(f.Other, f.File))
 	name, size := d.name(id), d.load(id).TLSSize
 	finding.cite(d.t.LoadSeq(id), "%s has %d bytes of thread-local data, which initial-exec code can reach only in the static TLS block.", d.path(id), size)
-	finding.Evidence = append(finding.Evidence, d.origin(id))
+	finding.add(d.origin(id))
 	finding.fix("Load it at start-up, with LD_PRELOAD=%s or by linking the program against it. Or rebuild it with -fPIC and without -ftls-model=initial-exec.", shell(d.path(id)))
 	needs := fmt.Sprintf("%s needs %d bytes of static TLS for its initial-exec data", name, size)
 	if flavor(f.state) == trace.Musl {

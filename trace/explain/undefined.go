@@ -33,7 +33,7 @@ func (d *doctor) undefinedSymbol(f failure) {
 	}
 	finding.cite(seq, "%s lacks %s: %s.", d.path(object), count(len(missing)+more, "symbol"), listUpTo(maxMissing, full))
 	if d.load(object).Role == trace.RoleLibrary {
-		finding.Evidence = append(finding.Evidence, d.origin(object))
+		finding.add(d.origin(object))
 	}
 	if f.open == nil && f.state.OfKind(trace.KindInit).Len() > 0 {
 		finding.cite(f.Seq, "Lazy binding hid this until the first call.")
@@ -149,13 +149,13 @@ func (x *index) explainLeads(f *draft, seq int, needer trace.ObjectID, missing [
 		}
 		ok = true
 		for _, lead := range m.Leads {
-			f.cite(seq, "%s", x.describeLead(lead))
+			f.cite(seq, "%s", describeLead(lead))
 		}
 	}
 	return first, ok
 }
 
-func (x *index) describeLead(lead trace.Lead) string {
+func describeLead(lead trace.Lead) string {
 	state := ""
 	switch lead.Cause {
 	case trace.CauseOutOfScope:
@@ -236,7 +236,7 @@ func (x *index) explainOutOfScope(f *draft, needer trace.ObjectID, lead trace.Le
 		f.fix("Look it up in %s, or with RTLD_DEFAULT.", owner)
 		return owner + " defines it, but the look-up does not reach that object"
 	}
-	f.Evidence = append(f.Evidence, x.origin(opened.Object))
+	f.add(x.origin(opened.Object))
 	f.fix("Open %s with RTLD_GLOBAL, or link %s against %s.", x.name(opened.Object), x.name(needer), owner)
 	if opened.Object != lead.Object {
 		return fmt.Sprintf("%s defines it, but came in with %s, which was opened RTLD_LOCAL", owner, x.name(opened.Object))
@@ -245,7 +245,7 @@ func (x *index) explainOutOfScope(f *draft, needer trace.ObjectID, lead trace.Le
 }
 
 func (x *index) explainOtherCopy(f *draft, needer trace.ObjectID, lead trace.Lead) string {
-	f.Evidence = append(f.Evidence, x.origin(lead.Object))
+	f.add(x.origin(lead.Object))
 	rivals := x.rivals[x.path(lead.Object)]
 	if i := slices.IndexFunc(rivals, func(r seen[*trace.Rival]) bool { return r.data.Place.Path == lead.Path }); i >= 0 {
 		f.cite(rivals[i].seq, "%s lost: %s.", spelled(lead.Path), x.whyLost(rivals[i].data))

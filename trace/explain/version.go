@@ -21,7 +21,7 @@ func (d *doctor) versionNotFound(f failure) {
 	}
 	missing := d.citeVersionNeeds(finding, f, used)
 	wanted := cmp.Or(f.Version, list(missing))
-	finding.Evidence = append(finding.Evidence, d.origin(used))
+	finding.add(d.origin(used))
 	finding.cite(d.t.LoadSeq(used), "It defines %s.", newestVersions(d.load(used).Defines, missing))
 
 	lacks := d.name(asker) + " needs version " + wanted + " of " + d.name(used) + ", but "

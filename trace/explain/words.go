@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,6 +29,15 @@ func listUpTo(limit int, names []string) string {
 	default:
 		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
 	}
+}
+
+// listSymbols is listUpTo for mangled names.
+func listSymbols(limit int, symbols []string) string {
+	names := slices.Clone(symbols)
+	for i := range min(len(names), limit+1) {
+		names[i] = brief(names[i])
+	}
+	return listUpTo(limit, names)
 }
 
 func count(n int, noun string) string {

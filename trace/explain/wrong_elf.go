@@ -43,7 +43,7 @@ func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFi
 		return
 	}
 	near, seq := d.nearMisses(lookup.Request, f.PID)
-	d.citeNear(finding, seq, near)
+	finding.add(describeMisses(seq, near)...)
 	if len(near) > 0 && (near[0].Likeness == trace.SameName || near[0].Likeness == trace.OtherName) {
 		finding.fix("%s is a library that this program can load.", spelled(near[0].Place.Path))
 	}

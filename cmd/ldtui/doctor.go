@@ -1,0 +1,50 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"ldtui/trace/explain"
+	"ldtui/views/text"
+)
+
+func newDoctorCommand() *cobra.Command {
+	var asJSON, all bool
+	cmd := &cobra.Command{
+		Use:   "doctor [--json] {TRACE | -- PROGRAM [ARG...]}",
+		Short: "Name the root cause of a loader fault",
+		Long: `Diagnose a trace, or run a program and diagnose that. Each finding gives a cause,
+its evidence and a fix, and the likeliest cause of a failed run comes first. The
+numbers such as #42 are events, as dump and view show them.
+
+The exit status is 0 when there are at most notes, 1 when there is an error or a
+warning, and 2 on trouble.`,
+		Example: `  ldtui doctor -- ./app --port 80
+  ldtui doctor bug.ldtrace
+  ldtui doctor --json bug.ldtrace | jq -r '.findings[0].fix'`,
+		Args: traceArguments(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			t, err := openTrace(args[0])
+			if err != nil {
+				return err
+			}
+			findings := explain.Findings(t)
+			if asJSON {
+				err = text.WriteFindingsJSON(cmd.OutOrStdout(), findings)
+			} else {
+				_, err = io.WriteString(cmd.OutOrStdout(), page(cmd, all).Findings(t, findings))
+			}
+			if err == nil {
+				err = troubleIfSpoilt(t)
+			}
+			if err == nil && explain.Problems(findings) > 0 {
+				return exitError{status: 1}
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "give every note in full")
+	return cmd
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"ldtui/trace/explain"
+	"ldtui/views/text"
+)
+
+// maxAnswers is how many matches why explains without --all.
+const maxAnswers = 20
+
+func newWhyCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "why NAME TRACE",
+		Short: "Explain a library or a symbol",
+		Long: `Explain a library: who needed it, why this copy, which copies lost, and why it
+is still loaded. Or a symbol: who bound it, to what, when, and who was shadowed.
+
+NAME is a path, a file name, a soname, a plain or mangled symbol, or a glob.
+The numbers such as #42 are events, as dump and view show them.
+
+The exit status is 1 when nothing in the trace has that name.`,
+		Example: `  ldtui why libssl.so.3 run.ldtrace
+  ldtui why malloc run.ldtrace
+  ldtui why 'llvm::cl::*' run.ldtrace`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return fmt.Errorf("why takes a name and a trace; usage: %s", cmd.UseLine())
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			t, err := openTrace(args[1])
+			if err != nil {
+				return err
+			}
+			limit := maxAnswers
+			if all {
+				limit = math.MaxInt
+			}
+			answers, more := explain.Why(t, args[0], limit)
+			if len(answers) == 0 {
+				return exitError{1, fmt.Errorf("the run used no library or symbol named %q; a glob such as '*part*' matches part of a name", args[0])}
+			}
+			if _, err := io.WriteString(cmd.OutOrStdout(), page(cmd, all).Answers(answers, more)); err != nil {
+				return err
+			}
+			return troubleIfSpoilt(t)
+		},
+	}
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "explain every match, and shorten no list")
+	return cmd
+}
+
+// page wraps lines for a terminal, and leaves them whole for a pipe.
+func page(cmd *cobra.Command, all bool) text.Page {
+	const readable = 120
+	width := 0
+	if out, ok := cmd.OutOrStdout().(*os.File); ok {
+		width, _, _ = term.GetSize(out.Fd())
+	}
+	return text.Page{Width: min(width, readable), All: all}
+}

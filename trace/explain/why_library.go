@@ -1,0 +1,197 @@
+package explain
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"ldtui/trace"
+)
+
+// matchLibraries gives an answer for each file that was loaded under a matching
+// name, and for each matching request that failed.
+func (x *index) matchLibraries(match func(name string) bool) []func() Answer {
+	var answers []func() Answer
+	matching := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return name != "" && (match(name) || match(path.Base(name))) })
+	}
+	var files set
+	loads := map[string][]trace.Event{}
+	for e, load := range all[*trace.Load](x.t) {
+		if file := x.path(load.Object); loads[file] != nil || matching(append([]string{file, load.Soname, load.Name}, load.Links...)...) {
+			files.add(file)
+			loads[file] = append(loads[file], e)
+		}
+	}
+	for _, file := range files.names {
+		answers = append(answers, func() Answer { return x.whyLoaded(loads[file]) })
+	}
+	var failed set
+	for e, request := range all[*trace.Request](x.t) {
+		if !matching(request.Name) {
+			continue
+		}
+		if lookup, _ := x.end(e).Lookup(e.Seq); lookup.Outcome == trace.Failed && failed.add(request.Name) {
+			answers = append(answers, func() Answer { return x.whyNotLoaded(e, lookup) })
+		}
+	}
+	return answers
+}
+
+// whyLoaded tells of a file's first loading in full, and of the others in brief.
+func (x *index) whyLoaded(loads []trace.Event) Answer {
+	e := loads[0]
+	id, end := trace.Subject(e.Data), x.end(e)
+	a := Answer{Title: x.path(id)}
+	a.add("Who needed it", x.requesters(end, id)...)
+	a.add("Why this copy", x.whyThisCopy(end, id)...)
+	var lost []Evidence
+	var paths set
+	for _, rival := range x.rivals[x.path(id)] {
+		if paths.add(rival.data.Place.Path) {
+			differs := "a different build"
+			if rival.data.Same {
+				differs = "the same build"
+			}
+			lost = append(lost, fact(rival.seq, "%s, %s: %s.", spelled(rival.data.Place.Path), differs, x.whyLost(rival.data)))
+		}
+	}
+	a.add("Copies that lost", lost...)
+	a.add("What it is used for", x.uses(end, id)...)
+	if o, _ := end.Object(id); o.Unloaded != trace.None {
+		a.add("Unloaded", x.unloading(end, id, o.Unloaded))
+	} else if o.Role == trace.RoleLibrary {
+		var reasons []Evidence
+		for _, p := range x.pins(end, id) {
+			reasons = append(reasons, fact(p.seq, "Because %s.", p.reason))
+		}
+		a.add("Why it is still loaded", reasons...)
+	}
+	a.add("Loaded again", x.reloads(loads[1:])...)
+	return a
+}
+
+// requesters gives the chain of requests that led to an object, and who else asked.
+func (x *index) requesters(s trace.State, id trace.ObjectID) []Evidence {
+	facts := []Evidence{x.origin(id)}
+	chain := x.name(id)
+	links := 0
+	for load := x.load(id); load.By != 0 && load.By < load.Object && links < 2*maxListed; load = x.load(load.By) {
+		chain = x.name(load.By) + " → " + chain
+		links++
+	}
+	if links > 1 {
+		facts = append(facts, fact(x.t.LoadSeq(id), "%s", chain))
+	}
+	var others set
+	seq := trace.None
+	for e, reuse := range sofar[*trace.Reuse](s) {
+		if reuse.Object == id && reuse.By != x.load(id).By && others.add(x.name(reuse.By)) && seq == trace.None {
+			seq = e.Seq
+		}
+	}
+	if seq != trace.None {
+		facts = append(facts, fact(seq, "Also asked for by %s.", list(others.names)))
+	}
+	return facts
+}
+
+func (x *index) whyThisCopy(s trace.State, id trace.ObjectID) []Evidence {
+	load, seq := x.load(id), x.t.LoadSeq(id)
+	lookup, _ := s.Lookup(seq)
+	if lookup.Winner == nil {
+		return nil
+	}
+	var facts []Evidence
+	if lookup.Winner.Rule != trace.RulePath {
+		facts = append(x.searched(lookup), x.rejected(lookup)...)
+	}
+	facts = append(facts, fact(lookup.Attempts.Last(), "%s was found %s.", spelled(lookup.Name), x.route(id)))
+	if n := len(load.Links); n > 0 {
+		facts = append(facts, fact(seq, "It is a link to %s.", spelled(load.Links[n-1])))
+	}
+	return facts
+}
+
+// rejected gives the files that the loader came to and could not use.
+func (x *index) rejected(lookup trace.Lookup) []Evidence {
+	var facts []Evidence
+	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
+		if try.Result == trace.ResultRejected || try.Result == trace.ResultUnreadable {
+			facts = append(facts, fact(e.Seq, "%s was %s: %s.", spelled(try.Path), try.Result, try.Detail))
+		}
+	}
+	return facts
+}
+
+func (x *index) uses(s trace.State, id trace.ObjectID) []Evidence {
+	type use struct {
+		seq     int
+		symbols set
+	}
+	var users []trace.ObjectID
+	uses := map[trace.ObjectID]*use{}
+	note := func(seq int, user trace.ObjectID, symbol string) {
+		if user == id {
+			return
+		}
+		if uses[user] == nil {
+			uses[user], users = &use{seq: seq}, append(users, user)
+		}
+		uses[user].symbols.add(symbol)
+	}
+	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
+		note(e.Seq, b.From, b.Symbol)
+	}
+	for e, call := range sofar[*trace.Dlsym](s) {
+		if call.Provider == id {
+			note(e.Seq, call.Caller.Object, call.Symbol)
+		}
+	}
+	if len(users) == 0 && x.load(id).Role == trace.RoleLibrary {
+		return []Evidence{fact(x.t.LoadSeq(id), "No other object was bound to it in this run.")}
+	}
+	var facts []Evidence
+	for _, user := range users {
+		facts = append(facts, fact(uses[user].seq, "%s: %s.", x.name(user), listSymbols(3, uses[user].symbols.names)))
+	}
+	return facts
+}
+
+func (x *index) reloads(loads []trace.Event) []Evidence {
+	var ways set
+	first, times := map[string]int{}, map[string]int{}
+	for _, e := range loads {
+		id := trace.Subject(e.Data)
+		way := fmt.Sprintf("for %s, %s", x.name(x.load(id).By), x.route(id))
+		if x.load(id).By == 0 {
+			way = "by the kernel"
+		}
+		if ways.add(way) {
+			first[way] = e.Seq
+		}
+		times[way]++
+	}
+	var facts []Evidence
+	for _, way := range ways.names {
+		facts = append(facts, fact(first[way], "%s %s.", count(times[way], "time"), way))
+	}
+	return facts
+}
+
+func (x *index) whyNotLoaded(e trace.Event, lookup trace.Lookup) Answer {
+	a := Answer{Title: spelled(lookup.Name) + " (not loaded)"}
+	a.add("Who needed it", fact(e.Seq, "%s asked for it (%s), at %s.", x.path(lookup.By), lookup.Reason, x.when(e.Seq)))
+	a.add("Where the loader looked", append(x.searched(lookup), x.rejected(lookup)...)...)
+	if bad, ok := x.unfitFile(lookup); ok && lookup.Winner != nil {
+		a.add("What it found", fact(bad.seq, "%s is %s.", spelled(bad.data.Path), bad.data.Detail))
+	}
+	near, seq := x.nearMisses(lookup.Request, e.PID)
+	a.add("Near misses", describeMisses(seq, near)...)
+	return a
+}
+
+func (x *index) when(seq int) string {
+	return fmt.Sprintf("%.2f ms", float64(x.t.Events()[seq].Time)/float64(time.Millisecond))
+}

@@ -1,0 +1,230 @@
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"ldtui/trace"
+)
+
+// symbolPattern matches a symbol by its mangled name, or by its plain one with or
+// without parameters.
+type symbolPattern struct {
+	name, version string
+	// needle is a word that every mangling of a match contains, which spares
+	// demangling the rest.
+	needle string
+	known  map[string]bool
+}
+
+func newSymbolPattern(text string) *symbolPattern {
+	p := &symbolPattern{known: map[string]bool{}}
+	p.name, p.version, _ = strings.Cut(text, "@")
+	p.version = strings.TrimPrefix(p.version, "@")
+	head := p.name[:strings.IndexAny(p.name+"(", "(<[")]
+	// A mangled name abbreviates these, so no part of one will do.
+	const abbreviated = "std allocator basic_string basic_istream basic_ostream basic_iostream char_traits operator new delete " +
+		"vtable typeinfo name for guard variable non virtual thunk to anonymous namespace const unsigned void int long short double float bool"
+	for word := range strings.FieldsFuncSeq(head, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if len(word) > len(p.needle) && !strings.Contains(abbreviated, word) {
+			p.needle = word
+		}
+	}
+	return p
+}
+
+func (p *symbolPattern) match(symbol, version string) bool {
+	if p.version != "" && !matches(p.version, version) || !strings.Contains(symbol, p.needle) {
+		return false
+	}
+	ok, known := p.known[symbol]
+	if !known {
+		ok = matches(p.name, symbol) || strings.HasPrefix(symbol, "_") && p.matchPlain(symbol)
+		p.known[symbol] = ok
+	}
+	return ok
+}
+
+func (p *symbolPattern) matchPlain(symbol string) bool {
+	if strings.ContainsAny(p.name, "(<") {
+		return matches(p.name, readable(symbol)) || matches(p.name, readable(symbol, demangle.NoParams))
+	}
+	plain := strings.ReplaceAll(readable(symbol, demangle.NoParams, demangle.NoTemplateParams), "[abi:cxx11]", "")
+	return matches(p.name, plain) || strings.HasSuffix(plain, "::"+p.name)
+}
+
+// mentions are the events that name one symbol.
+type mentions struct {
+	binds, lookups []trace.Event
+	slots          []slotMention
+	missing        []Evidence
+}
+
+type slotMention struct {
+	relocated trace.Event
+	object    trace.ObjectID
+}
+
+func (x *index) matchSymbols(pattern string) []func() Answer {
+	p, found := newSymbolPattern(pattern), map[string]*mentions{}
+	of := func(symbol string) *mentions {
+		if found[symbol] == nil {
+			found[symbol] = &mentions{}
+		}
+		return found[symbol]
+	}
+	for _, e := range x.t.Events() {
+		switch d := e.Data.(type) {
+		case *trace.Bind:
+			if p.match(d.Symbol, d.Version) {
+				of(d.Symbol).binds = append(of(d.Symbol).binds, e)
+			}
+		case *trace.Dlsym:
+			if p.match(d.Symbol, d.Version) {
+				of(d.Symbol).lookups = append(of(d.Symbol).lookups, e)
+			}
+		case *trace.Relocate:
+			for _, slot := range d.Unbound {
+				if p.match(slot.Symbol, slot.Version) {
+					of(slot.Symbol).slots = append(of(slot.Symbol).slots, slotMention{e, d.Object})
+				}
+			}
+		case *trace.Undefined:
+			for _, m := range d.Symbols {
+				if p.match(m.Symbol, m.Version) {
+					of(m.Symbol).missing = append(of(m.Symbol).missing, x.describeMissing(e.Seq, d, m)...)
+				}
+			}
+		case *trace.Duplicates:
+			for _, def := range d.Symbols {
+				if p.match(def.Symbol, def.Version) {
+					of(def.Symbol)
+				}
+			}
+		}
+	}
+	var answers []func() Answer
+	for _, symbol := range slices.Sorted(maps.Keys(found)) {
+		answers = append(answers, func() Answer { return x.whySymbol(symbol, found[symbol]) })
+	}
+	return answers
+}
+
+func (x *index) describeMissing(seq int, undefined *trace.Undefined, m trace.Missing) []Evidence {
+	facts := []Evidence{fact(seq, "%s looks for it, and nothing in its scope defines it.", x.name(undefined.Object))}
+	for _, lead := range m.Leads {
+		facts = append(facts, fact(seq, "%s", describeLead(lead)))
+	}
+	return facts
+}
+
+func (x *index) whySymbol(symbol string, m *mentions) Answer {
+	a := Answer{Title: exact(symbol)}
+	var shadowing, plain, lookups, waiting []Evidence
+	var told set
+	bound := map[string]bool{}
+	for _, e := range m.binds {
+		b := e.Data.(*trace.Bind)
+		bound[x.t.Path(b.From)] = true
+		if !told.add(x.t.Path(b.From) + "\x00" + x.t.Path(b.To) + "\x00" + b.Version) {
+			continue
+		}
+		if losers := x.shadowedBy(e, b); losers != "" {
+			shadowing = append(shadowing, fact(e.Seq, "%s It shadows %s.", x.describeBind(e, b), losers))
+		} else {
+			plain = append(plain, fact(e.Seq, "%s", x.describeBind(e, b)))
+		}
+	}
+	for _, e := range m.lookups {
+		call := e.Data.(*trace.Dlsym)
+		result := "got it from " + x.name(call.Provider)
+		if call.Error != "" {
+			result = "failed: " + call.Error
+		}
+		if line := x.caller(call.Caller) + " " + result; told.add(line) {
+			lookups = append(lookups, fact(e.Seq, "At %s, %s.", x.when(e.Seq), line))
+		}
+	}
+	for _, slot := range m.slots {
+		if file := x.t.Path(slot.object); !bound[file] && told.add(file) {
+			waiting = append(waiting, fact(slot.relocated.Seq, "%s has a lazy slot for it, which was never bound.", x.name(slot.object)))
+		}
+	}
+	a.add("Bound", append(shadowing, plain...)...)
+	a.add("Looked up with dlsym", lookups...)
+	a.add("Not bound", waiting...)
+	a.add("Undefined", m.missing...)
+	a.add("Defined more than once", x.definers(symbol)...)
+	return a
+}
+
+func (x *index) describeBind(e trace.Event, b *trace.Bind) string {
+	when := "when it was relocated"
+	switch {
+	case b.Is(trace.BindFound):
+		when = "before ldtui attached"
+	case b.Is(trace.BindLazy) && b.Caller != nil:
+		when = "at the first call, from " + x.where(*b.Caller)
+	case b.Is(trace.BindLazy):
+		when = "at the first call"
+	}
+	if b.To == 0 {
+		return fmt.Sprintf("%s → nothing: the reference is weak, and stayed null %s.", x.name(b.From), when)
+	}
+	details := []string{b.Type, x.when(e.Seq)}
+	if b.Version != "" {
+		details = append([]string{b.Version}, details...)
+	}
+	if b.Is(trace.BindInferred) {
+		details = append(details, "inferred")
+	}
+	return fmt.Sprintf("%s → %s, %s (%s).", x.name(b.From), x.name(b.To), when, strings.Join(details, ", "))
+}
+
+// shadowedBy lists the definitions that lost to a binding; it is empty when none did.
+func (x *index) shadowedBy(e trace.Event, b *trace.Bind) string {
+	if b.To == 0 || !x.defs.contested(b.Symbol) {
+		return ""
+	}
+	var losers []string
+	for _, id := range x.defs.Shadowed(b, append([]trace.ObjectID{b.From}, x.scope(e.Seq, b.From)...)) {
+		if id == b.From {
+			losers = append(losers, "its own definition")
+		} else {
+			losers = append(losers, "the one in "+x.name(id))
+		}
+	}
+	if losers == nil {
+		return ""
+	}
+	return list(losers)
+}
+
+func (x *index) definers(symbol string) []Evidence {
+	var facts []Evidence
+	var told set
+	owners := x.defs.shared[symbol]
+	for _, id := range slices.Sorted(maps.Keys(owners)) {
+		for _, def := range owners[id] {
+			what := "function"
+			if def.Data {
+				what = "variable"
+			}
+			if def.Weak {
+				what = "weak " + what
+			}
+			if def.Version != "" {
+				what += " at version " + def.Version
+			}
+			if line := fmt.Sprintf("%s: a %s, of %d bytes.", x.path(id), what, def.Size); told.add(line) {
+				facts = append(facts, fact(max(0, x.t.LoadSeq(id)), "%s", line))
+			}
+		}
+	}
+	return facts
+}
