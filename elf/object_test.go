@@ -54,14 +54,14 @@ func TestArchiveMatchesAr(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%v: %v", command, err)
 		}
-		names := ""
+		var names []string
 		for _, m := range members {
-			names += m.Name + "\n"
+			names = append(names, m.Name)
 			want := read(t, m.Name)
 			equal(t, "size of "+m.Name, m.Size, uint64(len(want)))
 			equal(t, "contents of "+m.Name+" kept", string(m.Data) == string(want), command[1] != "rcsT")
 		}
-		equal(t, "members", names, elftest.Output(t, command[0], "t", archive))
+		equal(t, "members", strings.Join(names, "\n")+"\n", elftest.Output(t, command[0], "t", archive))
 		if _, err := elf.ParseArchive(data[:len(data)-10]); err == nil {
 			t.Errorf("%v: a truncated archive gave no error", command)
 		}

@@ -2,6 +2,7 @@ package elf_test
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -232,10 +233,7 @@ func compareFrames(t *testing.T, f *elf.File, output string) {
 
 func checkEveryExportIsFound(t *testing.T, f *elf.File) {
 	t.Helper()
-	hashes := map[uint32]uint32{}
-	for index, hash := range f.ExportHashes() {
-		hashes[index] = hash
-	}
+	hashes := maps.Collect(f.ExportHashes())
 	for s := range f.Exports() {
 		if found, ok := f.Lookup(elf.NewQuery(s.Name, s.Version)); !ok || found != s {
 			t.Fatalf("Lookup(%s@%s) = %v, want %v", s.Name, s.Version, found, s)

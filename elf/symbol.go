@@ -35,6 +35,9 @@ func (s Symbol) Defined() bool { return s.Section != elf.SHN_UNDEF }
 // Absolute reports whether Value takes no load bias.
 func (s Symbol) Absolute() bool { return s.Section == elf.SHN_ABS }
 
+// Global reports whether the link editor sees the symbol from other objects.
+func (s Symbol) Global() bool { return s.Bind() != elf.STB_LOCAL }
+
 // Weak reports whether the symbol is weak.
 func (s Symbol) Weak() bool { return s.Bind() == elf.STB_WEAK }
 
@@ -57,7 +60,7 @@ func (s Symbol) Protected() bool { return elf.ST_VISIBILITY(s.other) == elf.STV_
 // resolves a reference to one without a look-up.
 func (s Symbol) Local() bool {
 	visibility := elf.ST_VISIBILITY(s.other)
-	return s.Bind() == elf.STB_LOCAL || visibility == elf.STV_HIDDEN || visibility == elf.STV_INTERNAL
+	return !s.Global() || visibility == elf.STV_HIDDEN || visibility == elf.STV_INTERNAL
 }
 
 // symbolTable is the entries of a symbol table, with their names.

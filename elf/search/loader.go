@@ -47,6 +47,32 @@ func NewLoader(root, interpreter string, file *elf.File) *Loader {
 	return l
 }
 
+// AbsentLoader stands in for a loader that is not installed. It has neither a
+// cache nor default folders.
+func AbsentLoader(target elf.Target, musl bool) *Loader {
+	return &Loader{
+		Musl: musl, target: target,
+		defaults: func() []string { return nil },
+		cache:    func() *Cache { return &Cache{} },
+	}
+}
+
+// UsualLoader is the path of the loader that a machine's programs name, or
+// empty if it is not known.
+func UsualLoader(target elf.Target, musl bool) string {
+	if musl {
+		return "/lib/ld-musl-" + muslArch(target) + ".so.1"
+	}
+	return map[string]string{
+		"x86-64":  "/lib64/ld-linux-x86-64.so.2",
+		"x32":     "/libx32/ld-linux-x32.so.2",
+		"i386":    "/lib/ld-linux.so.2",
+		"aarch64": "/lib/ld-linux-aarch64.so.1",
+	}[target.String()]
+}
+
+func muslArch(target elf.Target) string { return strings.ReplaceAll(target.String(), "-", "_") }
+
 func isMusl(file *elf.File) bool { return len(file.Definitions("_dl_debug_addr")) > 0 }
 
 // Defaults lists the folders that are searched last.
@@ -115,8 +141,7 @@ func (l *Loader) muslDefaults(interpreter string) []string {
 	if path.IsAbs(interpreter) {
 		prefix = path.Dir(path.Dir(interpreter))
 	}
-	arch := strings.ReplaceAll(l.target.String(), "-", "_")
-	data, err := elf.Contents(l.root + path.Join(prefix, "etc", "ld-musl-"+arch+".path"))
+	data, err := elf.Contents(l.root + path.Join(prefix, "etc", "ld-musl-"+muslArch(l.target)+".path"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return []string{"/lib", "/usr/local/lib", "/usr/lib"}
 	}

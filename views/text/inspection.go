@@ -1,0 +1,165 @@
+package text
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"ldtui/elf/inspect"
+)
+
+// WriteInspection prints a report on a file for people.
+func WriteInspection(w io.Writer, r *inspect.Report, demangled bool) error {
+	page := inspection{bufio.NewWriterSize(w, 64<<10), Printer{Mangled: !demangled}}
+	page.line(Safe(r.Path), ": ", fileKind(r), ", ", Size(r.Size))
+	switch r.Kind {
+	case inspect.KindProgram, inspect.KindLibrary:
+		page.linked(r)
+	case inspect.KindObject:
+		page.object(r.Object)
+	case inspect.KindArchive:
+		page.archive(r.Members)
+	}
+	return page.out.Flush()
+}
+
+// WriteInspectionJSON prints a report on a file as one JSON object.
+func WriteInspectionJSON(w io.Writer, r *inspect.Report) error {
+	encoder := json.NewEncoder(printableJSON{w})
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(r)
+}
+
+// printableJSON escapes the characters that JSON allows but a terminal acts on.
+type printableJSON struct{ io.Writer }
+
+func (w printableJSON) Write(data []byte) (int, error) {
+	var escaped []byte
+	done := 0
+	for i := 0; i < len(data); i++ {
+		if data[i] <= '~' {
+			continue
+		}
+		r, size := utf8.DecodeRune(data[i:])
+		if !unicode.IsPrint(r) {
+			escaped, done = append(escaped, data[done:i]...), i+size
+			for _, unit := range utf16.AppendRune(nil, r) {
+				escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+			}
+		}
+		i += size - 1
+	}
+	if _, err := w.Writer.Write(escaped); err != nil {
+		return 0, err
+	}
+	n, err := w.Writer.Write(data[done:])
+	return done + n, err
+}
+
+func fileKind(r *inspect.Report) string {
+	switch r.Kind {
+	case inspect.KindArchive:
+		return "static archive"
+	case inspect.KindObject:
+		return r.Machine + " relocatable object"
+	case inspect.KindLibrary:
+		return r.Machine + " shared library"
+	}
+	return r.Machine + when(r.Static, " static") + either(r.Fixed, " program at a fixed address", " position-independent program")
+}
+
+// inspection is a report being printed. Its writer keeps the first error.
+type inspection struct {
+	out   *bufio.Writer
+	names Printer
+}
+
+func (p inspection) line(parts ...string) {
+	for _, part := range parts {
+		_, _ = p.out.WriteString(part)
+	}
+	_ = p.out.WriteByte('\n')
+}
+
+// maxColumnWidth keeps one long name from pushing every row aside.
+const maxColumnWidth = 48
+
+// columns prints rows under a title, aligning all cells but the last.
+func (p inspection) columns(title string, rows [][]string) {
+	p.line("\n", title)
+	if len(rows) == 0 {
+		p.line("  none")
+		return
+	}
+	widths := make([]int, len(rows[0])-1)
+	for _, row := range rows {
+		for i := range widths {
+			if width := utf8.RuneCountInString(row[i]); width <= maxColumnWidth {
+				widths[i] = max(widths[i], width)
+			}
+		}
+	}
+	var line []byte
+	for _, row := range rows {
+		line = line[:0]
+		for i, width := range widths {
+			line = append(append(line, "  "...), row[i]...)
+			for range width - utf8.RuneCountInString(row[i]) {
+				line = append(line, ' ')
+			}
+		}
+		line = append(append(line, "  "...), row[len(widths)]...)
+		_, _ = p.out.Write(bytes.TrimRight(line, " "))
+		p.line()
+	}
+}
+
+// listing prints a table with a count in its title, and a heading over each column.
+func listing[T any](p inspection, title, headings string, items []T, cells func(T) []string) {
+	var rows [][]string
+	if len(items) > 0 {
+		rows = append(make([][]string, 0, 1+len(items)), strings.Split(headings, ","))
+	}
+	for _, item := range items {
+		rows = append(rows, cells(item))
+	}
+	p.columns(title+" ("+Number(len(items))+")", rows)
+}
+
+func decimal(n uint64) string { return strconv.FormatUint(n, 10) }
+
+func (p inspection) definition(s *inspect.Symbol) string {
+	return p.names.Symbol(s.Name) + after(either(s.Hidden, "@", "@@"), Safe(s.Version))
+}
+
+func (p inspection) object(o *inspect.Object) {
+	listing(p, "Sections", "size,access,type,name", o.Sections, func(s inspect.Section) []string {
+		return []string{decimal(s.Size), s.Prot, s.Type, Safe(s.Name)}
+	})
+	listing(p, "Symbols", "section,offset,size,type,binding,symbol", o.Symbols, func(s inspect.Symbol) []string {
+		return []string{cmp.Or(Safe(s.Section), "undefined"), s.Value.String(), decimal(s.Size), s.Type, s.Bind, p.definition(&s)}
+	})
+	listing(p, "Pending relocations", "place,type,target", o.Relocations, func(r inspect.Relocation) []string {
+		return []string{Safe(r.Section) + "+" + Hex(r.Offset), r.Type, p.names.Symbol(r.Symbol) + when(r.Addend != 0, fmt.Sprintf("%+d", r.Addend))}
+	})
+}
+
+func (p inspection) archive(members []inspect.Member) {
+	const shown = 4
+	listing(p, "Members", "name,size,defines", members, func(m inspect.Member) []string {
+		var names []string
+		for _, name := range m.Defines[:min(len(m.Defines), shown)] {
+			names = append(names, p.names.Symbol(name))
+		}
+		defines := strings.Join(names, ", ") + when(len(m.Defines) > shown, " and "+Number(len(m.Defines)-shown)+" more")
+		return []string{Safe(m.Name), decimal(m.Size), either(m.Problem == "", defines, "("+Safe(m.Problem)+")")}
+	})
+}

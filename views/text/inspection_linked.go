@@ -1,0 +1,89 @@
+package text
+
+import (
+	"slices"
+	"strings"
+
+	"ldtui/elf/inspect"
+	"ldtui/elf/search"
+	"ldtui/trace"
+)
+
+func (p inspection) linked(r *inspect.Report) {
+	for _, warning := range r.Warnings {
+		p.line("warning: ", Safe(warning))
+	}
+	p.columns("Summary", linkFacts(r))
+	listing(p, "Segments", "address,access,in memory,in file,sections", r.Segments, func(s inspect.Segment) []string {
+		return []string{s.Addr.String(), s.Prot, Size(s.Size), Size(s.FileSize), Safe(strings.Join(s.Sections, " "))}
+	})
+	if !r.Static {
+		var places [][]string
+		for _, place := range r.SearchPath {
+			places = append(places, []string{p.rule(place.Rule, ""), Safe(place.Path) + after("  skipped: ", place.Skipped)})
+		}
+		p.columns("Search path", places)
+		p.columns("Dependencies, predicted", p.dependencyRows(nil, r.Dependencies, ""))
+		listing(p, "Imports, with predicted providers", "provider,symbol", r.Imports, p.importCells)
+	}
+	listing(p, "PLT entries", "stub,slot,type,symbol", r.PLT, func(e inspect.PLTEntry) []string {
+		return []string{e.Addr.String(), e.Slot.String(), e.Type, p.names.Symbol(e.Symbol)}
+	})
+	listing(p, "Exports", "address,size,type,binding,symbol", r.Exports, func(s *inspect.Symbol) []string {
+		return []string{s.Value.String(), decimal(s.Size), s.Type, s.Bind, p.definition(s)}
+	})
+}
+
+func (p inspection) rule(rule search.Rule, owner string) string {
+	if rule == search.RuleRPath || rule == search.RuleRunPath {
+		return string(rule) + after(" of ", Base(owner))
+	}
+	return p.names.Rule(trace.Rule(rule), 0)
+}
+
+func linkFacts(r *inspect.Report) [][]string {
+	rows := [][]string{
+		{"interpreter", either(r.Static, "none: no loader runs", Safe(r.Interpreter))},
+		{"soname", Safe(r.Soname)},
+		{"RPATH", Safe(r.RPath)},
+		{"RUNPATH", Safe(r.RunPath)},
+		{"binding", r.Binding + after(": ", r.BindingWhy)},
+		{"RELRO", r.Relro},
+		{"flags", strings.Join(r.Flags, " ")},
+		{"stack", when(r.ExecStack, "executable")},
+		{"thread-local data", when(r.TLSSize > 0, Size(r.TLSSize))},
+		{"versions", Safe(strings.Join(r.Versions, " "))},
+		{"build ID", r.BuildID},
+	}
+	return slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
+}
+
+func (p inspection) importCells(i inspect.Import) []string {
+	provider := "left to run time"
+	if i.Provider != nil {
+		provider = Base(*i.Provider)
+	}
+	return []string{provider, p.names.Versioned(i.Name, i.Version) + when(i.Weak, " (weak)") + when(i.Copied, " (copied)")}
+}
+
+// maxTreeIndent keeps the output of a very deep tree in line with its size.
+const maxTreeIndent = 200
+
+// dependencyRows draws the tree. A library stands where it is first loaded, and
+// later requests for it show only if they fail.
+func (p inspection) dependencyRows(rows [][]string, needs []inspect.Dependency, indent string) [][]string {
+	needs = slices.DeleteFunc(slices.Clone(needs), func(d inspect.Dependency) bool {
+		return indent != "" && d.Rule == inspect.RuleLoaded && d.Problem == ""
+	})
+	for i, d := range needs {
+		last := i == len(needs)-1
+		outcome := Safe(d.Problem)
+		if d.Path != nil {
+			rule := p.rule(d.Rule, d.Owner)
+			outcome = Safe(*d.Path) + "  (" + when(d.Preload, "preloaded, ") + rule + ")" + after("  but ", outcome)
+		}
+		rows = append(rows, []string{indent + either(last, "└ ", "├ ") + Safe(d.Name), outcome})
+		rows = p.dependencyRows(rows, d.Needs, indent+when(len(indent) < maxTreeIndent, either(last, "  ", "│ ")))
+	}
+	return rows
+}
