@@ -73,7 +73,8 @@ func (c *Complaint) scan(pattern, text string) bool {
 	literal, pattern, more := strings.Cut(pattern, "{")
 	text, ok := strings.CutPrefix(text, literal)
 	for ok && more {
-		field, value := pattern[0], text
+		var value string
+		field := pattern[0]
 		literal, pattern, more = strings.Cut(pattern[len("F}"):], "{")
 		if more {
 			value, text, ok = strings.Cut(text, literal)

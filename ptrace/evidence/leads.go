@@ -205,7 +205,7 @@ func (h *hunt) inUnlinked() {
 	for _, o := range h.objects {
 		known.add(h.disk.stat(o.Path))
 	}
-	candidates, open := append(first, rest...), h.open()
+	candidates, open := slices.Concat(first, rest), h.open()
 	for _, name := range candidates[:min(len(candidates), maxCandidates)] {
 		if !known.add(h.disk.stat(name)) {
 			continue

@@ -55,7 +55,7 @@ func (d *doctor) loaderError(f failure) {
 // fileError tells a file that is absent from one that is unfit or off limits.
 func (d *doctor) fileError(f failure) {
 	lookup, searched := failedLookup(f.state, f.Event)
-	if !searched && f.open == nil && !(d.failed[f.PID] && soundsFatal(f.text)) {
+	if !searched && f.open == nil && (!d.failed[f.PID] || !soundsFatal(f.text)) {
 		return
 	}
 	bad, unfit := d.unfitFile(lookup)

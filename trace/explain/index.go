@@ -180,15 +180,15 @@ func (x *index) end(e trace.Event) trace.State {
 }
 
 // variable gives one of the loader's variables in a program's environment.
-func variable(s trace.State, key string) (string, bool) {
+func variable(s trace.State, key string) string {
 	if exec := s.Process().Exec; exec != nil {
 		for _, entry := range slices.Backward(exec.Env) {
 			if value, ok := strings.CutPrefix(entry, key+"="); ok {
-				return value, true
+				return value
 			}
 		}
 	}
-	return "", false
+	return ""
 }
 
 func flavor(s trace.State) trace.Flavor {

@@ -13,7 +13,7 @@ const preloadVariable = "LD_PRELOAD"
 func (d *doctor) ignoredPreloads() {
 	for e, loader := range all[*trace.Loader](d.t) {
 		s := d.t.At(e.Seq)
-		if value, _ := variable(s, preloadVariable); len(preloadEntries(value)) > 0 {
+		if value := variable(s, preloadVariable); len(preloadEntries(value)) > 0 {
 			d.preloadWithoutEffect(e, loader, s, value)
 		}
 	}
@@ -59,10 +59,10 @@ func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Looku
 	if message, ok := d.t.Events()[lookup.End].Data.(*trace.Message); ok {
 		f.cite(lookup.End, "The loader said: %s", message.Text)
 	}
-	source, value := "/etc/ld.so.preload", ""
+	source := "/etc/ld.so.preload"
 	if lookup.Reason == trace.ReasonPreload {
 		source = preloadVariable
-		value, _ = variable(s, preloadVariable)
+		value := variable(s, preloadVariable)
 		var entries []string
 		for _, entry := range preloadEntries(value) {
 			entries = append(entries, spelled(entry))

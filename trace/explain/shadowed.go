@@ -76,7 +76,7 @@ func (x *index) whyLost(rival *trace.Rival) string {
 // emptyElement points out a stray colon that led the loader to an object.
 func (x *index) emptyElement(id trace.ObjectID) string {
 	s := x.t.At(x.t.LoadSeq(id))
-	value, _ := variable(s, "LD_LIBRARY_PATH")
+	value := variable(s, "LD_LIBRARY_PATH")
 	if value != "" && slices.Contains(strings.Split(value, ":"), "") && path.Dir(x.path(id)) == s.Process().Exec.Dir {
 		return "; an empty element of LD_LIBRARY_PATH means the working directory"
 	}

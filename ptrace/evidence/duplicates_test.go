@@ -1,0 +1,119 @@
+package evidence_test
+
+import (
+	"maps"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"ldtui/elf"
+	"ldtui/elf/elftest"
+	"ldtui/ptrace/evidence"
+	"ldtui/trace"
+)
+
+// startup is the loading of an installed program, as ldd lists it.
+type startup struct {
+	loads []*trace.Load
+	files []*elf.File
+}
+
+func newStartup(t testing.TB, program string) startup {
+	t.Helper()
+	elftest.Need(t, program, "ldd")
+	program, _ = exec.LookPath(program)
+	loads := []*trace.Load{{Role: trace.RoleProgram, Path: program}, {Role: trace.RoleLoader}}
+	for line := range strings.Lines(elftest.Output(t, "ldd", program)) {
+		switch words := strings.Fields(line); {
+		case words[1] == "=>":
+			loads = append(loads, &trace.Load{Role: trace.RoleLibrary, Name: words[0], Path: words[2], By: 1, Reason: trace.ReasonNeeded})
+		case path.IsAbs(words[0]):
+			loads[1].Path = words[0]
+		}
+	}
+	s := startup{loads: loads}
+	for i, load := range loads {
+		load.Object = trace.ObjectID(i + 1)
+		f, err := elf.Open(load.Path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.files = append(s.files, f)
+	}
+	return s
+}
+
+// play runs the start-up in a process, and returns its evidence.
+func (s startup) play(g *evidence.Gatherer, pid int) (found []trace.Data) {
+	observe := func(data trace.Data, f *elf.File) {
+		found = append(found, g.Observe(trace.Event{PID: pid, TID: pid, Data: data}, f)...)
+	}
+	observe(&trace.Exec{Path: s.loads[0].Path, Dir: "/"}, nil)
+	for i, load := range s.loads {
+		if load.Role == trace.RoleLibrary {
+			observe(&trace.Search{Path: load.Path, Rule: trace.RuleCache, Result: trace.ResultFound}, nil)
+		}
+		if observe(load, s.files[i]); load.Role == trace.RoleLoader {
+			observe(&trace.Loader{Object: load.Object}, nil)
+		}
+	}
+	observe(&trace.Exit{}, nil)
+	return found
+}
+
+func TestDuplicatesMatchNm(t *testing.T) {
+	s := newStartup(t, "ffmpeg")
+	ids, want := map[string]trace.ObjectID{}, map[string][]trace.ObjectID{}
+	arguments := []string{"--dynamic", "--defined-only", "--print-file-name", "--no-sort"}
+	for _, load := range s.loads {
+		ids[load.Path], arguments = load.Object, append(arguments, load.Path)
+	}
+	markers := []string{"_init", "_fini", "_end", "_edata", "__bss_start"}
+	for line := range strings.Lines(elftest.Output(t, "nm", arguments...)) {
+		words := strings.Fields(line)
+		file, _, _ := strings.Cut(words[0], ":")
+		name, version, _ := strings.Cut(words[2], "@")
+		if words[1] != "A" && !strings.HasSuffix(version, "GLIBC_PRIVATE") && !slices.Contains(markers, name) && !slices.Contains(want[name], ids[file]) {
+			want[name] = append(want[name], ids[file])
+		}
+	}
+	maps.DeleteFunc(want, func(_ string, owners []trace.ObjectID) bool { return len(owners) < 2 })
+	if len(want) == 0 {
+		t.Fatal("nm finds no symbol that is defined twice")
+	}
+
+	// The second process is served from what the first left behind.
+	g := evidence.New()
+	for pid := 1; pid <= 2; pid++ {
+		got := map[string][]trace.ObjectID{}
+		for _, data := range s.play(g, pid) {
+			if dup, ok := data.(*trace.Duplicates); ok {
+				for _, def := range dup.Symbols {
+					got[def.Symbol] = append(got[def.Symbol], dup.Object)
+				}
+			}
+		}
+		for name, owners := range got {
+			slices.Sort(owners)
+			if owners = slices.Compact(owners); !slices.Equal(owners, want[name]) {
+				t.Errorf("process %d: %s is in objects %v, but nm says %v", pid, name, owners, want[name])
+			}
+		}
+		if len(got) != len(want) {
+			t.Errorf("process %d: %d symbols are defined twice, but nm says %d", pid, len(got), len(want))
+		}
+	}
+}
+
+func BenchmarkStartup(b *testing.B) {
+	for _, program := range []string{"true", "ffmpeg", "clang"} {
+		b.Run(program, func(b *testing.B) {
+			s := newStartup(b, program)
+			for b.Loop() {
+				s.play(evidence.New(), 1)
+			}
+		})
+	}
+}
