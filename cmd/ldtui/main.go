@@ -34,6 +34,7 @@ func newRootCommand() *cobra.Command {
 		newDiffCommand(),
 		newReportCommand(),
 		newInspectCommand(),
+		newCompletionCommand(),
 	)
 	return root
 }

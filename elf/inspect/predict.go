@@ -136,7 +136,7 @@ func (p *prediction) loadAll() {
 		r.Preload = true
 		p.root.requests = append(p.root.requests, r)
 	}
-	for i := 0; i < len(p.scope); i++ {
+	for i := 0; i < len(p.scope); i++ { //nolint:intrange // the scope grows meanwhile
 		o := p.scope[i]
 		for _, name := range o.file.Needed() {
 			o.requests = append(o.requests, p.load(name, o))
