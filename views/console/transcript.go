@@ -6,7 +6,9 @@ import (
 	"io"
 	"sort"
 	"strings"
+	"unicode"
 
+	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/vt"
 )
 
@@ -90,14 +92,35 @@ func photograph(screen *vt.Emulator) Picture {
 	var p Picture
 	if !screen.IsAltScreen() {
 		for _, line := range screen.Scrollback().Lines() {
-			p.Lines = append(p.Lines, line.Render())
+			p.Lines = append(p.Lines, render(line))
 		}
 	}
 	cursor := screen.CursorPosition()
 	p.CursorX, p.CursorY = cursor.X, len(p.Lines)+cursor.Y
-	p.Lines = append(p.Lines, strings.Split(screen.Render(), "\n")...)
-	for len(p.Lines) > p.CursorY+1 && strings.TrimSpace(p.Lines[len(p.Lines)-1]) == "" {
+	line := uv.NewLine(screen.Width())
+	for y := range screen.Height() {
+		for x := range line {
+			line[x] = *screen.CellAt(x, y)
+		}
+		p.Lines = append(p.Lines, render(line))
+	}
+	for len(p.Lines) > p.CursorY+1 && p.Lines[len(p.Lines)-1] == "" {
 		p.Lines = p.Lines[:len(p.Lines)-1]
 	}
 	return p
+}
+
+// render draws cells without their links, and without the control characters
+// that the emulator lets through when they are spelled in UTF-8.
+func render(line uv.Line) string {
+	for i := range line {
+		line[i].Link = uv.Link{}
+		line[i].Content = strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+				return -1
+			}
+			return r
+		}, line[i].Content)
+	}
+	return strings.TrimRight(line.Render(), " ")
 }

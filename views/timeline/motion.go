@@ -173,7 +173,7 @@ func (tl *Timeline) Pause() {
 	}
 }
 
-// News gives a channel that receives when [Timeline.Poll] has something to do.
+// News gives a channel that is closed when [Timeline.Poll] has something to do.
 // Ask again after each Poll. Another goroutine may wait on it.
 func (tl *Timeline) News() <-chan struct{} {
 	if tl.Running() {

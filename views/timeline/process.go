@@ -57,16 +57,17 @@ type session struct {
 	process Process
 	console *console.Console // nil after attach
 	loads   sync.Map         // *trace.Load by trace.ObjectID
-	news    chan struct{}    // holds a token when there may be something to collect
 	pause   context.CancelFunc
 	count   int // events so far; only the running drive uses it
 
 	mu       sync.Mutex
 	progress progress
+	news     chan struct{} // closed when there is something to collect
 }
 
 // progress is what has happened since the last collection.
 type progress struct {
+	fresh   bool
 	events  []trace.Event
 	stopped bool
 	matched int // the seq at which the process was asked to stop, or None
@@ -75,7 +76,7 @@ type progress struct {
 }
 
 func startSession(target Target) (*session, error) {
-	s := &session{news: make(chan struct{}, 1), pause: func() {}}
+	s := &session{news: make(chan struct{}), pause: func() {}}
 	var tty *os.File
 	var err error
 	if !target.Attach {
@@ -105,18 +106,16 @@ func (s *session) spawn(work func()) {
 	}()
 }
 
-func (s *session) announce() {
-	select {
-	case s.news <- struct{}{}:
-	default:
-	}
-}
+func (s *session) announce() { s.report(func(*progress) {}) }
 
 func (s *session) report(change func(*progress)) {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	change(&s.progress)
-	s.mu.Unlock()
-	s.announce()
+	if !s.progress.fresh {
+		s.progress.fresh = true
+		close(s.news)
+	}
 }
 
 // run lets the process go until an event matches or the drive ends by itself.
@@ -160,7 +159,9 @@ func (s *session) collect() progress {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := s.progress
-	s.progress = progress{}
+	if p.fresh {
+		s.progress, s.news = progress{}, make(chan struct{})
+	}
 	if p.panic != "" {
 		panic(p.panic)
 	}

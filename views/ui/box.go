@@ -1,5 +1,7 @@
 package ui
 
+import "github.com/charmbracelet/x/ansi"
+
 // Block cuts or pads lines to exactly width by height.
 func Block(lines []Line, width, height int) []Line {
 	block := make([]Line, max(height, 0))
@@ -25,6 +27,52 @@ func Beside(blocks ...[]Line) []Line {
 		}
 	}
 	return lines
+}
+
+// Overlay puts a block over another at a position, and fades the one behind.
+func Overlay(back, front []Line, x, y int) []Line {
+	lines := make([]Line, len(back))
+	for i, line := range back {
+		text, width := ansi.Strip(line.String()), line.Width()
+		lines[i] = Border.Of(text)
+		if i >= y && i-y < len(front) {
+			end := x + front[i-y].Width()
+			// A wide character under either edge is left out.
+			right := Border.Of(ansi.TruncateLeftWc(text, end, ""))
+			if right.Width() > width-end {
+				right = Border.Of(ansi.TruncateLeftWc(text, end+1, " "))
+			}
+			lines[i] = Concat(Border.Of(ansi.TruncateWc(text, x, "")).Fit(x), front[i-y], right).Fit(width)
+		}
+	}
+	return lines
+}
+
+// Clip keeps at most height lines, and marks the last if there were more.
+func Clip(lines []Line, width, height int) []Line {
+	if height <= 0 {
+		return nil
+	}
+	if len(lines) <= height {
+		return lines
+	}
+	last := Concat(lines[height-1], Muted.Of(" …")).Cut(width)
+	return append(lines[:height-1:height-1], last)
+}
+
+// Rule gives a dividing line with a caption.
+func Rule(caption Line, width int) Line {
+	caption = padded(caption, width-2)
+	return Concat(Border.Of("─"), caption, Border.Repeat("─", width-1-caption.Width()))
+}
+
+// Indent moves lines one cell to the right.
+func Indent(lines ...Line) []Line {
+	moved := make([]Line, len(lines))
+	for i, line := range lines {
+		moved[i] = Concat(Space(1), line)
+	}
+	return moved
 }
 
 // Box is a frame with captions in its edges.
@@ -87,7 +135,7 @@ func Notice(width, height int, paragraphs ...string) []Line {
 			style = Muted
 			lines = append(lines, nil)
 		}
-		for _, line := range style.Wrap(paragraph, min(width-2, 64)) {
+		for _, line := range style.Of(paragraph).Wrap(min(width-2, 64)) {
 			lines = append(lines, Concat(Space((width-line.Width())/2), line))
 		}
 	}

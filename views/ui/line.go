@@ -67,13 +67,28 @@ func FirstFit(width int, choices ...Line) Line {
 	return choices[len(choices)-1].Cut(width)
 }
 
-// Wrap breaks text into lines no wider than width.
-func (s Style) Wrap(text string, width int) []Line {
+// Wrap breaks the line into lines no wider than width.
+func (l Line) Wrap(width int) []Line {
 	var lines []Line
+	text, at := l.String(), 0
 	for part := range strings.SplitSeq(ansi.WrapWc(text, max(width, 1), ""), "\n") {
-		lines = append(lines, s.Of(part))
+		at += max(strings.Index(text[at:], part), 0)
+		end := min(at+len(part), len(text))
+		lines, at = append(lines, l.between(at, end)), end
 	}
 	return lines
+}
+
+// between gives the part of the line between two byte offsets of its text.
+func (l Line) between(from, to int) Line {
+	var part Line
+	for _, span := range l {
+		if start, end := max(from, 0), min(to, len(span.Text)); start < end {
+			part = append(part, Span{span.Text[start:end], span.Style})
+		}
+		from, to = from-len(span.Text), to-len(span.Text)
+	}
+	return part
 }
 
 // Width counts the line's cells.

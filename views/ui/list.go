@@ -23,6 +23,13 @@ type Rows struct {
 	Edition any
 }
 
+func (r Rows) headings() int {
+	if slices.ContainsFunc(r.Columns, func(c Column) bool { return c.Title != "" }) {
+		return 1
+	}
+	return 0
+}
+
 // List is the selection, scroll position and filter of some [Rows]. Until the
 // user moves, what it shows depends on the rows alone.
 type List struct {
@@ -70,6 +77,9 @@ func (l *List) Move(rows Rows, by int) {
 	}
 }
 
+// Height gives the number of lines that would show every row.
+func (l *List) Height(rows Rows) int { return rows.headings() + l.filter.count(rows) }
+
 // Page gives the number of rows that were last on screen.
 func (l *List) Page() int { return max(l.height, 1) }
 
@@ -111,8 +121,8 @@ func (l *List) Draw(rows Rows, width, height int, focused bool) []Line {
 		return Notice(width, height, "Nothing here matches the filter.")
 	}
 	l.head = 0
-	if height > 2 && slices.ContainsFunc(rows.Columns, func(c Column) bool { return c.Title != "" }) {
-		l.head = 1
+	if height > 2 {
+		l.head = rows.headings()
 	}
 	l.height = max(height-l.head, 0)
 	top, position := l.scroll(rows), l.position(rows)

@@ -1,6 +1,10 @@
 package ui
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/charmbracelet/x/ansi"
+)
 
 // Column describes one column of a list.
 type Column struct {
@@ -19,7 +23,7 @@ type Row struct {
 }
 
 // Text gives the row's cells in full, for the clipboard.
-func (r Row) Text() string { return Join(Space(gap), r.Cells...).String() }
+func (r Row) Text() string { return ansi.Strip(Join(Space(gap), r.Cells...).String()) }
 
 const (
 	gap = 2
@@ -153,4 +157,15 @@ func (t table) line(row Row, selected bool) Line {
 		}
 	}
 	return line
+}
+
+// Table draws the last rows that fit, with no selection.
+func Table(columns []Column, rows []Row, width, height int) []Line {
+	rows = rows[len(rows)-min(max(height, 0), len(rows)):]
+	t := layOut(columns, rows, width)
+	lines := make([]Line, len(rows))
+	for i, row := range rows {
+		lines[i] = t.line(row, false)
+	}
+	return lines
 }

@@ -1,0 +1,122 @@
+// Package views is ldtui's screen: a debugger with a file per pane, and the
+// loop that runs it in a terminal.
+package views
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/term"
+
+	"ldtui/trace"
+	"ldtui/views/timeline"
+	"ldtui/views/ui"
+)
+
+// Process is a program under a tracer.
+type Process = timeline.Process
+
+// Target is a process to debug.
+type Target = timeline.Target
+
+// ErrNoTerminal says that there is nowhere to draw.
+var ErrNoTerminal = errors.New("the screen needs a terminal; without one, use `ldtui record -- PROGRAM` and then `ldtui dump TRACE`")
+
+// Debug runs the debugger on a live process until the user quits.
+func Debug(target Target, options Options) (err error) {
+	if err := NeedTerminal(); err != nil {
+		return err
+	}
+	tl, err := timeline.Start(target)
+	if err != nil {
+		return err
+	}
+	d := New(tl, options)
+	defer func() { err = errors.Join(err, d.Close()) }()
+	return Run(d)
+}
+
+// Replay runs the debugger on a trace until the user quits.
+func Replay(t *trace.Trace, options Options) error {
+	d := New(timeline.Replay(t), options)
+	return errors.Join(Run(d), d.Close())
+}
+
+// NeedTerminal returns [ErrNoTerminal] unless standard output is a terminal.
+func NeedTerminal() error {
+	if !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
+		return ErrNoTerminal
+	}
+	return nil
+}
+
+// Screen is anything that [Run] can show: a [Debugger], or something made of them.
+type Screen interface {
+	// Update takes a message. The first is a [tea.WindowSizeMsg].
+	Update(tea.Msg) tea.Cmd
+	// Draw gives a block of exactly that size, which may be empty.
+	Draw(width, height int) []ui.Line
+}
+
+// Run shows a screen until it quits or a signal ends ldtui, and restores the terminal.
+func Run(screen Screen) error {
+	if err := NeedTerminal(); err != nil {
+		return err
+	}
+	ended, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler())
+	defer context.AfterFunc(ended, program.Quit)()
+	_, err := program.Run()
+	return err
+}
+
+// App fits a screen to a terminal's size and colours.
+type App struct {
+	screen        Screen
+	width, height int
+	light, mono   bool
+}
+
+// NewApp gives the model that [Run] runs.
+func NewApp(screen Screen) *App { return &App{screen: screen} }
+
+// Init implements [tea.Model].
+func (a *App) Init() tea.Cmd { return tea.RequestBackgroundColor }
+
+// Update implements [tea.Model].
+func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.BackgroundColorMsg:
+		a.light = !msg.IsDark()
+		return a, nil
+	case tea.ColorProfileMsg:
+		a.mono = msg.Profile <= colorprofile.ASCII
+		return a, nil
+	case tea.EnvMsg:
+		return a, nil
+	case tea.WindowSizeMsg:
+		a.width, a.height = msg.Width, msg.Height
+	}
+	return a, a.screen.Update(msg)
+}
+
+// View implements [tea.Model].
+func (a *App) View() tea.View {
+	theme := ui.Dark
+	if a.mono {
+		theme = ui.Mono
+	} else if a.light {
+		theme = ui.Light
+	}
+	return tea.View{
+		Content:   theme.Render(a.screen.Draw(a.width, a.height)),
+		AltScreen: true,
+		MouseMode: tea.MouseModeCellMotion,
+	}
+}

@@ -1,0 +1,109 @@
+package views
+
+import (
+	"cmp"
+	"strconv"
+
+	"ldtui/trace"
+	"ldtui/views/text"
+	"ldtui/views/ui"
+)
+
+func (d *Debugger) callsPane(s scene, inside area) *content {
+	calls := s.Calls()
+	call := func(i int) trace.Call { return s.Call(calls.Seq(i)) }
+	latest := func(i int) int { return max(call(i).Begin, call(i).End) }
+	home, moment := calls.Len()-1, calls.Last()
+	switch s.Event().Data.(type) {
+	case *trace.Dlopen, *trace.Dlclose:
+		home, moment = min(calls.Index(s.Call(s.Seq()).Begin), home), s.Seq()
+	}
+	return &content{
+		Rows: ui.Rows{
+			Columns: []ui.Column{
+				{Title: "call", Min: 24}, {Title: "result", Min: 16}, {Title: "opens", Right: true},
+				{Title: "caller", Min: 14, Spare: 1}, {Title: "took", Right: true, Spare: 2}, {Title: "event", Right: true, Spare: 3},
+			},
+			Len: calls.Len(), Home: home, Moment: moment, Edition: s.moment(),
+			Row: func(i int) ui.Row { return s.callRow(call(i)) },
+		},
+		empty: []string{"No dl* call has been made yet.", "A running program loads libraries with dlopen, and looks into them with dlsym."},
+		note:  when(calls.Len() > 0, ui.Muted.Of(text.Count(calls.Len(), "call"))),
+		below: func(i, _ int) []ui.Line {
+			c := s.describeCall(call(i))
+			lines := append([]ui.Line{ui.Rule(c.call(), inside.width)}, s.sentence(latest(i), inside.width)...)
+			var within string
+			if outer := s.Trace().Inside(call(i).Begin); outer != trace.None {
+				within = text.Label(s.event(outer).Data) + " " + s.names.Summary(s.event(outer))
+			}
+			return append(lines, paragraph(facts(fact("flags", c.flags), fact("from", s.names.Location(c.caller)), fact("inside", within)), inside.width)...)
+		},
+		reserve: min(max(inside.height/3, 4), 6),
+		open:    func(i int) { d.showEvent(s, latest(i)) },
+		breakAt: func(i int) Breakpoint { return s.breakpointFor(s.event(call(i).Begin)) },
+	}
+}
+
+// callFacts is what the kinds of dl* call have in common.
+type callFacts struct {
+	function, arguments, flags string
+	caller                     trace.Location
+	result                     ui.Line
+	opens                      int // negative when there is no count
+	took                       string
+}
+
+func (c callFacts) call() ui.Line {
+	return ui.Concat(ui.Accent.Of(text.Safe(c.function)), ui.Plain.Of("("+c.arguments), when(c.flags != "", ui.Muted.Of(", "+c.flags)), ui.Plain.Of(")"))
+}
+
+func (s scene) describeCall(call trace.Call) callFacts {
+	c := callFacts{result: ui.Warn.Of("running…"), opens: -1}
+	file := func(name string) string { return cmp.Or(text.Base(name), "NULL") }
+	switch d := cmp.Or(call.Done, call.Entry).(type) {
+	case *trace.Enter:
+		c.function, c.arguments, c.flags, c.caller = d.Func, file(d.Name), d.Flags.String(), d.Caller
+		if d.Func == "dlclose" {
+			c.arguments = s.names.Object(d.Object)
+		}
+	case *trace.Dlopen:
+		c.function, c.arguments, c.flags, c.caller = d.Func, file(d.Name), d.Flags.String(), d.Caller
+		c.result, c.took = ui.Muted.Of("NULL"), text.Duration(d.Duration)
+		if d.Object != 0 {
+			c.result, c.opens = s.name(d.Object), d.OpenCount
+		}
+	case *trace.Dlsym:
+		c.function, c.caller, c.took = "dlsym", d.Caller, text.Duration(d.Duration)
+		c.arguments = cmp.Or(text.Safe(d.Pseudo), s.names.Object(d.Object)) + ", " + s.names.Versioned(d.Symbol, d.Version)
+		if d.Version != "" {
+			c.function = "dlvsym"
+		}
+		c.result = ui.Join(ui.Space(1), when(d.Provider != 0, s.name(d.Provider)), ui.Muted.Of(text.Hex(d.Value)))
+	case *trace.Dlclose:
+		c.function, c.arguments, c.caller = "dlclose", file(d.Name), d.Caller
+		c.result, c.opens, c.took = ui.Plain.Of("still loaded"), d.OpenCount, text.Duration(d.Duration)
+		if d.Unloaded {
+			c.result = ui.Plain.Of("unloaded")
+		}
+	case *trace.Dlerror:
+		c.function, c.caller, c.result = "dlerror", d.Caller, ui.Muted.Of(cmp.Or(text.Safe(d.Message), "NULL"))
+	}
+	if failure := trace.ErrorText(call.Done); failure != "" {
+		c.result, c.opens = ui.Bad.Of(text.Safe(failure)), -1
+	}
+	return c
+}
+
+func (s scene) callRow(call trace.Call) ui.Row {
+	c, mark := s.describeCall(call), ui.Good.Of("●")
+	if call.Done == nil {
+		mark = ui.Warn.Of("○")
+	} else if trace.IsFailure(call.Done) {
+		mark = ui.Bad.Of("✗")
+	}
+	nesting := when(call.Depth > 0, ui.Concat(ui.Space(2*min(call.Depth-1, maxBranches)), ui.Border.Of("└ ")))
+	return ui.Row{Mark: mark, Changed: call.Begin == s.Seq() || call.End == s.Seq(), Cells: []ui.Line{
+		ui.Concat(nesting, c.call()), c.result, when(c.opens >= 0, ui.Plain.Of(strconv.Itoa(c.opens))),
+		s.location(c.caller), ui.Muted.Of(c.took), number(call.Begin),
+	}}
+}

@@ -1,0 +1,220 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+
+	"ldtui/trace"
+	"ldtui/views/text"
+	"ldtui/views/ui"
+)
+
+// maxSteps is how many of the latest instructions are listed.
+const maxSteps = 24
+
+// recentSteps gives the instructions that led to the current one, back to the
+// start of the call. It is empty unless the cursor is on one, or on a binding
+// that was made between two.
+func (s scene) recentSteps() []trace.Event {
+	var steps []trace.Event
+	events := s.Events()
+	for i := events.Len() - 1; i >= 0 && len(steps) < maxSteps; i-- {
+		e := events.At(i)
+		step, ok := e.Data.(*trace.Step)
+		if !ok {
+			if i == 0 || e.Data.Kind() != trace.KindBind || !leadsIntoResolver(events.At(i-1), e.Data.(*trace.Bind)) {
+				break
+			}
+			continue
+		}
+		if n := len(steps); n > 0 && step.Role != trace.StepStub && startsCall(steps[n-1].Data.(*trace.Step)) {
+			break
+		}
+		steps = append(steps, e)
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+func startsCall(step *trace.Step) bool {
+	return step.Role == trace.StepStub || step.Role == trace.StepGOTJump
+}
+
+func leadsIntoResolver(e trace.Event, b *trace.Bind) bool {
+	step, ok := e.Data.(*trace.Step)
+	return ok && step.Slot == b.Slot && (step.Role == trace.StepPLT0 || step.Role == trace.StepResolver)
+}
+
+// stage is one box in the diagram of a call.
+type stage struct {
+	title, name, detail string
+	style               ui.Style
+	roles               []trace.StepRole // the instructions that are in it
+	pending             bool             // reached only while the slot is unbound
+}
+
+// callPath draws how a call gets through a slot, over the instructions stepped.
+func (s scene) callPath(g trace.GOTSlot, steps []trace.Event, room area) []ui.Line {
+	var now *trace.Step
+	if len(steps) > 0 {
+		if step := steps[len(steps)-1].Data.(*trace.Step); step.Slot == g.Addr {
+			now = step
+		}
+	}
+	resolving := !g.Bound() || g.Bind.FirstCall() && (g.Seq == s.Seq() || len(steps) > 0 && g.Seq > steps[0].Seq)
+	stages := s.stages(g, now, resolving)
+	lines := []ui.Line{ui.Rule(ui.Plain.Of(s.names.Versioned(g.Slot().Symbol, g.Slot().Version)), room.width)}
+	const boxedHeight = 7
+	if room.height >= boxedHeight+min(len(steps), 6) && room.width >= 15*len(stages) {
+		lines = append(lines, ui.Indent(boxedPath(stages, now, room.width-2)...)...)
+	} else {
+		lines = append(lines, ui.Indent(flatPath(stages, now, room.width-2)...)...)
+	}
+	if len(steps) == 0 {
+		return append(lines, paragraph(s.slotNote(g), room.width)...)
+	}
+	return append(lines, s.disassembly(steps, room.width, room.height-len(lines))...)
+}
+
+func (s scene) stages(g trace.GOTSlot, now *trace.Step, resolving bool) []stage {
+	slot, own := g.Slot(), hue(s.object)
+	symbol := s.names.Symbol(slot.Symbol)
+	caller := stage{title: "caller", name: "code", detail: s.names.Object(s.object), style: own}
+	var from trace.Location
+	if now != nil {
+		from = now.Caller
+	} else if g.Bound() && g.Bind.Caller != nil {
+		from = *g.Bind.Caller
+	}
+	if from.Object != 0 {
+		caller.name, caller.detail, caller.style = cmp.Or(s.names.Symbol(from.Function), "code"), s.names.Object(from.Object), hue(from.Object)
+	}
+	stages := []stage{caller}
+	if !s.isCallable(g) {
+		stages[0].title = "user"
+	}
+	if slot.Stub != 0 {
+		stages = append(stages, stage{
+			title: "PLT stub", name: symbol + trace.StubSuffix, detail: shortAddress(slot.Stub), style: own,
+			roles: []trace.StepRole{trace.StepStub, trace.StepGOTJump},
+		})
+	} else {
+		stages[0].roles = []trace.StepRole{trace.StepGOTJump}
+	}
+	stages = append(stages, stage{title: "GOT slot", name: "[" + shortAddress(g.Addr) + "]", detail: text.Hex(g.Value()), style: ui.Plain})
+	if resolving && (g.Lazy != nil || g.Bind.FirstCall()) {
+		stages = append(stages, stage{
+			title: "loader", name: "resolver", detail: "via PLT0", style: ui.Warn, pending: true,
+			roles: []trace.StepRole{trace.StepPush, trace.StepPLT0, trace.StepResolver},
+		})
+	}
+	target := stage{title: "target", name: "?", detail: "not yet", style: ui.Muted, pending: resolving, roles: []trace.StepRole{trace.StepTarget}}
+	if at := s.Target(s.object, g); g.Bound() && at.Object != 0 {
+		target.name, target.detail, target.style = cmp.Or(s.names.Symbol(at.Function), text.Hex(at.Addr)), s.names.Object(at.Object), hue(at.Object)
+	} else if g.Bound() {
+		target.name, target.detail = text.Hex(at.Addr), "no object"
+	}
+	return append(stages, target)
+}
+
+func (st stage) holds(now *trace.Step) bool { return now != nil && slices.Contains(st.roles, now.Role) }
+
+func (st stage) arrow() ui.Line {
+	if st.pending {
+		return ui.Warn.Of("┄►")
+	}
+	return ui.Plain.Of("─►")
+}
+
+// share cuts the widest of the widths until they fit the room.
+func share(widths []int, room int) {
+	sum := 0
+	for i := range widths {
+		widths[i] = min(widths[i], max(room, 1))
+		sum += widths[i]
+	}
+	for ; sum > max(room, len(widths)); sum-- {
+		widths[slices.Index(widths, slices.Max(widths))]--
+	}
+}
+
+func flatPath(stages []stage, now *trace.Step, width int) []ui.Line {
+	const arrowWidth = 4
+	widths := make([]int, len(stages))
+	for i, st := range stages {
+		widths[i] = max(ui.Plain.Of(st.name).Width(), len(st.title))
+	}
+	share(widths, width-arrowWidth*(len(stages)-1))
+	var titles, names ui.Line
+	for i, st := range stages {
+		if i > 0 {
+			titles, names = ui.Concat(titles, ui.Space(arrowWidth)), ui.Concat(names, ui.Space(1), st.arrow(), ui.Space(1))
+		}
+		title, name := ui.Muted, st.style
+		if st.holds(now) {
+			title, name = ui.Fresh|ui.Bold, ui.Fresh|ui.Inverse
+		}
+		titles, names = ui.Concat(titles, title.Of(st.title).Fit(widths[i])), ui.Concat(names, name.Of(st.name).Fit(widths[i]))
+	}
+	return []ui.Line{titles, names}
+}
+
+func boxedPath(stages []stage, now *trace.Step, width int) []ui.Line {
+	const arrowWidth, frame, height = 2, 4, 4
+	widths := make([]int, len(stages))
+	for i, st := range stages {
+		widths[i] = frame + max(ui.Plain.Of(st.name).Width(), ui.Plain.Of(st.detail).Width(), len(st.title))
+	}
+	share(widths, width-arrowWidth*(len(stages)-1))
+	var blocks [][]ui.Line
+	for i, st := range stages {
+		if i > 0 {
+			blocks = append(blocks, ui.Block([]ui.Line{nil, st.arrow()}, arrowWidth, height))
+		}
+		box := ui.Box{Title: ui.Muted.Of(st.title), Focused: st.holds(now)}
+		inside := ui.Indent((st.style | ui.Bold).Of(st.name), ui.Muted.Of(st.detail))
+		blocks = append(blocks, box.Draw(inside, widths[i], height))
+	}
+	return ui.Beside(blocks...)
+}
+
+func (s scene) slotNote(g trace.GOTSlot) ui.Line {
+	switch {
+	case !g.Bound() && g.Lazy != nil:
+		return ui.Muted.Of("Unbound: the first call goes to the resolver.")
+	case !g.Bound():
+		return ui.Muted.Of("The loader is about to fill this slot.")
+	case g.Bind.FirstCall():
+		return ui.Concat(ui.Muted.Of("was "), s.location(s.FirstTarget(s.object, g)), ui.Muted.Of(", now "), s.slotTarget(g))
+	case s.isCallable(g) && g.Bind.Stub == 0:
+		return ui.Muted.Of("No stub: code reads this slot itself.")
+	case s.isCallable(g) && g.Type() == "GLOB_DAT":
+		return ui.Muted.Of("Filled at load: its stub (.plt.got) is never lazy.")
+	case s.isCallable(g):
+		return ui.Muted.Of("Filled at load, before any call.")
+	}
+	return ui.Muted.Of(s.names.Sentence(s.event(g.Seq)))
+}
+
+func (s scene) disassembly(steps []trace.Event, width, height int) []ui.Line {
+	rows := make([]ui.Row, len(steps))
+	for i, e := range steps {
+		step := e.Data.(*trace.Step)
+		rows[i] = ui.Row{Mark: ui.Space(1), Changed: i == len(steps)-1, Cells: []ui.Line{
+			ui.Muted.Format("%x", step.At.Addr), s.location(step.At), ui.Muted.Format("% x", step.Code),
+			ui.Plain.Of(text.Safe(step.Text)), ui.Muted.Of(roleNote(step.Role)),
+		}}
+	}
+	return ui.Table([]ui.Column{{Spare: 3}, {Min: 16}, {Spare: 2}, {Min: 24}, {Spare: 1}}, rows, width, height)
+}
+
+func roleNote(role trace.StepRole) string {
+	return map[trace.StepRole]string{
+		trace.StepStub:     "; the stub",
+		trace.StepGOTJump:  "; through the slot",
+		trace.StepPush:     "; which function",
+		trace.StepPLT0:     "; to the resolver",
+		trace.StepResolver: "; in the resolver",
+		trace.StepTarget:   "; arrived",
+	}[role]
+}

@@ -1,0 +1,213 @@
+package views
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+	"ldtui/views/text"
+	"ldtui/views/ui"
+)
+
+func (d *Debugger) mapsPane(s scene, inside area) *content {
+	maps := s.Maps()
+	home, moment := 0, trace.None
+	for i, m := range maps {
+		if m.Changed > moment {
+			home, moment = i, m.Changed
+		}
+	}
+	if d.view.Object == s.object && len(maps) > 0 && maps[home].Object != s.object {
+		home = max(slices.IndexFunc(maps, func(m trace.Mapping) bool { return m.Object == s.object }), 0)
+	}
+	var size uint64
+	for _, m := range maps {
+		size += m.End - m.Start
+	}
+	return &content{
+		Rows: ui.Rows{
+			Columns: []ui.Column{
+				{Title: "address"}, {Title: "size", Right: true}, {Title: "perm"}, {Title: "what", Min: 16},
+				{Title: "offset", Right: true, Spare: 2}, {Title: "pages", Spare: 3}, {Title: "holds", Min: 16, Fill: true, Spare: 1},
+			},
+			Len: len(maps), Home: home, Moment: moment, Edition: s.moment(),
+			Row: func(i int) ui.Row { return s.mappingRow(maps[i]) },
+		},
+		empty:   []string{"The address space is empty.", "Step with s to watch the kernel and then the loader fill it."},
+		note:    when(len(maps) > 0, ui.Muted.Of(text.Count(len(maps), "mapping")+", "+text.Size(size))),
+		above:   func(i int) []ui.Line { return s.addressSpace(maps, i, inside) },
+		below:   func(i, _ int) []ui.Line { return s.mappingFacts(maps[i], inside.width) },
+		reserve: min(max(inside.height/5, 3), 6),
+		open:    func(i int) { d.showEvent(s, maps[i].Changed) },
+		breakAt: func(i int) Breakpoint {
+			if seq := s.Trace().LoadSeq(maps[i].Object); seq != trace.None {
+				return s.breakpointFor(s.event(seq))
+			}
+			return Breakpoint{}
+		},
+	}
+}
+
+func (s scene) mappingRow(m trace.Mapping) ui.Row {
+	var offset ui.Line
+	if m.Path != "" {
+		offset = ui.Muted.Format("%#x", m.Offset)
+	}
+	prot := ui.Plain
+	switch {
+	case m.Prot&trace.ProtExec != 0:
+		prot = ui.Good
+	case m.Prot&trace.ProtWrite != 0:
+		prot = ui.Warn
+	case m.Prot == 0:
+		prot = ui.Muted
+	}
+	return ui.Row{
+		Mark: hue(m.Object).Of(shade(m)), Changed: m.Changed == s.Seq(),
+		Cells: []ui.Line{
+			ui.Muted.Format("%012x", m.Start), ui.Plain.Of(text.Size(m.End - m.Start)), prot.Of(m.Prot.String()),
+			ui.Join(ui.Space(1), when(m.Relro, ui.Accent.Of("RELRO")), s.mappingName(m)),
+			offset, s.sharing(m, false), ui.Muted.Of(s.sections(m)),
+		},
+	}
+}
+
+func (s scene) mappingName(m trace.Mapping) ui.Line {
+	switch {
+	case m.By == trace.ByLdtui:
+		return ui.Muted.Of("ldtui's own")
+	case m.Object != 0:
+		return s.name(m.Object)
+	}
+	return ui.Muted.Of(cmp.Or(text.Safe(m.Label), text.Base(m.Path), "anonymous"))
+}
+
+// shade tells permissions apart without colour.
+func shade(m trace.Mapping) string {
+	switch {
+	case m.By == trace.ByLdtui:
+		return "╳"
+	case m.Prot&trace.ProtExec != 0:
+		return "█"
+	case m.Prot&trace.ProtWrite != 0:
+		return "░"
+	case m.Prot != 0:
+		return "▒"
+	}
+	return "_"
+}
+
+// sections lists those of the segment that a mapping lies in.
+func (s scene) sections(m trace.Mapping) string {
+	load := s.Trace().LoadOf(m.Object)
+	if load == nil || m.Prot == 0 {
+		return ""
+	}
+	// While an object is being mapped, its first mapping spans all its segments.
+	i := slices.IndexFunc(load.Segments, func(g trace.Segment) bool { return g.Addr < m.End && m.Start < g.Addr+g.Size })
+	if m.Segment > 0 && m.Segment <= len(load.Segments) {
+		i = m.Segment - 1
+	}
+	if i < 0 {
+		return ""
+	}
+	return text.Safe(strings.Join(load.Segments[i].Sections, " "))
+}
+
+// sharing says whose a mapping's pages are: as the kernel last counted them, or
+// else as its kind implies.
+func (s scene) sharing(m trace.Mapping, full bool) ui.Line {
+	if seq := s.OfKind(trace.KindPages).Last(); seq > m.Changed {
+		ranges := s.event(seq).Data.(*trace.Pages).Ranges
+		if i, ok := slices.BinarySearchFunc(ranges, m.Start, func(r trace.PageRange, addr uint64) int { return cmp.Compare(r.Addr, addr) }); ok {
+			amount := func(bytes uint64, what string) ui.Line {
+				return when(bytes > 0, ui.Plain.Of(text.Size(bytes)+" "+what))
+			}
+			r := ranges[i]
+			counted := ui.Join(ui.Plain.Of(", "), amount(r.Shared, "shared"), amount(r.Clean, "clean"), amount(r.Private, "private"))
+			if counted == nil {
+				counted = ui.Muted.Of("untouched")
+			}
+			return ui.Concat(counted, when(full, ui.Muted.Format(" at #%d", seq)))
+		}
+	}
+	switch {
+	case m.Prot == 0, m.By == trace.ByLdtui, m.Path == "" && m.Prot&trace.ProtWrite == 0 && !m.Relro:
+		return nil
+	case m.Prot&trace.ProtWrite != 0, m.Relro:
+		return ui.Muted.Of("private")
+	}
+	return ui.Muted.Of("shareable")
+}
+
+func (s scene) mappingFacts(m trace.Mapping, width int) []ui.Line {
+	lines := []ui.Line{ui.Rule(ui.Concat(s.mappingName(m), ui.Muted.Format(" %x–%x", m.Start, m.End)), width)}
+	var offset string
+	if m.Path != "" {
+		offset = fmt.Sprintf("%#x", m.Offset)
+	}
+	for _, line := range []ui.Line{
+		facts(fact("offset", offset), s.sharing(m, true), when(m.Relro, ui.Accent.Of("locked by RELRO")), fact("by", string(m.By))),
+		fact("segment holds", s.sections(m)),
+		fact("file", m.Path),
+	} {
+		if line != nil {
+			lines = append(lines, paragraph(line, width)...)
+		}
+	}
+	return lines
+}
+
+// farApart is the least gap that the picture shows as one.
+const farApart = 64 << 20
+
+// addressSpace draws the mappings as a band from low addresses to high, with a
+// pointer under the selected one. Each gets room by the root of its size, so that
+// a page still shows beside a gigabyte.
+func (s scene) addressSpace(maps []trace.Mapping, selected int, inside area) []ui.Line {
+	width := inside.width - 2
+	if width < 8 {
+		return nil
+	}
+	const gapMark, maxGaps = " ┄ ", 6
+	var sum float64
+	var gaps []int
+	weight := func(m trace.Mapping) float64 { return math.Cbrt(float64(m.End - m.Start)) }
+	for i, m := range maps {
+		sum += weight(m)
+		if i > 0 && m.Start-maps[i-1].End >= farApart && len(gaps) < min(maxGaps, width/12) {
+			gaps = append(gaps, i)
+		}
+	}
+	scale := float64(width-3*len(gaps)) / sum
+	var band ui.Line
+	var reached float64
+	drawn, skipped, pointer := 0, 0, 0
+	for i, m := range maps {
+		if slices.Contains(gaps, i) {
+			band, skipped = append(band, ui.Border.Of(gapMark)...), skipped+3
+		}
+		reached += weight(m) * scale
+		cells := int(math.Round(reached)) - drawn
+		if i == selected {
+			pointer = min(skipped+drawn+cells/2, width-1)
+		}
+		if cells > 0 {
+			band, drawn = append(band, hue(m.Object).Repeat(shade(m), cells)...), drawn+cells
+		}
+	}
+	name := s.mappingName(maps[selected]).Cut(width/2 - 2)
+	arrow := (ui.Accent | ui.Bold).Of("▲")
+	label := ui.Concat(ui.Space(pointer), arrow, ui.Space(1), name)
+	if label.Width() > width {
+		label = ui.Concat(ui.Space(pointer-name.Width()-1), name, ui.Space(1), arrow)
+	}
+	if inside.height < 20 {
+		return ui.Indent(band, label)
+	}
+	legend := ui.Muted.Of("█ code  ▒ read-only  ░ writable  _ no access  ╳ ldtui's own")
+	return ui.Indent(ui.Spread(ui.Muted.Of("low → high addresses"), legend, width), band, band, label)
+}
