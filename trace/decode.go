@@ -112,7 +112,7 @@ func (d *decoder) event() Event {
 	}
 	e := Event{Time: d.time, PID: d.pid, TID: d.tid}
 	if int(kind) < len(kinds) {
-		e.Data = kinds[kind].blank()
+		e.Data = Kind(kind).New()
 		d.record(e.Data)
 	} else {
 		e.Data = &Unrecognized{Code: int(kind)}

@@ -78,7 +78,8 @@ func (d *describer) endItem() {
 	d.open = d.open[:len(d.open)-1]
 	top := d.open[len(d.open)-1]
 	items, _ := top[len(top)-1].Value.([][]Field)
-	top[len(top)-1].Value = append(items, item)
+	items = append(items, item)
+	top[len(top)-1].Value = items
 }
 
 func (d *describer) endList() {

@@ -48,23 +48,37 @@ func (e *encoder) record(r record) {
 	e.endItem()
 }
 
-func (e *encoder) tag(wire byte) { e.buf = append(e.buf, e.field<<wireBits|wire) }
+// put writes a tag and a varint. It is most of the cost of an event, so it checks
+// for room once, and changes only the length of buf.
+func (e *encoder) put(wire byte, n uint64) {
+	const room = 1 + binary.MaxVarintLen64
+	start := len(e.buf)
+	if cap(e.buf)-start < room {
+		e.buf = roomFor(e.buf, room)
+	}
+	free := e.buf[start : start+room]
+	free[0] = e.field<<wireBits | wire
+	e.buf = e.buf[:start+1+binary.PutUvarint(free[1:], n)]
+}
+
+// zigzag turns a signed number into an unsigned one that is short when it is near zero.
+func zigzag(n uint64) uint64 { return n<<1 ^ uint64(int64(n)>>63) }
 
 func (e *encoder) text(_ string, s *string) {
 	e.field++
 	if *s == "" {
 		return
 	}
-	e.tag(wireName)
 	id, old := e.lastName[e.field], true
 	if !e.names.is(id, *s) {
 		id, old = e.names.intern(*s)
 		e.lastName[e.field] = id
 	}
 	if old {
-		e.buf = binary.AppendUvarint(e.buf, uint64(id-1)<<1|1)
+		e.put(wireName, uint64(id-1)<<1|1)
 	} else {
-		e.buf = append(binary.AppendUvarint(e.buf, uint64(len(*s))<<1), *s...)
+		e.put(wireName, uint64(len(*s))<<1)
+		e.buf = append(e.buf, *s...)
 		e.sawHome = e.sawHome || e.home != "" && strings.Contains(*s, e.home)
 	}
 }
@@ -74,12 +88,10 @@ func (e *encoder) number(_ string, f form, n uint64) uint64 {
 	switch {
 	case n == 0:
 	case f == asAddress:
-		e.tag(wireAddress)
-		e.buf = binary.AppendVarint(e.buf, int64(n-e.addresses[e.field]))
+		e.put(wireAddress, zigzag(n-e.addresses[e.field]))
 		e.addresses[e.field] = n
 	default:
-		e.tag(wireNumber)
-		e.buf = binary.AppendVarint(e.buf, int64(n))
+		e.put(wireNumber, zigzag(n))
 	}
 	return n
 }
@@ -98,18 +110,21 @@ func (e *encoder) location(name string, at *Location) *Location {
 func (e *encoder) beginList(_ string, length, _ int) int {
 	e.field++
 	if length > 0 {
-		e.tag(wireList)
-		e.buf = binary.AppendUvarint(e.buf, uint64(length))
+		e.put(wireList, uint64(length))
 	}
 	return length
 }
 
-func (e *encoder) beginItem() { e.outer, e.field = append(e.outer, e.field), 0 }
+func (e *encoder) beginItem() {
+	e.outer = append(e.outer, e.field)
+	e.field = 0
+}
 
 func (e *encoder) endItem() {
 	e.buf = append(e.buf, endTag)
 	last := len(e.outer) - 1
-	e.outer, e.field = e.outer[:last], e.outer[last]
+	e.field = e.outer[last]
+	e.outer = e.outer[:last]
 }
 
 func (e *encoder) endList() {}

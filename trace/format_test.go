@@ -12,13 +12,15 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"ldtui/trace/tracetest"
 )
 
 func TestEveryFieldIsStored(t *testing.T) {
 	for _, kind := range Kinds() {
-		data := kinds[kind].blank()
+		data := kind.New()
 		equal(t, "the table's kind", data.Kind(), kind)
-		fill(reflect.ValueOf(data).Elem(), func() uint64 { return 1 })
+		tracetest.Fill(data)
 		got := read(t, saved(t, build(data))).Events()[0].Data
 		equal(t, "add the field to the end of the fields method of "+kind.String(), got, data)
 	}

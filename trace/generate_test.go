@@ -6,48 +6,17 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"ldtui/trace/tracetest"
 )
 
-// fill gives every field of v a value from next, by reflection, so that a field
-// which a fields method forgets is noticed.
-func fill(v reflect.Value, next func() uint64) {
-	names := []string{"", "a", "dlopen", "dlclose", "found", "program", "b\xff\x1b[0m\"\\", "日本\u202e"}
-	switch v.Kind() {
-	case reflect.String:
-		v.SetString(names[next()%uint64(len(names))])
-	case reflect.Bool:
-		v.SetBool(next()%2 == 1)
-	case reflect.Pointer:
-		if next()%2 == 1 {
-			v.Set(reflect.New(v.Type().Elem()))
-			fill(v.Elem(), next)
-		}
-	case reflect.Slice:
-		for range next() % 3 {
-			v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
-			fill(v.Index(v.Len()-1), next)
-		}
-	case reflect.Struct:
-		for i := range v.NumField() {
-			fill(v.Field(i), next)
-		}
-	default:
-		v.Set(reflect.ValueOf(next()).Convert(v.Type()))
-	}
-}
-
-// senseless draws events with no regard for order or meaning. Its numbers are
-// mostly small, so that IDs, pids and addresses often meet.
+// senseless draws events with no regard for order or meaning.
 func senseless(t *rapid.T) *Trace {
-	numbers := rapid.OneOf(rapid.Uint64Range(0, 3), rapid.Uint64Range(0, 7), rapid.Uint64())
-	next := func() uint64 { return numbers.Draw(t, "n") }
-	tr := new(Trace)
-	var now time.Duration
-	for range rapid.IntRange(1, 120).Draw(t, "events") {
-		data := kinds[rapid.SampledFrom(Kinds()).Draw(t, "kind")].blank()
-		fill(reflect.ValueOf(data).Elem(), next)
-		now += time.Duration(next() % 1000)
-		tr.Append(Event{Time: now, PID: int(next() % 3), TID: int(next() % 2), Data: data})
+	tr, small := new(Trace), rapid.IntRange(0, 2)
+	for i := range rapid.IntRange(1, 120).Draw(t, "events") {
+		data := rapid.SampledFrom(Kinds()).Draw(t, "kind").New()
+		tracetest.Draw(t, data)
+		tr.Append(Event{Time: time.Duration(i * i / 9), PID: small.Draw(t, "pid"), TID: small.Draw(t, "tid"), Data: data})
 	}
 	return tr
 }

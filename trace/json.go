@@ -32,7 +32,8 @@ func NewJSONEncoder(t *Trace) *JSONEncoder {
 
 // Append adds an event to buf as one line.
 func (j *JSONEncoder) Append(buf []byte, e Event) []byte {
-	j.buf, j.raw = append(buf, '{'), j.raw[:0]
+	buf = append(buf, '{')
+	j.buf, j.raw = buf, j.raw[:0]
 	j.number("seq", asSigned, uint64(e.Seq))
 	j.number("time", asDuration, uint64(e.Time))
 	j.number("pid", asSigned, uint64(e.PID))

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"ldtui/trace/tracetest"
 )
 
 func parsed(t fataler, tr *Trace, seq int) (object map[string]any) {
@@ -61,7 +63,7 @@ func TestJSONKeepsNamesThatAreNotUTF8(t *testing.T) {
 	raw := hex.EncodeToString([]byte(name))
 	tr := build(&Load{Object: 1, Path: name, Requires: []VersionNeed{{}, {Versions: []string{name}}}}, &Bind{From: 1})
 	equal[any](t, "path", parsed(t, tr, 0)["path"], "/caf\ufffd")
-	equal[any](t, "load", parsed(t, tr, 0)["raw"], map[string]any{"path": raw, "requires.1.versions.0": raw})
+	equal[any](t, "load", parsed(t, tr, 0)["raw"], map[string]any{"object": raw, "path": raw, "requires.1.versions.0": raw})
 	equal[any](t, "bind", parsed(t, tr, 1)["raw"], map[string]any{"from": raw})
 }
 
@@ -76,12 +78,12 @@ func TestJSONIsAlwaysValid(t *testing.T) {
 
 func TestJSONRepeatsNoKey(t *testing.T) {
 	for _, kind := range Kinds() {
-		data := kinds[kind].blank()
+		data := kind.New()
 		tr := build(&Load{Path: "/a"}, data)
 		line := string(NewJSONEncoder(tr).Append(nil, tr.Events()[1]))
 		equal(t, "keys in "+line, strings.Count(line, `":`), len(parsed(t, tr, 1)))
 
-		fill(reflect.ValueOf(data).Elem(), func() uint64 { return 1 })
+		tracetest.Fill(data)
 		if n := reflect.TypeOf(data).Elem().NumField(); len(Fields(data)) < n {
 			t.Errorf("%s has %d fields, but lists %v", kind, n, Fields(data))
 		}

@@ -102,6 +102,9 @@ var kinds = [...]struct {
 // String gives the kind's name in JSON.
 func (k Kind) String() string { return kinds[k].name }
 
+// New gives empty data of this kind.
+func (k Kind) New() Data { return kinds[k].blank() }
+
 // Kinds gives every kind, in order.
 func Kinds() []Kind {
 	all := make([]Kind, len(kinds))
@@ -110,6 +113,8 @@ func Kinds() []Kind {
 	}
 	return all
 }
+
+//revive:disable:exported The methods below only make each struct a Data.
 
 func (*Unrecognized) Kind() Kind     { return KindUnrecognized }
 func (*Exec) Kind() Kind             { return KindExec }

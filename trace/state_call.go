@@ -158,6 +158,9 @@ func (s State) Frames(tid int) []Call {
 	return calls
 }
 
+// Innermost gives the seq of the Enter or Routine that a thread is in, or None.
+func (s State) Innermost(tid int) int { return s.t.frame(s.top(tid)).begin }
+
 func (s State) top(tid int) int32 {
 	if th := s.proc.threads[tid]; th != nil {
 		// An exec ends the other threads without an event.

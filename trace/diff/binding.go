@@ -57,7 +57,12 @@ func conflict(as, bs *binding, agree func(a, b *binding) bool) (a, b *binding, f
 
 // bindings compares the symbols that both runs bound, and groups those that changed alike.
 func (c *comparison) bindings(pa *program, partner map[*library]*library) {
-	sameProvider := func(a, b *binding) bool { return partner[a.to] == b.to && (a.to == nil) == (b.to == nil) }
+	sameProvider := func(a, b *binding) bool {
+		if a.to == nil || b.to == nil {
+			return a.to == b.to
+		}
+		return partner[a.to] == b.to || a.to.path == b.to.path
+	}
 	sameVersion := func(a, b *binding) bool { return a.version == b.version }
 	var groups table[[3]string, Difference]
 	for _, l := range pa.libraries.values {

@@ -101,7 +101,7 @@ func (c *comparison) compare() {
 		c.add(Difference{Kind: Outcome, Summary: "The runs end differently", A: c.a.outcome, B: c.b.outcome, weight: otherOutcome})
 	}
 	for _, p := range match(c.a.programs.values, c.b.programs.values,
-		func(p *program) string { return p.path },
+		func(p *program) string { return "=" + p.path },
 		func(p *program) string { return when(p == c.a.main || p == c.b.main, "main") },
 		func(p *program) string { return mask(p.path) },
 	) {

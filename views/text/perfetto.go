@@ -61,10 +61,10 @@ func (p Printer) unfinishedCalls() map[int]time.Duration {
 	ends := map[int]time.Duration{}
 	for _, s := range p.Trace.Programs() {
 		for _, tid := range s.Threads() {
-			for _, call := range s.Frames(tid) {
-				if e := p.Trace.Events()[call.Begin]; e.PID == s.Process().PID {
-					ends[e.Seq] = s.Event().Time
-				}
+			// The outer calls of a forked child are its parent's.
+			last := s.Event()
+			for seq := s.Innermost(tid); seq != trace.None && p.Trace.Events()[seq].PID == last.PID; seq = p.Trace.Inside(seq) {
+				ends[seq] = last.Time
 			}
 		}
 	}

@@ -92,17 +92,7 @@ func (r report) findings(findings []explain.Finding) string {
 // wrap breaks text at spaces, since a code block does not.
 func (r report) wrap(text, first, rest string) []string {
 	const width = 100
-	lines, fresh := []string{first}, true
-	for word := range strings.SplitSeq(Clip(r.hideHomes(Safe(text)), findingRoom), " ") {
-		last := &lines[len(lines)-1]
-		if !fresh && len(*last)+len(word) >= width {
-			lines = append(lines, rest+word)
-		} else {
-			*last += when(!fresh, " ") + word
-		}
-		fresh = false
-	}
-	return lines
+	return wrapWords(Clip(r.hideHomes(Safe(text)), findingRoom), first, rest, width)
 }
 
 func (p Printer) treeLines(s trace.State, tree []trace.Node[trace.Object]) []string {
@@ -138,7 +128,7 @@ func (r report) lastEvents(s trace.State) string {
 				continue
 			}
 		case *trace.Fini, *trace.Routine, *trace.Return:
-			if r.Trace.At(e.Seq).Phase() == trace.PhaseExit && s.Frames(e.TID) == nil {
+			if r.Trace.At(e.Seq).Phase() == trace.PhaseExit && s.Innermost(e.TID) == trace.None {
 				continue
 			}
 		}

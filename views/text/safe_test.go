@@ -1,6 +1,7 @@
 package text
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -45,11 +46,11 @@ func TestSafeOnAnyBytes(t *testing.T) {
 
 func TestDemangleIsBounded(t *testing.T) {
 	// Each parameter is a pair of the one before, so the name doubles 35 times.
-	name := "_Z1f1p1a"
+	name := []byte("_Z1f1p1a")
 	for _, previous := range "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY" {
-		name += strings.ReplaceAll("S_IS#_S#_E", "#", string(previous))
+		name = fmt.Appendf(name, "S_IS%c_S%[1]c_E", previous)
 	}
-	if got := Demangle(name); len(got) > 1<<maxDemangledLog2 || !strings.HasPrefix(got, "f(p, a, p<a, a>") {
+	if got := Demangle(string(name)); len(got) > 1<<maxDemangledLog2 || !strings.HasPrefix(got, "f(p, a, p<a, a>") {
 		t.Fatalf("%d bytes: %.60s", len(got), got)
 	}
 }

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -91,13 +92,7 @@ func after(prefix, s string) string {
 
 // join lists those parts that are not empty.
 func join(parts ...string) string {
-	var joined string
-	for _, part := range parts {
-		if part != "" {
-			joined += when(joined != "", ", ") + part
-		}
-	}
-	return joined
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
 // aside puts remarks in brackets, to end a summary.

@@ -1,0 +1,130 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"testing"
+
+	"ldtui/trace"
+)
+
+// app describes a run of a program that calls greet in a library.
+type app struct {
+	library, build, version string
+	plugin                  string // opened by its path
+	env                     []string
+	preloaded, eager        bool
+	uncalled                bool
+	message                 string
+	status                  int
+	children                func(add func(pid int, data trace.Data))
+}
+
+// record makes its trace. The salt changes all that should not matter.
+func (a app) record(salt int) *trace.Trace {
+	t, id := new(trace.Trace), trace.ObjectID(10*salt)
+	add := func(pid int, data trace.Data) {
+		if fork, ok := data.(*trace.Fork); ok {
+			fork.Child += 100 * salt
+		}
+		t.Append(trace.Event{PID: pid + 100*salt, Data: data})
+	}
+	load := func(load trace.Load, rule trace.Rule) trace.ObjectID {
+		id++
+		load.Object, load.Base, load.Role = id, uint64(id)<<20, cmp.Or(load.Role, trace.RoleLibrary)
+		add(0, &trace.Request{})
+		add(0, &trace.Search{Rule: rule, Result: trace.ResultFound})
+		add(0, &load)
+		return id
+	}
+	add(0, &trace.Exec{Path: "/app", Env: a.env})
+	program := load(trace.Load{Role: trace.RoleProgram, Path: "/app"}, "")
+	provider := load(trace.Load{Path: cmp.Or(a.library, "/lib/libgreet.so.1"), BuildID: cmp.Or(a.build, "aa")}, trace.RuleLibraryPath)
+	if a.preloaded {
+		provider = load(trace.Load{Path: "/libspy.so"}, trace.RulePreload)
+	}
+	if a.plugin != "" {
+		load(trace.Load{Path: a.plugin, Reason: trace.ReasonDlopen, BuildID: "bb"}, trace.RulePath)
+	}
+	add(0, &trace.Relocate{Object: program, Lazy: !a.eager})
+	if !a.uncalled {
+		add(0, &trace.Bind{From: program, To: provider, Symbol: "greet", Version: a.version, Slot: uint64(salt)})
+	}
+	if a.message != "" {
+		add(0, &trace.Message{Text: a.message})
+	}
+	if a.children != nil {
+		a.children(add)
+	}
+	add(0, &trace.Exit{Status: a.status})
+	return t
+}
+
+// child runs a program, if it has one, and then ends.
+func child(path string, end trace.Data) func(func(int, trace.Data)) {
+	return func(add func(int, trace.Data)) {
+		add(0, &trace.Fork{Child: 1})
+		if path != "" {
+			add(1, &trace.Exec{Path: path})
+		}
+		add(1, end)
+	}
+}
+
+func TestCompare(t *testing.T) {
+	ok := &trace.Exit{}
+	for name, c := range map[string]struct {
+		a, b app
+		want []Kind
+	}{
+		"the same":                 {},
+		"a function never called":  {b: app{uncalled: true}},
+		"mkstemp":                  {a: app{plugin: "/tmp/jnaXk2f9Q.so"}, b: app{plugin: "/tmp/jna0pLmzz.so"}},
+		"a descriptor":             {a: app{plugin: "/proc/412/fd/3"}, b: app{plugin: "/proc/1007/fd/4"}},
+		"a temporary program":      {a: app{children: child("/tmp/tmp.aB3dE9xx/t", ok)}, b: app{children: child("/tmp/tmp.Zz81kqpo/t", ok)}},
+		"a child let go early":     {a: app{children: child("/sleep", &trace.Detach{})}, b: app{children: child("", &trace.Detach{})}},
+		"a child killed by a pipe": {a: app{children: child("/yes", ok)}, b: app{children: child("/yes", &trace.Exit{Status: 141, Signal: "SIGPIPE"})}},
+
+		"another build":   {b: app{build: "cc"}, want: []Kind{Build}},
+		"another path":    {b: app{library: "/opt/libgreet.so.1"}, want: []Kind{Library}},
+		"another soname":  {b: app{library: "/lib/libgreet.so.2", build: "cc"}, want: []Kind{Library}},
+		"another plugin":  {a: app{plugin: "/tmp/old/p.so"}, b: app{plugin: "/tmp/new/p.so"}, want: []Kind{Library}},
+		"another version": {b: app{version: "V2"}, want: []Kind{Version}},
+		"another mode":    {b: app{eager: true, env: []string{"LD_BIND_NOW=1"}}, want: []Kind{Mode, Variable}},
+		"another status":  {b: app{status: 1}, want: []Kind{Outcome}},
+		"another child":   {b: app{children: child("/ls", ok)}, want: []Kind{Program}},
+		"a failing child": {a: app{children: child("/ls", ok)}, b: app{children: child("/ls", &trace.Exit{Status: 2})}, want: []Kind{Outcome}},
+		"a preload":       {b: app{preloaded: true, status: 1, env: []string{"LD_PRELOAD=x"}}, want: []Kind{Provider, Library, Outcome, Variable}},
+		"a chosen temporary folder": {
+			a:    app{library: "/tmp/before/libgreet.so.1", env: []string{"LD_LIBRARY_PATH=/tmp/before"}},
+			b:    app{library: "/tmp/latest/libgreet.so.1", env: []string{"LD_LIBRARY_PATH=/tmp/latest"}},
+			want: []Kind{Variable, Library},
+		},
+		"the copy that an error names": {
+			a:    app{plugin: "/p.so"},
+			b:    app{library: "/opt/libgreet.so.1", build: "cc", message: "/opt/libgreet.so.1: version `V2' not found", status: 1},
+			want: []Kind{Library, Failure, Outcome, Library},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a, b := c.a.record(1), c.b.record(2)
+			for _, found := range [][]Difference{Compare(a, b), Compare(b, a)} {
+				var kinds []Kind
+				for _, d := range found {
+					kinds = append(kinds, d.Kind)
+				}
+				if !slices.Equal(kinds, c.want) {
+					t.Errorf("want %v, got %+v", c.want, found)
+				}
+			}
+		})
+	}
+}
+
+func TestProviderNamesItsEvents(t *testing.T) {
+	got := Compare(app{}.record(1), app{preloaded: true}.record(1))[0]
+	if fmt.Sprint(got.Symbols, got.Objects, got.A, got.B) != "[greet] [/app] {/lib/libgreet.so.1 [8]} {/libspy.so [11]}" {
+		t.Errorf("%+v", got)
+	}
+}
