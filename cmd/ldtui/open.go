@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"ldtui/trace"
 	"ldtui/views/text"
 )
+
+// largeTrace is the number of events from which memory matters more than speed.
+const largeTrace = 400_000
 
 // openTrace reads a trace, and warns if its events end early.
 func openTrace(path string) (*trace.Trace, error) {
@@ -25,6 +29,10 @@ func openTrace(path string) (*trace.Trace, error) {
 		return nil, fmt.Errorf("%s holds no events; record it again", path)
 	case t.Incomplete != nil:
 		fmt.Fprintf(os.Stderr, "ldtui: warning: %s is %v; using the events up to there\n", text.Safe(path), t.Incomplete)
+	}
+	if t.Len() > largeTrace {
+		// The events stay to the end, and by default garbage may grow to match them.
+		debug.SetGCPercent(20)
 	}
 	return t, nil
 }
