@@ -34,8 +34,11 @@ type Signal struct {
 	Addr   uint64 // the address of a fault
 }
 
-// Suspended is a thread that job control has stopped.
-type Suspended struct{ Thread *Thread }
+// JobControl is a thread that a signal has stopped or continued.
+type JobControl struct {
+	Thread *Thread
+	Asleep bool
+}
 
 // Stepped is a thread that has run an instruction after [Thread.Step].
 type Stepped struct {
@@ -85,7 +88,7 @@ func (Exec) event()       {}
 func (Attached) event()   {}
 func (Fork) event()       {}
 func (Signal) event()     {}
-func (Suspended) event()  {}
+func (JobControl) event() {}
 func (Stepped) event()    {}
 func (Reached) event()    {}
 func (ThreadExit) event() {}

@@ -33,6 +33,13 @@ func (t *Tracer) ReleaseAll() {
 	}
 }
 
+// WaitFor keeps the hit's thread in its probe until p has been released.
+func (h *Hit) WaitFor(p *Process) {
+	if h.record != nil && p.tracer.halting[p] {
+		p.waiting, h.record = append(p.waiting, h.record), nil
+	}
+}
+
 // park keeps a thread of a halting process stopped, and reports whether it did.
 // Only an interrupt is a clean place to stay: it holds back no signal. From any
 // other stop the thread is sent on to one.

@@ -79,6 +79,9 @@ func (s Stopped) Equip(scratch uint64) ([]Region, error) {
 	if routine == nil || space.Arch != machine.AMD64 {
 		return nil, fmt.Errorf("there are no probes for %s", space.Arch.Name)
 	}
+	if scratch == 0 {
+		return nil, errors.New("its code has no spare bytes for the set-up")
+	}
 	st, err := s.admitsProbes()
 	if err != nil {
 		return nil, err

@@ -41,11 +41,14 @@ func (t *Tracer) handleEventStop(th *Thread, s status) {
 	if s.StopSignal() == unix.SIGTRAP {
 		th.stop = atInterrupt
 		th.undoEINTR()
+		if th.suspended {
+			t.report(JobControl{th, false})
+		}
 		return
 	}
 	if th.stop = atGroupStop; !th.suspended {
 		th.suspended = true
-		t.report(Suspended{th})
+		t.report(JobControl{th, true})
 	}
 }
 

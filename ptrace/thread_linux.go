@@ -17,10 +17,11 @@ type Process struct {
 
 	tracer      *Tracer
 	threads     map[int]*Thread
-	nested      bool    // it lives in another PID namespace
-	leaving     bool    // it is to be detached once it has halted
-	sandboxed   bool    // it may have a seccomp filter of its own
-	vforkParent *Thread // blocked until this process execs or exits
+	nested      bool      // it lives in another PID namespace
+	leaving     bool      // it is to be detached once it has halted
+	sandboxed   bool      // it may have a seccomp filter of its own
+	waiting     []*record // of the threads that wait for its release
+	vforkParent *Thread   // blocked until this process execs or exits
 }
 
 // Thread is a traced thread.
@@ -171,6 +172,9 @@ func (t *Tracer) removeProcess(p *Process) {
 	delete(t.processes, p.PID)
 	delete(t.halting, p)
 	p.leaveSpace()
+	for _, rec := range p.waiting {
+		rec.free()
+	}
 }
 
 // addThread registers a thread, whose ID in its own PID namespace is innerID.

@@ -83,14 +83,15 @@ const (
 // Load says that an object is mapped. The [Mmap] events before it already
 // carry its ID.
 type Load struct {
-	Object ObjectID
-	Role   Role
-	Path   string   // absolute, by the name that the loader opened
-	Links  []string // where symbolic links lead from Path; the last is the real file
-	Name   string   // of the request; empty for what the kernel mapped
-	By     ObjectID
-	Reason Reason
-	Found  bool // already there when ldtui attached
+	Object     ObjectID
+	Role       Role
+	Path       string   // absolute, by the name that the loader opened
+	Links      []string // where symbolic links lead from Path; the last is the real file
+	LinkerName string   // the libNAME.so beside Path, if that leads to the same file
+	Name       string   // of the request; empty for what the kernel mapped
+	By         ObjectID
+	Reason     Reason
+	Found      bool // already there when ldtui attached
 
 	Base       uint64 // the load bias
 	Start, End uint64

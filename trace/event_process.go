@@ -85,6 +85,7 @@ type Unfinished struct {
 // Detach ends the events of a process that runs on untraced.
 type Detach struct {
 	Reason string // a clause, such as "it outlived the program"
+	Early  bool   // it was let go while the run went on
 }
 
 // Gap says what ldtui cannot see in this process.

@@ -51,6 +51,7 @@ func (d *Load) fields(v visitor) {
 	number(v, "tls_size", asUnsigned, &d.TLSSize)
 	list(v, "defines", &d.Defines, textItem)
 	list(v, "requires", &d.Requires, (*VersionNeed).fields)
+	v.text("linker_name", &d.LinkerName)
 }
 
 func (d *Segment) fields(v visitor) {

@@ -78,6 +78,7 @@ func (d *Unfinished) fields(v visitor) {
 
 func (d *Detach) fields(v visitor) {
 	v.text("reason", &d.Reason)
+	boolean(v, "early", &d.Early)
 }
 
 func (d *Gap) fields(v visitor) {

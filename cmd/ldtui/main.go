@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"ldtui/views/text"
 )
 
 // statusTrouble is the exit status of an error that names no other.
@@ -22,12 +24,26 @@ type exitError struct {
 func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
 func newRootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "ldtui",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
+	root := newRunCommand()
+	root.Use = "ldtui [flags] PROGRAM [ARG...]"
+	root.Short = "A debugger, flight recorder and doctor for the Linux dynamic loader"
+	root.Long = `ldtui steps a real process through the dynamic loader: the search for each
+library, its mappings, relocation, lazy binding, initializers and dl* calls.
+
+Given a program, it opens the debugger on it. Use "ldtui run" for a program that
+has the name of one of the commands below.`
+	root.Example = `  ldtui ls /
+  ldtui record -o bug.ldtrace -- ./app
+  ldtui doctor bug.ldtrace
+  ldtui demo lazy-binding`
+	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%s; see `%s --help`", text.Safe(err.Error()), cmd.CommandPath())
+	})
 	root.AddCommand(
+		newRunCommand(),
+		newAttachCommand(),
+		newRecordCommand(),
 		newViewCommand(),
 		newDumpCommand(),
 		newWhyCommand(),

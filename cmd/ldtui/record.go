@@ -1,0 +1,157 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ldtui/trace"
+	"ldtui/views/text"
+)
+
+// statusRecordFailed is what env exits with when it fails itself.
+const statusRecordFailed = 125
+
+type recordFlags struct {
+	start        *startFlags
+	keep         *keepFlags
+	output       string
+	pid          string
+	waitChildren bool
+}
+
+func newRecordCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "record [-o TRACE] [flags] {-- PROGRAM [ARG...] | -p PID}",
+		Short: "Record a run to a trace file, without a screen",
+		Long: `Run a program, with all that it starts, and write what the loader does to a trace.
+The program keeps its input, output and exit status. The trace holds none of its
+arguments or output, and of its environment only the loader's variables.
+
+With -p, record a running process until it ends or you press Ctrl-C.
+
+ldtui's own failures exit 125, or 126 if the program cannot be run, or 127 if it
+is not found.`,
+		Example: `  ldtui record -o bug.ldtrace -- ./app --port 80
+  ldtui record -e LD_PRELOAD=./libshim.so --bind now -- curl --version
+  ldtui record -p 4121`,
+	}
+	f := recordFlags{start: addStartFlags(cmd), keep: addKeepFlags(cmd)}
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write the trace to `FILE` (default: a new name)")
+	cmd.Flags().StringVarP(&f.pid, "pid", "p", "", "record the running process `PID`")
+	cmd.Flags().BoolVar(&f.waitChildren, "wait-children", false, "go on until the program's children have ended too")
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return exitError{statusRecordFailed, cmd.Root().FlagErrorFunc()(cmd, err)}
+	})
+	cmd.RunE = func(_ *cobra.Command, argv []string) error {
+		err := f.record(argv)
+		if _, hasStatus := errors.AsType[exitError](err); err != nil && !hasStatus {
+			return exitError{statusRecordFailed, err}
+		}
+		return err
+	}
+	return cmd
+}
+
+func (f *recordFlags) launch(argv []string) (l launch, done func(), err error) {
+	if l, done, err = f.start.launch(argv, [3]*os.File{os.Stdin, os.Stdout, os.Stderr}); err != nil {
+		return l, nil, err
+	}
+	l.keepArgs, l.waitChildren = f.keep.args, f.waitChildren
+	switch {
+	case f.pid == "" && len(argv) == 0:
+		err = errors.New("nothing to record; give a program, as in `ldtui record -- ls /`, or -p PID")
+	case f.pid == "":
+	case len(argv) > 0 || len(f.start.env) > 0 || f.start.bind != "" || f.start.stdin != "" || f.keep.output:
+		err = errors.New("-p records a process as it is; leave out the program, -e, --bind, --stdin and --keep-output")
+	default:
+		l.pid, err = parsePID(f.pid)
+	}
+	return l, done, err
+}
+
+func (f *recordFlags) record(argv []string) error {
+	l, done, err := f.launch(argv)
+	if err != nil {
+		return err
+	}
+	defer done()
+	var r recording
+	l.idle = r.flush
+	var output outputCopier
+	if f.keep.output {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output is the program's affair
+		if err := output.intercept(&l.stdio); err != nil {
+			return err
+		}
+	}
+	// The program is held before its first instruction, so it has done nothing if
+	// the file is refused, and an earlier trace survives a mistyped program.
+	s, err := l.start()
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	file, err := f.create(argv)
+	if err != nil {
+		return err
+	}
+	r.writer = trace.NewWriter(file, s.Header())
+	if l.pid != 0 {
+		defer leaveOnSignal(s)()
+		fmt.Fprintf(os.Stderr, "ldtui: recording process %d; press Ctrl-C to stop\n", l.pid)
+	}
+	output.start(s)
+	err = runToEnd(s, r.add)
+	if output.drain(); err == nil && f.keep.output {
+		err = runToEnd(s, r.add) // for the last of the output
+	}
+	_ = s.Close()
+	defer output.wait()
+	if err := errors.Join(r.writer.Close(), file.Close()); err != nil {
+		return fmt.Errorf("the trace %s is incomplete: %w; free some space, or choose another file with -o", text.Safe(file.Name()), err)
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.StartError(); err != nil {
+		r.remarks = append(r.remarks, err.Error())
+	}
+	r.conclude(file.Name(), f.output == "")
+	if l.pid != 0 {
+		return nil
+	}
+	return exitError{status: r.status}
+}
+
+func (f *recordFlags) create(argv []string) (*os.File, error) {
+	switch {
+	case f.output != "":
+		return trace.Create(f.output)
+	case f.pid != "":
+		return trace.CreateNew("pid-" + f.pid)
+	}
+	return trace.CreateNew(argv[0])
+}
+
+// leaveOnSignal ends the recording of an attached process, which must not get the
+// signal itself.
+func leaveOnSignal(s session) (stop func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	// A stopped ldtui would hold the process at its next dlopen.
+	signal.Ignore(syscall.SIGTSTP)
+	go func() {
+		for range signals {
+			s.Leave()
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"ldtui/views"
+)
+
+func newRunCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [flags] PROGRAM [ARG...]",
+		Short: "Debug a program live",
+		Long: `Open the debugger on a program, stopped at the loader's first instruction. Press
+s for the next event, n for the next landmark, c to continue, ? for every key,
+and q to end the program and quit.`,
+		Example: `  ldtui run curl --version
+  ldtui run --break 'load:libssl*' python3 -c 'import ssl'
+  ldtui run -e LD_LIBRARY_PATH=build/lib --bind now ./app`,
+		Args: cobra.ArbitraryArgs,
+	}
+	start, screen := addStartFlags(cmd), addScreenFlags(cmd)
+	keep := addKeepFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
+		if len(argv) == 0 {
+			_ = cmd.Help()
+			return exitError{status: statusTrouble}
+		}
+		options, err := screen.options()
+		if err != nil {
+			return err
+		}
+		return views.Debug(start.target(argv, keep), options)
+	}
+	return cmd
+}
+
+// target describes a program for the screen, which gives it a terminal.
+func (f startFlags) target(argv []string, keep *keepFlags) views.Target {
+	return views.Target{KeepOutput: keep.output, Launch: func(tty *os.File) (views.Process, error) {
+		l, done, err := f.launch(argv, [3]*os.File{tty, tty, tty})
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+		l.terminal, l.keepArgs = true, keep.args
+		return l.startLive()
+	}}
+}
+
+func (l launch) startLive() (views.Process, error) {
+	l.live = true
+	s, err := l.start()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.StartError(); err != nil {
+		_ = s.Close()
+		return nil, withStartStatus(err)
+	}
+	return s, nil
+}
+
+// screenFlags are the flags of every command that opens the debugger.
+type screenFlags struct {
+	breaks []string
+}
+
+func addScreenFlags(cmd *cobra.Command) *screenFlags {
+	f := new(screenFlags)
+	cmd.Flags().StringArrayVarP(&f.breaks, "break", "b", nil, "make continue stop at `EVENT`: "+views.BreakpointSyntax)
+	return f
+}
+
+func (f *screenFlags) options() (views.Options, error) {
+	breakpoints, err := views.ParseBreakpoints(f.breaks)
+	return views.Options{Breakpoints: breakpoints}, err
+}
+
+// keepFlags opt in to what a trace leaves out as possibly secret.
+type keepFlags struct {
+	args, output bool
+}
+
+func addKeepFlags(cmd *cobra.Command) *keepFlags {
+	f := new(keepFlags)
+	cmd.Flags().BoolVar(&f.args, "keep-args", false, "keep each program's arguments in the trace")
+	cmd.Flags().BoolVar(&f.output, "keep-output", false, "keep the program's output in the trace")
+	return f
+}

@@ -1,0 +1,86 @@
+package rtld
+
+import (
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/ptrace"
+	"ldtui/trace"
+)
+
+// Bounds on the search of a crashed thread's stack.
+const (
+	maxStackBytes = 8 << 10
+	maxCallers    = 16
+)
+
+func (w *watcher) signal(t *thread, s ptrace.Signal) {
+	if t.Process.PID == w.rootPID {
+		w.relay.delivered(s.Number)
+	}
+	switch s.Number {
+	case unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGABRT, unix.SIGTRAP, unix.SIGSYS:
+	default:
+		return
+	}
+	signals, err := ptrace.ReadSignals(t.ID)
+	pc, sp, gone := s.Position()
+	if err != nil || gone != nil || t.image == nil || signals.Ignored.Has(s.Number) {
+		return
+	}
+	// A handler that reports a fault and raises it again would hide where it was.
+	crash := t.fault
+	if s.Fault || crash == nil || crash.signal != s.Number {
+		crash = &fault{signal: s.Number, pc: pc, addr: s.Addr, stack: make([]byte, maxStackBytes)}
+		crash.stack = crash.stack[:t.space.ReadSome(sp, crash.stack)]
+		if link, err := s.Eval(t.space.Arch.ReturnAddress); err == nil {
+			crash.link = link
+		}
+	}
+	if t.fault = crash; !signals.Caught.Has(s.Number) {
+		w.emit(&trace.Crash{Signal: signalName(s.Number), PC: t.locateEver(crash.pc), Fault: t.locateEver(crash.addr), Callers: t.callers(crash)})
+	}
+}
+
+// fault is a thread as it was when a fatal kind of signal reached it.
+type fault struct {
+	signal   unix.Signal
+	pc, addr uint64
+	link     uint64 // the return address, if pc is a function's first instruction
+	stack    []byte
+}
+
+// everAt is like objectAt, but also finds an object that has been unloaded.
+func (im *image) everAt(addr uint64) *object {
+	if o := im.objectAt(addr); o != nil {
+		return o
+	}
+	for _, o := range slices.Backward(im.unloaded) {
+		if o.holds(addr) {
+			return o
+		}
+	}
+	return nil
+}
+
+func (im *image) locateEver(addr uint64) trace.Location { return im.everAt(addr).locate(addr) }
+
+// callers picks out the words on the stack that point just after a call.
+func (im *image) callers(f *fault) (callers []trace.Location) {
+	const longestCall = 8
+	words := []uint64{f.link}
+	for word := range slices.Chunk(f.stack, int(im.space.Arch.WordSize)) {
+		words = append(words, ptrace.Uint(word))
+	}
+	for _, addr := range slices.Compact(words) {
+		o := im.everAt(addr)
+		if o == nil || len(callers) == maxCallers {
+			continue
+		}
+		if i := o.segmentAt(addr); i > 0 && o.Segments[i-1].Prot&trace.ProtExec != 0 && im.space.Arch.FollowsCall(o.file.Bytes(addr-o.Base-longestCall, longestCall)) {
+			callers = append(callers, o.locate(addr))
+		}
+	}
+	return callers
+}

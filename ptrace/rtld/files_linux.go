@@ -1,0 +1,133 @@
+package rtld
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/elf"
+	"ldtui/elf/search"
+	"ldtui/ptrace"
+	"ldtui/ptrace/rtld/sites"
+	"ldtui/trace"
+)
+
+// maxCachedFiles bounds the memory of a run that loads ever new files.
+const maxCachedFiles = 4096
+
+// fileID tells files apart, and a file from its earlier contents.
+type fileID struct {
+	device, inode uint64
+	size          int64
+	modified      unix.Timespec
+}
+
+func identify(st *unix.Stat_t) fileID { return fileID{st.Dev, st.Ino, st.Size, st.Mtim} }
+
+// binary is an ELF file, with all that is the same wherever it is loaded.
+type binary struct {
+	*elf.File
+	id    fileID
+	facts trace.Load // at base 0
+
+	// Only a loader, libc and libdl have these, once they were first loaded.
+	sites sites.Set
+	hooks *ptrace.HookSet
+
+	// Only a loader has these.
+	release string
+	layout  *linkMapLayout
+	search  *search.Loader // for processes with ldtui's own root
+}
+
+type fileCache struct {
+	byID  map[fileID]*binary
+	vdsos map[string]*binary // by machine
+}
+
+func newFileCache() *fileCache {
+	return &fileCache{byID: map[fileID]*binary{}, vdsos: map[string]*binary{}}
+}
+
+// read takes the results of an open, and closes the descriptor.
+func (c *fileCache) read(fd int, err error) (*binary, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd)
+	var st unix.Stat_t
+	if err := unix.Fstat(fd, &st); err != nil {
+		return nil, err
+	}
+	id := identify(&st)
+	if known := c.byID[id]; known != nil {
+		return known, nil
+	}
+	file, err := elf.OpenFD(fd)
+	if err != nil {
+		return nil, err
+	}
+	if len(c.byID) >= maxCachedFiles {
+		maps.DeleteFunc(c.byID, func(_ fileID, b *binary) bool { return b.hooks == nil })
+	}
+	b := newBinary(file)
+	b.id, c.byID[id] = id, b
+	return b, nil
+}
+
+// newBinary copies the names that it keeps, because the file may be overwritten.
+func newBinary(file *elf.File) *binary {
+	extent, relro := file.Extent(), file.Relro()
+	facts := trace.Load{
+		Start: pageDown(extent.Start), End: extent.End, RelroStart: relro.Start, RelroEnd: relro.End,
+		BuildID: file.BuildID(), FileSize: file.Size(), Flags: file.Flags(), TLSSize: file.TLS().Size,
+		Soname: strings.Clone(file.Soname()), RPath: strings.Clone(file.RPath()), RunPath: strings.Clone(file.RunPath()),
+		Needed: cloneAll(file.Needed()), Defines: cloneAll(file.DefinedVersions()),
+	}
+	for _, need := range file.RequiredVersions() {
+		facts.Requires = append(facts.Requires, trace.VersionNeed{Library: strings.Clone(need.Library), Versions: cloneAll(need.Versions)})
+	}
+	for _, s := range file.Segments {
+		facts.Segments = append(facts.Segments, trace.Segment{
+			Addr: s.Addr, Size: s.Size, Offset: s.Offset, FileSize: s.FileSize,
+			Prot: prot(s.Read, s.Write, s.Exec), Sections: cloneAll(file.SectionsIn(s)),
+		})
+	}
+	return &binary{File: file, facts: facts}
+}
+
+// loadedAt gives the file's facts at their addresses in a process.
+func (b *binary) loadedAt(base uint64) *trace.Load {
+	load := b.facts
+	load.Base, load.Start, load.End = base, base+load.Start, base+load.End
+	if load.RelroEnd != 0 {
+		load.RelroStart, load.RelroEnd = base+load.RelroStart, base+load.RelroEnd
+	}
+	load.Segments = slices.Clone(load.Segments)
+	for i := range load.Segments {
+		load.Segments[i].Addr += base
+	}
+	return &load
+}
+
+func cloneAll(names []string) []string {
+	clones := slices.Clone(names)
+	for i, name := range names {
+		clones[i] = strings.Clone(name)
+	}
+	return clones
+}
+
+func prot(read, write, exec bool) (p trace.Prot) {
+	for i, set := range [...]bool{read, write, exec} {
+		if set {
+			p |= 1 << i
+		}
+	}
+	return p
+}
+
+func pageDown(addr uint64) uint64 { return addr &^ uint64(unix.Getpagesize()-1) }
+func pageUp(addr uint64) uint64   { return pageDown(addr + uint64(unix.Getpagesize()-1)) }

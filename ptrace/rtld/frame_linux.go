@@ -1,0 +1,73 @@
+package rtld
+
+import (
+	"slices"
+	"time"
+
+	"ldtui/trace"
+)
+
+// maxFrames bounds a thread's open calls. Only longjmp out of them, again and
+// again, can get near it.
+const maxFrames = 1024
+
+// frame is an initializer, a finalizer or a dl* call that a thread is in.
+type frame struct {
+	sp    uint64 // which tells its return from that of any other call
+	start time.Duration
+	// data is the Routine that was emitted, or a draft of the event that the
+	// return will emit. A fork shares it, so it is copied and not modified.
+	data trace.Data
+
+	err   string  // the loader's last error inside it
+	outer loading // what a dlopen interrupted
+}
+
+func (t *thread) push(f frame) {
+	t.frames = append(t.frames[max(0, len(t.frames)-maxFrames+1):], f)
+}
+
+// pop removes the innermost frame that matches. Any inside it were left by
+// longjmp or an exception.
+func (t *thread) pop(matches func(*frame) bool) (frame, bool) {
+	for i := range slices.Backward(t.frames) {
+		if f := t.frames[i]; matches(&f) {
+			t.frames = t.frames[:i]
+			return f, true
+		}
+	}
+	return frame{}, false
+}
+
+// top returns the innermost frame, or an empty one.
+func (t *thread) top() *frame {
+	if len(t.frames) == 0 {
+		return new(frame)
+	}
+	return &t.frames[len(t.frames)-1]
+}
+
+func (w *watcher) reportUnfinished(t *thread) {
+	for _, f := range slices.Backward(t.frames) {
+		u := &trace.Unfinished{Elapsed: w.now() - f.start}
+		switch d := f.data.(type) {
+		case *trace.Routine:
+			if u.Call, u.Name, u.Object = "init", d.At.Function, d.Object; d.Fini {
+				u.Call = "fini"
+			}
+			if u.Name == "" {
+				u.Name = d.Source
+			}
+		case *trace.Dlopen:
+			u.Call, u.Name, u.Object = d.Func, d.Name, d.Caller.Object
+		case *trace.Dlsym:
+			u.Call, u.Name, u.Object = "dlsym", d.Symbol, d.Caller.Object
+		case *trace.Dlclose:
+			u.Call, u.Name, u.Object = "dlclose", d.Name, d.Caller.Object
+		default:
+			continue
+		}
+		w.emit(u)
+	}
+	t.frames = nil
+}

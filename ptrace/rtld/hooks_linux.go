@@ -1,0 +1,110 @@
+package rtld
+
+import (
+	"slices"
+	"strings"
+
+	"ldtui/elf/search"
+	"ldtui/ptrace"
+	"ldtui/ptrace/rtld/sites"
+	"ldtui/trace"
+)
+
+// announce reports an object, and hooks it if it is part of the C library.
+func (w *watcher) announce(t *thread, o *object) {
+	w.emitWith(o.Load, o.file.File)
+	if o.Role == trace.RoleLibrary && !o.Found {
+		w.hookLibrary(t, o)
+	}
+}
+
+func (w *watcher) hookLibrary(t *thread, o *object) {
+	if t.flavor == trace.Glibc && (strings.HasPrefix(o.Soname, "libc.so.") || strings.HasPrefix(o.Soname, "libdl.so.")) {
+		w.plant(t, o, func() sites.Set { return sites.Libc(t.space.Arch, o.file.File, !privileged()) })
+	}
+}
+
+// hookLoader readies the process for hooks, plants the loader's, and reports
+// what kind of loader it is.
+func (w *watcher) hookLoader(t *thread, stopped ptrace.Stopped) {
+	loader := t.byID[t.loader]
+	if loader == nil {
+		event := &trace.Loader{Flavor: trace.Unknown, Hooks: "none"}
+		if t.byID[t.program].file.Interpreter() == "" {
+			event.Flavor = trace.Static
+		}
+		w.emit(event)
+		return
+	}
+	event := &trace.Loader{Flavor: t.flavor, Version: loader.file.version(), Object: t.loader, Hooks: "probes", DefaultDirs: t.search.Defaults()}
+	regions, err := stopped.Equip(t.scratch())
+	for _, r := range regions {
+		m := &trace.Mmap{Addr: r.Addr, Size: r.Size, Prot: trace.ProtRead | trace.ProtWrite, Label: "ldtui's ring", By: trace.ByLdtui}
+		if r.Code {
+			m.Prot, m.Label = trace.ProtRead|trace.ProtExec, "ldtui's probes"
+		}
+		w.emit(m)
+	}
+	switch {
+	case err != nil && w.attached:
+		event.Hooks = "none"
+		w.emit(event)
+		w.gap("new events", "only traps could watch this process, and they would kill it if ldtui died: "+err.Error())
+		return
+	case err != nil:
+		event.Hooks = "traps"
+	}
+	w.emit(event)
+	t.hooked = true
+	w.plant(t, loader, func() sites.Set {
+		if t.flavor == trace.Glibc {
+			if set := sites.GlibcLoader(t.space.Arch, loader.file.File); set.FollowsLoads() {
+				return set
+			}
+		}
+		return sites.AnyLoader(t.space.Arch, loader.file.File)
+	})
+}
+
+func (b *binary) version() string {
+	if b.release == "" {
+		b.release = strings.Clone(search.Version(b.File))
+	}
+	return b.release
+}
+
+// plant hooks an object, finding the sites if it is the first of its file.
+func (w *watcher) plant(t *thread, o *object, find func() sites.Set) {
+	if !t.hooked {
+		return
+	}
+	file := o.file
+	if file.hooks == nil {
+		file.sites = find()
+		file.hooks = w.tracer.NewHookSet(t.space.Arch, file.sites.Hooks)
+	}
+	for _, what := range file.sites.Missing {
+		w.gap(what, "ldtui does not recognise that code in "+o.Path)
+	}
+	if err := t.space.Plant(file.hooks, o.Base, w.attached); err != nil {
+		w.gap("what happens in "+o.Path, err.Error())
+	} else if w.attached && len(file.hooks.Unprobed()) > 0 {
+		w.gap("some of what happens in "+o.Path, "only traps fit there, and they would kill the process if ldtui died")
+	}
+}
+
+// scratch finds executable bytes that the program does not use: those between
+// the end of a segment and the end of its page. The loader's come first, being
+// nearest to the hooks.
+func (im *image) scratch() uint64 {
+	const align = 16
+	for _, o := range slices.Concat([]*object{im.byID[im.loader]}, im.byAddr) {
+		for _, s := range o.Segments {
+			start := (s.Addr + s.Size + align - 1) &^ (align - 1)
+			if s.Prot&trace.ProtExec != 0 && o.Role != trace.RoleVDSO && start+ptrace.ScratchSize <= pageUp(s.Addr+s.Size) {
+				return start
+			}
+		}
+	}
+	return 0
+}

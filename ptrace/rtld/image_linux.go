@@ -1,0 +1,188 @@
+package rtld
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/elf/search"
+	"ldtui/ptrace"
+	"ldtui/trace"
+)
+
+// maxUnloaded is how many unloaded objects are kept to name a crash address.
+const maxUnloaded = 256
+
+// image is one program in one address space, with the objects loaded into it.
+type image struct {
+	fileSystem
+	space  *ptrace.Space
+	flavor trace.Flavor
+	hooked bool
+	env    []string
+	search search.Process
+
+	program, loader trace.ObjectID
+	byID            map[trace.ObjectID]*object
+	byAddr          []*object
+	byName          map[objectName]trace.ObjectID
+	byLinkMap       map[uint64]trace.ObjectID
+	namespaces      [][]trace.ObjectID // each in load order
+	unloaded        []*object
+	madeGlobal      []trace.ObjectID // by dlopen, in order; never modified in place
+
+	main       uint64 // its address, until it is entered
+	oldInit    uint64 // __libc_csu_init, the same
+	pageCounts int    // how often resident pages were counted
+}
+
+// object is a loaded file. A fork copies it, so all that it points to is either
+// never modified or cloned by [image.clone].
+type object struct {
+	*trace.Load
+	file     *binary
+	searcher *search.Object
+	names    []string // by which a request finds it without a search
+	linkMap  uint64
+
+	relocated bool
+	scopes    []trace.ObjectID // the owners of the lists that it looks in
+	members   []trace.ObjectID // its own search list, if it has one
+	slots     []trace.Slot     // lazy ones
+	bound     []bool           // for each of slots
+
+	routines []routine
+	next     int // of routines
+	sawInit  bool
+	sawFini  bool
+}
+
+type objectName struct {
+	namespace int
+	name      string
+}
+
+func newImage(space *ptrace.Space, fs fileSystem) *image {
+	return &image{
+		space: space, fileSystem: fs, flavor: trace.Unknown,
+		byID: map[trace.ObjectID]*object{}, byName: map[objectName]trace.ObjectID{}, byLinkMap: map[uint64]trace.ObjectID{},
+	}
+}
+
+func (im *image) clone(space *ptrace.Space) *image {
+	c := *im
+	c.space, c.byName, c.byLinkMap = space, maps.Clone(im.byName), maps.Clone(im.byLinkMap)
+	c.unloaded, c.namespaces = slices.Clone(im.unloaded), slices.Clone(im.namespaces)
+	for i, ids := range c.namespaces {
+		c.namespaces[i] = slices.Clone(ids)
+	}
+	c.byID, c.byAddr = make(map[trace.ObjectID]*object, len(im.byID)), make([]*object, len(im.byAddr))
+	for i, o := range im.byAddr {
+		twin := *o
+		twin.bound = slices.Clone(o.bound)
+		c.byID[o.Object], c.byAddr[i] = &twin, &twin
+	}
+	return &c
+}
+
+func (im *image) add(o *object) {
+	im.byID[o.Object] = o
+	im.byAddr = slices.Insert(im.byAddr, im.after(o.Start), o)
+	for len(im.namespaces) <= o.Namespace {
+		im.namespaces = append(im.namespaces, nil)
+	}
+	im.namespaces[o.Namespace] = append(im.namespaces[o.Namespace], o.Object)
+	im.addName(o, o.Name)
+	im.addName(o, o.Soname)
+}
+
+func (im *image) addName(o *object, name string) {
+	if key := (objectName{o.Namespace, name}); name != "" && im.byName[key] == 0 {
+		im.byName[key], o.names = o.Object, append(slices.Clip(o.names), name)
+	}
+}
+
+func (im *image) remove(o *object) {
+	delete(im.byID, o.Object)
+	delete(im.byLinkMap, o.linkMap)
+	for _, name := range o.names {
+		delete(im.byName, objectName{o.Namespace, name})
+	}
+	im.byAddr = slices.DeleteFunc(im.byAddr, func(other *object) bool { return other == o })
+	im.namespaces[o.Namespace] = slices.DeleteFunc(im.namespaces[o.Namespace], func(id trace.ObjectID) bool { return id == o.Object })
+	im.unloaded = append(im.unloaded[max(0, len(im.unloaded)-maxUnloaded+1):], o)
+}
+
+// named finds the object that a request for name would get without a search.
+func (im *image) named(namespace int, name string) *object {
+	if id := im.byName[objectName{namespace, name}]; id != 0 {
+		return im.byID[id]
+	}
+	// One loader serves every namespace.
+	if im.loader != 0 && (im.byName[objectName{0, name}] == im.loader || im.search.Provides(name)) {
+		return im.byID[im.loader]
+	}
+	return nil
+}
+
+// after gives the index of the first object that starts above addr.
+func (im *image) after(addr uint64) int {
+	i, _ := slices.BinarySearchFunc(im.byAddr, addr+1, func(o *object, addr uint64) int { return cmp.Compare(o.Start, addr) })
+	return i
+}
+
+// objectAt finds the object whose pages hold addr, or nil.
+func (im *image) objectAt(addr uint64) *object {
+	if i := im.after(addr); i > 0 && im.byAddr[i-1].holds(addr) {
+		return im.byAddr[i-1]
+	}
+	return nil
+}
+
+func (o *object) holds(addr uint64) bool { return o.Start <= addr && addr < pageUp(o.End) }
+
+// id is safe to call on nil.
+func (o *object) id() trace.ObjectID {
+	if o == nil {
+		return 0
+	}
+	return o.Object
+}
+
+// segmentAt counts the object's segments from 1, and is 0 between them. A page
+// that two segments share goes to the later.
+func (o *object) segmentAt(addr uint64) int {
+	for i, s := range slices.Backward(o.Segments) {
+		if pageDown(s.Addr) <= addr && addr < s.Addr+s.Size {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// locate names an address.
+func (im *image) locate(addr uint64) trace.Location { return im.objectAt(addr).locate(addr) }
+
+// locate is safe to call on nil.
+func (o *object) locate(addr uint64) trace.Location {
+	if o == nil {
+		return trace.Location{Addr: addr}
+	}
+	at := trace.Location{Addr: addr, Object: o.Object, Offset: addr - o.Base}
+	if name, offset, ok := o.file.SymbolAt(at.Offset); ok {
+		at.Function, at.Offset = strings.Clone(name), offset
+	}
+	return at
+}
+
+// errno gives the error in a system call's result, or zero.
+func (im *image) errno(result uint64) unix.Errno {
+	const maxErrno = 4095
+	if n := im.space.Signed(result); -maxErrno <= n && n < 0 {
+		return unix.Errno(-n)
+	}
+	return 0
+}

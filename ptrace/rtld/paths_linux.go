@@ -1,0 +1,112 @@
+package rtld
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxLinks is the kernel's own bound on a chain of symbolic links.
+const maxLinks = 40
+
+// absolute joins a relative path to dir, or to ldtui's own folder if dir is empty.
+func absolute(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		if !filepath.IsAbs(dir) {
+			here, _ := unix.Getwd()
+			dir = here + "/" + dir
+		}
+		path = dir + "/" + path
+	}
+	return tidy(path)
+}
+
+// tidy is filepath.Clean, but keeps "..", which a symbolic link may send anywhere.
+func tidy(path string) string {
+	if !strings.Contains(path, "/..") {
+		return filepath.Clean(path)
+	}
+	var tidied strings.Builder
+	for part := range strings.SplitSeq(path, "/") {
+		if part != "" && part != "." {
+			tidied.WriteString("/" + part)
+		}
+	}
+	return tidied.String()
+}
+
+// fileSystem is how a process's view of the files differs from ldtui's.
+type fileSystem struct {
+	root   string // put before a path of the process to open it; empty if they agree
+	chroot string // how /proc spells the process's root, when that is not "/"
+}
+
+func (t *thread) fileSystem() fileSystem {
+	// Other mount namespaces have other mounts, even of the same root folder.
+	const mask = unix.STATX_INO | unix.STATX_MNT_ID
+	var ours, theirs unix.Statx_t
+	root := t.Proc("root")
+	if unix.Statx(unix.AT_FDCWD, "/", 0, mask, &ours) != nil || unix.Statx(unix.AT_FDCWD, root, 0, mask, &theirs) != nil ||
+		ours.Ino == theirs.Ino && ours.Mnt_id == theirs.Mnt_id && ours.Dev_minor == theirs.Dev_minor {
+		return fileSystem{}
+	}
+	if chroot, _ := os.Readlink(root); len(chroot) > 1 {
+		return fileSystem{root, chroot}
+	}
+	return fileSystem{root: root}
+}
+
+// inRoot turns a path from /proc into the process's own name for it.
+func (fs fileSystem) inRoot(path string) string {
+	if rest, ok := strings.CutPrefix(path, fs.chroot); ok && (rest == "" || rest[0] == '/') && path != "" {
+		return "/" + strings.TrimPrefix(rest, "/")
+	}
+	return path
+}
+
+// open opens a file by the process's name for it. It never blocks.
+func (fs fileSystem) open(path string) (int, error) {
+	if fs.root == "" {
+		return unix.Open(path, readFlags, 0)
+	}
+	root, err := unix.Open(fs.root, unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(root)
+	// Absolute symbolic links must start from the process's root too.
+	return unix.Openat2(root, path, &unix.OpenHow{Flags: readFlags, Resolve: unix.RESOLVE_IN_ROOT})
+}
+
+const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
+
+// links follows the symbolic links from path to the file that /proc calls final.
+func (fs fileSystem) links(path, final string) (chain []string) {
+	if final == "" || final == path {
+		return nil
+	}
+	// A link in /proc/self would be ldtui's own.
+	for len(chain) < maxLinks && filepath.Base(path) != filepath.Base(final) && !strings.HasPrefix(path, "/proc/") && !strings.HasPrefix(path, "/dev/") {
+		target, err := os.Readlink(fs.root + path)
+		if err != nil {
+			break
+		}
+		if path = absolute(filepath.Dir(path), target); filepath.Base(path) != filepath.Base(final) {
+			chain = append(chain, path)
+		}
+	}
+	return append(chain, final)
+}
+
+// linkerName gives the libNAME.so beside a library, if that leads to the same file.
+func (fs fileSystem) linkerName(path string, id fileID) string {
+	stem, _, versioned := strings.Cut(filepath.Base(path), ".so.")
+	name := filepath.Dir(path) + "/" + stem + ".so"
+	var st unix.Stat_t
+	if versioned && unix.Stat(fs.root+name, &st) == nil && identify(&st) == id {
+		return name
+	}
+	return ""
+}

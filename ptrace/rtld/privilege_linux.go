@@ -1,0 +1,61 @@
+package rtld
+
+import (
+	"fmt"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/ptrace"
+)
+
+// privileged reports whether ldtui may trace a set-user-ID program without the
+// kernel dropping that program's privilege.
+var privileged = sync.OnceValue(func() bool {
+	var sets [2]unix.CapUserData
+	err := unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0])
+	return err == nil && sets[0].Effective&(1<<unix.CAP_SYS_PTRACE) != 0
+})
+
+// losesPrivilege reports whether the program would gain a privilege untraced
+// that it does not gain under ldtui.
+func losesPrivilege(path string) bool {
+	var st unix.Stat_t
+	if privileged() || unix.Stat(path, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG {
+		return false
+	}
+	const setGID = unix.S_ISGID | unix.S_IXGRP
+	_, noCapabilities := unix.Getxattr(path, "security.capability", nil)
+	return st.Mode&unix.S_ISUID != 0 && int(st.Uid) != os.Geteuid() ||
+		st.Mode&setGID == setGID && int(st.Gid) != os.Getegid() ||
+		noCapabilities == nil
+}
+
+func privilegeReason(path string) string {
+	return fmt.Sprintf("it runs %s, which is set-user-ID or otherwise privileged and would lose that if traced; run ldtui as root to see it", path)
+}
+
+func (w *watcher) beforeExec(t *thread, h *ptrace.Hit) {
+	if path := t.execPath(h); losesPrivilege(t.root + path) {
+		w.release(t.Process, privilegeReason(path))
+	}
+}
+
+// programTraces gives way to a program that uses ptrace itself, since a process
+// can have only one tracer.
+func (w *watcher) programTraces(t *thread, h *ptrace.Hit) {
+	switch int32(h.Args[0]) {
+	case unix.PTRACE_TRACEME:
+		w.release(t.Process, "it asked its parent to trace it")
+	case unix.PTRACE_ATTACH, unix.PTRACE_SEIZE:
+		if target := w.tracer.Thread(int(int32(h.Args[1]))); target != nil && target.Process != t.Process {
+			w.release(target.Process, fmt.Sprintf("process %d is tracing it", t.Process.PID))
+			h.WaitFor(target.Process)
+		}
+	}
+}
+
+func (w *watcher) sandbox(t *thread, _ *ptrace.Hit) {
+	_ = t.Process.Sandbox() // it fails only if the process has ended
+}

@@ -1,0 +1,148 @@
+package rtld
+
+import (
+	"os"
+	"os/signal"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/ptrace"
+)
+
+// A signal for the whole process group, such as Ctrl-C, reaches the program by
+// itself. One for ldtui alone has to be passed on. Go does not tell the two
+// apart, so the relay looks whether the program got the same signal at about the
+// same time.
+const (
+	relayGrace  = 25 * time.Millisecond
+	relayWindow = 250 * time.Millisecond
+)
+
+// relay makes ldtui stand in for the program towards whoever started it. Its
+// methods do nothing on nil.
+type relay struct {
+	pid     int
+	traced  bool
+	signals chan os.Signal
+	stopped chan struct{}
+
+	mu        sync.Mutex
+	seen      map[unix.Signal]time.Time
+	forwarded map[unix.Signal]bool // and not yet seen to arrive
+	gotFatal  bool
+	toSuspend bool // ldtui was told to stop, and will when the program has
+	asleep    bool // the program is stopped
+	ended     bool
+	leave     func() // ends the wait for children
+}
+
+func startRelay(pid int, traced bool, leave func()) *relay {
+	r := &relay{
+		pid: pid, traced: traced, leave: leave, signals: make(chan os.Signal, 16), stopped: make(chan struct{}),
+		seen: map[unix.Signal]time.Time{}, forwarded: map[unix.Signal]bool{},
+	}
+	go r.run()
+	return r
+}
+
+func (r *relay) run() {
+	for _, sig := range []os.Signal{
+		unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM,
+		unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGCONT,
+	} {
+		if !signal.Ignored(sig) {
+			signal.Notify(r.signals, sig)
+		}
+	}
+	defer signal.Stop(r.signals)
+	for {
+		select {
+		case sig := <-r.signals:
+			r.receive(sig.(unix.Signal))
+		case <-r.stopped:
+			return
+		}
+	}
+}
+
+func (r *relay) stop() {
+	if r != nil {
+		r.update(func() { r.ended = true })
+		close(r.stopped)
+	}
+}
+
+// update changes the relay's state, and stops ldtui if that is due.
+func (r *relay) update(change func()) {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if change(); r.toSuspend && (r.asleep || r.ended || !r.traced) {
+		r.toSuspend = false
+		_ = unix.Kill(os.Getpid(), unix.SIGSTOP)
+	}
+}
+
+func (r *relay) receive(sig unix.Signal) {
+	received := time.Now()
+	state, _ := ptrace.ReadSignals(r.pid)
+	// A program that takes signals with sigwait or signalfd is not seen to.
+	unseen := !r.traced || state.Blocked.Has(sig)
+	fromTerminal := (sig == unix.SIGINT || sig == unix.SIGQUIT || sig == unix.SIGTSTP) && inForeground()
+	fatal := sig == unix.SIGINT || sig == unix.SIGTERM || sig == unix.SIGHUP || sig == unix.SIGQUIT
+	r.update(func() { r.gotFatal = r.gotFatal || fatal })
+	time.Sleep(relayGrace)
+	r.update(func() {
+		switch sig {
+		case unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU:
+			r.toSuspend = !state.Ignored.Has(sig)
+		case unix.SIGCONT:
+			r.toSuspend = false
+		}
+		arrived := state.Pending.Has(sig) || received.Sub(r.seen[sig]) < relayWindow || unseen && fromTerminal
+		delete(r.seen, sig)
+		switch {
+		case r.ended && fatal:
+			r.leave()
+		case !r.ended && !arrived:
+			r.forwarded[sig] = !unseen
+			_ = unix.Kill(r.pid, sig)
+		}
+	})
+}
+
+func inForeground() bool {
+	tty, err := unix.Open("/dev/tty", readFlags, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(tty)
+	group, err := unix.IoctlGetUint32(tty, unix.TIOCGPGRP)
+	return err == nil && int(group) == unix.Getpgrp()
+}
+
+// delivered notes that the program is taking a signal.
+func (r *relay) delivered(sig unix.Signal) {
+	r.update(func() {
+		if !r.forwarded[sig] {
+			r.seen[sig] = time.Now()
+		}
+		delete(r.forwarded, sig)
+	})
+}
+
+// suspended notes whether job control has the program stopped.
+func (r *relay) suspended(asleep bool) { r.update(func() { r.asleep = asleep }) }
+
+// programEnded notes that there is nobody left to pass signals to.
+func (r *relay) programEnded() { r.update(func() { r.ended = true }) }
+
+// interrupted reports whether ldtui was told to end.
+func (r *relay) interrupted() (told bool) {
+	r.update(func() { told = r.gotFatal })
+	return told
+}

@@ -1,0 +1,153 @@
+package rtld
+
+import (
+	"slices"
+
+	"ldtui/elf"
+	"ldtui/trace"
+)
+
+// findScopes works out which search lists an object looks in, and reports those
+// that are new.
+func (w *watcher) findScopes(t *thread, o *object) {
+	if o.scopes = t.readScopes(o); o.scopes == nil {
+		o.scopes = t.inferScopes(o)
+	}
+	for _, id := range o.scopes {
+		if owner := t.byID[id]; owner.members == nil {
+			w.updateScope(t, owner)
+		}
+	}
+}
+
+func (im *image) readScopes(o *object) (owners []trace.ObjectID) {
+	layout := im.layout()
+	if layout == nil {
+		return nil
+	}
+	im.findLinkMap(o)
+	array, _ := im.space.Word(o.linkMap + layout.scope)
+	for i := uint64(0); array != 0 && i < maxScopes; i++ {
+		list, _ := im.space.Word(array + i*im.space.Arch.WordSize)
+		if list == 0 {
+			break
+		}
+		// The list that DT_SYMBOLIC adds is no object's search list.
+		if id := im.byLinkMap[list-layout.searchList]; id != 0 {
+			owners = append(owners, id)
+		}
+	}
+	return owners
+}
+
+// inferScopes gives the global scope and, for what dlopen brought in, that of the
+// library that it named.
+func (im *image) inferScopes(o *object) []trace.ObjectID {
+	owners := []trace.ObjectID{im.globalOwner(o.Namespace)}
+	for o.Reason == trace.ReasonNeeded && im.byID[o.By] != nil {
+		o = im.byID[o.By]
+	}
+	if o.Reason == trace.ReasonDlopen && o.Object != owners[0] {
+		owners = append(owners, o.Object)
+	}
+	return owners
+}
+
+// globalOwner is the object whose search list is a namespace's global scope.
+func (im *image) globalOwner(namespace int) trace.ObjectID {
+	if namespace == 0 && im.program != 0 {
+		return im.program
+	}
+	if ids := im.namespaces[namespace]; len(ids) > 0 {
+		return ids[0]
+	}
+	return 0
+}
+
+// updateScope reports an object's search list if it has changed.
+func (w *watcher) updateScope(t *thread, owner *object) {
+	if owner == nil {
+		return
+	}
+	members, inferred := t.readMembers(owner), false
+	if members == nil {
+		members, inferred = t.inferMembers(owner), true
+	}
+	if !slices.Equal(members, owner.members) {
+		owner.members = members
+		w.emit(&trace.Scope{Owner: owner.Object, Members: members, Inferred: inferred})
+	}
+}
+
+func (im *image) readMembers(owner *object) (members []trace.ObjectID) {
+	layout := im.layout()
+	if layout == nil || owner.linkMap == 0 {
+		return nil
+	}
+	list, err := im.space.Words(owner.linkMap+layout.searchList, 2)
+	if err != nil {
+		return nil
+	}
+	linkMaps, _ := im.space.Words(list[0], int(min(uint32(list[1]), maxObjects)))
+	for _, linkMap := range linkMaps {
+		if o := im.objectOf(linkMap); o != nil {
+			members = append(members, o.Object)
+		} else if owner.Namespace != 0 { // the loader's stand-in there
+			members = append(members, im.loader)
+		}
+	}
+	return members
+}
+
+// inferMembers lists an object and its dependencies, breadth first. The global
+// scope also has the preloads, and later what RTLD_GLOBAL added.
+func (im *image) inferMembers(owner *object) []trace.ObjectID {
+	var members []trace.ObjectID
+	seen := map[trace.ObjectID]bool{}
+	add := func(o *object) {
+		if o != nil && !seen[o.Object] {
+			seen[o.Object], members = true, append(members, o.Object)
+		}
+	}
+	expanded := 0
+	expand := func() {
+		for ; expanded < len(members); expanded++ {
+			for _, name := range im.byID[members[expanded]].Needed {
+				add(im.named(owner.Namespace, name))
+			}
+		}
+	}
+	add(owner)
+	if owner.Object != im.program {
+		expand()
+		return members
+	}
+	for _, id := range im.namespaces[0] {
+		if o := im.byID[id]; o.Reason == trace.ReasonPreload || o.Reason == trace.ReasonPreloadFile {
+			add(o)
+		}
+	}
+	expand()
+	for _, id := range im.madeGlobal {
+		add(im.byID[id])
+		expand()
+	}
+	return members
+}
+
+// lookup finds a symbol in a sequence of search lists, as the loader does. It
+// passes over skip.
+func (im *image) lookup(owners []trace.ObjectID, q elf.Query, skip *object) (*object, elf.Symbol) {
+	for _, id := range owners {
+		if owner := im.byID[id]; owner != nil {
+			for _, member := range owner.members {
+				if o := im.byID[member]; o != nil && o != skip {
+					if symbol, ok := o.file.Lookup(q); ok {
+						return o, symbol
+					}
+				}
+			}
+		}
+	}
+	return nil, elf.Symbol{}
+}

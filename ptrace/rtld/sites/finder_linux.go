@@ -1,0 +1,155 @@
+package sites
+
+import (
+	"bytes"
+	"slices"
+
+	"ldtui/elf"
+	"ldtui/ptrace"
+	"ldtui/ptrace/machine"
+)
+
+// maxFunction bounds the functions that are decoded. The largest that has a
+// site is under 8 KiB.
+const maxFunction = 64 << 10
+
+// finder collects the sites of one file.
+type finder struct {
+	Set
+	arch      *machine.Arch
+	file      *elf.File
+	functions map[uint64]*machine.Function // by start; nil if it does not decode
+}
+
+func newFinder(arch *machine.Arch, file *elf.File) *finder {
+	return &finder{arch: arch, file: file, functions: map[uint64]*machine.Function{}}
+}
+
+// scan runs a search over each executable segment.
+func (f *finder) scan(search func(text []byte, addr uint64) []uint64) (found []uint64) {
+	for _, segment := range f.file.Segments {
+		if segment.Exec {
+			found = append(found, search(f.file.Bytes(segment.Addr, segment.FileSize), segment.Addr)...)
+		}
+	}
+	return found
+}
+
+func (f *finder) decode(bounds elf.Range) *machine.Function {
+	const padding = 32
+	if bounds.Size() > maxFunction {
+		return nil
+	}
+	// A copy, because hooks outlive the file's contents.
+	function, _ := f.arch.Function(bytes.Clone(f.file.Bytes(bounds.Start, bounds.Size()+padding)), bounds.Start, bounds.End)
+	return function
+}
+
+// function decodes the function around addr, or returns nil.
+func (f *finder) function(addr uint64) *machine.Function {
+	bounds, ok := f.file.FuncBounds(addr)
+	if !ok {
+		return nil
+	}
+	function, seen := f.functions[bounds.Start]
+	if !seen {
+		if function = f.decode(bounds); function != nil && !f.addColdParts(function) {
+			function = nil
+		}
+		f.functions[bounds.Start] = function
+	}
+	return function
+}
+
+// addColdParts tells a function of the code that it branches out to.
+func (f *finder) addColdParts(function *machine.Function) bool {
+	for _, inst := range function.Insts {
+		if inst.Flow != machine.Branch || function.Contains(inst.Target) {
+			continue
+		}
+		bounds, _ := f.file.FuncBounds(inst.Target)
+		part := f.decode(bounds)
+		if part == nil {
+			return false
+		}
+		function.AddPart(part)
+	}
+	return true
+}
+
+// instruction finds the instruction that starts at addr.
+func (f *finder) instruction(addr uint64) (function *machine.Function, index int, ok bool) {
+	if function = f.function(addr); function == nil {
+		return nil, 0, false
+	}
+	index, ok = function.Index(addr)
+	return function, index, ok
+}
+
+// exported decodes every version of an exported function.
+func (f *finder) exported(name string) (functions []*machine.Function) {
+	for _, symbol := range f.file.Definitions(name) {
+		if function := f.function(symbol.Value); function != nil && function.Start == symbol.Value && !slices.Contains(functions, function) {
+			functions = append(functions, function)
+		}
+	}
+	return functions
+}
+
+// mentioning decodes the functions that refer to a string, given its start.
+func (f *finder) mentioning(text string) (functions []*machine.Function) {
+	for _, segment := range f.file.Segments {
+		if segment.Write {
+			continue
+		}
+		for offset := range machine.Occurrences(f.file.Bytes(segment.Addr, segment.FileSize), []byte(text)) {
+			target := segment.Addr + uint64(offset)
+			for _, addr := range f.scan(func(code []byte, addr uint64) []uint64 { return f.arch.References(code, addr, target) }) {
+				if function, _, ok := f.instruction(addr); ok && !slices.Contains(functions, function) {
+					functions = append(functions, function)
+				}
+			}
+		}
+	}
+	return functions
+}
+
+// add puts a hook before the instruction at addr, unless it has that hook.
+func (f *finder) add(function *machine.Function, addr uint64, hook ptrace.Hook) {
+	_, isInstruction := function.Index(addr)
+	if isInstruction && !slices.ContainsFunc(f.Hooks, func(h ptrace.Hook) bool { return h.Addr == addr && h.Kind == hook.Kind && h.Only == hook.Only }) {
+		hook.In, hook.Addr = function, addr
+		f.Hooks = append(f.Hooks, hook)
+	}
+}
+
+// atEntry hooks the first instruction of an exported function.
+func (f *finder) atEntry(name string, hook ptrace.Hook) {
+	for _, function := range f.exported(name) {
+		f.add(function, function.Start, hook)
+	}
+}
+
+// atReturns hooks each return instruction of a function, and of those that it
+// ends by jumping to.
+func (f *finder) atReturns(function *machine.Function, hook ptrace.Hook) {
+	for pending, i := []*machine.Function{function}, 0; i < len(pending); i++ {
+		for _, inst := range pending[i].Insts {
+			if inst.Flow == machine.Return {
+				f.add(pending[i], inst.Addr, hook)
+			}
+			if inst.Flow == machine.Jump && inst.Target != 0 && !pending[i].Contains(inst.Target) {
+				if next := f.function(inst.Target); next != nil && !slices.Contains(pending, next) {
+					pending = append(pending, next)
+				}
+			}
+		}
+	}
+}
+
+// require notes what cannot be seen if a kind of hook was not found.
+func (f *finder) require(what string, kinds ...int) {
+	if slices.ContainsFunc(kinds, func(kind int) bool { return !f.Has(kind) }) {
+		f.Missing = append(f.Missing, what)
+	}
+}

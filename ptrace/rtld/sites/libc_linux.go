@@ -1,0 +1,98 @@
+package sites
+
+import (
+	"ldtui/elf"
+	"ldtui/ptrace"
+	"ldtui/ptrace/machine"
+)
+
+// Libc finds the sites in libc or libdl. With guardExec it also hooks the moment
+// before an exec.
+func Libc(arch *machine.Arch, file *elf.File, guardExec bool) Set {
+	f := newFinder(arch, file)
+	f.findDlFunctions()
+	f.findErrors()
+	f.findMain()
+	f.findExec(guardExec)
+
+	arg := arch.Args
+	f.atEntry("__cxa_thread_atexit_impl", ptrace.Hook{Kind: ThreadAtExit, Args: args(arg[0], arg[2])})
+	f.atEntry("prctl", ptrace.Hook{Kind: Sandbox, Wait: true, Only: prSetSeccomp, Args: arg[:1]})
+	f.atEntry("prctl", ptrace.Hook{Kind: Sandbox, Wait: true, Only: prSetTSC, Args: arg[:1]})
+	f.atEntry("ptrace", ptrace.Hook{Kind: Ptrace, Wait: true, Args: arg[:2]})
+	f.atEntry("syscall", ptrace.Hook{Kind: Sandbox, Wait: true, Only: uint16(arch.Syscalls.Seccomp), Args: arg[:1]})
+	return f.Set
+}
+
+// The options of prctl after which a probe could be fatal.
+const (
+	prSetSeccomp = 22
+	prSetTSC     = 26
+)
+
+func (f *finder) findDlFunctions() {
+	arg, caller := f.arch.Args, f.arch.ReturnAddress
+	returned := ptrace.Hook{Kind: DlReturn, Args: args(f.arch.Result)}
+	// A thread waits wherever the tracer has to look at the loader's state.
+	for _, call := range []struct {
+		name  string
+		entry ptrace.Hook
+	}{
+		{"dlopen", ptrace.Hook{Kind: Dlopen, Wait: true, Text: true, Args: args(arg[0], arg[1], caller)}},
+		{"dlmopen", ptrace.Hook{Kind: Dlmopen, Wait: true, Text: true, Args: args(arg[1], arg[2], caller, arg[0])}},
+		{"dlsym", ptrace.Hook{Kind: Dlsym, Text: true, Args: args(arg[1], arg[0], caller)}},
+		{"dlvsym", ptrace.Hook{Kind: Dlvsym, Wait: true, Text: true, Args: args(arg[1], arg[0], caller, arg[2])}},
+		{"dlclose", ptrace.Hook{Kind: Dlclose, Wait: true, Args: args(arg[0], caller)}},
+		{"dlerror", ptrace.Hook{Kind: Dlerror, Args: args(caller)}},
+	} {
+		functions := f.exported(call.name)
+		if len(functions) == 0 && len(f.file.Definitions(call.name)) > 0 {
+			f.Missing = append(f.Missing, "calls of "+call.name)
+		}
+		returned.Wait, returned.Text = call.entry.Wait, call.entry.Kind == Dlerror
+		for _, function := range functions {
+			f.add(function, function.Start, call.entry)
+			f.atReturns(function, returned)
+		}
+	}
+}
+
+// findMain hooks the calls of the program's initializers and of main. Since
+// glibc 2.34 the last is in a helper that lies just before __libc_start_main.
+func (f *finder) findMain() {
+	const nearby = 1024
+	for _, function := range f.exported("__libc_start_main") {
+		f.add(function, function.Start, ptrace.Hook{Kind: StartMain, Wait: true, Args: args(f.arch.Args[0], f.arch.Args[3])})
+		f.aroundIndirectCalls(function)
+		for _, inst := range function.Insts {
+			if inst.Flow != machine.Call || function.Start-inst.Target >= nearby {
+				continue
+			}
+			if helper := f.function(inst.Target); helper != nil {
+				f.aroundIndirectCalls(helper)
+			}
+		}
+	}
+}
+
+func (f *finder) findExec(guard bool) {
+	calls, arg, result := f.arch.Syscalls, f.arch.SyscallArgs, f.arch.Result
+	after := map[int64]ptrace.Hook{
+		calls.Execve:   {Kind: ExecFailed, Wait: true, Args: args(arg[0], result)},
+		calls.Execveat: {Kind: ExecFailed, Wait: true, Args: args(arg[1], result, arg[0])},
+	}
+	var before map[int64]ptrace.Hook
+	if guard {
+		before = map[int64]ptrace.Hook{
+			calls.Execve:   {Kind: BeforeExec, Wait: true, Args: args(arg[0], result)},
+			calls.Execveat: {Kind: BeforeExec, Wait: true, Args: args(arg[1], result, arg[0])},
+		}
+	}
+	for _, name := range []string{"execve", "execveat", "fexecve"} {
+		for _, function := range f.exported(name) {
+			for i := range function.Insts {
+				f.aroundSyscall(function, i, before, after)
+			}
+		}
+	}
+}

@@ -1,0 +1,71 @@
+// Package sites finds the places worth hooking in a stripped loader and its C
+// library. Each is found by a byte scan, and confirmed by decoding the function
+// around it, whose bounds the unwinding tables give.
+package sites
+
+import (
+	"ldtui/elf"
+	"ldtui/ptrace"
+	"ldtui/ptrace/machine"
+)
+
+// The kinds of hook, each with the Args of its hits.
+const (
+	Open     = iota + 1 // path, flags, result
+	Mmap                // result, size, prot, flags, fd, offset
+	Mprotect            // result, addr, size, prot
+	Munmap              // result, addr, size
+	Close               // fd; before the call
+	Print               // fd, iov, count; before the call
+
+	LazyBind   // target, link map, index in DT_JMPREL, caller
+	DebugState // none: the loader tells debuggers of a change
+	Error      // errno, object's name, occasion, message
+	Exception  // errno, pointer to the name and message, occasion, caller
+
+	Call      // target: perhaps an initializer, a finalizer or main
+	Return    // none: after a Call
+	StartMain // main, and the program's own init function on older glibc
+
+	Dlopen       // name, flags, caller
+	Dlmopen      // name, flags, caller, namespace
+	InternalOpen // name, flags, caller
+	Dlsym        // symbol, handle, caller
+	Dlvsym       // symbol, handle, caller, version
+	Dlclose      // handle, caller
+	Dlerror      // caller
+	DlReturn     // result: from any of the above
+	ThreadAtExit // destructor, an address in its object
+	ExecFailed   // path, result, and for execveat the folder's descriptor
+	BeforeExec   // the same, with no result yet
+	Sandbox      // none: the process is about to restrict itself
+	Ptrace       // request, pid
+)
+
+// Set is what was found in one file.
+type Set struct {
+	Hooks []ptrace.Hook
+	// Missing names what cannot be seen, because its sites were not found.
+	Missing []string
+	// Resolvers are the lazy-binding trampolines that have a hook.
+	Resolvers []elf.Range
+	// InternalOpen is the function that every load after start-up goes through.
+	InternalOpen elf.Range
+}
+
+// Has reports whether the set has a hook of some kind.
+func (s *Set) Has(kind int) bool {
+	for i := range s.Hooks {
+		if s.Hooks[i].Kind == kind {
+			return true
+		}
+	}
+	return false
+}
+
+func args(operands ...machine.Operand) []machine.Operand { return operands }
+
+// FollowsLoads reports whether the set sees every library being mapped.
+func (s *Set) FollowsLoads() bool {
+	return s.Has(Open) && s.Has(Mmap) && s.Has(Mprotect) && s.Has(Munmap) && s.Has(Close)
+}

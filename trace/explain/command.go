@@ -1,0 +1,4 @@
+package explain
+
+// DoctorCommand gives the shell command that diagnoses the trace at path.
+func DoctorCommand(path string) string { return "ldtui doctor " + shell(path) }
