@@ -10,44 +10,45 @@ import (
 	"ldtui/elf/elftest"
 )
 
-const arm64Clang = "clang --target=aarch64-linux-gnu -nostdlib -fuse-ld=lld -Qunused-arguments"
+const (
+	arm64Clang = "clang --target=aarch64-linux-gnu -nostdlib -fuse-ld=lld -Qunused-arguments"
+	amd64Host  = "/lib64/ld-linux-x86-64.so.2"
+)
 
 // variant is one way to build the fixtures.
 type variant struct {
-	name, tool, cc, flags string
+	name, needs, cc, flags string
 	programOnly           bool
 }
 
 var variants = []variant{
 	{name: "bfd"},
 	{name: "bfd-now", flags: "-Wl,-z,now"},
-	{name: "bfd-ibt", flags: "-fcf-protection -Wl,-z,ibtplt"},
+	{name: "bfd-ibt", needs: amd64Host, flags: "-fcf-protection -Wl,-z,ibtplt"},
 	{name: "bfd-relr", flags: "-Wl,-z,pack-relative-relocs"},
 	{name: "bfd-sysv", flags: "-Wl,--hash-style=sysv"},
-	{name: "bfd-tlsdesc", flags: "-mtls-dialect=gnu2"},
+	{name: "bfd-tlsdesc", needs: amd64Host, flags: "-mtls-dialect=gnu2"},
 	{name: "bfd-fixed", flags: "-fno-pie -no-pie", programOnly: true},
-	{name: "gold", tool: "ld.gold", flags: "-fuse-ld=gold"},
-	{name: "lld", tool: "ld.lld", flags: "-fuse-ld=lld"},
-	{name: "lld-ibt", tool: "ld.lld", flags: "-fuse-ld=lld -fcf-protection -Wl,-z,force-ibt"},
-	{name: "mold", tool: "mold", flags: "-fuse-ld=mold"},
-	{name: "musl", tool: "musl-gcc", cc: "musl-gcc"},
-	{name: "i386", tool: "/usr/lib32/crti.o", flags: elftest.M32},
-	{name: "i386-ibt", tool: "/usr/lib32/crti.o", flags: elftest.M32 + " -fcf-protection -Wl,-z,ibtplt"},
-	{name: "i386-relr", tool: "/usr/lib32/crti.o", flags: elftest.M32 + " -Wl,-z,pack-relative-relocs"},
-	{name: "i386-fixed", tool: "/usr/lib32/crti.o", flags: elftest.M32 + " -fno-pie -no-pie", programOnly: true},
-	{name: "i386-lld", tool: "ld.lld", flags: elftest.M32 + " -fuse-ld=lld"},
-	{name: "i386-mold", tool: "mold", flags: elftest.M32 + " -fuse-ld=mold"},
-	{name: "arm64", tool: "clang", cc: arm64Clang},
-	{name: "arm64-bti", tool: "clang", cc: arm64Clang, flags: "-mbranch-protection=standard -Wl,-z,force-bti,-z,pac-plt"},
+	{name: "gold", needs: "ld.gold", flags: "-fuse-ld=gold"},
+	{name: "lld", needs: "ld.lld", flags: "-fuse-ld=lld"},
+	{name: "lld-ibt", needs: "ld.lld " + amd64Host, flags: "-fuse-ld=lld -fcf-protection -Wl,-z,force-ibt"},
+	{name: "mold", needs: "mold", flags: "-fuse-ld=mold"},
+	{name: "musl", needs: "musl-gcc", cc: "musl-gcc"},
+	{name: "i386", needs: elftest.M32Runtime, flags: elftest.M32},
+	{name: "i386-ibt", needs: elftest.M32Runtime, flags: elftest.M32 + " -fcf-protection -Wl,-z,ibtplt"},
+	{name: "i386-relr", needs: elftest.M32Runtime, flags: elftest.M32 + " -Wl,-z,pack-relative-relocs"},
+	{name: "i386-fixed", needs: elftest.M32Runtime, flags: elftest.M32 + " -fno-pie -no-pie", programOnly: true},
+	{name: "i386-lld", needs: "ld.lld " + elftest.M32Runtime, flags: elftest.M32 + " -fuse-ld=lld"},
+	{name: "i386-mold", needs: "mold " + elftest.M32Runtime, flags: elftest.M32 + " -fuse-ld=mold"},
+	{name: "arm64", needs: "clang ld.lld", cc: arm64Clang},
+	{name: "arm64-bti", needs: "clang ld.lld", cc: arm64Clang, flags: "-mbranch-protection=standard -Wl,-z,force-bti,-z,pac-plt"},
 }
 
 // build returns the paths of the sample library and program, as far as the
 // variant can make them.
 func (v variant) build(t *testing.T) []string {
 	t.Helper()
-	if v.tool != "" {
-		elftest.Need(t, v.tool)
-	}
+	elftest.Need(t, strings.Fields(v.needs)...)
 	env := []string{elftest.CC(v.cc), elftest.Flags(v.flags)}
 	var paths []string
 	if !v.programOnly {

@@ -41,7 +41,7 @@ func readEverything(data []byte) {
 func seeds(t testing.TB) [][]byte {
 	t.Helper()
 	const dense = "-Wl,-z,noseparate-code,-z,max-page-size=16,-z,common-page-size=16"
-	elftest.Need(t, "/usr/lib32/crti.o", "clang", "ld.lld")
+	elftest.Need(t, elftest.M32Runtime, "clang", "ld.lld")
 	c := elftest.Build(t, "elf/sample", elftest.Flags(dense, "-Wl,-z,pack-relative-relocs"))
 	elftest.Output(t, "ar", "rcs", c.Path("lib.a"), c.Path("lib.o"))
 	return [][]byte{

@@ -96,10 +96,11 @@ func (o *Object) Relocs() []PendingReloc {
 		table := relocTable{image{window(o.contents(s), 0, budget), o.wide}, s.Type == elf.SHT_RELA}
 		budget -= uint64(len(table.data))
 		for i := range table.len() {
-			r := table.entry(i)
-			pending := PendingReloc{Section: o.sectionName(uint64(s.info)), Offset: r.Offset, Type: o.typeName(r.Type), Addend: r.Addend}
-			if uint64(r.Symbol) < uint64(len(o.Symbols)) {
-				pending.Symbol = o.Symbols[r.Symbol].Name
+			b := table.data[i*table.entrySize():]
+			symbol, number := table.info(b)
+			pending := PendingReloc{Section: o.sectionName(uint64(s.info)), Offset: table.word(b), Type: o.typeName(number), Addend: table.addend(b)}
+			if uint64(symbol) < uint64(len(o.Symbols)) {
+				pending.Symbol = o.Symbols[symbol].Name
 			}
 			relocs = append(relocs, pending)
 		}

@@ -8,8 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// readLimit is the size up to which copying a file is cheaper than mapping it.
-const readLimit = 128 << 10
+// readLimit is the size up to which copying a file costs little more than
+// mapping it. A copy cannot change, and is freed when it is no longer used.
+const readLimit = 24 << 10
 
 // Open reads the program or library at path. It never blocks on a pipe or a
 // device. A large file stays mapped for the life of the process, so callers

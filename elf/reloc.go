@@ -22,30 +22,31 @@ type relocTable struct {
 	addends bool
 }
 
-func (t relocTable) entrySize() int {
+func (t *relocTable) entrySize() int {
 	if t.addends {
 		return 3 * t.wordSize()
 	}
 	return 2 * t.wordSize()
 }
 
-func (t relocTable) len() int { return len(t.data) / t.entrySize() }
+func (t *relocTable) len() int { return len(t.data) / t.entrySize() }
 
-// entry decodes all but the RelocType. The index must be in range.
-func (t relocTable) entry(index int) (r Reloc) {
-	b := t.data[index*t.entrySize():]
+// info decodes what the entry at the start of b refers to, and how.
+func (t *relocTable) info(b []byte) (symbol, number uint32) {
 	if t.wide {
-		r = Reloc{Offset: u64(b), Type: u32(b[8:]), Symbol: u32(b[12:])}
-		if t.addends {
-			r.Addend = int64(u64(b[16:]))
-		}
-		return r
+		return u32(b[12:]), u32(b[8:])
 	}
-	r = Reloc{Offset: uint64(u32(b)), Type: uint32(b[4]), Symbol: u32(b[4:]) >> 8}
-	if t.addends {
-		r.Addend = int64(s32(b[8:]))
+	return u32(b[4:]) >> 8, uint32(b[4])
+}
+
+func (t *relocTable) addend(b []byte) int64 {
+	switch {
+	case !t.addends:
+		return 0
+	case t.wide:
+		return int64(u64(b[16:]))
 	}
-	return r
+	return int64(s32(b[8:]))
 }
 
 func (f *File) relocTable(addr, size Tag, addends bool) relocTable {
@@ -69,23 +70,27 @@ func (f *File) dataRelocs() (table relocTable, skipped int) {
 	return table, skipped
 }
 
-func (f *File) reloc(table relocTable, index int, plt bool) Reloc {
-	r := table.entry(index)
-	r.RelocType, r.PLT = relocType(f.Target.Machine, r.Type), plt
+// decodeReloc fills r from the entry at the start of b. Returning a Reloc would
+// cost several times as much, in copies of a struct that was just written.
+func (f *File) decodeReloc(r *Reloc, table *relocTable, b []byte) {
+	r.Symbol, r.Type = table.info(b)
+	r.Offset, r.Addend, r.RelocType = table.word(b), table.addend(b), relocType(f.Target.Machine, r.Type)
 	if !table.addends && r.Width == 4 && r.Class != ClassJumpSlot && r.Class != ClassGOTData {
 		r.Addend = int64(int32(f.Word(r.Offset)))
 	}
-	return r
 }
 
 // relocs yields the relocations after the relative run, with or without a symbol.
 func (f *File) relocs(symbolic bool) iter.Seq[Reloc] {
 	return func(yield func(Reloc) bool) {
 		data, _ := f.dataRelocs()
-		for n, table := range [...]relocTable{data, f.dyn().pltRelocs} {
-			for i := range table.len() {
-				r := f.reloc(table, i, n == 1)
-				if (r.Symbol != 0) == symbolic && r.Class != ClassNone && !yield(r) {
+		for n, table := range [...]*relocTable{&data, &f.dyn().pltRelocs} {
+			r, size := Reloc{PLT: n == 1}, table.entrySize()
+			for b := table.data; len(b) >= size; b = b[size:] {
+				if symbol, _ := table.info(b); (symbol != 0) != symbolic {
+					continue
+				}
+				if f.decodeReloc(&r, table, b); r.Class != ClassNone && !yield(r) {
 					return
 				}
 			}
@@ -113,12 +118,14 @@ func (f *File) NumPLTRelocs() int { return f.dyn().pltRelocs.len() }
 
 // PLTReloc returns an entry of DT_JMPREL, by the index that the PLT gives to
 // the resolver. On i386 that is a byte offset: divide it by 8.
-func (f *File) PLTReloc(index int) (Reloc, bool) {
-	table := f.dyn().pltRelocs
+func (f *File) PLTReloc(index int) (r Reloc, ok bool) {
+	table := &f.dyn().pltRelocs
 	if index < 0 || index >= table.len() {
 		return Reloc{}, false
 	}
-	return f.reloc(table, index, true), true
+	r.PLT = true
+	f.decodeReloc(&r, table, table.data[index*table.entrySize():])
+	return r, true
 }
 
 // The tags of packed relative relocations, which debug/elf lacks.

@@ -69,16 +69,28 @@ type symbolTable struct {
 	names []byte
 }
 
-func (t *symbolTable) len() uint32 { return uint32(len(t.data) / t.pick(16, 24)) }
+func (t *symbolTable) len() uint32 {
+	if t.wide { // constant divisors become multiplications
+		return uint32(len(t.data) / 24)
+	}
+	return uint32(len(t.data) / 16)
+}
 
 // entry decodes a symbol without touching its name. The index must be in range.
-func (t *symbolTable) entry(index uint32) Symbol {
+func (t *symbolTable) entry(index uint32) (s Symbol) {
+	t.decode(&s, index)
+	return s
+}
+
+func (t *symbolTable) decode(s *Symbol, index uint32) {
+	s.Index = index
 	if t.wide {
 		b := t.data[int(index)*24:][:24]
-		return Symbol{Index: index, info: b[4], other: b[5], Section: elf.SectionIndex(u16(b[6:])), Value: u64(b[8:]), Size: u64(b[16:])}
+		s.info, s.other, s.Section, s.Value, s.Size = b[4], b[5], elf.SectionIndex(u16(b[6:])), u64(b[8:]), u64(b[16:])
+		return
 	}
 	b := t.data[int(index)*16:][:16]
-	return Symbol{Index: index, info: b[12], other: b[13], Section: elf.SectionIndex(u16(b[14:])), Value: uint64(u32(b[4:])), Size: uint64(u32(b[8:]))}
+	s.info, s.other, s.Section, s.Value, s.Size = b[12], b[13], elf.SectionIndex(u16(b[14:])), uint64(u32(b[4:])), uint64(u32(b[8:]))
 }
 
 func (t *symbolTable) nameOffset(index uint32) uint64 {
@@ -88,12 +100,13 @@ func (t *symbolTable) nameOffset(index uint32) uint64 {
 func (t *symbolTable) name(index uint32) string { return cString(t.names, t.nameOffset(index)) }
 
 // Symbol returns a dynamic symbol, or the zero Symbol for an index outside the file.
-func (f *File) Symbol(index uint32) Symbol {
+func (f *File) Symbol(index uint32) (s Symbol) {
 	t := f.dyn()
 	if index >= t.symbols.len() {
 		return Symbol{}
 	}
-	s, versym := t.symbols.entry(index), t.versymOf(index)
+	t.symbols.decode(&s, index)
+	versym := t.versymOf(index)
 	s.Name, s.Version, s.Hidden = t.symbols.name(index), f.versionName(versym), versym&versionHidden != 0
 	return s
 }

@@ -21,11 +21,13 @@ func newInspectCommand() *cobra.Command {
 		Short: "Describe a program, library, object or archive without running it",
 		Long: `Describe a file without running it or its loader.
 
-For a program or library: its interpreter, soname, search path, binding mode,
-RELRO, segments, PLT entries and exports, with the dependency tree and the
-provider of each import as predicted under your LD_LIBRARY_PATH and LD_PRELOAD.
-For an object (.o): its sections, symbols and pending relocations.
-For an archive (.a): its members.`,
+For a program or library it shows the interpreter, soname, search path,
+binding mode, RELRO, segments, PLT entries and exports. It predicts the
+dependency tree and each import's provider under your LD_LIBRARY_PATH and
+LD_PRELOAD.
+
+For an object (.o) it shows the sections, symbols and pending relocations,
+and for an archive (.a) the members.`,
 		Example: `  ldtui inspect /bin/ls
   ldtui inspect --demangle ./libplugin.so
   ldtui inspect main.o

@@ -143,8 +143,12 @@ func CC(command string) string { return "LDTUI_TEST_CC=" + command }
 // Flags is an argument for [Build] that adds to every compiler command.
 func Flags(flags ...string) string { return "LDTUI_TEST_FLAGS=" + strings.Join(flags, " ") }
 
-// M32 is the flags that build for i386 with Debian's libc6-dev-i386.
-const M32 = "-m32 -idirafter /usr/include/x86_64-linux-gnu"
+const (
+	// M32 is the flags that build for i386 with Debian's libc6-dev-i386.
+	M32 = "-m32 -idirafter /usr/include/x86_64-linux-gnu"
+	// M32Runtime is the file to [Need] before using [M32].
+	M32Runtime = "/usr/lib32/crti.o"
+)
 
 func readCase(t testing.TB, name, dir string) Case {
 	t.Helper()

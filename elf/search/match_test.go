@@ -41,7 +41,9 @@ func TestLabelsMatchLDDebug(t *testing.T) {
 		for machine, flags := range map[string]string{"native": "", "i386": elftest.M32} {
 			t.Run(name+"/"+machine, func(t *testing.T) {
 				t.Parallel()
-				elftest.Need(t, "/usr/lib32/crti.o")
+				if flags != "" {
+					elftest.Need(t, elftest.M32Runtime)
+				}
 				checkLabels(t, elftest.Build(t, name, elftest.Flags(flags)))
 			})
 		}
