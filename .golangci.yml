@@ -63,7 +63,8 @@ linters:
           deny: *ldtui
         ptrace:
           list-mode: lax
-          files: ["**/ptrace/*.go", "!$test"]
+          files: ["**/ptrace/*.go", "**/ptrace/machine/*.go", "!$test"]
+          allow: [ldtui/ptrace/machine]
           deny: *ldtui
         rtld:
           list-mode: lax

@@ -18,7 +18,7 @@ const (
 // variant is one way to build the fixtures.
 type variant struct {
 	name, needs, cc, flags string
-	programOnly           bool
+	programOnly            bool
 }
 
 var variants = []variant{
