@@ -27,7 +27,10 @@ func (d *Debugger) header(s scene) ui.Line {
 	position := ui.Concat(ui.Muted.Of("event "), ui.Bold.Format("%d", s.Seq()), ui.Muted.Format("/%d", d.tl.Head()))
 
 	room := d.width - 2 - position.Width() - 2
-	left := ui.FirstFit(room, ui.Join(ui.Space(2), name, pid, status), ui.Join(ui.Space(2), name, status), status)
+	left := ui.FirstFit(room-2-phases(s.Phase(), "▸").Width(), ui.Join(ui.Space(2), name, pid, status), ui.Join(ui.Space(2), name, status), nil)
+	if left == nil {
+		left = ui.FirstFit(room, ui.Join(ui.Space(2), name, status), status)
+	}
 	room -= left.Width() + 2
 	middle := ui.FirstFit(room, phases(s.Phase(), " ▸ "), phases(s.Phase(), "▸"), currentPhase(s.Phase()), nil)
 	// The phases stay centred on the screen for as long as they can.

@@ -15,18 +15,20 @@ func (d *Debugger) objectsBox() ui.Box {
 
 func (d *Debugger) objectTree(s scene, inside area) *content {
 	nodes := s.Tree()
-	current := trace.Subject(s.Event().Data)
+	current := s.changedObject()
 	c := &content{
 		Rows: ui.Rows{
-			Columns: []ui.Column{{Min: 13, Fill: true}, {Right: true, Spare: 1}},
+			Columns: []ui.Column{{Min: 1}},
 			Len:     len(nodes), Moment: int(s.object), Edition: [...]any{s.image(), s.OfKind(trace.KindLoad).Len(), len(nodes)},
 			Home: max(slices.IndexFunc(nodes, func(n trace.Node[trace.Object]) bool { return n.Item.ID == s.object }), 0),
 			Row: func(i int) ui.Row {
 				o := nodes[i].Item
-				return ui.Row{
-					Cells:   []ui.Line{ui.Concat(branches(nodes, i, min(inside.width/7, maxBranches)), s.name(o.ID)), s.slotCount(o)},
-					Changed: o.ID == current,
+				name, count := ui.Concat(branches(nodes, i, min(inside.width/7, maxBranches)), s.name(o.ID)), s.slotCount(o)
+				const margins, leastName = 2, 14
+				if room := inside.width - margins - count.Width() - 1; room < min(name.Width(), leastName) {
+					count = nil
 				}
+				return ui.Row{Cells: []ui.Line{ui.Spread(name, count, inside.width-margins)}, Changed: o.ID == current}
 			},
 			Text: func(i int) string { return text.Safe(s.Trace().Path(nodes[i].Item.ID)) },
 		},
@@ -40,7 +42,9 @@ func (d *Debugger) objectTree(s scene, inside area) *content {
 		breakAt: func(i int) Breakpoint { return literalBreakpoint("init", path.Base(nodes[i].Item.Path)) },
 		copy:    func(i int) string { return text.Safe(nodes[i].Item.Path) },
 		below:   func(i, _ int) []ui.Line { return s.objectFacts(nodes[i].Item, inside.width) },
-		reserve: min(inside.height/4, 8),
+	}
+	if inside.height >= 20 {
+		c.reserve = 6
 	}
 	if len(nodes) > 0 {
 		c.note = ui.Muted.Format("%d loaded", len(nodes))
@@ -95,19 +99,18 @@ func (s scene) objectFacts(o trace.Object, width int) []ui.Line {
 	case o.Relocated != trace.None:
 		stage = "relocated"
 	}
-	lines := []ui.Line{ui.Rule(s.name(o.ID), width)}
-	for _, line := range []ui.Line{
+	lines := []ui.Line{
 		ui.Muted.Of(s.names.Origin(s.State, o)),
-		when(o.Role != trace.RoleVDSO, ui.Plain.Of(text.Safe(o.Path))),
-		fact("base ", text.Hex(o.Base)),
-		fact("state", stage),
-		when(o.OpenCount > 0, fact("open ", text.Count(o.OpenCount, "time"))),
-	} {
-		if line != nil {
-			lines = append(lines, paragraph(line, width)...)
-		}
+		ui.Muted.Of(stage),
+		fact("base", text.Hex(o.Base)),
 	}
-	return lines
+	if o.OpenCount > 0 {
+		lines[1] = facts(lines[1], ui.Muted.Format("%d open", o.OpenCount))
+	}
+	if o.Role != trace.RoleVDSO {
+		lines = slices.Insert(lines, 0, ui.Plain.Of(ui.Tail(text.Safe(path.Dir(o.Path)), width-2)))
+	}
+	return append([]ui.Line{ui.Rule(s.name(o.ID), width)}, ui.Indent(lines...)...)
 }
 
 // showObject opens an object's Load event, with the rest of its life so far.

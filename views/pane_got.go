@@ -23,7 +23,7 @@ func (d *Debugger) gotPane(s scene, inside area) *content {
 	return &content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
-				{Title: "slot", Spare: 2}, {Title: "symbol", Min: 14}, {Title: "points to", Min: 20},
+				{Title: "slot", Spare: 2}, {Title: "symbol", Min: max(inside.width/4, 14)}, {Title: "points to", Min: max(inside.width/3, 20)},
 				{Title: "value", Spare: 4}, {Title: "type", Spare: 3}, {Title: "bound", Spare: 1},
 			},
 			Len: len(slots), Home: home, Moment: moment, Edition: s.moment(),

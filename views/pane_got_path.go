@@ -101,7 +101,7 @@ func (s scene) stages(g trace.GOTSlot, now *trace.Step, resolving bool) []stage 
 	} else {
 		stages[0].roles = []trace.StepRole{trace.StepGOTJump}
 	}
-	stages = append(stages, stage{title: "GOT slot", name: "[" + shortAddress(g.Addr) + "]", detail: text.Hex(g.Value()), style: ui.Plain})
+	stages = append(stages, stage{title: "GOT slot", name: shortAddress(g.Addr), detail: text.Hex(g.Value()), style: ui.Plain})
 	if resolving && (g.Lazy != nil || g.Bind.FirstCall()) {
 		stages = append(stages, stage{
 			title: "loader", name: "resolver", detail: "via PLT0", style: ui.Warn, pending: true,
@@ -119,11 +119,11 @@ func (s scene) stages(g trace.GOTSlot, now *trace.Step, resolving bool) []stage 
 
 func (st stage) holds(now *trace.Step) bool { return now != nil && slices.Contains(st.roles, now.Role) }
 
-func (st stage) arrow() ui.Line {
+func (st stage) arrow(solid, dashed string) ui.Line {
 	if st.pending {
-		return ui.Warn.Of("┄►")
+		return ui.Warn.Of(dashed)
 	}
-	return ui.Plain.Of("─►")
+	return ui.Plain.Of(solid)
 }
 
 // share cuts the widest of the widths until they fit the room.
@@ -139,7 +139,7 @@ func share(widths []int, room int) {
 }
 
 func flatPath(stages []stage, now *trace.Step, width int) []ui.Line {
-	const arrowWidth = 4
+	const arrowWidth = 3
 	widths := make([]int, len(stages))
 	for i, st := range stages {
 		widths[i] = max(ui.Plain.Of(st.name).Width(), len(st.title))
@@ -148,7 +148,7 @@ func flatPath(stages []stage, now *trace.Step, width int) []ui.Line {
 	var titles, names ui.Line
 	for i, st := range stages {
 		if i > 0 {
-			titles, names = ui.Concat(titles, ui.Space(arrowWidth)), ui.Concat(names, ui.Space(1), st.arrow(), ui.Space(1))
+			titles, names = ui.Concat(titles, ui.Space(arrowWidth)), ui.Concat(names, st.arrow(" → ", " ⇢ "))
 		}
 		title, name := ui.Muted, st.style
 		if st.holds(now) {
@@ -169,7 +169,7 @@ func boxedPath(stages []stage, now *trace.Step, width int) []ui.Line {
 	var blocks [][]ui.Line
 	for i, st := range stages {
 		if i > 0 {
-			blocks = append(blocks, ui.Block([]ui.Line{nil, st.arrow()}, arrowWidth, height))
+			blocks = append(blocks, ui.Block([]ui.Line{nil, st.arrow("─►", "┄►")}, arrowWidth, height))
 		}
 		box := ui.Box{Title: ui.Muted.Of(st.title), Focused: st.holds(now)}
 		inside := ui.Indent((st.style | ui.Bold).Of(st.name), ui.Muted.Of(st.detail))

@@ -16,7 +16,7 @@ func (d *Debugger) mapsPane(s scene, inside area) *content {
 	maps := s.Maps()
 	home, moment := 0, trace.None
 	for i, m := range maps {
-		if m.Changed > moment {
+		if m.Changed > moment && (m.By != trace.ByLdtui || m.Changed == s.Seq()) {
 			home, moment = i, m.Changed
 		}
 	}
@@ -31,7 +31,7 @@ func (d *Debugger) mapsPane(s scene, inside area) *content {
 		Rows: ui.Rows{
 			Columns: []ui.Column{
 				{Title: "address"}, {Title: "size", Right: true}, {Title: "perm"}, {Title: "what", Min: 16},
-				{Title: "offset", Right: true, Spare: 2}, {Title: "pages", Spare: 3}, {Title: "holds", Min: 16, Fill: true, Spare: 1},
+				{Title: "offset", Right: true, Spare: 2}, {Title: "pages", Spare: 3}, {Title: "sections", Min: 16, Fill: true, Spare: 1},
 			},
 			Len: len(maps), Home: home, Moment: moment, Edition: s.moment(),
 			Row: func(i int) ui.Row { return s.mappingRow(maps[i]) },
@@ -114,7 +114,11 @@ func (s scene) sections(m trace.Mapping) string {
 	if i < 0 {
 		return ""
 	}
-	return text.Safe(strings.Join(load.Segments[i].Sections, " "))
+	// Those that a reader knows come first, since a column shows only a few.
+	known := []string{".text", ".plt", ".plt.got", ".plt.sec", ".rodata", ".dynsym", ".got", ".got.plt", ".data", ".bss"}
+	rank := func(name string) uint { return uint(slices.Index(known, name)) }
+	sections := slices.SortedStableFunc(slices.Values(load.Segments[i].Sections), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	return text.Safe(strings.Join(sections, " "))
 }
 
 // sharing says whose a mapping's pages are: as the kernel last counted them, or
@@ -175,7 +179,13 @@ func (s scene) addressSpace(maps []trace.Mapping, selected int, inside area) []u
 	const gapMark, maxGaps = " ┄ ", 6
 	var sum float64
 	var gaps []int
-	weight := func(m trace.Mapping) float64 { return math.Cbrt(float64(m.End - m.Start)) }
+	weight := func(m trace.Mapping) float64 {
+		size := m.End - m.Start
+		if m.By == trace.ByLdtui {
+			size = min(size, 4096) // it is there, but it is not the subject
+		}
+		return math.Cbrt(float64(size))
+	}
 	for i, m := range maps {
 		sum += weight(m)
 		if i > 0 && m.Start-maps[i-1].End >= farApart && len(gaps) < min(maxGaps, width/12) {

@@ -127,11 +127,12 @@ func (s scene) attemptRow(a *trace.Search, run, width int) ui.Row {
 		mark, result = ui.Muted.Of("+"), ui.Muted.Format("%d misses", run)
 	}
 	// The file's name is in the title, so the folder is what tells attempts apart.
-	where := style.Of(text.Safe(a.Path))
-	if where.Width() > width/2 {
-		where = style.Of(text.Safe(path.Dir(a.Path)) + "/")
+	rule, where := style.Of(s.names.Rule(a.Rule, a.Owner)), style.Of(text.Safe(a.Path))
+	const margins = 18
+	if room := max(width-rule.Width()-margins, width/3); where.Width() > room {
+		where = style.Of(ui.Tail(text.Safe(path.Dir(a.Path))+"/", room))
 	}
-	return ui.Row{Mark: mark, Cells: []ui.Line{style.Of(s.names.Rule(a.Rule, a.Owner)), where, result}}
+	return ui.Row{Mark: mark, Cells: []ui.Line{rule, where, result}}
 }
 
 // linkChain follows symbolic links from the name that was opened to the real file.

@@ -52,7 +52,7 @@ func (d *Debugger) symbolsPane(s scene, inside area) *content {
 	return &content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
-				{Title: "symbol", Min: 16}, {Title: "asked by", Min: 12}, {Title: "provided by", Min: 13},
+				{Title: "symbol", Min: min(max(inside.width/3, 16), 48)}, {Title: "asked by", Min: 12}, {Title: "provided by", Min: 13},
 				{Title: "version", Min: 11, Spare: 1}, {Title: "type", Spare: 2}, {Title: "when", Spare: 3},
 			},
 			Len: n, Home: home, Moment: all.Last(), Edition: edition,

@@ -72,6 +72,20 @@ func (s scene) cost(o trace.Object) cost {
 	return c
 }
 
+// maxUnloaded is how many of the objects that have gone keep their row.
+const maxUnloaded = 200
+
+func (s scene) timedObjects() []trace.Object {
+	objects, gone := s.Objects(), s.OfKind(trace.KindUnload)
+	for i := max(gone.Len()-maxUnloaded, 0); i < gone.Len(); i++ {
+		if o, ok := s.Object(trace.Subject(gone.At(i).Data)); ok {
+			objects = append(objects, o)
+		}
+	}
+	slices.SortFunc(objects, func(a, b trace.Object) int { return a.Loaded - b.Loaded })
+	return objects
+}
+
 func (c cost) weight(order timeOrder) time.Duration {
 	if order >= byWork {
 		return c.work[order-byWork].length
@@ -125,7 +139,7 @@ func (d *Debugger) timePane(s scene, inside area) *content {
 	var costs []cost
 	var sums [kindsOfWork]time.Duration
 	var longest time.Duration
-	for _, o := range s.Objects() {
+	for _, o := range s.timedObjects() {
 		c := s.cost(o)
 		costs, longest = append(costs, c), max(longest, o.Times.Total())
 		for i, w := range c.work {
@@ -139,7 +153,7 @@ func (d *Debugger) timePane(s scene, inside area) *content {
 		home = 0
 	}
 	const numberWidth, margins = 8, 8
-	nameWidth, numbers := min(max(inside.width/5, 14), 28), 1
+	nameWidth, numbers := min(max(inside.width/4, 14), 28), 1
 	columns := []ui.Column{{Title: "object"}, {Title: "total", Right: true}}
 	if inside.width >= 120 {
 		numbers += kindsOfWork
@@ -148,7 +162,7 @@ func (d *Debugger) timePane(s scene, inside area) *content {
 		}
 	}
 	barWidth := max(inside.width-nameWidth-numbers*(numberWidth+2)-margins+2, 1)
-	current := trace.Subject(s.Event().Data)
+	current := s.changedObject()
 	return &content{
 		Rows: ui.Rows{
 			Columns: append(columns, ui.Column{Title: "by " + order.String(), Min: 1}),
@@ -156,7 +170,7 @@ func (d *Debugger) timePane(s scene, inside area) *content {
 			Text: func(i int) string { return s.names.Object(costs[i].ID) },
 			Row: func(i int) ui.Row {
 				c := costs[i]
-				cells := []ui.Line{s.name(c.ID).Fit(nameWidth), spent(ui.Plain, c.Times.Total(), numberWidth)}
+				cells := []ui.Line{ui.Concat(s.name(c.ID), when(c.Unloaded != trace.None, ui.Muted.Of(" (gone)"))).Fit(nameWidth), spent(ui.Plain, c.Times.Total(), numberWidth)}
 				for _, w := range c.work[:numbers-1] {
 					cells = append(cells, spent(ui.Muted, w.length, numberWidth))
 				}

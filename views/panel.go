@@ -130,10 +130,11 @@ func (c *content) draw(list *ui.List, width, height int, focused bool) []ui.Line
 	}
 	lines := c.aboveLines(selected, height)
 	height -= len(lines)
-	if c.below == nil || height-minListHeight < 2 {
+	// A short list leaves a blank line, and the rest of its room.
+	listHeight := max(min(list.Height(c.Rows)+1, height-c.reserve), minListHeight)
+	if c.below == nil || height-listHeight < 2 {
 		return append(lines, list.Draw(c.Rows, width, height, focused)...)
 	}
-	listHeight := max(min(list.Height(c.Rows), height-c.reserve), minListHeight)
 	lines = append(lines, list.Draw(c.Rows, width, listHeight, focused)...)
 	return append(lines, ui.Clip(c.below(selected, height-listHeight), width, height-listHeight)...)
 }
@@ -149,5 +150,8 @@ func (d *Debugger) drawPanel(p panel, box ui.Box, width, height int) []ui.Line {
 	}
 	lines := c.draw(list, width-2, height-2, box.Focused)
 	list.Caption(c.Rows, &box)
+	if p == logPanel && list.Query() == "" {
+		box.Count = nil // its rows are not the events' numbers
+	}
 	return box.Draw(lines, width, height)
 }

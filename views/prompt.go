@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"ldtui/views/text"
 	"ldtui/views/ui"
@@ -35,10 +34,8 @@ func (p *prompt) insert(typed string) {
 }
 
 func (p *prompt) line(width int) ui.Line {
-	label, answer := (ui.Accent | ui.Bold).Of(p.label), ui.Plain.Of(p.answer)
-	if over := label.Width() + answer.Width() + 1 - width; over > 0 {
-		answer = ui.Plain.Of(ansi.TruncateLeftWc(p.answer, over+1, "…"))
-	}
+	label := (ui.Accent | ui.Bold).Of(p.label)
+	answer := ui.Plain.Of(ui.Tail(p.answer, width-label.Width()-2))
 	return ui.Concat(label, answer, ui.Inverse.Of(" "), when(p.answer == "", ui.Muted.Of(text.Safe(p.suggestion))))
 }
 

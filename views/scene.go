@@ -105,6 +105,15 @@ func (s scene) objectFor(data trace.Data) trace.ObjectID {
 	return trace.Subject(data)
 }
 
+// changedObject gives the object that the current event did something to.
+func (s scene) changedObject() trace.ObjectID {
+	switch data := s.Event().Data.(type) {
+	case *trace.Load, *trace.Relocate, *trace.Bind, *trace.Init, *trace.Return, *trace.Fini, *trace.Dlopen, *trace.Dlclose:
+		return trace.Subject(data)
+	}
+	return 0
+}
+
 func (s scene) isLoaded(id trace.ObjectID) bool {
 	if id == 0 {
 		return false

@@ -123,7 +123,7 @@ func Meter(part, whole, width int, style Style) Line {
 	if part > 0 && whole > 0 {
 		filled = max(min(part, whole)*width/whole, 1)
 	}
-	return Concat(style.Repeat("━", filled), Border.Repeat("┄", width-filled))
+	return Concat(style.Repeat("■", filled), Border.Repeat("·", width-filled))
 }
 
 // Notice centres a few wrapped paragraphs in an empty area.

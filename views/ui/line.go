@@ -3,6 +3,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,16 +68,31 @@ func FirstFit(width int, choices ...Line) Line {
 	return choices[len(choices)-1].Cut(width)
 }
 
-// Wrap breaks the line into lines no wider than width.
+// Wrap breaks the line into lines no wider than width. It breaks at spaces, and
+// never at a hyphen, which here is part of a file's or an option's name.
 func (l Line) Wrap(width int) []Line {
 	var lines []Line
-	text, at := l.String(), 0
-	for part := range strings.SplitSeq(ansi.WrapWc(text, max(width, 1), ""), "\n") {
-		at += max(strings.Index(text[at:], part), 0)
-		end := min(at+len(part), len(text))
-		lines, at = append(lines, l.between(at, end)), end
+	text := l.String()
+	for start := 0; start < len(text) || lines == nil; {
+		end := start + breakAt(text[start:], width)
+		lines = append(lines, l.between(start, end))
+		start = len(text) - len(strings.TrimLeft(text[end:], " "))
 	}
 	return lines
+}
+
+// breakAt gives the length of the first line of text, which has at least one character.
+func breakAt(text string, width int) int {
+	space := 0
+	for i, r := range text {
+		if r == ' ' {
+			space = i
+		}
+		if width -= ansi.StringWidthWc(string(r)); width < 0 && i > 0 {
+			return cmp.Or(space, i)
+		}
+	}
+	return len(text)
 }
 
 // between gives the part of the line between two byte offsets of its text.
@@ -129,6 +145,14 @@ func (l Line) Cut(width int) Line {
 		room -= n
 	}
 	return l
+}
+
+// Tail shortens text that is wider than width from the left, as suits a path.
+func Tail(text string, width int) string {
+	if over := ansi.StringWidthWc(text) - width; over > 0 {
+		return ansi.TruncateLeftWc(text, over+1, "…")
+	}
+	return text
 }
 
 // Fit cuts or pads the line to exactly width.
