@@ -1,0 +1,3 @@
+void absent(void);
+
+void broken(void) { absent(); }

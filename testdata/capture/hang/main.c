@@ -1,0 +1,3 @@
+#include <dlfcn.h>
+
+int main(void) { return !dlopen("./libstuck.so", RTLD_NOW); }
