@@ -68,6 +68,9 @@ func (d *decoder) byte() byte {
 }
 
 func (d *decoder) uvarint() uint64 {
+	if d.more() && d.buf[d.pos] < 0x80 {
+		return uint64(d.byte())
+	}
 	n, size := binary.Uvarint(d.buf[d.pos:])
 	if size <= 0 {
 		d.fail(errMalformed)
@@ -176,7 +179,8 @@ func (d *decoder) name() string {
 		d.names, d.nameBytes = d.names[:0], 0
 	}
 	name := d.copy[d.pos : d.pos+size]
-	d.names, d.nameBytes, d.pos = append(roomFor(d.names, 1), name), d.nameBytes+size, d.pos+size
+	d.names = append(roomFor(d.names, 1), name)
+	d.nameBytes, d.pos = d.nameBytes+size, d.pos+size
 	return name
 }
 

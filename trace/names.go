@@ -42,6 +42,10 @@ func (t *nameTable) intern(name string) (id uint32, old bool) {
 		t.grow()
 	}
 	id = uint32(len(t.ends))
+	if len(t.bytes) > blockSize && cap(t.bytes) < maxNameBytes {
+		// Pages cost nothing until they are written, while growing copies them.
+		t.bytes = append(make([]byte, 0, maxNameBytes+blockSize), t.bytes...)
+	}
 	t.bytes = append(roomFor(t.bytes, len(name)), name...)
 	t.ends = append(roomFor(t.ends, 1), uint32(len(t.bytes)))
 	t.place(bucket{hash, id})

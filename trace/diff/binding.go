@@ -2,6 +2,7 @@ package diff
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"ldtui/trace"
@@ -32,6 +33,9 @@ func (r *run) addBinding(from trace.ObjectID, symbol string, b binding) {
 		}
 	}
 	l.imports[symbol] = new(b)
+	if b.to != nil {
+		b.to.provided = append(b.to.provided, symbol)
+	}
 }
 
 // unmatched gives a binding of one list that agrees with none of the other, or nil.
@@ -73,7 +77,9 @@ func (c *comparison) bindings(pa *program, partner map[*library]*library) {
 		for symbol, as := range l.imports {
 			bs := partner[l].imports[symbol]
 			if a, b, found := conflict(as, bs, sameProvider); found {
-				changed[symbol] = Difference{Kind: Provider, Summary: "Another object provides symbols", A: a.provider(), B: b.provider(), weight: otherProvider}
+				d := Difference{Kind: Provider, A: a.provider(), B: b.provider(), weight: otherProvider}
+				d.Summary = "Symbols come from " + path.Base(d.A.Value) + " in A, and from " + path.Base(d.B.Value) + " in B"
+				changed[symbol] = d
 			} else if a, b, found := conflict(as, bs, sameVersion); found {
 				changed[symbol] = Difference{Kind: Version, Summary: "Symbols are bound at another version", A: a.versioned(), B: b.versioned(), weight: otherVersion}
 			}

@@ -47,7 +47,7 @@ func (a app) record(salt int) *trace.Trace {
 	if a.plugin != "" {
 		load(trace.Load{Path: a.plugin, Reason: trace.ReasonDlopen, BuildID: "bb"}, trace.RulePath)
 	}
-	add(0, &trace.Relocate{Object: program, Lazy: !a.eager})
+	add(0, &trace.Relocate{Object: program, Lazy: !a.eager, Why: when(a.eager, "LD_BIND_NOW")})
 	if !a.uncalled {
 		add(0, &trace.Bind{From: program, To: provider, Symbol: "greet", Version: a.version, Slot: uint64(salt)})
 	}
@@ -100,6 +100,10 @@ func TestCompare(t *testing.T) {
 			a:    app{library: "/tmp/before/libgreet.so.1", env: []string{"LD_LIBRARY_PATH=/tmp/before"}},
 			b:    app{library: "/tmp/latest/libgreet.so.1", env: []string{"LD_LIBRARY_PATH=/tmp/latest"}},
 			want: []Kind{Variable, Library},
+		},
+		"the copy that lacks a symbol": {
+			b:    app{build: "cc", uncalled: true, message: "undefined symbol: greet", status: 127},
+			want: []Kind{Build, Failure, Outcome},
 		},
 		"the copy that an error names": {
 			a:    app{plugin: "/p.so"},

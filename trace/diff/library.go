@@ -13,11 +13,12 @@ import (
 // library is one file in one program, however often it was loaded.
 type library struct {
 	*trace.Load
-	path    string
-	seq     int
-	rule    trace.Rule
-	modes   table[string, Side]
-	imports map[string]*binding // by symbol
+	path     string
+	seq      int
+	rule     trace.Rule
+	modes    table[string, Side]
+	imports  map[string]*binding // by symbol
+	provided []string
 }
 
 func (r *run) addLinking(p *program, e trace.Event) {
@@ -29,7 +30,7 @@ func (r *run) addLinking(p *program, e trace.Event) {
 		}
 		r.libraries[d.Object] = p.libraries.at(l.identity(), l)
 	case *trace.Relocate:
-		if l := r.libraries[d.Object]; l != nil && !d.Partial {
+		if l := r.libraries[d.Object]; l != nil && !d.Partial && (d.Lazy || d.Why != "") { // else it has no PLT
 			mode := cmp.Or(when(d.Lazy, "lazy"), "now"+when(d.Why != "", " ("+d.Why+")"))
 			l.modes.at(strconv.FormatBool(d.Lazy), side(mode, e.Seq))
 		}
@@ -143,6 +144,12 @@ func (c *comparison) oneSidedLibrary(p pair[library], pa, pb *program) {
 	c.add(d)
 }
 
+// blames reports whether the program's failures name a library, or a symbol that
+// its partner in the other run provided.
+func (p *program) blames(l, partner *library) bool {
+	return l.Role == trace.RoleLibrary && (p.blamed[l.name()] || slices.ContainsFunc(partner.provided, func(symbol string) bool { return p.blamed[symbol] }))
+}
+
 func (c *comparison) changedLibrary(a, b *library, pa, pb *program) {
 	d := Difference{Kind: Library, A: a.describe(b), B: b.describe(a), weight: ownBuild}
 	sameBuild := a.build() == b.build()
@@ -161,7 +168,7 @@ func (c *comparison) changedLibrary(a, b *library, pa, pb *program) {
 		d.weight = byChance
 	case sameBuild && a.BuildID != "":
 		d.weight = sameBuildMoved
-	case c.outcomesDiffer() && (c.a.failed && pa.blamed[a.name()] || c.b.failed && pb.blamed[b.name()]) && a.Role == trace.RoleLibrary:
+	case c.outcomesDiffer() && (c.a.failed && pa.blames(a, b) || c.b.failed && pb.blames(b, a)):
 		d.weight = blamedLibrary
 	case a.isSystem() && b.isSystem():
 		d.weight = systemBuild

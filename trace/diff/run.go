@@ -31,7 +31,7 @@ type program struct {
 	failures  table[string, fact]
 	variables table[string, fact] // by KEY=VALUE
 	statuses  table[string, fact] // of children
-	blamed    map[string]bool     // the file names in its failures
+	blamed    map[string]bool     // the words in its failures
 	finished  bool                // one of its processes came to its own end
 }
 

@@ -24,7 +24,7 @@ func (p Printer) System() []Detail {
 			loader = LoaderName(l) + after(", ", root.Exec.Machine)
 		}
 		if outcome = "still running when the trace ends"; root.Exit != nil {
-			outcome = Ending(root.Exit)
+			outcome = when(root.Exit.Signal == "", "exit ") + Ending(root.Exit)
 		}
 	} else if p.Trace.Len() > 0 {
 		program, outcome = p.Summary(p.Trace.Events()[0]), "did not start"

@@ -114,28 +114,36 @@ func (p Printer) treeLines(s trace.State, tree []trace.Node[trace.Object]) []str
 	return lines
 }
 
-// lastEvents shows how the program's run ended. Eager bindings would crowd out
-// the rest, and so would the routine work of a normal exit.
 func (r report) lastEvents(s trace.State) string {
 	const shown, summaryRoom = 30, 220
 	l, events := r.log(), s.Events()
 	var lines []string
+	var next trace.Data
 	for i := events.Len() - 1; i >= 0 && len(lines) < shown; i-- {
-		e := events.At(i)
-		switch d := e.Data.(type) {
-		case *trace.Bind:
-			if !d.FirstCall() {
-				continue
-			}
-		case *trace.Fini, *trace.Routine, *trace.Return:
-			if r.Trace.At(e.Seq).Phase() == trace.PhaseExit && s.Innermost(e.TID) == trace.None {
-				continue
-			}
+		if e := events.At(i); !r.humdrum(s, e, next) {
+			lines, next = append(lines, l.margin(e)+Clip(r.hideHomes(r.Summary(e)), summaryRoom)), e.Data
 		}
-		lines = append(lines, l.margin(e)+Clip(r.hideHomes(r.Summary(e)), summaryRoom))
 	}
 	slices.Reverse(lines)
-	return r.block(lines, eventsRoom)
+	return "Routine events are left out; `ldtui dump` has them all.\n\n" + r.block(lines, eventsRoom)
+}
+
+// humdrum holds for the events that would crowd out how a program ended.
+func (r report) humdrum(end trace.State, e trace.Event, next trace.Data) bool {
+	switch d := e.Data.(type) {
+	case *trace.Bind:
+		return !d.FirstCall()
+	case *trace.Search:
+		later, ok := next.(*trace.Search)
+		return ok && d.Result == trace.ResultMissing && d.Rule == later.Rule
+	case *trace.Routine:
+		return end.Call(e.Seq).End != trace.None
+	case *trace.Fini:
+		return r.Trace.At(e.Seq).Phase() == trace.PhaseExit
+	case *trace.Mmap, *trace.Mprotect, *trace.Munmap, *trace.Return, *trace.Duplicates, *trace.Unused:
+		return !trace.IsFailure(d)
+	}
+	return false
 }
 
 func folded(summary string, fold bool, body string) string {

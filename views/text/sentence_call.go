@@ -12,9 +12,9 @@ func (p Printer) callSentence(data trace.Data) string {
 	case *trace.Init:
 		return fmt.Sprintf("%s is ready, so its initializers (constructors) run now, before anything uses it.", p.Object(d.Object))
 	case *trace.Fini:
-		return fmt.Sprintf("%s is no longer needed, so its finalizers (destructors) run now.", p.Object(d.Object))
+		return fmt.Sprintf("%s is about to go, so its finalizers (destructors) run now.", p.Object(d.Object))
 	case *trace.Routine:
-		return fmt.Sprintf("The %s %s is called, from the %s of %s.", routine(d.Fini), p.function(d.At), d.Source, p.Object(d.Object))
+		return fmt.Sprintf("The %s %s runs, because %s lists it as %s.", routine(d.Fini), p.function(d.At), p.Object(d.Object), d.Source)
 	case *trace.Return:
 		return fmt.Sprintf("The %s %s returned after %s.", routine(d.Fini), p.function(d.At), Duration(d.Duration))
 	case *trace.Enter:

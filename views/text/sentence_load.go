@@ -22,7 +22,7 @@ func (p Printer) loadSentence(data trace.Data) string {
 	case *trace.Unload:
 		return fmt.Sprintf("%s is gone from memory. Any pointer into it now dangles.", p.Object(d.Object))
 	case *trace.Scope:
-		what := "The list that " + p.Object(d.Owner) + " brings"
+		what := "The scope of " + p.Object(d.Owner)
 		if load := p.Trace.LoadOf(d.Owner); load != nil && load.Role == trace.RoleProgram {
 			what = "The global scope"
 		}
@@ -81,7 +81,7 @@ func (p Printer) memorySentence(data trace.Data) string {
 		case d.Errno != "":
 			return fmt.Sprintf("The loader could not change the permissions of %s: %s.", p.owner(d.Object), errno(d.Errno))
 		case d.Relro:
-			return fmt.Sprintf("The loader locked %s of addresses that it filled in %s, so that nothing can overwrite them (RELRO).", Size(d.Size), p.owner(d.Object))
+			return fmt.Sprintf("The loader locked %s of %s, now that its addresses are filled in, so that nothing can overwrite them (RELRO).", Size(d.Size), p.owner(d.Object))
 		}
 		return fmt.Sprintf("The loader made %s of %s %s.", Size(d.Size), p.owner(d.Object), access(d.Prot))
 	case *trace.Munmap:

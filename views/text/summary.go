@@ -130,10 +130,11 @@ func (p Printer) callSummary(data trace.Data) string {
 		}
 		return opened(d.Name) + " …" + aside(d.Flags.String(), "from "+p.code(d.Caller))
 	case *trace.Dlopen:
-		return opened(d.Name) + result(d.Error, either(d.Object == 0, "not loaded", p.Object(d.Object))) +
-			aside(when(d.Object != 0, openCount(d.OpenCount)), when(d.MadeLazy, "made lazy"), when(d.Func == trace.InternalOpen, "by libc itself"))
+		return opened(d.Name) + result(d.Error, either(d.Object == 0, "not loaded", p.Trace.Path(d.Object))) +
+			aside(when(d.Object != 0, openCount(d.OpenCount)), when(d.MadeLazy, "made lazy"), when(d.Func == trace.InternalOpen, "by libc itself"),
+				when(d.Func == "dlmopen", d.Func))
 	case *trace.Dlsym:
-		found := either(d.Provider == 0, Hex(d.Value), p.Object(d.Provider))
+		found := Hex(d.Value) + when(d.Provider != 0 && d.Provider != d.Object, " in "+p.Object(d.Provider))
 		return p.Versioned(d.Symbol, d.Version) + " in " + p.handle(d) + result(d.Error, either(d.Value == 0, "NULL, no error", found))
 	case *trace.Dlclose:
 		return p.closed(d) + result(d.Error, either(d.Unloaded, "unloaded", "still loaded")) +
