@@ -21,8 +21,6 @@ type File struct {
 	Entry  uint64
 	Fixed  bool // linked for one address (ET_EXEC)
 
-	// PhdrOffset is where the program headers lie in the file.
-	PhdrOffset uint64
 	// Segments are the PT_LOAD headers, in the file's order.
 	Segments []Segment
 
@@ -55,7 +53,7 @@ func Parse(data []byte) (*File, error) {
 	default:
 		return nil, damaged("its type is unknown")
 	}
-	f := &File{Target: h.target, Entry: h.entry, Fixed: h.kind == elf.ET_EXEC, PhdrOffset: h.phoff, image: h.image}
+	f := &File{Target: h.target, Entry: h.entry, Fixed: h.kind == elf.ET_EXEC, image: h.image}
 	if err := f.readProgHeaders(h); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package elf
 
 import (
 	"debug/elf"
-	"iter"
 	"sort"
 )
 
@@ -55,16 +54,4 @@ func (f *File) FuncBounds(addr uint64) (Range, bool) {
 	}
 	bounds := t.bounds(after - 1)
 	return bounds, bounds.Contains(addr)
-}
-
-// Funcs yields the extent of every function in the unwinding tables, by address.
-func (f *File) Funcs() iter.Seq[Range] {
-	return func(yield func(Range) bool) {
-		t := f.frameTable()
-		for i := range t.len() {
-			if bounds := t.bounds(i); bounds.Size() > 0 && !yield(bounds) {
-				return
-			}
-		}
-	}
 }

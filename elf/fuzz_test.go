@@ -23,7 +23,7 @@ func readEverything(data []byte) {
 	_ = []any{
 		f.Loadable(f.Target), f.Interpreter(), f.BuildID(), f.Soname(), f.RunPath(), f.Needed(), f.Flags(),
 		f.InitArray(), f.Extent(), f.SectionsIn(f.Segments[0]), f.DefinedVersions(), f.RequiredVersions(),
-		slices.Collect(f.Imports()), slices.Collect(f.Symtab()), slices.Collect(f.LocalTLSRelocs()), slices.Collect(f.Funcs()),
+		slices.Collect(f.Imports()), slices.Collect(f.Symtab()), slices.Collect(f.LocalTLSRelocs()),
 	}
 	bindAll(f)
 	f.LookupSymtab("start_up")

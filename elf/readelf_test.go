@@ -216,7 +216,6 @@ func compareRelocs(t *testing.T, f *elf.File, output string) {
 
 func compareFrames(t *testing.T, f *elf.File, output string) {
 	t.Helper()
-	var all []elf.Range
 	for _, pc := range captures(`FDE cie=\w+ pc=(\S+)`, output) {
 		start, end, _ := strings.Cut(pc, "..")
 		want := elf.Range{Start: hex(start), End: hex(end)}
@@ -226,9 +225,7 @@ func compareFrames(t *testing.T, f *elf.File, output string) {
 		if got, _ := f.FuncBounds(want.End - 1); got != want {
 			t.Fatalf("function bounds = %x, want %x", got, want)
 		}
-		all = append(all, want)
 	}
-	equal(t, "functions", len(slices.Collect(f.Funcs())), len(all))
 }
 
 func checkEveryExportIsFound(t *testing.T, f *elf.File) {
