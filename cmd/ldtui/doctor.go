@@ -1,16 +1,20 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"ldtui/trace"
 	"ldtui/trace/explain"
 	"ldtui/views/text"
 )
 
 func newDoctorCommand() *cobra.Command {
 	var asJSON, all bool
+	var start *startFlags
 	cmd := &cobra.Command{
 		Use:   "doctor [--json] {TRACE | -- PROGRAM [ARG...]}",
 		Short: "Name the root cause of a loader fault",
@@ -23,9 +27,8 @@ warning, and 2 on trouble.`,
 		Example: `  ldtui doctor -- ./app --port 80
   ldtui doctor bug.ldtrace
   ldtui doctor --json bug.ldtrace | jq -r '.findings[0].fix'`,
-		Args: traceArguments(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			t, err := openTrace(args[0])
+			t, err := patient(cmd, start, args)
 			if err != nil {
 				return err
 			}
@@ -46,5 +49,20 @@ warning, and 2 on trouble.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "give every note in full")
+	start = addStartFlags(cmd)
+	cmd.Flags().SetInterspersed(true) // a program comes only after --
 	return cmd
+}
+
+// patient gives the trace that the arguments name, or makes it by running their program.
+func patient(cmd *cobra.Command, start *startFlags, args []string) (*trace.Trace, error) {
+	switch dash := cmd.ArgsLenAtDash(); {
+	case dash == 0 && len(args) > 0:
+		return recordInMemory(start, args)
+	case dash >= 0 || len(args) != 1:
+		return nil, fmt.Errorf("doctor takes one trace, or a program after --; usage: %s", cmd.UseLine())
+	case len(start.env) > 0 || start.bind != "" || start.stdin != "":
+		return nil, errors.New("-e, --bind and --stdin are for running a program; put -- before its name")
+	}
+	return openTrace(args[0])
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -64,28 +65,23 @@ func (g *Gatherer) damagedFiles(p *process, th *thread) {
 	if p.program == nil {
 		return
 	}
-	var suspects []string
+	suspects := slices.Clone(p.unreadable)
 	for _, try := range th.attempts {
-		if try.Result == trace.ResultFound {
-			suspects = append(suspects, try.Path)
-		}
+		suspects = append(suspects, try.Path)
 	}
 	for _, o := range p.objects {
-		if o.file.Missing() > 0 {
+		if o.file.stat == nil && o.file.Missing() == 0 {
+			continue
+		}
+		if now := p.disk.stat(o.Path); now == nil || o.file.stat == nil || unchanged(o.file.stat, now) {
 			suspects = append(suspects, o.Path)
+		} else if os.SameFile(o.file.stat, now) {
+			g.emit(&trace.BadFile{Path: o.Path, Flaw: trace.FlawTruncated, Detail: "a file that was truncated or overwritten in place while it was loaded"})
 		}
 	}
 	for _, name := range suspects {
 		if bad := p.disk.flaw(name, p.program.file.Target); bad != nil && bad.Flaw == trace.FlawTruncated {
 			g.emit(bad)
-		}
-	}
-	for _, o := range p.objects {
-		if o.file.stat == nil {
-			continue
-		}
-		if now := p.disk.stat(o.Path); now != nil && os.SameFile(o.file.stat, now) && !unchanged(o.file.stat, now) {
-			g.emit(&trace.BadFile{Path: o.Path, Flaw: trace.FlawTruncated, Detail: "a library that was truncated or overwritten in place while it was loaded"})
 		}
 	}
 }

@@ -96,7 +96,10 @@ func (s *scene) addNeighbours(l *folderList, by *object) {
 		enter(path.Dir(path.Clean(by.Path)))
 	}
 	for _, o := range s.objects {
-		enter(path.Dir(path.Clean(o.search.Path)))
+		enter(path.Dir(path.Clean(o.Path)))
+		for _, link := range o.Links {
+			enter(path.Dir(link))
+		}
 	}
 	enter(s.exec.Dir)
 	for _, dir := range level {

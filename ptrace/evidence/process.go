@@ -15,11 +15,14 @@ import (
 // process is what the gatherer remembers of a traced process.
 type process struct {
 	*image
-	disk     *disk
-	threads  map[int]*thread
-	lastExec *trace.ExecFailed
-	deferred []func()
+	disk       *disk
+	threads    map[int]*thread
+	lastExec   *trace.ExecFailed
+	deferred   []func()
+	unreadable []string // the last few files that it loaded and ldtui could not read
 }
+
+const maxUnreadable = 8
 
 // image is a process's current program and its libraries.
 type image struct {
@@ -152,7 +155,10 @@ func (g *Gatherer) chooseLoader(p *process, d *trace.Loader) {
 
 func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File) {
 	rule := th.finish()
-	if loaded == nil || d.Role == trace.RoleVDSO {
+	if d.Role == trace.RoleVDSO {
+		return
+	} else if loaded == nil {
+		p.unreadable = append(p.unreadable[max(0, len(p.unreadable)-maxUnreadable+1):], d.Path)
 		return
 	}
 	o := &object{Load: d, file: g.files[loaded], rule: rule}
@@ -199,10 +205,13 @@ func (g *Gatherer) reuse(p *process, th *thread, d *trace.Reuse) {
 	if d.Reason == trace.ReasonNeeded {
 		by.need(o)
 	}
-	if by.RPath != "" || by.RunPath != "" {
+	if by.RPath != "" || by.RunPath != "" || o.byPath() {
 		g.compareCopies(p, o, trace.Request{Name: d.Name, By: d.By, Reason: d.Reason}, true)
 	}
 }
+
+// byPath reports whether o was loaded without a search that other copies could have won.
+func (o *object) byPath() bool { return strings.Contains(o.Name, "/") }
 
 func (o *object) need(library *object) {
 	if !slices.Contains(o.needs, library) {

@@ -33,7 +33,7 @@ func (g *Gatherer) compareCopies(p *process, o *object, request trace.Request, r
 	for _, step := range p.steps(request, by) {
 		at := p.place(step)
 		switch {
-		case reused && at.Owner != by.Object:
+		case reused && at.Owner != by.Object && !o.byPath():
 		case at.Rule == trace.RuleDefault && !p.search.Musl: // the cache lists what is there
 		case step.Dir != "":
 			at.Path = path.Join(at.Path, request.Name)

@@ -45,7 +45,9 @@ func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 		}
 		unmet := s.unmet(request, s.object(request.By), how)
 		if request.Reason == trace.ReasonPreload {
-			unmet.Near = slices.Concat(s.unsplit(request.Name), unmet.Near)
+			if whole := s.unsplit(request.Name); whole != nil {
+				unmet.Near = whole
+			}
 		}
 		found = append(found, unmet)
 		if request.Reason == trace.ReasonNeeded && !s.search.Musl {

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"path"
 
 	"ldtui/trace"
 )
@@ -11,7 +12,7 @@ import (
 // unmapped. It tells whether there was one.
 func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 	s := d.t.At(e.Seq)
-	at, verb := crash.PC, "called"
+	at, verb := crash.PC, "ran"
 	unmapped := unmappedAt(s, at.Object)
 	if unmapped == trace.None {
 		at, verb = crash.Fault, "used"
@@ -23,7 +24,10 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 	what := cmp.Or(brief(at.Function), fmt.Sprintf("offset %#x", at.Offset))
 	f := d.report(UseAfterUnload, e, fatal)
 	f.summary("The process %s %s in %s after dlclose had unloaded that library, and died of %s.", verb, what, library, crash.Signal)
-	f.cite(e.Seq, "The address %#x belonged to %s in %s.", at.Addr, cmp.Or(readable(at.Function), what), d.path(at.Object))
+	if at.Function != "" {
+		what = exact(at.Function)
+	}
+	f.cite(e.Seq, "The address %#x belonged to %s in %s.", at.Addr, what, d.path(at.Object))
 	f.add(d.unloading(s, at.Object, unmapped))
 	for found, call := range newestFirst[*trace.Dlsym](s.OfKind(trace.KindDlsym)) {
 		if call.Provider == at.Object && call.Symbol == at.Function {
@@ -32,7 +36,7 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 		}
 	}
 	d.citeCrash(f, e, crash)
-	if verb == "called" && len(crash.Callers) > 0 && trace.IsCLibrary(d.path(crash.Callers[0].Object)) {
+	if at == crash.PC && len(crash.Callers) > 0 && trace.IsCLibrary(d.path(crash.Callers[0].Object)) {
 		f.fix("The C library still held it as a callback, such as a pthread key destructor or a signal handler, or a thread was still running it. Undo that before dlclose (pthread_key_delete, sigaction, pthread_join).")
 	} else {
 		f.fix("Before dlclose, stop its threads and drop every pointer into it: callbacks, strings, and objects whose vtable it holds.")
@@ -51,7 +55,7 @@ func unmappedAt(s trace.State, id trace.ObjectID) int {
 	if o.Finalized == trace.None {
 		return trace.None
 	}
-	if inside := s.Trace().Inside(o.Finalized); inside != trace.None && s.Call(inside).End == trace.None && s.Trace().Events()[inside].TID != s.Event().TID {
+	if call, enter := enclosingCall(s, o.Finalized); enter != nil && call.End == trace.None && s.Trace().Events()[call.Begin].TID != s.Event().TID {
 		return o.Finalized
 	}
 	return trace.None
@@ -59,10 +63,8 @@ func unmappedAt(s trace.State, id trace.ObjectID) int {
 
 // unloading names the call during which an object was unmapped.
 func (x *index) unloading(s trace.State, id trace.ObjectID, unmapped int) Evidence {
-	if inside := x.t.Inside(unmapped); inside != trace.None {
-		if enter, ok := s.Call(inside).Entry.(*trace.Enter); ok {
-			return fact(inside, "It was unloaded when %s called %s on %s.", x.caller(enter.Caller), enter.Func, cmp.Or(enter.Name, x.name(enter.Object)))
-		}
+	if call, enter := enclosingCall(s, unmapped); enter != nil {
+		return fact(call.Begin, "It was unloaded when %s called %s on %s.", x.caller(enter.Caller), enter.Func, path.Base(enter.Name))
 	}
 	return fact(unmapped, "%s was unloaded.", x.name(id))
 }

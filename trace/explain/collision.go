@@ -103,12 +103,15 @@ func (d *doctor) rankCollision(b *trace.Bind, loser trace.ObjectID) rank {
 		return handled
 	case def.Weak && !d.twoMajors(b.To, loser):
 		// Inline C++ is emitted everywhere, and is the same unless its size says otherwise.
-		if !d.runFailed || d.isSystem(b.To) || d.isSystem(loser) || isStandardCXX(b.Symbol) {
+		switch {
+		case d.isSystem(b.To) || d.isSystem(loser) || isStandardCXX(b.Symbol):
 			return trivial
-		} else if won.Size != def.Size {
+		case won.Size != def.Size:
 			return unusual
+		case d.runFailed:
+			return routine
 		}
-		return routine
+		return trivial
 	case d.twoMajors(b.To, loser) && !system:
 		return accident
 	case d.twoMajors(b.To, loser):
@@ -181,7 +184,7 @@ func (d *doctor) reportCollision(c *collision) {
 	won, _ := d.defs.find(c.winner, b.Symbol, b.Version)
 	lost, _ := d.defs.find(c.loser, b.Symbol, b.Version)
 	if won.Size != lost.Size {
-		f.cite(c.event.Seq, "The two differ: the winner has %d bytes, and the loser %d.", won.Size, lost.Size)
+		f.cite(c.event.Seq, "The two differ: the winner is %d bytes long, and the loser %d.", won.Size, lost.Size)
 	}
 	if won.Data && lost.Data {
 		f.cite(c.event.Seq, "It is a variable, so both use one copy, and each may construct and destroy it.")

@@ -16,7 +16,7 @@ const (
 
 // Findings diagnoses a run. The likeliest cause of a failed one comes first.
 func Findings(t *trace.Trace) []Finding {
-	d := &doctor{index: newIndex(t), outcome: newOutcome(t), seen: map[occasion]bool{}, dying: map[trace.ObjectID]bool{}}
+	d := &doctor{index: newIndex(t), outcome: newOutcome(t), seen: map[occasion]bool{}, dying: map[trace.ObjectID]bool{}, explained: map[string]bool{}}
 	d.failures()
 	d.failedEnvs()
 	d.ignoredPreloads()
@@ -33,9 +33,10 @@ func Findings(t *trace.Trace) []Finding {
 type doctor struct {
 	*index
 	outcome
-	drafts []*draft
-	seen   map[occasion]bool
-	dying  map[trace.ObjectID]bool // the process ended in one of their routines
+	drafts    []*draft
+	seen      map[occasion]bool
+	explained map[string]bool         // the losing copies that the finding of an error names
+	dying     map[trace.ObjectID]bool // the process ended in one of their routines
 }
 
 // occasion identifies a fault that a trace may hold many times.
@@ -97,7 +98,7 @@ func (d *doctor) ranked() []Finding {
 	}
 	// Of equals the latest wins: a program goes on after a harmless failure.
 	slices.SortStableFunc(d.drafts, func(a, b *draft) int {
-		return cmp.Or(cmp.Compare(a.Severity.order(), b.Severity.order()), cmp.Compare(b.rank, a.rank), cmp.Compare(b.Seq, a.Seq))
+		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.rank, a.rank), cmp.Compare(b.Seq, a.Seq))
 	})
 
 	type tally struct{ kept, dropped, last int }

@@ -58,6 +58,9 @@ func (d *doctor) fileError(f failure) {
 	if !searched && f.open == nil && (!d.failed[f.PID] || !soundsFatal(f.text)) {
 		return
 	}
+	if id := d.called(f.state, f.File); !searched && d.load(id).Role == trace.RoleLibrary {
+		lookup, _ = f.state.Lookup(d.t.LoadSeq(id)) // it was mapped before it was refused
+	}
 	bad, unfit := d.unfitFile(lookup)
 	switch {
 	case unfit && bad.data.Flaw != trace.FlawForbidden:

@@ -179,6 +179,16 @@ func (x *index) end(e trace.Event) trace.State {
 	return x.t.At(x.t.Len()).For(e.PID)
 }
 
+// enclosingCall gives the innermost dlopen or dlclose that an event happened in, or nil.
+func enclosingCall(s trace.State, seq int) (trace.Call, *trace.Enter) {
+	for seq = s.Trace().Inside(seq); seq != trace.None; seq = s.Trace().Inside(seq) {
+		if enter, ok := s.Call(seq).Entry.(*trace.Enter); ok {
+			return s.Call(seq), enter
+		}
+	}
+	return trace.Call{}, nil
+}
+
 // variable gives one of the loader's variables in a program's environment.
 func variable(s trace.State, key string) string {
 	if exec := s.Process().Exec; exec != nil {

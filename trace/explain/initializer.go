@@ -70,7 +70,11 @@ func (d *doctor) crashInRoutine(e trace.Event, crash *trace.Crash, call trace.Ca
 	blamed := stack[max(0, slices.IndexFunc(stack, func(at trace.Location) bool {
 		return at.Object != 0 && !isRuntime(d.path(at.Object))
 	}))]
-	f := d.beginDeath(e, call, routine, fmt.Sprintf("died of %s, at %s", crash.Signal, d.where(blamed)))
+	how := "died of " + crash.Signal
+	if blamed.Object != routine.Object || blamed.Function != routine.At.Function {
+		how += ", at " + d.where(blamed)
+	}
+	f := d.beginDeath(e, call, routine, how)
 	d.citeCrash(f, e, crash)
 	switch s := d.t.At(e.Seq); {
 	case crash.Signal == "SIGILL":
@@ -90,11 +94,20 @@ func isRuntime(file string) bool {
 	return trace.IsCLibrary(file) || stem == "libstdc++" || stem == "libgcc_s" || stem == "libc++abi"
 }
 
-// citeUninitialized blames an object that a constructor called before that object's
+// citeUninitialized blames an object that a constructor used before that object's
 // own had run. It tells whether there was one.
 func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectID, stack []trace.Location) bool {
+	var used []trace.ObjectID
 	for _, at := range stack {
-		o, known := s.Object(at.Object)
+		used = append(used, at.Object)
+	}
+	for _, b := range trace.Each[*trace.Bind](s.Bindings()) {
+		if b.From == running && b.To != s.Program() && !x.isSystem(b.To) {
+			used = append(used, b.To)
+		}
+	}
+	for _, id := range used {
+		o, known := s.Object(id)
 		if !known || o.ID == running || o.Initialized != trace.None || isRuntime(o.Path) || o.Role == trace.RoleVDSO {
 			continue
 		}

@@ -26,7 +26,11 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 		}
 		if r == fatal {
 			f := d.report(kind, e, r)
-			f.summary("%s cannot be run: %s is %s.", spelled(path.Base(exec.Path)), spelled(bad.Path), bad.Detail)
+			subject := "it"
+			if bad.Path != exec.Path {
+				subject = "its interpreter " + spelled(bad.Path)
+			}
+			f.summary("%s cannot be run: %s is %s.", spelled(path.Base(exec.Path)), subject, bad.Detail)
 			f.cite(e.Seq, "The kernel refused to run %s, with %s.", spelled(exec.Path), exec.Errno)
 			d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{found.Seq, e.PID, bad})
 		}

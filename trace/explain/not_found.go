@@ -47,12 +47,24 @@ func (x *index) nearMisses(request trace.Request, pid int) ([]trace.NearMiss, in
 // citeSearch says where the loader looked, and what is odd about that.
 func (x *index) citeSearch(f *draft, s trace.State, lookup trace.Lookup) {
 	f.add(x.searched(lookup)...)
+	if flavor(s) == trace.Glibc && lookup.Attempts.Len() > 0 && !strings.Contains(lookup.Name, "/") && !triedCache(lookup) {
+		f.cite(lookup.Seq, "ld.so.cache has no entry for it (inferred).")
+	}
 	if by := x.load(lookup.By); by.Role == trace.RoleLibrary {
 		f.add(x.origin(lookup.By))
 	}
 	if exec := s.Process().Exec; exec != nil && exec.Secure {
 		f.cite(lookup.Seq, "The program is set-user-ID or has capabilities, so the loader ignores LD_LIBRARY_PATH.")
 	}
+}
+
+func triedCache(lookup trace.Lookup) bool {
+	for _, try := range trace.Each[*trace.Search](lookup.Attempts) {
+		if try.Rule == trace.RuleCache {
+			return true
+		}
+	}
+	return false
 }
 
 // searched lists the folders of a request's attempts, rule by rule.
@@ -64,7 +76,7 @@ func (x *index) searched(lookup trace.Lookup) []Evidence {
 		switch {
 		case try.Result == trace.ResultFound:
 			continue
-		case try.Rule == trace.RulePath:
+		case strings.Contains(try.Name, "/"):
 			return []Evidence{fact(e.Seq, "A name with a slash is not searched for: the loader tried only %s.", spelled(try.Path))}
 		case rules.add(rule):
 			first[rule] = e.Seq
@@ -103,6 +115,7 @@ func describeMisses(seq int, near []trace.NearMiss) []Evidence {
 // explainMiss adds the remedy for a near miss, and returns a clause that says what it is.
 func (x *index) explainMiss(f *draft, s trace.State, request trace.Request, miss trace.NearMiss) string {
 	file, wanted := miss.Place.Path, path.Base(request.Name)
+	lead := "Add"
 	switch miss.Likeness {
 	case trace.SameName:
 		return x.explainFolder(f, s, request, miss.Place)
@@ -114,15 +127,15 @@ func (x *index) explainMiss(f *draft, s trace.State, request trace.Request, miss
 		return "but only another major version is installed: " + path.Base(file)
 	case trace.OtherName:
 		if strings.HasSuffix(wanted, ".so") {
-			f.fix("Ask for %s, since the linker name %s comes only with a development package.", path.Base(file), wanted)
+			lead = "Ask for the soname, " + path.Base(file) + ", since the linker name comes only with a development package. Or add"
 		}
 	default:
-		f.fix("Correct the name to %s.", path.Base(file))
+		lead = "Correct the name to " + path.Base(file) + ". Or add"
 	}
 	if !miss.Place.Searched {
 		f.fix("Put %s on the search path.", spelled(path.Dir(file)))
 	}
-	f.fix("A link supplies the missing name: ln -s %s %s", shell(file), shell(path.Join(path.Dir(file), wanted)))
+	f.fix("%s the missing symbolic link: ln -s %s %s", lead, shell(file), shell(path.Join(path.Dir(file), wanted)))
 	return "but the file is there under another name: " + spelled(path.Base(file))
 }
 
@@ -160,7 +173,23 @@ func (x *index) explainFolder(f *draft, s trace.State, request trace.Request, at
 	}
 	f.fix("Link %s with %s, or run with %s.", name, flag, env)
 	x.citeRunPath(f, by)
+	if n := len(by.Links); n > 0 && by.Role == trace.RoleLibrary && path.Dir(by.Links[n-1]) != path.Dir(x.path(request.By)) {
+		f.cite(x.t.LoadSeq(request.By), "%s is a symbolic link to %s. A library's $ORIGIN is the folder of the link, not of the real file.", name, by.Links[n-1])
+	}
+	if seq := setsEnvironment(s); seq != trace.None && request.Reason == trace.ReasonDlopen && !x.isSystem(s.Program()) {
+		f.cite(seq, "The program changes its environment, but the loader reads LD_LIBRARY_PATH only at start-up, so setenv cannot add a folder.")
+	}
 	return fmt.Sprintf("which is in %s, a folder that is not searched", dir)
+}
+
+// setsEnvironment gives the program's binding to setenv or putenv, or None.
+func setsEnvironment(s trace.State) int {
+	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
+		if (b.Symbol == "setenv" || b.Symbol == "putenv") && b.From == s.Program() {
+			return e.Seq
+		}
+	}
+	return trace.None
 }
 
 // citeRunPath points out the usual slips in an object's own search path.

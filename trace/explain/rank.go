@@ -91,4 +91,11 @@ func (o outcome) grade(f *draft) {
 	f.rank += o.weight(f.PID)
 }
 
-func (s Severity) order() int { return slices.Index([]Severity{Error, Warning, Note}, s) }
+// tier orders findings by severity, with those that are never a cause last.
+func (f *draft) tier() int {
+	severities := []Severity{Error, Warning, Note}
+	if f.Kind == UnusedDependency {
+		return len(severities)
+	}
+	return slices.Index(severities, f.Severity)
+}

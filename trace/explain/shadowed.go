@@ -12,7 +12,7 @@ import (
 func (d *doctor) shadowedLibraries() {
 	for e, rival := range all[*trace.Rival](d.t) {
 		used, lost := d.path(rival.Object), rival.Place.Path
-		if rival.Same || rival.Place.Rule == "" || !d.first(e, used+" over "+lost) {
+		if rival.Same || rival.Place.Rule == "" || d.explained[lost] || !d.first(e, used+" over "+lost) {
 			continue
 		}
 		f := d.report(ShadowedLibrary, e, d.rankRival(rival))
@@ -22,7 +22,6 @@ func (d *doctor) shadowedLibraries() {
 		if own := d.load(rival.Object).BuildID; own != "" && rival.BuildID != "" {
 			f.cite(e.Seq, "Their build IDs differ: %.12s against %.12s.", own, rival.BuildID)
 		}
-		f.fix("If the copy that lost is the one you want:")
 		d.fixRival(f, rival)
 	}
 }
@@ -77,7 +76,7 @@ func (x *index) whyLost(rival *trace.Rival) string {
 func (x *index) emptyElement(id trace.ObjectID) string {
 	s := x.t.At(x.t.LoadSeq(id))
 	value := variable(s, "LD_LIBRARY_PATH")
-	if value != "" && slices.Contains(strings.Split(value, ":"), "") && path.Dir(x.path(id)) == s.Process().Exec.Dir {
+	if value != "" && slices.Contains(strings.Split(value, ":"), "") && path.Dir(x.path(id)) == workingDirectory(s) {
 		return "; an empty element of LD_LIBRARY_PATH means the working directory"
 	}
 	return ""
@@ -89,13 +88,17 @@ func (x *index) fixRival(f *draft, rival *trace.Rival) {
 	winner := x.winner(rival.Object)
 	switch {
 	case winner == nil || x.loadedEarlier(rival.Object, rival.By) || rival.Reused:
-		f.fix("Load it first, with LD_PRELOAD=%s, or give the two copies different sonames.", shell(lost))
+		f.fix("Load the other copy first, with LD_PRELOAD=%s, or give the two copies different sonames.", shell(lost))
 	case winner.Rule == trace.RuleLibraryPath && rival.Place.Rule != trace.RuleLibraryPath && rival.Place.Searched:
 		f.fix("Take %s out of LD_LIBRARY_PATH, or update the copy in it.", spelled(path.Dir(used)))
-	case winner.Rule == trace.RuleRPath:
+	case x.emptyElement(rival.Object) != "":
+		f.fix("Remove the stray colon from LD_LIBRARY_PATH. To add a folder, write LD_LIBRARY_PATH=DIR${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}")
+	case winner.Rule == trace.RuleRPath && rival.Place.Owner != winner.Owner:
 		f.fix("Relink %s with -Wl,--enable-new-dtags, since an RPATH beats everything, and put %s on LD_LIBRARY_PATH. Or update %s.", x.name(winner.Owner), spelled(path.Dir(lost)), spelled(used))
 	case x.isSystem(rival.Object):
 		f.fix("Link %s with %s, or put %s first in LD_LIBRARY_PATH.", x.name(rival.By), x.rpathFlag(rival.By, lost), spelled(path.Dir(lost)))
+	case strings.HasPrefix(used, path.Dir(lost)+"/"):
+		f.fix("Remove or update %s.", spelled(used))
 	default:
 		f.fix("Remove or update %s, or put %s first in LD_LIBRARY_PATH.", spelled(used), spelled(path.Dir(lost)))
 	}

@@ -14,6 +14,12 @@ func (d *doctor) staticTLS(f failure) {
 	name, size := d.name(id), d.load(id).TLSSize
 	finding.cite(d.t.LoadSeq(id), "%s has %d bytes of thread-local data, which initial-exec code can reach only in the static TLS block.", d.path(id), size)
 	finding.add(d.origin(id))
+	for e, r := range newestFirst[*trace.Relocate](f.state.OfKind(trace.KindRelocate)) {
+		if r.Partial && r.Object != id {
+			finding.cite(e.Seq, "The initial-exec code is in %s, so that is what to rebuild.", d.path(r.Object))
+		}
+		break
+	}
 	finding.fix("Load it at start-up, with LD_PRELOAD=%s or by linking the program against it. Or rebuild it with -fPIC and without -ftls-model=initial-exec.", shell(d.path(id)))
 	needs := fmt.Sprintf("%s needs %d bytes of static TLS for its initial-exec data", name, size)
 	if flavor(f.state) == trace.Musl {
@@ -37,7 +43,9 @@ func (d *doctor) staticTLS(f failure) {
 		finding.summary("%s, more than the loader keeps in reserve for dlopen.", needs)
 	} else {
 		finding.summary("%s, but the reserve for dlopen was used up by %s.", needs, list(names))
-		finding.fix("Opening it before %s may be enough.", d.name(takers[0].ID))
+		if !slices.Contains(takers[0].Flags, "STATIC_TLS") {
+			finding.fix("Opening it before %s may be enough.", d.name(takers[0].ID))
+		}
 	}
 	finding.fix("From glibc 2.32 the reserve can grow: GLIBC_TUNABLES=glibc.rtld.optional_static_tls=%d", tlsReserveFor(size, takers))
 }

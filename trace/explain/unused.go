@@ -8,6 +8,10 @@ import (
 
 func (d *doctor) unusedDependencies() {
 	for e, unused := range all[*trace.Unused](d.t) {
+		// What it meant to use may be among the symbols that it cannot find.
+		if d.undefined[d.path(unused.Object)] != nil {
+			continue
+		}
 		var names []string
 		for _, library := range unused.Libraries {
 			names = append(names, d.name(library))
@@ -23,7 +27,7 @@ func (d *doctor) unusedDependencies() {
 		end := d.end(e)
 		for _, library := range unused.Libraries[:min(len(names), maxListed)] {
 			for bound, b := range trace.Each[*trace.Bind](end.Provided(library)) {
-				if b.From != library && !slices.Contains(d.needs[b.From], library) {
+				if b.From != library && !d.defs.contested(b.Symbol) && !slices.Contains(d.needs[b.From], library) {
 					f.cite(bound.Seq, "%s uses %s from %s without needing it, so link that against it first.", d.name(b.From), brief(b.Symbol), d.name(library))
 					break
 				}

@@ -30,7 +30,8 @@ func (d *doctor) versionNotFound(f failure) {
 			continue
 		}
 		finding.summary("%sthe copy %s lacks it. %s has it.", lacks, d.howWon(used, asker), spelled(rival.data.Place.Path))
-		finding.cite(rival.seq, "%s defines %s, but %s.", spelled(rival.data.Place.Path), list(missing), d.whyLost(rival.data))
+		finding.cite(rival.seq, "%s defines %s, and lost: %s.", spelled(rival.data.Place.Path), list(missing), d.whyLost(rival.data))
+		d.explained[rival.data.Place.Path] = true
 		d.fixRival(finding, rival.data)
 		return
 	}

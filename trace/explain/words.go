@@ -152,15 +152,13 @@ func (x *index) rule(rule trace.Rule, owner trace.ObjectID) string {
 	switch rule {
 	case trace.RuleRPath, trace.RuleRunPath:
 		return fmt.Sprintf("the %s of %s", rule, x.name(owner))
-	case trace.RulePath:
-		return "its path"
 	case trace.RuleCache:
 		return "ld.so.cache"
 	case trace.RuleDefault:
 		return "the default folders"
 	case trace.RulePreloadFile:
 		return "/etc/ld.so.preload"
-	case trace.RuleLibraryPath, trace.RulePreload:
+	case trace.RuleLibraryPath, trace.RulePreload, trace.RulePath:
 		return string(rule)
 	}
 	return "an unknown rule"
@@ -175,7 +173,9 @@ func (x *index) winner(id trace.ObjectID) *trace.Search {
 
 // route says how an object was found, as a phrase that follows "found".
 func (x *index) route(id trace.ObjectID) string {
-	if w := x.winner(id); w != nil {
+	if w := x.winner(id); w != nil && strings.Contains(w.Name, "/") {
+		return "by its path"
+	} else if w != nil {
 		return "through " + x.rule(w.Rule, w.Owner)
 	}
 	return "without a search"

@@ -67,6 +67,8 @@ func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 		f.fix("Replace %s with a complete copy. Install it by renaming a new file over the old, never by writing into one that may be in use.", name)
 	case flaw == trace.FlawForbidden:
 		f.fix("%s", remedyFor(detail, bad.data.Path))
+	case strings.Contains(detail, "BOM"):
+		f.fix("Save %s as UTF-8 without a byte order mark.", name)
 	case strings.Contains(detail, "LFS"):
 		f.fix("Fetch the real file: git lfs pull")
 	case strings.Contains(detail, "symbolic link"):

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,7 +55,24 @@ func verdict(t *trace.Trace, problems, notes int) string {
 		return Count(problems, "problem") + when(notes > 0, " and "+Count(notes, "note")) + "." + ending
 	}
 	return "No loader fault found" + when(t.Incomplete != nil, " in the part of the trace that could be read") +
-		when(notes > 0, "; "+Count(notes, "note")) + "." + ending
+		when(notes > 0, "; "+Count(notes, "note")) + "." + ending + blindSpots(t)
+}
+
+// blindSpots qualifies a clean verdict with what ldtui could not watch.
+func blindSpots(t *trace.Trace) string {
+	var unseen []string
+	for _, e := range t.Events() {
+		what := ""
+		if gap, ok := e.Data.(*trace.Gap); ok {
+			what = gap.What
+		} else if detach, ok := e.Data.(*trace.Detach); ok && detach.Early {
+			what = "the rest of a process that it let go"
+		}
+		if what != "" && len(unseen) < sectionFacts && !slices.Contains(unseen, what) {
+			unseen = append(unseen, what)
+		}
+	}
+	return after(" ldtui could not see ", strings.Join(unseen, "; ")) + when(unseen != nil, ".")
 }
 
 // WriteFindingsJSON prints a diagnosis as one JSON object.

@@ -1,6 +1,6 @@
 #!/bin/sh
 set -eu
 
-cc -shared -fPIC -o plugin.so plugin.c
+cc -shared -fPIC -o plugin.so opener.c
 cc -shared -fPIC -o user.so relay.c ./plugin.so
 cc -o reload reload.c

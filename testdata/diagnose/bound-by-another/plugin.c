@@ -1,1 +1,0 @@
-../needed-by-another/plugin.c

@@ -1,0 +1,7 @@
+static int storage;
+int *table;
+
+__attribute__((constructor)) static void make_table(void)
+{
+    table = &storage;
+}

@@ -1,1 +1,0 @@
-../initial-exec-too-large/scratch.c

@@ -1,0 +1,8 @@
+struct Meter {
+    virtual ~Meter() {}
+};
+
+extern "C" Meter *create()
+{
+    return new Meter;
+}

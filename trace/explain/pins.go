@@ -1,0 +1,142 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"ldtui/trace"
+)
+
+// pin is one reason why an object stays loaded.
+type pin struct {
+	seq    int
+	reason string // a clause
+	fix    string
+}
+
+// fromStart reports whether an object was loaded before the program ran.
+func (x *index) fromStart(id trace.ObjectID) bool { return x.opener(id).Reason != trace.ReasonDlopen }
+
+// opener gives the object that dlopen or the kernel loaded, and that led to id.
+func (x *index) opener(id trace.ObjectID) *trace.Load {
+	load := x.load(id)
+	for load.Reason == trace.ReasonNeeded && load.By != 0 && load.By < load.Object {
+		load = x.load(load.By)
+	}
+	return load
+}
+
+// pins gives the reasons why an object is still loaded.
+func (x *index) pins(s trace.State, id trace.ObjectID) []pin {
+	if load := x.load(id); x.fromStart(id) {
+		reason := "it was loaded at start-up"
+		if load.Reason == trace.ReasonNeeded {
+			reason += ", as a DT_NEEDED entry of " + x.name(load.By)
+		}
+		return []pin{{x.t.LoadSeq(id), reason, "Load it only with dlopen: what is loaded at start-up is never unloaded."}}
+	}
+	if flavor(s) == trace.Musl {
+		return []pin{{s.OfKind(trace.KindLoader).Last(), "musl never unloads a library", "Under musl, give the library a function that resets it, or load each new build under a new name."}}
+	}
+	// What a pinned library needs stays too and may bind back to it, so others
+	// are blamed only when the library has no reason of its own.
+	if pins := x.marks(s, id); len(pins) > 0 {
+		return pins // and dlclose leaves the open count of such a library as it is
+	}
+	if pins := slices.Concat(x.handles(s, id), x.destructors(s, id), x.neededBy(s, id)); len(pins) > 0 {
+		return pins
+	}
+	return x.boundBy(s, id)
+}
+
+func (x *index) handles(s trace.State, id trace.ObjectID) []pin {
+	o, _ := s.Object(id)
+	if o.OpenCount <= 0 {
+		return nil
+	}
+	var openers set
+	seq := trace.None
+	for e, open := range sofar[*trace.Dlopen](s) {
+		if open.Object == id {
+			openers.add(x.caller(open.Caller))
+			seq = e.Seq
+		}
+	}
+	reason := fmt.Sprintf("it is still open: its open count is %d, from dlopen calls by %s", o.OpenCount, list(openers.names))
+	return []pin{{seq, reason, "Match every dlopen, even one with RTLD_NOLOAD, with a dlclose."}}
+}
+
+// marks gives the reasons for which the loader keeps an object for good.
+func (x *index) marks(s trace.State, id trace.ObjectID) []pin {
+	var pins []pin
+	name := x.name(id)
+	if slices.Contains(x.load(id).Flags, "NODELETE") {
+		pins = append(pins, pin{x.t.LoadSeq(id), "it has the NODELETE flag", "Relink " + name + " without -z nodelete."})
+	}
+	for e, open := range sofar[*trace.Dlopen](s) {
+		if open.Object == id && open.Flags&trace.OpenNoDelete != 0 {
+			pins = append(pins, pin{e.Seq, x.caller(open.Caller) + " opened it with RTLD_NODELETE", "Open it without RTLD_NODELETE."})
+			break
+		}
+	}
+	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
+		if b.Is(trace.BindUnique) {
+			pins = append(pins, pin{e.Seq, "it supplied the GNU_UNIQUE symbol " + exact(b.Symbol),
+				"Compile " + name + " with -fno-gnu-unique or -fvisibility=hidden. GCC makes a static variable in an inline function or a template unique."})
+			break
+		}
+	}
+	for e, call := range sofar[*trace.Dlsym](s) {
+		if call.Provider == id && call.Pseudo == "RTLD_DEFAULT" && call.Caller.Object != id && isLoaded(s, call.Caller.Object) {
+			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s found %s in it with dlsym(RTLD_DEFAULT)", x.name(call.Caller.Object), brief(call.Symbol)),
+				"Pass dlsym the library's own handle instead of RTLD_DEFAULT."})
+			break
+		}
+	}
+	return pins
+}
+
+func (x *index) destructors(s trace.State, id trace.ObjectID) []pin {
+	for e, destructor := range newestFirst[*trace.ThreadDestructor](s.OfKind(trace.KindThreadDestructor)) {
+		if destructor.Object == id {
+			reason := fmt.Sprintf("its thread_local destructor %s is pending until thread %d ends", cmp.Or(readable(destructor.At.Function), x.where(destructor.At)), e.TID)
+			return []pin{{e.Seq, reason, "Keep no thread_local object with a destructor (__cxa_thread_atexit) in " + x.name(id) + ", or end the threads that used it before dlclose."}}
+		}
+	}
+	return nil
+}
+
+func isLoaded(s trace.State, id trace.ObjectID) bool {
+	o, known := s.Object(id)
+	return known && o.Unloaded == trace.None
+}
+
+func (x *index) neededBy(s trace.State, id trace.ObjectID) []pin {
+	var holders []string
+	seq := trace.None
+	for _, o := range s.Objects() {
+		if slices.Contains(x.needs[o.ID], id) {
+			holders, seq = append(holders, x.name(o.ID)), o.Loaded
+		}
+	}
+	if len(holders) == 0 {
+		return nil
+	}
+	reason := fmt.Sprintf("it is needed by %s, through DT_NEEDED", list(holders))
+	return []pin{{seq, reason, "Close " + list(holders) + " first."}}
+}
+
+func (x *index) boundBy(s trace.State, id trace.ObjectID) []pin {
+	var pins []pin
+	checked := map[trace.ObjectID]bool{id: true}
+	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
+		if !checked[b.From] && len(pins) < maxListed && isLoaded(s, b.From) {
+			holder := x.name(b.From)
+			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s is bound to its symbol %s", holder, exact(b.Symbol)),
+				fmt.Sprintf("Close %s first, or keep it from binding there: open %s with RTLD_LOCAL, or hide the symbol.", holder, x.name(id))})
+		}
+		checked[b.From] = true
+	}
+	return pins
+}
