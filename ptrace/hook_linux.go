@@ -23,8 +23,13 @@ type Hook struct {
 	Wait  bool // hold the thread until the hit has been handled
 	Text  bool // Args[0] is NULL or a valid C string, to be captured
 	Gated bool // report it only while [Space.SetGate] has the gate open
+	// Optional leaves the hook out of a probed file where no probe fits. A trap
+	// would cost the program more than the hit is worth.
+	Optional bool
 	// Only, unless zero, limits the hook to hits whose Args[0] has this value.
 	Only uint16
+
+	mute bool // it only makes the thread stop
 }
 
 // HookSet is the hooks of one file, ready for any process that maps it.
@@ -66,7 +71,9 @@ func (t *Tracer) NewHookSet(arch *machine.Arch, hooks []Hook) *HookSet {
 		set.windows = append(set.windows, windows...)
 		for _, hook := range hooks {
 			if slices.Contains(missed, hook.Addr) {
-				set.missed = append(set.missed, hook)
+				if !hook.Optional {
+					set.missed = append(set.missed, hook)
+				}
 				continue
 			}
 			set.probes = append(set.probes, machine.Probe{Site: hook.Addr, Tag: hook.tag(len(t.hooks)), Args: hook.Args})
@@ -168,7 +175,7 @@ func (s *Space) apply(patches []machine.Patch) error {
 			return fmt.Errorf("read code: %w", err)
 		}
 		for _, patch := range patches[:n] {
-			if !bytes.HasPrefix(code[patch.Addr-start:], patch.Old) {
+			if found := code[patch.Addr-start:]; !bytes.HasPrefix(found, patch.Old) && !s.leadsToProbes(found, patch.Addr) {
 				return errModified
 			}
 			copy(code[patch.Addr-start:], patch.New)

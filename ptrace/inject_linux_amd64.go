@@ -40,7 +40,8 @@ func (s Stopped) inject(calls ...syscallArgs) ([]uint64, error) {
 	}
 	r := saved
 	r.Rip, r.Rsp, r.Orig_rax = space.scratch, saved.Rsp-machine.RedZone-uint64(len(frame)), noSyscall
-	if err := errors.Join(space.write(r.Rip, gadget), space.write(r.Rsp, frame)); err != nil {
+	unused := make([]byte, len(gadget))
+	if err := errors.Join(space.Read(r.Rip, unused), space.write(r.Rip, gadget), space.write(r.Rsp, frame)); err != nil {
 		return nil, err
 	}
 
@@ -63,7 +64,7 @@ func (s Stopped) inject(calls ...syscallArgs) ([]uint64, error) {
 			return nil, err
 		}
 	}
-	return results, errors.Join(err, s.setRegisters(&saved))
+	return results, errors.Join(err, s.setRegisters(&saved), space.write(space.scratch, unused))
 }
 
 // runGadget runs the thread to the exit of the gadget's system call. A signal

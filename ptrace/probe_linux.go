@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -128,6 +127,23 @@ func (s Stopped) admitsProbes() (procStatus, error) {
 	return st, nil
 }
 
+// leadsToProbes reports whether code at addr jumps into a probe area, as it does
+// in a process whose earlier tracer was killed.
+func (s *Space) leadsToProbes(code []byte, addr uint64) bool {
+	jump, err := s.Arch.Decode(code, addr)
+	if err != nil || jump.Flow != machine.Jump || s.area == 0 {
+		return false
+	}
+	routine, pageSize := probeRoutine(), uint64(unix.Getpagesize())
+	found := make([]byte, len(routine))
+	for page := jump.Target &^ (pageSize - 1); jump.Target-page < areaSize && s.Read(page+configSize, found) == nil; page -= pageSize {
+		if bytes.Equal(found, routine) {
+			return true
+		}
+	}
+	return false
+}
+
 func (c probeConfig) bytes() []byte {
 	raw := binary.LittleEndian.AppendUint64(make([]byte, 0, configSize), c.ring)
 	for _, word := range []uint32{c.token, c.gate, c.silent} {
@@ -194,9 +210,9 @@ func (t *Tracer) nextHit() bool {
 // finishHit lets the thread of the last hit go on, if it waits in a probe.
 func (t *Tracer) finishHit() {
 	if h := &t.hit; h.record != nil {
+		h.Thread.account(t.heldSince)
 		h.record.free()
 		h.record = nil
-		h.Thread.Process.Held += max(0, time.Since(t.heldSince))
 	}
 }
 

@@ -33,7 +33,13 @@ func (th *Thread) setRegisters(r *registers) error {
 	return exchange(unix.PTRACE_SETREGS, th.ID, 0, r)
 }
 
-func (r *registers) arch() *machine.Arch { return machine.AMD64 }
+func (r *registers) arch() *machine.Arch {
+	const compatCode = 0x23 // the kernel's __USER32_CS
+	if r.Cs == compatCode {
+		return machine.I386
+	}
+	return machine.AMD64
+}
 
 func (r *registers) pc() uint64      { return r.Rip }
 func (r *registers) sp() uint64      { return r.Rsp }
@@ -56,11 +62,18 @@ func (r *registers) failedWithEINTR() bool {
 	return r.syscall() >= 0 && int64(r.Rax) == -int64(unix.EINTR)
 }
 
-// restartUnlessHandled asks the kernel to make the system call again, unless a
-// signal handler runs first.
-func (r *registers) restartUnlessHandled() {
+// restartState is empty, because the kernel does the restarting.
+type restartState struct{}
+
+// restartUnlessHandled asks the kernel to make a system call that has just failed
+// with EINTR again, unless a signal handler runs first. It reports whether it did.
+func (th *Thread) restartUnlessHandled(r registers) bool {
+	if !r.failedWithEINTR() {
+		return false
+	}
 	result := int64(restartNoHand)
 	r.Rax = uint64(result)
+	return th.setRegisters(&r) == nil
 }
 
 // restarted gives the registers with which the thread would go back to its

@@ -21,7 +21,7 @@ type timedCall struct {
 	pc, sp   uint64
 	timeout  machine.Reg
 	original uint64 // the register's value: milliseconds, or a timespec's address
-	millis   bool
+	form     machine.TimeForm
 	// deadline counts from the first interruption, because the start of the
 	// call is not seen. The call thus lasts less than twice its timeout.
 	deadline time.Time
@@ -32,11 +32,10 @@ type timedCall struct {
 // handler runs, which would have interrupted it anyway.
 func (th *Thread) undoEINTR() {
 	r, err := th.registers()
-	if err != nil || th.suspended || !r.failedWithEINTR() || r.syscall() == r.arch().Syscalls.Close {
+	if err != nil || th.suspended || r.syscall() == r.arch().Syscalls.Close {
 		return
 	}
-	r.restartUnlessHandled()
-	if th.setRegisters(&r) == nil && th.timed == nil {
+	if th.restartUnlessHandled(r) && th.timed == nil {
 		th.timed = th.Process.Space.timedCall(&r)
 	}
 }
@@ -48,15 +47,15 @@ func (s *Space) timedCall(r *registers) *timedCall {
 	if !ok {
 		return nil
 	}
-	c := &timedCall{number: r.syscall(), pc: r.pc(), sp: r.sp(), timeout: arch.SyscallArgs[arg.Index].Base, millis: arg.Millis}
+	c := &timedCall{number: r.syscall(), pc: r.pc(), sp: r.sp(), timeout: arch.SyscallArgs[arg.Index].Base, form: arg.Form}
 	c.original = *r.at(c.timeout)
 	timeout := time.Duration(int32(c.original)) * time.Millisecond
-	if !c.millis {
-		var raw [16]byte
-		if c.original == 0 || s.Read(c.original, raw[:]) != nil || Uint(raw[:8]) > uint64(Forever/time.Second) {
+	if c.form != machine.Millis {
+		raw := make([]byte, 2*c.form)
+		if c.original == 0 || s.Read(c.original, raw) != nil || Uint(raw[:c.form]) > uint64(Forever/time.Second) {
 			return nil
 		}
-		timeout = time.Duration(Uint(raw[:8]))*time.Second + time.Duration(Uint(raw[8:]))
+		timeout = time.Duration(Uint(raw[:c.form]))*time.Second + time.Duration(uint32(Uint(raw[c.form:])))
 	}
 	if timeout <= 0 {
 		return nil
@@ -78,19 +77,22 @@ func (th *Thread) adjustTimeout() {
 			*r.at(c.timeout), c.inside = c.original, false
 			if !r.failedWithEINTR() {
 				th.timed = nil
+				return nil
 			}
-			return nil
+			// This stop may have used up the interrupt that ended the call.
+			return request(unix.PTRACE_INTERRUPT, th.ID, 0, 0)
 		case r.syscall() != c.number || r.pc() != c.pc || r.sp() != c.sp:
 			th.timed = nil // a handler ran, so the call was not restarted
 			return nil
 		}
 		c.inside = true
 		left := max(0, time.Until(c.deadline))
-		if c.millis {
+		if c.form == machine.Millis {
 			*r.at(c.timeout) = uint64((left + time.Millisecond - 1) / time.Millisecond)
 			return nil
 		}
-		spec, _ := binary.Append(nil, binary.LittleEndian, unix.NsecToTimespec(int64(left)))
+		spec := binary.LittleEndian.AppendUint64(nil, uint64(left/time.Second))[:c.form]
+		spec = binary.LittleEndian.AppendUint64(spec, uint64(left%time.Second))[:2*c.form]
 		*r.at(c.timeout) = r.sp() - machine.RedZone - uint64(len(spec))
 		return th.Process.Space.write(*r.at(c.timeout), spec)
 	})

@@ -47,7 +47,7 @@ func (th *Thread) endStep() {
 
 // handleStep reports whether a SIGTRAP ends a step, and if so handles it.
 func (t *Tracer) handleStep(th *Thread, info siginfo) bool {
-	if !th.stepInFlight || info.code == siKernel {
+	if !th.stepInFlight || info.code == breakpointCode {
 		return false
 	}
 	if th.endStep(); th.stepping {

@@ -58,7 +58,8 @@ func (t *Tracer) handleSignal(th *Thread, sig unix.Signal) {
 	if err != nil {
 		return
 	}
-	fromProcessor := info.code > 0
+	// arm64 reports a step over a system call as a signal from nobody.
+	fromProcessor := info.code > 0 || th.stepInFlight && info == siginfo{signo: int32(unix.SIGTRAP)}
 	if sig == unix.SIGTRAP && fromProcessor && (t.handleTrap(th, info) || t.handleStep(th, info)) {
 		return
 	}

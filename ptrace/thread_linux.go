@@ -13,8 +13,9 @@ import (
 type Process struct {
 	PID   int
 	Space *Space
-	Held  time.Duration // how long its threads have waited for the tracer
+	Held  time.Duration // how long any of its threads has been waiting for the tracer
 
+	heldUntil   time.Time
 	tracer      *Tracer
 	threads     map[int]*Thread
 	nested      bool      // it lives in another PID namespace
@@ -28,6 +29,7 @@ type Process struct {
 type Thread struct {
 	ID      int
 	Process *Process
+	Held    time.Duration // how long it has waited for the tracer
 
 	probeID probeID
 	stop    stopKind
@@ -41,6 +43,9 @@ type Thread struct {
 	stepInFlight bool // the kernel owes a step's SIGTRAP
 	trapBlocked  bool // the program has SIGTRAP blocked, and a step has unblocked it
 	timed        *timedCall
+	restart      restartState //nolint:unused // arm64 needs it
+	entryArg     uint64       // the first argument of the last system call under a trap
+	unpassed     *trap        // a signal came between its hit and its instruction
 }
 
 // probeID is how a record in the ring names its thread.
@@ -83,6 +88,14 @@ func exchange[T any](op, tid int, addr uintptr, data *T) error {
 func (th *Thread) run(op int, sig unix.Signal) {
 	th.stop = running
 	_ = request(op, th.ID, 0, uintptr(sig))
+}
+
+// account adds a wait that ends now. Waits that overlap count once for the process.
+func (th *Thread) account(since time.Time) {
+	now, p := time.Now(), th.Process
+	th.Held += max(0, now.Sub(since))
+	p.Held += max(0, min(now.Sub(since), now.Sub(p.heldUntil)))
+	p.heldUntil = now
 }
 
 func (th *Thread) interrupt() {

@@ -154,8 +154,8 @@ func (t *Tracer) pending() Event {
 		}
 		if thread := t.held; thread != nil {
 			t.held = nil
+			thread.account(t.heldSince)
 			t.resume(thread)
-			thread.Process.Held += time.Since(t.heldSince)
 			continue
 		}
 		for _, thread := range t.parked {

@@ -21,6 +21,11 @@ type trap struct {
 func (s *Space) usesTraps() bool { return len(s.traps)+len(s.lifted) > 0 || s.config.silent != 0 }
 
 func (s *Space) plantTrap(hook *Hook, bias uint64) error {
+	if slices.Contains(hook.Args, machine.Register(machine.EntryX0)) {
+		if err := s.plantTrap(&Hook{Addr: hook.Addr - uint64(len(s.Arch.Syscall)), In: hook.In, Gated: hook.Gated, mute: true}, bias); err != nil {
+			return err
+		}
+	}
 	addr := hook.Addr + bias
 	if old := s.traps[addr]; old != nil {
 		s.traps[addr] = &trap{old.inst, old.old, append(slices.Clip(old.hooks), hook)}
@@ -105,13 +110,19 @@ func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
 		t.report(Reached{Stopped{th}, addr})
 		return true
 	}
-	th.trap = trap
+	if th.trap = trap; th.unpassed == trap {
+		th.unpassed = nil
+		return true
+	}
+	if trap.inst.Flow == machine.Syscall {
+		th.entryArg = *r.at(space.Arch.SyscallArgs[0].Base)
+	}
 	for _, hook := range trap.hooks {
 		h := Hit{Thread: th, Hook: hook, SP: r.sp(), trapped: true}
 		for i, arg := range hook.Args {
 			h.Args[i], _ = space.eval(&r, arg)
 		}
-		if (!hook.Gated || space.config.gate != 0) && (hook.Only == 0 || uint32(h.Args[0]) == uint32(hook.Only)) {
+		if !hook.mute && (!hook.Gated || space.config.gate != 0) && (hook.Only == 0 || uint32(h.Args[0]) == uint32(hook.Only)) {
 			t.reportHit(h)
 		}
 	}
@@ -130,7 +141,7 @@ func (t *Tracer) reportHit(h Hit) {
 // be resumed now. It runs a copy in the scratch bytes: lifting the trap would
 // let other threads slip by, and stopping them would give them EINTR.
 func (t *Tracer) passTrap(th *Thread) bool {
-	space, inst := th.Process.Space, th.trap.inst
+	space, trap, inst := th.Process.Space, th.trap, th.trap.inst
 	th.trap = nil
 	code, _ := space.Arch.Relocate(inst, space.scratch) // it worked when the trap was planted
 	var mask SignalSet
@@ -146,11 +157,18 @@ func (t *Tracer) passTrap(th *Thread) bool {
 	th.setSignalMask(mask)
 	_ = th.edit(func(r *registers) error {
 		switch r.pc() {
-		case space.scratch: // it faulted
-			r.setPC(inst.Addr)
+		case space.scratch: // it faulted, or SIGSTOP came first
+			if r.setPC(inst.Addr); s.StopSignal() == unix.SIGSTOP {
+				th.unpassed = trap
+			}
 		case space.scratch + uint64(len(code)):
-			r.setPC(inst.End())
+			if r.setPC(inst.End()); inst.FormsAddress() {
+				*r.at(inst.Loads) = inst.Ref
+			}
 		default:
+			if inst.Target != 0 {
+				r.setPC(inst.Target)
+			}
 			if inst.Flow == machine.Call {
 				return space.assign(r, space.Arch.ReturnAddress, inst.End())
 			}

@@ -43,7 +43,7 @@ func (w *watcher) enterOpen(t *thread, h *ptrace.Hit) {
 	if w.Bind == "lazy" && call.Flags&trace.OpenNow != 0 && h.Hook.Wait {
 		call.MadeLazy = h.SetArg(1, h.Args[1]&^uint64(trace.OpenNow)|uint64(trace.OpenLazy)) == nil
 	}
-	t.push(frame{sp: h.SP, start: w.now(), data: call, outer: t.loading})
+	t.push(frame{sp: h.SP, start: w.mark(t), data: call, outer: t.loading})
 	t.loading = loading{namespace: t.namespaceFor(namespace)}
 	if call.Name != "" {
 		t.wanted = []trace.Request{{Name: call.Name, By: caller.id(), Reason: trace.ReasonDlopen}}
@@ -75,7 +75,7 @@ func (w *watcher) enterDlsym(t *thread, h *ptrace.Hit) {
 	if h.Hook.Kind == sites.Dlvsym {
 		call.Version = t.space.Text(h.Args[3])
 	}
-	t.push(frame{sp: h.SP, start: w.now(), data: call})
+	t.push(frame{sp: h.SP, start: w.mark(t), data: call})
 }
 
 func (w *watcher) enterDlclose(t *thread, h *ptrace.Hit) {
@@ -83,7 +83,7 @@ func (w *watcher) enterDlclose(t *thread, h *ptrace.Hit) {
 	if o := t.objectOf(h.Args[0]); o != nil {
 		call.Object, call.Name = o.Object, o.Path
 	}
-	t.push(frame{sp: h.SP, start: w.now(), data: call})
+	t.push(frame{sp: h.SP, start: w.mark(t), data: call})
 	w.emit(&trace.Enter{Func: "dlclose", Name: call.Name, Object: call.Object, Caller: call.Caller})
 }
 
@@ -112,7 +112,7 @@ func (w *watcher) leaveDl(t *thread, h *ptrace.Hit) {
 }
 
 func (w *watcher) leaveOpen(t *thread, f frame, call trace.Dlopen, handle uint64) {
-	call.Handle, call.Duration = handle, w.now()-f.start
+	call.Handle, call.Duration = handle, w.since(t, f.start)
 	if handle == 0 {
 		call.Error = f.err
 		// An old glibc forgets a library that it rejects, without unmapping it.
@@ -141,7 +141,7 @@ func (w *watcher) leaveOpen(t *thread, f frame, call trace.Dlopen, handle uint64
 }
 
 func (w *watcher) leaveDlsym(t *thread, f frame, call trace.Dlsym, value uint64) {
-	call.Value, call.Duration = value, w.now()-f.start
+	call.Value, call.Duration = value, w.since(t, f.start)
 	if value == 0 {
 		call.Error = f.err
 	}
@@ -162,7 +162,7 @@ func (w *watcher) leaveDlsym(t *thread, f frame, call trace.Dlsym, value uint64)
 }
 
 func (w *watcher) leaveDlclose(t *thread, f frame, call trace.Dlclose, failed bool) {
-	call.Duration = w.now() - f.start
+	call.Duration = w.since(t, f.start)
 	if failed {
 		call.Error = f.err
 	}

@@ -14,7 +14,7 @@ const maxFrames = 1024
 // frame is an initializer, a finalizer or a dl* call that a thread is in.
 type frame struct {
 	sp    uint64 // which tells its return from that of any other call
-	start time.Duration
+	start mark
 	// data is the Routine that was emitted, or a draft of the event that the
 	// return will emit. A fork shares it, so it is copied and not modified.
 	data trace.Data
@@ -22,6 +22,14 @@ type frame struct {
 	err   string  // the loader's last error inside it
 	outer loading // what a dlopen interrupted
 }
+
+// mark is a moment in one thread.
+type mark struct{ at, held time.Duration }
+
+func (w *watcher) mark(t *thread) mark { return mark{w.now(), t.Held} }
+
+// since is how long the thread has been at work, less its waits for ldtui.
+func (w *watcher) since(t *thread, m mark) time.Duration { return max(0, w.now()-m.at-(t.Held-m.held)) }
 
 func (t *thread) push(f frame) {
 	t.frames = append(t.frames[max(0, len(t.frames)-maxFrames+1):], f)
@@ -42,14 +50,14 @@ func (t *thread) pop(matches func(*frame) bool) (frame, bool) {
 // top returns the innermost frame, or an empty one.
 func (t *thread) top() *frame {
 	if len(t.frames) == 0 {
-		return new(frame)
+		return &t.noFrame
 	}
 	return &t.frames[len(t.frames)-1]
 }
 
 func (w *watcher) reportUnfinished(t *thread) {
 	for _, f := range slices.Backward(t.frames) {
-		u := &trace.Unfinished{Elapsed: w.now() - f.start}
+		u := &trace.Unfinished{Elapsed: w.since(t, f.start)}
 		switch d := f.data.(type) {
 		case *trace.Routine:
 			if u.Call, u.Name, u.Object = "init", d.At.Function, d.Object; d.Fini {

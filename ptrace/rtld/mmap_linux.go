@@ -16,7 +16,7 @@ func (w *watcher) mapped(t *thread, h *ptrace.Hit) {
 	}
 	file := t.file
 	if file != nil && m.Flags&unix.MAP_ANONYMOUS == 0 && int32(h.Args[4]) == file.fd {
-		m.Path, m.Offset = file.path, h.Args[5]
+		m.Path, m.Offset = file.path, h.Args[5]*t.space.Arch.MmapUnit
 		if file.binary != nil && file.object == nil && m.Errno == "" {
 			file.object = w.firstMapping(t, file, m.Addr)
 		}
@@ -64,6 +64,7 @@ func (w *watcher) unmapped(t *thread, h *ptrace.Hit) {
 	if t.errno(h.Args[0]) != 0 {
 		return
 	}
+	w.leaveDTFini(t)
 	o := t.objectAt(addr)
 	w.emit(&trace.Munmap{Addr: addr, Size: size, Object: o.id()})
 	switch {

@@ -17,7 +17,8 @@ func (w *watcher) opened(t *thread, h *ptrace.Hit) {
 	if h.Args[1]&unix.O_ACCMODE != unix.O_RDONLY { // LD_DEBUG_OUTPUT
 		return
 	}
-	r := w.requestFor(t, name)
+	var r *request
+	w.backdate(t, func() { r = w.requestFor(t, name) })
 	file := &openFile{fd: int32(result), path: t.resolve("cwd", name)}
 	errno := t.errno(result)
 	if errno == 0 {

@@ -17,7 +17,7 @@ import (
 func (w *watcher) relocated(t *thread, o *object) {
 	if !o.relocated {
 		w.takeRequest(t, "")
-		w.readSlots(t, o, &trace.Relocate{Duration: w.now() - t.lastHit})
+		w.readSlots(t, o, &trace.Relocate{Duration: w.since(t, t.lastHit)})
 	}
 }
 

@@ -105,6 +105,7 @@ func (w *watcher) calling(t *thread, h *ptrace.Hit) {
 }
 
 func (w *watcher) enterRoutine(t *thread, h *ptrace.Hit, o *object, r routine) {
+	w.leaveDTFini(t)
 	switch t.running = o.Object; {
 	case r.fini && !o.sawFini:
 		o.sawFini = true
@@ -117,7 +118,7 @@ func (w *watcher) enterRoutine(t *thread, h *ptrace.Hit, o *object, r routine) {
 	if r.index >= 0 {
 		event.Source += "[" + strconv.Itoa(r.index) + "]"
 	}
-	t.push(frame{sp: h.SP, start: w.now(), data: event})
+	t.push(frame{sp: h.SP, start: w.mark(t), data: event})
 	w.emit(event)
 }
 
@@ -127,9 +128,23 @@ func (w *watcher) returned(t *thread, h *ptrace.Hit) {
 		_, isRoutine := f.data.(*trace.Routine)
 		return isRoutine && h.SP-f.sp <= t.space.Arch.WordSize
 	})
-	if r, _ := f.data.(*trace.Routine); ok {
-		t.running = r.Object
-		w.emit(&trace.Return{Object: r.Object, Fini: r.Fini, At: r.At, Duration: w.now() - f.start})
+	if ok {
+		w.leaveRoutine(t, f)
+	}
+}
+
+func (w *watcher) leaveRoutine(t *thread, f frame) {
+	r := f.data.(*trace.Routine)
+	t.running = r.Object
+	w.emit(&trace.Return{Object: r.Object, Fini: r.Fini, At: r.At, Duration: w.since(t, f.start)})
+}
+
+// leaveDTFini ends a DT_FINI function when the loader is seen to go on. dlclose
+// jumps to it, and so it returns to code that has no hook.
+func (w *watcher) leaveDTFini(t *thread) {
+	if r, ok := t.top().data.(*trace.Routine); ok && r.Source == "DT_FINI" {
+		f, _ := t.pop(func(*frame) bool { return true })
+		w.leaveRoutine(t, f)
 	}
 }
 

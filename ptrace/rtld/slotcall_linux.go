@@ -62,6 +62,32 @@ func (t *thread) beginCall(stopped ptrace.Stopped, o *object, inst machine.Inst)
 	return call
 }
 
+// nameInCall names the code of a call that has no symbol of its own.
+func (t *thread) nameInCall(at *trace.Location) {
+	o := t.byID[at.Object]
+	if o == nil || at.Function != "" {
+		return
+	}
+	var name string
+	var start uint64
+	switch t.call.role {
+	case trace.StepStub, trace.StepGOTJump, trace.StepPush:
+		name, start = o.slotSymbol(t.call.slot)+trace.StubSuffix, o.address(o.file.PLT().Stub(t.call.slot-o.Base))
+	case trace.StepPLT0:
+		name, start = trace.PLT0Name, o.address(o.file.PLT().Header)
+	case trace.StepResolver:
+		for _, r := range o.file.sites.Resolvers {
+			if r.Contains(at.Addr - o.Base) {
+				at.Function, at.Offset = trace.ResolverName, at.Addr-o.Base-r.Start
+			}
+		}
+	}
+	const entrySize = 32 // the largest that any linker makes
+	if at.Addr-start < entrySize {
+		at.Function, at.Offset = name, at.Addr-start
+	}
+}
+
 func (o *object) slotOfStub(addr uint64) uint64 {
 	for _, stub := range o.file.PLT().Stubs {
 		if o.Base+stub.Addr == addr {
@@ -92,10 +118,10 @@ func (im *image) nameForDisassembly(addr uint64) (name string, start uint64) {
 		return symbol + "@got", addr
 	}
 	if symbol := o.slotSymbol(o.slotOfStub(addr)); symbol != "" {
-		return symbol + "@plt", addr
+		return symbol + trace.StubSuffix, addr
 	}
 	if addr == o.address(o.file.PLT().Header) {
-		return "PLT0", addr
+		return trace.PLT0Name, addr
 	}
 	if i := (addr - o.address(o.file.Value(elf.TagPLTGOT))) / im.space.Arch.WordSize; i < 3 {
 		return fmt.Sprintf("GOT[%d]", i), addr

@@ -157,6 +157,7 @@ func (w *watcher) reportStep(t *thread, stopped ptrace.Stopped, pc uint64) {
 	inst.Addr = pc
 	t.advanceCall(stopped, inst)
 	t.call.at = pc
+	t.nameInCall(&step.At)
 	step.Role, step.Slot, step.Caller = t.call.role, t.call.slot, t.call.caller
 	w.emit(step)
 }

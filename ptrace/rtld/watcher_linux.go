@@ -36,6 +36,7 @@ type watcher struct {
 	began    time.Time
 	pausedAt time.Time
 	paused   time.Duration
+	emitted time.Duration // the time of the last event
 	cursor   trace.Event // the time and thread of what is being handled
 
 	queue queue
@@ -48,11 +49,12 @@ type thread struct {
 	*ptrace.Thread
 	*image
 	frames []frame
+	noFrame frame
 	loading
 	call       slotCall       // the call through a slot that it is being stepped through
 	fault      *fault         // the last one that a handler caught
 	running    trace.ObjectID // whose routine it ran last
-	lastHit    time.Duration
+	lastHit mark
 	registered []trace.ObjectID // objects with a thread_local destructor here
 }
 
@@ -187,7 +189,7 @@ var hitHandlers = [...]func(*watcher, *thread, *ptrace.Hit){
 func (w *watcher) handleHit(t *thread, h *ptrace.Hit) {
 	if t.image != nil {
 		hitHandlers[h.Hook.Kind](w, t, h)
-		t.lastHit = w.now()
+		t.lastHit = w.mark(t)
 	}
 }
 
@@ -196,8 +198,17 @@ func (w *watcher) emit(data trace.Data) { w.emitWith(data, nil) }
 // emitWith queues an event along with the file that it is about.
 func (w *watcher) emitWith(data trace.Data, file *elf.File) {
 	event := w.cursor
-	event.Data = data
+	event.Data, w.emitted = data, event.Time
 	w.queue.push(queued{Event: event, file: file})
+}
+
+// backdate dates what emit emits to when the thread went on from its last hook,
+// which is when the work that this hook ends began.
+func (w *watcher) backdate(t *thread, emit func()) {
+	now := w.now()
+	w.cursor.Time = max(w.emitted, now-w.since(t, t.lastHit))
+	emit()
+	w.cursor.Time = now
 }
 
 func (w *watcher) gap(what, why string) { w.emit(&trace.Gap{What: what, Why: why}) }

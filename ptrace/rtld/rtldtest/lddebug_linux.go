@@ -94,8 +94,8 @@ func (a *account) checkBindings() {
 	for _, call := range All[*trace.Dlsym](a.trace) {
 		lookedUp[call.Symbol] = true
 	}
-	for line := range strings.Lines(a.log) {
-		_, line, _ = strings.Cut(line, "binding file ")
+	// Threads and signal handlers write into one another's lines.
+	for line := range strings.SplitSeq(a.log, "binding file ") {
 		from, line, _ := strings.Cut(line, " [")
 		_, line, _ = strings.Cut(line, "] to ")
 		to, line, _ := strings.Cut(line, " [")

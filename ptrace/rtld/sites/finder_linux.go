@@ -104,7 +104,7 @@ func (f *finder) mentioning(text string) (functions []*machine.Function) {
 		}
 		for offset := range machine.Occurrences(f.file.Bytes(segment.Addr, segment.FileSize), []byte(text)) {
 			target := segment.Addr + uint64(offset)
-			for _, addr := range f.scan(func(code []byte, addr uint64) []uint64 { return f.arch.References(code, addr, target) }) {
+			for _, addr := range f.scan(func(code []byte, addr uint64) []uint64 { return f.arch.References(code, addr, target, f.file.Value(elf.TagPLTGOT)) }) {
 				if function, _, ok := f.instruction(addr); ok && !slices.Contains(functions, function) {
 					functions = append(functions, function)
 				}

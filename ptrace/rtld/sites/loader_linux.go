@@ -93,14 +93,14 @@ func (f *finder) findRoutineCalls() {
 // aroundIndirectCalls hooks each call through a register, and its return. Where
 // the function ends by jumping there, the return is in its callers.
 func (f *finder) aroundIndirectCalls(function *machine.Function) {
-	endsInJump := false
+	returned, endsInJump := ptrace.Hook{Kind: Return, Optional: true}, false
 	for _, inst := range function.Insts {
 		if !inst.Indirect() {
 			continue
 		}
 		f.add(function, inst.Addr, ptrace.Hook{Kind: Call, Wait: true, Args: args(inst.Via)})
 		if inst.Flow == machine.Call {
-			f.add(function, inst.End(), ptrace.Hook{Kind: Return})
+			f.add(function, inst.End(), returned)
 		}
 		endsInJump = endsInJump || inst.Flow == machine.Jump
 	}
@@ -108,8 +108,15 @@ func (f *finder) aroundIndirectCalls(function *machine.Function) {
 		return
 	}
 	for _, addr := range f.scan(func(text []byte, addr uint64) []uint64 { return f.arch.Callers(text, addr, function.Start) }) {
-		if caller, i, ok := f.instruction(addr); ok {
-			f.add(caller, caller.Insts[i].End(), ptrace.Hook{Kind: Return})
+		caller, i, ok := f.instruction(addr)
+		if !ok {
+			continue
+		}
+		// A call that follows closely leaves no room, and the return from that will do.
+		for _, inst := range caller.Insts[i:min(i+3, len(caller.Insts))] {
+			if inst.Flow == machine.Call {
+				f.add(caller, inst.End(), returned)
+			}
 		}
 	}
 }

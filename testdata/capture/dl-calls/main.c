@@ -10,7 +10,7 @@ int main(void)
     int (*tool)(void) = dlvsym(first, "tool", "TOOL_1");
     CHECK(tool && tool() == 5);
     CHECK(!dlsym(first, "nothing") && !dlerror());
-    CHECK(dlsym(RTLD_DEFAULT, "count"));
+    CHECK(dlsym(first, "count") && dlsym(RTLD_DEFAULT, "getpid"));
     CHECK(!dlsym(first, "missing"));
     SAY("%s\n", dlerror());
     CHECK(dlclose(first) == 0 && dlclose(second) == 0);
