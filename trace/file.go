@@ -18,21 +18,35 @@ const Extension = ".ldtrace"
 var ErrWouldOverwrite = errors.New("exists and is not a trace; choose another name, or remove it first")
 
 // Open reads a trace file. See [Read].
-func Open(path string) (*Trace, error) {
+func Open(path string) (*Trace, error) { return OpenWithProgress(path, func(int64) {}) }
+
+// OpenWithProgress is [Open], and reports how many bytes it has read as it goes.
+func OpenWithProgress(path string, report func(bytes int64)) (*Trace, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	t, err := Read(f)
+	t, err := Read(io.TeeReader(f, &counter{report: report}))
 	if _, named := errors.AsType[*fs.PathError](err); err != nil && !named {
 		err = fmt.Errorf("%s is %w", path, err)
 	}
 	return t, err
 }
 
+type counter struct {
+	bytes  int64
+	report func(int64)
+}
+
+func (c *counter) Write(p []byte) (int, error) {
+	c.bytes += int64(len(p))
+	c.report(c.bytes)
+	return len(p), nil
+}
+
 // Create opens a file to write a trace to. It replaces an earlier trace or an
-// empty file, and writes to a pipe or a terminal-like device, but refuses any other file.
+// empty file, and writes to a pipe or a character device, but refuses any other file.
 func Create(path string) (*os.File, error) {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {

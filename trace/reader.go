@@ -86,6 +86,9 @@ func newBlockReader(r io.Reader) (*blockReader, error) {
 	switch {
 	case errors.Is(err, io.EOF):
 		return nil, fmt.Errorf("%w: it is empty", ErrNotTrace)
+	case bytes.HasPrefix(preamble[:], []byte("\x1f\x8b")), bytes.HasPrefix(preamble[:], []byte("PK\x03\x04")):
+		// Bug trackers make people wrap their attachments.
+		return nil, fmt.Errorf("%w, but a gzip or zip archive; unpack it first", ErrNotTrace)
 	case !strings.HasPrefix(magic, string(preamble[:min(n, len(magic))])):
 		return nil, ErrNotTrace
 	case err != nil:

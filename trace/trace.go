@@ -15,7 +15,6 @@ type Trace struct {
 	events    []Event
 	notes     []note // one per event
 	kinds     [1 << 8][]int32
-	landmarks []int32
 	failures  []int32
 	processes []*process         // in the order they appeared
 	byPID     map[int][]*process // more than one when the kernel reused the pid
@@ -44,9 +43,6 @@ func (t *Trace) Append(e Event) Event {
 
 	seq, kind := int32(e.Seq), e.Data.Kind()
 	t.kinds[kind] = append(t.kinds[kind], seq)
-	if IsLandmark(e.Data) {
-		t.landmarks = append(t.landmarks, seq)
-	}
 	if IsFailure(e.Data) {
 		t.failures = append(t.failures, seq)
 	}
@@ -74,9 +70,6 @@ func (t *Trace) Events() []Event { return t.events }
 
 // OfKind lists the events of one kind, in every process.
 func (t *Trace) OfKind(k Kind) List { return t.list(t.kinds[k]) }
-
-// Landmarks lists the events for which [IsLandmark] holds.
-func (t *Trace) Landmarks() List { return t.list(t.landmarks) }
 
 // Failures lists the events for which [IsFailure] holds.
 func (t *Trace) Failures() List { return t.list(t.failures) }

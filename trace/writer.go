@@ -95,7 +95,10 @@ func (w *Writer) endBlock() {
 	if len(w.enc.buf) == 0 {
 		return
 	}
-	w.full <- w.enc.buf
+	select {
+	case w.full <- w.enc.buf:
+	case <-w.done: // a write failed
+	}
 	select {
 	case w.enc.buf = <-w.spare:
 	default:
@@ -107,9 +110,6 @@ func (w *Writer) drain(out io.Writer) {
 	defer close(w.done)
 	if err := w.writeBlocks(out); err != nil {
 		w.err.Store(&err)
-		for range w.full {
-			// Drop them, so that the caller never waits.
-		}
 	}
 }
 

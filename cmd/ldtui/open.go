@@ -6,7 +6,10 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"time"
 
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"ldtui/trace"
@@ -22,14 +25,14 @@ func openTrace(path string) (*trace.Trace, error) {
 	// the collections that would take a third of its time.
 	defer runtime.KeepAlive(make([]byte, 32<<20))
 
-	t, err := trace.Open(path)
+	t, err := readShowingProgress(path)
 	switch {
 	case errors.Is(err, trace.ErrNewer):
 		return nil, fmt.Errorf("%w; upgrade ldtui to open it", err)
 	case errors.Is(err, trace.ErrCut), errors.Is(err, trace.ErrDamaged):
 		return nil, fmt.Errorf("%w; copy or record it again", err)
 	case err != nil:
-		return nil, fmt.Errorf("%w; `ldtui record -o FILE -- PROGRAM` makes a trace", err)
+		return nil, fmt.Errorf("%w (`ldtui record -o FILE -- PROGRAM` makes a trace)", err)
 	case t.Len() == 0:
 		return nil, fmt.Errorf("%s holds no events; record it again", path)
 	case t.Incomplete != nil:
@@ -40,6 +43,25 @@ func openTrace(path string) (*trace.Trace, error) {
 		debug.SetGCPercent(20)
 	}
 	return t, nil
+}
+
+// readShowingProgress keeps a line up to date on a terminal, once reading is slow.
+func readShowingProgress(path string) (*trace.Trace, error) {
+	info, err := os.Stat(path)
+	if err != nil || info.Size() == 0 || !term.IsTerminal(os.Stderr.Fd()) {
+		return trace.Open(path)
+	}
+	next, shown := time.Now().Add(500*time.Millisecond), false
+	t, err := trace.OpenWithProgress(path, func(bytes int64) {
+		if now := time.Now(); now.After(next) {
+			next, shown = now.Add(100*time.Millisecond), true
+			fmt.Fprintf(os.Stderr, "\rldtui: reading the trace, %2d%%", 100*bytes/info.Size())
+		}
+	})
+	if shown {
+		fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
+	}
+	return t, err
 }
 
 // troubleIfSpoilt gives a failing status for an answer drawn from part of a file.

@@ -36,7 +36,7 @@ type Difference struct {
 	A       Side     `json:"a"`
 	B       Side     `json:"b"`
 	Symbols []string `json:"symbols,omitempty"` // mangled
-	Objects []string `json:"objects,omitempty"` // whose symbols or mode these are
+	Objects []string `json:"objects,omitempty"` // whose symbols or mode these are, or that one run lacks
 
 	weight weight
 }
@@ -112,10 +112,11 @@ func (c *comparison) compare() {
 			c.oneSidedProgram(p)
 			continue
 		}
-		partner := c.libraries(p.a, p.b)
-		c.bindings(p.a, partner)
+		c.bindings(p.a, c.libraries(p.a, p.b))
 		c.failures(p.a, p.b)
-		c.variables(p.a, p.b)
+		if !c.a.unstarted && !c.b.unstarted {
+			c.variables(p.a, p.b)
+		}
 		c.statuses(p.a, p.b)
 	}
 }

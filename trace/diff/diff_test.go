@@ -126,6 +126,16 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestAProgramThatCannotStart(t *testing.T) {
+	failed := new(trace.Trace)
+	failed.Append(trace.Event{Data: &trace.ExecFailed{Path: "/app", Errno: "ENOENT"}})
+	failed.Append(trace.Event{Data: &trace.Exit{Status: 127}})
+	got := Compare(app{env: []string{"LD_WARN=1"}}.record(1), failed)
+	if len(got) != 3 || got[0].B.Value != "/app: ENOENT" || got[1].Kind != Outcome || len(got[2].Objects) != 2 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestProviderNamesItsEvents(t *testing.T) {
 	got := Compare(app{}.record(1), app{preloaded: true}.record(1))[0]
 	if fmt.Sprint(got.Symbols, got.Objects, got.A, got.B) != "[greet] [/app] {/lib/libgreet.so.1 [8]} {/libspy.so [11]}" {

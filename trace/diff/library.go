@@ -101,7 +101,7 @@ func without(names, drop []string) []string {
 // libraries compares the files of two programs, and gives each of A's its partner in B.
 func (c *comparison) libraries(pa, pb *program) map[*library]*library {
 	partner := map[*library]*library{}
-	var modes table[[2]string, Difference]
+	var groups table[[2]string, Difference]
 	for _, p := range match(pa.libraries.values, pb.libraries.values,
 		(*library).identity,
 		func(l *library) string { return when(l.Role != trace.RoleLibrary, string(l.Role)) },
@@ -113,7 +113,7 @@ func (c *comparison) libraries(pa, pb *program) map[*library]*library {
 		(*library).stem,
 	) {
 		if p.a == nil || p.b == nil {
-			c.oneSidedLibrary(p, pa, pb)
+			c.oneSidedLibrary(p, pa, pb, &groups)
 			continue
 		}
 		partner[p.a] = p.b
@@ -121,15 +121,15 @@ func (c *comparison) libraries(pa, pb *program) map[*library]*library {
 			c.changedLibrary(p.a, p.b, pa, pb)
 		}
 		if a, b := p.a.modes.values, p.b.modes.values; len(a) == 1 && len(b) == 1 && (a[0].Value == "lazy") != (b[0].Value == "lazy") {
-			d := modes.at([2]string{a[0].Value, b[0].Value}, Difference{Kind: Mode, Summary: "Functions are bound at another time", weight: otherMode})
+			d := groups.at([2]string{a[0].Value, b[0].Value}, Difference{Kind: Mode, Summary: "Functions are bound at another time", weight: otherMode})
 			d.include(p.a, *a[0], *b[0])
 		}
 	}
-	c.addGroups(modes.values)
+	c.addGroups(groups.values)
 	return partner
 }
 
-func (c *comparison) oneSidedLibrary(p pair[library], pa, pb *program) {
+func (c *comparison) oneSidedLibrary(p pair[library], pa, pb *program, groups *table[[2]string, Difference]) {
 	l := cmp.Or(p.a, p.b)
 	name, a, b := only(p, l.describe(nil), Side{Value: "not loaded"})
 	d := Difference{Kind: Library, Summary: l.name() + " is loaded only in " + name, A: a, B: b, weight: oneSidedLibrary}
@@ -139,7 +139,11 @@ func (c *comparison) oneSidedLibrary(p pair[library], pa, pb *program) {
 	case other.blamed[l.name()]:
 		d.weight = failure
 	case c.outcomesDiffer() && lacking(p, c.a, c.b).failed:
-		d.weight = neverReached
+		// There can be hundreds, all for one reason.
+		_, a, b := only(p, side("loaded", l.seq), Side{Value: "not loaded"})
+		d = Difference{Kind: Library, Summary: "Only " + name + " loads these objects; the other run failed", weight: neverReached}
+		groups.at([2]string{a.Value, b.Value}, d).include(l, a, b)
+		return
 	}
 	c.add(d)
 }

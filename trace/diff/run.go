@@ -12,12 +12,13 @@ import (
 
 // run is the meaning of a trace, as sets of facts.
 type run struct {
-	t        *trace.Trace
-	programs table[string, program]
-	main     *program // the last one of the root process
-	outcome  Side
-	failed   bool
-	cutOff   bool // a child was killed or let go before its end
+	t         *trace.Trace
+	programs  table[string, program]
+	main      *program // the last one of the root process
+	outcome   Side
+	failed    bool
+	unstarted bool // its first exec failed, so nothing else is known
+	cutOff    bool // a child was killed or let go before its end
 
 	current   map[int]*program // by pid
 	libraries map[trace.ObjectID]*library
@@ -50,8 +51,9 @@ func summarize(t *trace.Trace) *run {
 		if exec, ok := e.Data.(*trace.Exec); ok {
 			r.start(e, exec.Path).addVariables(e, exec.Env)
 		} else if failed, ok := e.Data.(*trace.ExecFailed); ok && e.Seq == 0 {
-			r.start(e, failed.Path)
-			r.outcome, r.failed = side("could not start: "+failed.Errno, e.Seq), true
+			why := side(failed.Path+": "+failed.Errno, e.Seq)
+			r.start(e, failed.Path).failures.at(why.Value, fact{"The program cannot start", why})
+			r.unstarted = true
 		} else if p := r.current[e.PID]; p != nil {
 			r.addLinking(p, e)
 			r.addFailure(p, e)

@@ -34,10 +34,13 @@ func (p Printer) Report(findings []explain.Finding, home string) string {
 		system = append(system, detail.String())
 	}
 	s := p.focus(findings)
-	tree := s.Tree()
+	libraries := "Nothing was loaded.\n"
+	if tree := s.Tree(); len(tree) > 0 {
+		libraries = folded(Count(len(tree), "object"), len(tree) > 30, r.block(p.treeLines(s, tree), treeRoom))
+	}
 	return "## ldtui report\n\n### System\n\n" + r.block(system, systemRoom) +
-		"\n### Findings\n\n" + r.findings(findings) +
-		"\n### Library tree\n\n" + folded(Count(len(tree), "object"), len(tree) > 30, r.block(p.treeLines(s, tree), treeRoom)) +
+		"\n### Findings\n\n" + strings.TrimSpace(r.findings(findings)) +
+		"\n\n### Library tree\n\n" + libraries +
 		"\n### Last events\n\n" + r.lastEvents(s)
 }
 
