@@ -164,6 +164,7 @@ func (s *Space) SetGate(open bool) error {
 	if s.config.gate = 0; open {
 		s.config.gate = 1
 	}
+	s.gateTraps(open)
 	return s.writeConfig()
 }
 

@@ -179,7 +179,6 @@ func (r *ring) spin() {
 			return
 		}
 	}
-	yield()
 }
 
 // sleep waits for a wake-up. It calls busy once wake-ups can no longer be

@@ -59,6 +59,19 @@ func (s *Space) lift(addr uint64) {
 	s.lifted[addr] = true
 }
 
+// gateTraps takes the instructions of gated traps out of the code, or puts them
+// back, so that a closed gate costs no stop.
+func (s *Space) gateTraps(open bool) {
+	for addr, t := range s.traps {
+		switch gated := len(t.hooks) > 0 && !slices.ContainsFunc(t.hooks, func(h *Hook) bool { return !h.Gated }); {
+		case gated && open:
+			_ = s.write(addr, s.Arch.Trap)
+		case gated:
+			_ = s.write(addr, t.old)
+		}
+	}
+}
+
 // Break asks for a [Reached] event when a thread next comes to addr. The first
 // such event clears all of the space's breaks.
 func (s *Space) Break(addr uint64) error {

@@ -74,7 +74,6 @@ func (th *Thread) await() (status, error) {
 		case !ok && flags == 0:
 			return s, errGone
 		case !ok:
-			yield()
 		case s.tid == th.ID && s.Stopped() && s.event() != unix.PTRACE_EVENT_EXEC:
 			th.stop = atEvent
 			return s, nil
@@ -116,9 +115,6 @@ func (th *Thread) awaitInterrupt() error {
 		return true
 	})
 }
-
-// yield lets a thread that shares this processor run.
-func yield() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }
 
 // halt returns once the thread has stopped. The stop is handled later, in turn.
 func (th *Thread) halt() {

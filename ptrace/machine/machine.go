@@ -19,19 +19,22 @@ type Arch struct {
 	SyscallNumber Reg
 	SyscallArgs   []Operand
 	Syscalls      Syscalls
+	MmapUnit      uint64            // of the offset that mmap takes, in bytes
 	Timeouts      map[int64]Timeout // of the system calls that the kernel does not restart
 
 	// Decode reads the instruction at the start of code, which lies at addr.
 	Decode func(code []byte, addr uint64) (Inst, error)
-	// Relocate gives code that does at address to what inst does in place,
-	// except for the return address of a call.
+	// Relocate gives one instruction that does at address to what inst does in
+	// place. It is left to the caller to put right a call's return address and,
+	// on arm64, where a taken branch leads and what [Inst.FormsAddress] forms.
 	Relocate func(inst Inst, to uint64) ([]byte, error)
 	// Format disassembles inst. name gives the symbol that covers an address
 	// and where that symbol starts, or "" when there is none.
 	Format func(inst Inst, name func(addr uint64) (string, uint64)) string
 	// References lists addresses in text, which lies at addr, of instructions
-	// that may form the address target. Some may not be instructions at all.
-	References func(text []byte, addr, target uint64) []uint64
+	// that may form the address target, perhaps from that of the file's GOT. Some
+	// may not be instructions at all.
+	References func(text []byte, addr, target, got uint64) []uint64
 	// Callers does the same for direct calls to target.
 	Callers func(text []byte, addr, target uint64) []uint64
 	// SyscallSites does the same for system calls with a given number.
@@ -50,8 +53,38 @@ type Syscalls struct {
 
 // Timeout is the argument of a system call that holds its relative timeout.
 type Timeout struct {
-	Index  int
-	Millis bool // otherwise it points to a 64-bit timespec
+	Index int
+	Form  TimeForm
+}
+
+// TimeForm is how a timeout is passed: the size of each half of the timespec that
+// the argument points to, if it does.
+type TimeForm int
+
+// The forms of a timeout.
+const (
+	Millis     TimeForm = 0
+	Timespec32 TimeForm = 4
+	Timespec   TimeForm = 8
+)
+
+// AfterSyscall gives the operands that still hold a system call's arguments once
+// it has returned.
+func (a *Arch) AfterSyscall() []Operand {
+	if a.SyscallArgs[0] != a.Result {
+		return a.SyscallArgs
+	}
+	return append([]Operand{Register(EntryX0)}, a.SyscallArgs[1:]...)
+}
+
+// BeforeCall gives the operand that holds a function's argument at the
+// instruction that calls it.
+func (a *Arch) BeforeCall(arg int) Operand {
+	op := a.Args[arg]
+	if op.Memory {
+		op.Disp -= int32(a.WordSize)
+	}
+	return op
 }
 
 // Errors from decoding and relocating.
@@ -114,5 +147,11 @@ func (i Inst) End() uint64 { return i.Addr + uint64(len(i.Code)) }
 // Indirect reports whether it calls or jumps to an address held in a register,
 // or in memory that a register points to.
 func (i Inst) Indirect() bool { return i.Via != Operand{} }
+
+// EntersKernel reports whether it makes a system call, directly or not.
+func (i Inst) EntersKernel() bool { return i.Flow == Syscall || string(i.Code) == vsyscall }
+
+// FormsAddress reports whether all it does is to set Loads to Ref.
+func (i Inst) FormsAddress() bool { return i.Loads != 0 && i.Ref != 0 }
 
 func (i Inst) fallsThrough() bool { return i.Flow != Jump && i.Flow != Return && i.Flow != Halt }

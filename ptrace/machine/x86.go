@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -55,13 +54,14 @@ var AMD64 = &Arch{
 		Open: 2, Openat: 257, Close: 3, Writev: 20, Mmap: 9, Mprotect: 10, Munmap: 11,
 		Execve: 59, Execveat: 322, Nanosleep: 35, Seccomp: 317,
 	},
+	MmapUnit: 1,
 	Timeouts: map[int64]Timeout{
-		232: {3, true},  // epoll_wait
-		281: {3, true},  // epoll_pwait
-		441: {3, false}, // epoll_pwait2
-		128: {2, false}, // rt_sigtimedwait
-		220: {3, false}, // semtimedop
-		208: {4, false}, // io_getevents
+		232: {3, Millis},   // epoll_wait
+		281: {3, Millis},   // epoll_pwait
+		441: {3, Timespec}, // epoll_pwait2
+		128: {2, Timespec}, // rt_sigtimedwait
+		220: {3, Timespec}, // semtimedop
+		208: {4, Timespec}, // io_getevents
 	},
 
 	Decode:       x86(64).decode,
@@ -76,25 +76,13 @@ var AMD64 = &Arch{
 // x86 is a processor mode: 32 or 64.
 type x86 int
 
-// branchMark names the instruction that starts code if it is endbr32 or
-// endbr64, which x86asm does not know.
-func branchMark(code []byte) string {
-	switch {
-	case bytes.HasPrefix(code, []byte{0xf3, 0x0f, 0x1e, 0xfa}):
-		return "endbr64"
-	case bytes.HasPrefix(code, []byte{0xf3, 0x0f, 0x1e, 0xfb}):
-		return "endbr32"
-	}
-	return ""
-}
-
 func (mode x86) decode(code []byte, addr uint64) (Inst, error) {
 	if branchMark(code) != "" {
 		return Inst{Addr: addr, Code: code[:4]}, nil
 	}
-	raw, err := x86asm.Decode(code, int(mode))
-	if err != nil || raw.Op == 0 {
-		return Inst{}, ErrUnknown
+	raw, _, err := mode.read(code)
+	if err != nil {
+		return Inst{}, err
 	}
 	inst := Inst{Addr: addr, Code: code[:raw.Len], Flow: x86Flow(&raw)}
 	transfers := inst.Flow == Call || inst.Flow == Jump
@@ -210,8 +198,8 @@ func (mode x86) format(inst Inst, name func(uint64) (string, uint64)) string {
 	if mark := branchMark(inst.Code); mark != "" {
 		return mark
 	}
-	raw, err := x86asm.Decode(inst.Code, int(mode))
-	if err != nil {
+	raw, exact, _ := mode.read(inst.Code)
+	if !exact {
 		return "(unknown)"
 	}
 	return x86asm.IntelSyntax(raw, inst.Addr, name)

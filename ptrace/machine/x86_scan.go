@@ -28,7 +28,7 @@ func reaches(text []byte, addr uint64, i int, target uint64) bool {
 }
 
 // amd64References finds lea reg, [rip+disp].
-func amd64References(text []byte, addr, target uint64) (found []uint64) {
+func amd64References(text []byte, addr, target, _ uint64) (found []uint64) {
 	const modRMMask, ripRelative = 0xc7, 0x05
 	for i := range Occurrences(text, []byte{opLea}) {
 		if i > 0 && reaches(text, addr, i+2, target) && text[i+1]&modRMMask == ripRelative {
@@ -61,15 +61,18 @@ func SlotUsers(text []byte, addr, slot uint64) (found []uint64) {
 
 func (mode x86) syscallSites(text []byte, addr uint64, numbers []int64) (found []uint64) {
 	const lookBack = 48 // bytes between mov eax, number and the call
-	instruction := []byte{0x0f, 0x05}
+	instructions := []string{"\x0f\x05"}
 	if mode == 32 {
-		instruction = []byte{0xcd, 0x80}
+		instructions = []string{"\xcd\x80", vsyscall}
 	}
-	for i := range Occurrences(text, instruction) {
-		if slices.ContainsFunc(numbers, func(number int64) bool {
-			return bytes.Contains(text[max(0, i-lookBack):i], []byte{opMovEAX, byte(number), byte(number >> 8), 0, 0})
-		}) {
-			found = append(found, addr+uint64(i))
+	for _, instruction := range instructions {
+		for i := range Occurrences(text, []byte(instruction)) {
+			// i386 may be given the number by a caller, and has few such instructions.
+			if instruction == "\xcd\x80" || slices.ContainsFunc(numbers, func(number int64) bool {
+				return bytes.Contains(text[max(0, i-lookBack):i], []byte{opMovEAX, byte(number), byte(number >> 8), 0, 0})
+			}) {
+				found = append(found, addr+uint64(i))
+			}
 		}
 	}
 	return found

@@ -117,12 +117,12 @@ func (b *binder) judge(bind *trace.Bind, reloc elf.Reloc) {
 }
 
 func (w *watcher) boundLazily(t *thread, h *ptrace.Hit) {
-	o := t.objectOf(h.Args[1])
+	o, index := t.lazyIndex(h)
 	if o == nil {
 		return
 	}
 	w.relocated(t, o) // an IFUNC resolver can make a first call before RELRO
-	reloc, ok := o.file.PLTReloc(int(h.Args[2]))
+	reloc, ok := o.file.PLTReloc(index)
 	if !ok {
 		return
 	}

@@ -44,6 +44,7 @@ func (w *watcher) enterOpen(t *thread, h *ptrace.Hit) {
 		call.MadeLazy = h.SetArg(1, h.Args[1]&^uint64(trace.OpenNow)|uint64(trace.OpenLazy)) == nil
 	}
 	t.push(frame{sp: h.SP, start: w.mark(t), data: call, outer: t.loading})
+	t.countOpening(+1)
 	t.loading = loading{namespace: t.namespaceFor(namespace)}
 	if call.Name != "" {
 		t.wanted = []trace.Request{{Name: call.Name, By: caller.id(), Reason: trace.ReasonDlopen}}
@@ -124,6 +125,7 @@ func (w *watcher) leaveOpen(t *thread, f frame, call trace.Dlopen, handle uint64
 	} else if o := t.objectOf(handle); o != nil {
 		w.takeRequest(t, "")
 		w.finishRelocation(t)
+		w.bindDeferred(t)
 		call.Object, call.OpenCount = o.Object, t.openCount(o)
 		if o.members == nil {
 			w.updateScope(t, o)
@@ -137,6 +139,7 @@ func (w *watcher) leaveOpen(t *thread, f frame, call trace.Dlopen, handle uint64
 		w.countPages(t)
 	}
 	t.loading = f.outer
+	t.countOpening(-1)
 	w.emit(&call)
 }
 

@@ -17,16 +17,21 @@ const (
 
 func (w *watcher) errorThrown(t *thread, h *ptrace.Hit) {
 	w.thrown(t, unix.Errno(int32(h.Args[0])), t.space.Text(h.Args[1]), t.space.Text(h.Args[3]))
+	w.endInternalOpen(t, h.Args[4])
 }
 
 func (w *watcher) exceptionThrown(t *thread, h *ptrace.Hit) {
 	if texts, err := t.space.Words(h.Args[1], 2); err == nil {
 		w.thrown(t, unix.Errno(int32(h.Args[0])), t.space.Text(texts[0]), t.space.Text(texts[1]))
 	}
-	// A load that libc makes by itself never returns from a failure. It ends by
-	// throwing the error again.
+	w.endInternalOpen(t, h.Args[3])
+}
+
+// endInternalOpen sees whether an error ends a load that libc makes by itself,
+// which never returns from a failure: it throws the error again.
+func (w *watcher) endInternalOpen(t *thread, thrower uint64) {
 	loader, top := t.byID[t.loader], *t.top()
-	if call, ok := top.data.(*trace.Dlopen); ok && call.Func == trace.InternalOpen && loader.file.sites.InternalOpen.Contains(h.Args[3]-1-loader.Base) {
+	if call, ok := top.data.(*trace.Dlopen); ok && call.Func == trace.InternalOpen && loader.file.sites.InternalOpen.Contains(thrower-1-loader.Base) {
 		t.frames = t.frames[:len(t.frames)-1]
 		w.leaveOpen(t, top, *call, 0)
 	}
@@ -49,14 +54,17 @@ func (w *watcher) thrown(t *thread, errno unix.Errno, object, message string) {
 	}
 }
 
-func (w *watcher) printing(t *thread, h *ptrace.Hit) {
+func (w *watcher) printing(t *thread, h *ptrace.Hit) { w.printed(t, t.writtenText(h)) }
+
+// writtenText reads what a call of writev is about to write.
+func (t *thread) writtenText(h *ptrace.Hit) string {
 	parts, _ := t.space.Words(h.Args[1], 2*int(min(uint32(h.Args[2]), maxMessageParts)))
 	var text []byte
 	for ; len(parts) >= 2; parts = parts[2:] {
 		part := make([]byte, min(parts[1], maxMessagePart))
 		text = append(text, part[:t.space.ReadSome(parts[0], part)]...)
 	}
-	w.printed(t, string(text))
+	return string(text)
 }
 
 func (w *watcher) printed(t *thread, message string) {

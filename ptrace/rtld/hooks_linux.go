@@ -1,6 +1,7 @@
 package rtld
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ func (w *watcher) announce(t *thread, o *object) {
 
 func (w *watcher) hookLibrary(t *thread, o *object) {
 	if t.flavor == trace.Glibc && (strings.HasPrefix(o.Soname, "libc.so.") || strings.HasPrefix(o.Soname, "libdl.so.")) {
-		w.plant(t, o, func() sites.Set { return sites.Libc(t.space.Arch, o.file.File, !privileged()) })
+		w.plant(t, o, func() sites.Set { return sites.Libc(t.space.Arch, o.file.File, !privileged(), w.Bind == "lazy") })
 	}
 }
 
@@ -36,7 +37,7 @@ func (w *watcher) hookLoader(t *thread, stopped ptrace.Stopped) {
 		w.emit(event)
 		return
 	}
-	event := &trace.Loader{Flavor: t.flavor, Version: loader.file.version(), Object: t.loader, Hooks: "probes", DefaultDirs: t.search.Defaults()}
+	event := &trace.Loader{Flavor: t.flavor, Version: loader.version(), Object: t.loader, Hooks: "probes", DefaultDirs: t.search.Defaults()}
 	regions, err := stopped.Equip(t.scratch())
 	for _, r := range regions {
 		m := &trace.Mmap{Addr: r.Addr, Size: r.Size, Prot: trace.ProtRead | trace.ProtWrite, Label: "ldtui's ring", By: trace.ByLdtui}
@@ -57,20 +58,34 @@ func (w *watcher) hookLoader(t *thread, stopped ptrace.Stopped) {
 	w.emit(event)
 	t.hooked = true
 	w.plant(t, loader, func() sites.Set {
-		if t.flavor == trace.Glibc {
-			if set := sites.GlibcLoader(t.space.Arch, loader.file.File); set.FollowsLoads() {
-				return set
-			}
+		var set sites.Set
+		switch t.flavor {
+		case trace.Glibc:
+			set = sites.GlibcLoader(t.space.Arch, loader.file.File)
+		case trace.Musl:
+			set = sites.Musl(t.space.Arch, loader.file.File, !privileged())
 		}
-		return sites.AnyLoader(t.space.Arch, loader.file.File)
+		if !set.FollowsLoads() {
+			return sites.AnyLoader(t.space.Arch, loader.file.File)
+		}
+		return set
 	})
+	if t.starting = t.flavor == trace.Musl && !loader.Found; t.starting {
+		t.setGate()
+	}
 }
 
-func (b *binary) version() string {
-	if b.release == "" {
-		b.release = strings.Clone(search.Version(b.File))
+// version is what the loader's file says or, before glibc 2.33, its real name.
+func (o *object) version() string {
+	if o.file.release == "" {
+		o.file.release = strings.Clone(search.Version(o.file.File))
 	}
-	return b.release
+	for _, path := range append([]string{o.Path}, o.Links...) {
+		if release, ok := strings.CutPrefix(filepath.Base(path), "ld-2."); ok && o.file.release == "" {
+			return "2." + strings.TrimSuffix(release, ".so")
+		}
+	}
+	return o.file.release
 }
 
 // plant hooks an object, finding the sites if it is the first of its file.

@@ -19,6 +19,7 @@ const maxUnloaded = 256
 // image is one program in one address space, with the objects loaded into it.
 type image struct {
 	fileSystem
+	muslImage
 	space  *ptrace.Space
 	flavor trace.Flavor
 	hooked bool
@@ -96,11 +97,13 @@ func (im *image) add(o *object) {
 	}
 	im.namespaces[o.Namespace] = append(im.namespaces[o.Namespace], o.Object)
 	im.addName(o, o.Name)
-	im.addName(o, o.Soname)
+	if im.flavor != trace.Musl {
+		im.addName(o, o.Soname)
+	}
 }
 
 func (im *image) addName(o *object, name string) {
-	if key := (objectName{o.Namespace, name}); name != "" && im.byName[key] == 0 {
+	if key := (objectName{o.Namespace, name}); name != "" && im.byName[key] == 0 && im.findsByName(o, name) {
 		im.byName[key], o.names = o.Object, append(slices.Clip(o.names), name)
 	}
 }

@@ -72,7 +72,7 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 		}
 		slot, old := o.Base+reloc.Offset, file.Word(reloc.Offset)
 		value, ok := memory.read(slot, reloc.Width)
-		switch lazy := r.Lazy && reloc.PLT && reloc.Class == elf.ClassJumpSlot; {
+		switch lazy := r.Lazy && reloc.PLT && reloc.Class == elf.ClassJumpSlot && !symbol.VariantPCS(); {
 		case !ok:
 		case lazy:
 			r.Unbound = append(r.Unbound, trace.Slot{
@@ -82,6 +82,9 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 		case r.Partial && value == old:
 		default:
 			b := binder.bind(reloc, symbol, old, value)
+			if t.deferUnresolved(b, reloc) {
+				continue
+			}
 			r.StaticTLS = r.StaticTLS || b.To == o.Object && t.usesStaticTLS(memory, o, reloc)
 			if r.Found {
 				binder.judge(b, reloc)

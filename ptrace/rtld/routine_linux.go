@@ -74,9 +74,13 @@ func (t *thread) routineAt(addr uint64) (*object, routine) {
 	return nil, routine{}
 }
 
+func (w *watcher) initializing(t *thread, _ *ptrace.Hit) { w.finishRelocation(t) }
+
 func (w *watcher) startingMain(t *thread, h *ptrace.Hit) {
 	w.finishRelocation(t)
-	t.main, t.oldInit = h.Args[0], h.Args[1]
+	if t.main = h.Args[0]; t.flavor == trace.Glibc {
+		t.oldInit = h.Args[1]
+	}
 }
 
 func (w *watcher) calling(t *thread, h *ptrace.Hit) {

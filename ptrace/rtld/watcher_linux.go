@@ -36,8 +36,8 @@ type watcher struct {
 	began    time.Time
 	pausedAt time.Time
 	paused   time.Duration
-	emitted time.Duration // the time of the last event
-	cursor   trace.Event // the time and thread of what is being handled
+	emitted  time.Duration // the time of the last event
+	cursor   trace.Event   // the time and thread of what is being handled
 
 	queue queue
 	on    func(trace.Event) bool
@@ -48,13 +48,14 @@ type watcher struct {
 type thread struct {
 	*ptrace.Thread
 	*image
-	frames []frame
+	frames  []frame
 	noFrame frame
 	loading
+	muslThread
 	call       slotCall       // the call through a slot that it is being stepped through
 	fault      *fault         // the last one that a handler caught
 	running    trace.ObjectID // whose routine it ran last
-	lastHit mark
+	lastHit    mark
 	registered []trace.ObjectID // objects with a thread_local destructor here
 }
 
@@ -168,6 +169,7 @@ var hitHandlers = [...]func(*watcher, *thread, *ptrace.Hit){
 	sites.DebugState:   (*watcher).debugState,
 	sites.Error:        (*watcher).errorThrown,
 	sites.Exception:    (*watcher).exceptionThrown,
+	sites.Initializing: (*watcher).initializing,
 	sites.Call:         (*watcher).calling,
 	sites.Return:       (*watcher).returned,
 	sites.StartMain:    (*watcher).startingMain,
@@ -184,10 +186,16 @@ var hitHandlers = [...]func(*watcher, *thread, *ptrace.Hit){
 	sites.BeforeExec:   (*watcher).beforeExec,
 	sites.Sandbox:      (*watcher).sandbox,
 	sites.Ptrace:       (*watcher).programTraces,
+	sites.Opening:      (*watcher).aboutToOpen,
+	sites.OpenResult:   (*watcher).openReturned,
+	sites.PrintPart:    (*watcher).printingPart,
+	sites.ErrorBuffer:  (*watcher).formattingError,
+	sites.ErrorWritten: (*watcher).errorFormatted,
+	sites.Started:      (*watcher).started,
 }
 
 func (w *watcher) handleHit(t *thread, h *ptrace.Hit) {
-	if t.image != nil {
+	if t.image != nil && (!h.Hook.Gated || t.inLoader()) {
 		hitHandlers[h.Hook.Kind](w, t, h)
 		t.lastHit = w.mark(t)
 	}

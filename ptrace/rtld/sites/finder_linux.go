@@ -16,9 +16,11 @@ const maxFunction = 64 << 10
 // finder collects the sites of one file.
 type finder struct {
 	Set
+	runAhead  bool // an Initializing hook holds the thread after relocation, so few others need to
 	arch      *machine.Arch
 	file      *elf.File
 	functions map[uint64]*machine.Function // by start; nil if it does not decode
+	outline   *outline                     // nil where the unwinding tables suffice
 }
 
 func newFinder(arch *machine.Arch, file *elf.File) *finder {
@@ -35,6 +37,11 @@ func (f *finder) scan(search func(text []byte, addr uint64) []uint64) (found []u
 	return found
 }
 
+// callers lists what may be the direct calls to target.
+func (f *finder) callers(target uint64) []uint64 {
+	return f.scan(func(text []byte, addr uint64) []uint64 { return f.arch.Callers(text, addr, target) })
+}
+
 func (f *finder) decode(bounds elf.Range) *machine.Function {
 	const padding = 32
 	if bounds.Size() > maxFunction {
@@ -47,7 +54,7 @@ func (f *finder) decode(bounds elf.Range) *machine.Function {
 
 // function decodes the function around addr, or returns nil.
 func (f *finder) function(addr uint64) *machine.Function {
-	bounds, ok := f.file.FuncBounds(addr)
+	bounds, ok := f.bounds(addr)
 	if !ok {
 		return nil
 	}
@@ -56,7 +63,9 @@ func (f *finder) function(addr uint64) *machine.Function {
 		if function = f.decode(bounds); function != nil && !f.addColdParts(function) {
 			function = nil
 		}
-		f.functions[bounds.Start] = function
+		if f.functions[bounds.Start] = function; function != nil && f.outline != nil {
+			f.outline.learn(function)
+		}
 	}
 	return function
 }
@@ -67,7 +76,7 @@ func (f *finder) addColdParts(function *machine.Function) bool {
 		if inst.Flow != machine.Branch || function.Contains(inst.Target) {
 			continue
 		}
-		bounds, _ := f.file.FuncBounds(inst.Target)
+		bounds, _ := f.bounds(inst.Target)
 		part := f.decode(bounds)
 		if part == nil {
 			return false
@@ -104,7 +113,9 @@ func (f *finder) mentioning(text string) (functions []*machine.Function) {
 		}
 		for offset := range machine.Occurrences(f.file.Bytes(segment.Addr, segment.FileSize), []byte(text)) {
 			target := segment.Addr + uint64(offset)
-			for _, addr := range f.scan(func(code []byte, addr uint64) []uint64 { return f.arch.References(code, addr, target, f.file.Value(elf.TagPLTGOT)) }) {
+			for _, addr := range f.scan(func(code []byte, addr uint64) []uint64 {
+				return f.arch.References(code, addr, target, f.file.Value(elf.TagPLTGOT))
+			}) {
 				if function, _, ok := f.instruction(addr); ok && !slices.Contains(functions, function) {
 					functions = append(functions, function)
 				}

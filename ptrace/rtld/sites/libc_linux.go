@@ -7,21 +7,29 @@ import (
 )
 
 // Libc finds the sites in libc or libdl. With guardExec it also hooks the moment
-// before an exec.
-func Libc(arch *machine.Arch, file *elf.File, guardExec bool) Set {
+// before an exec. With holdOpen, dlopen waits so that its flags can be changed.
+func Libc(arch *machine.Arch, file *elf.File, guardExec, holdOpen bool) Set {
 	f := newFinder(arch, file)
-	f.findDlFunctions()
+	f.runAhead = true
+	f.findDlFunctions(holdOpen)
 	f.findErrors()
 	f.findMain()
 	f.findExec(guardExec)
+	f.findRestrictions()
+	f.atEntry("__cxa_thread_atexit_impl", ptrace.Hook{Kind: ThreadAtExit, Args: args(arch.Args[0], arch.Args[2])})
+	return f.Set
+}
 
-	arg := arch.Args
-	f.atEntry("__cxa_thread_atexit_impl", ptrace.Hook{Kind: ThreadAtExit, Args: args(arg[0], arg[2])})
+// findRestrictions hooks the calls after which tracing would get in the way.
+func (f *finder) findRestrictions() {
+	arg := f.arch.Args
+	f.atEntry("ptrace", ptrace.Hook{Kind: Ptrace, Wait: true, Args: arg[:2]})
+	if f.arch != machine.AMD64 { // a trap makes no system call, and would stop every one of these
+		return
+	}
 	f.atEntry("prctl", ptrace.Hook{Kind: Sandbox, Wait: true, Only: prSetSeccomp, Args: arg[:1]})
 	f.atEntry("prctl", ptrace.Hook{Kind: Sandbox, Wait: true, Only: prSetTSC, Args: arg[:1]})
-	f.atEntry("ptrace", ptrace.Hook{Kind: Ptrace, Wait: true, Args: arg[:2]})
-	f.atEntry("syscall", ptrace.Hook{Kind: Sandbox, Wait: true, Only: uint16(arch.Syscalls.Seccomp), Args: arg[:1]})
-	return f.Set
+	f.atEntry("syscall", ptrace.Hook{Kind: Sandbox, Wait: true, Only: uint16(f.arch.Syscalls.Seccomp), Args: arg[:1]})
 }
 
 // The options of prctl after which a probe could be fatal.
@@ -30,7 +38,7 @@ const (
 	prSetTSC     = 26
 )
 
-func (f *finder) findDlFunctions() {
+func (f *finder) findDlFunctions(holdOpen bool) {
 	arg, caller := f.arch.Args, f.arch.ReturnAddress
 	returned := ptrace.Hook{Kind: DlReturn, Args: args(f.arch.Result)}
 	// A thread waits wherever the tracer has to look at the loader's state.
@@ -38,18 +46,19 @@ func (f *finder) findDlFunctions() {
 		name  string
 		entry ptrace.Hook
 	}{
-		{"dlopen", ptrace.Hook{Kind: Dlopen, Wait: true, Text: true, Args: args(arg[0], arg[1], caller)}},
-		{"dlmopen", ptrace.Hook{Kind: Dlmopen, Wait: true, Text: true, Args: args(arg[1], arg[2], caller, arg[0])}},
+		{"dlopen", ptrace.Hook{Kind: Dlopen, Wait: holdOpen, Text: true, Args: args(arg[0], arg[1], caller)}},
+		{"dlmopen", ptrace.Hook{Kind: Dlmopen, Wait: holdOpen, Text: true, Args: args(arg[1], arg[2], caller, arg[0])}},
 		{"dlsym", ptrace.Hook{Kind: Dlsym, Text: true, Args: args(arg[1], arg[0], caller)}},
 		{"dlvsym", ptrace.Hook{Kind: Dlvsym, Wait: true, Text: true, Args: args(arg[1], arg[0], caller, arg[2])}},
-		{"dlclose", ptrace.Hook{Kind: Dlclose, Wait: true, Args: args(arg[0], caller)}},
+		{"dlclose", ptrace.Hook{Kind: Dlclose, Args: args(arg[0], caller)}},
 		{"dlerror", ptrace.Hook{Kind: Dlerror, Args: args(caller)}},
 	} {
 		functions := f.exported(call.name)
 		if len(functions) == 0 && len(f.file.Definitions(call.name)) > 0 {
 			f.Missing = append(f.Missing, "calls of "+call.name)
 		}
-		returned.Wait, returned.Text = call.entry.Wait, call.entry.Kind == Dlerror
+		kind := call.entry.Kind
+		returned.Wait, returned.Text = kind == Dlopen || kind == Dlmopen || kind == Dlclose, kind == Dlerror
 		for _, function := range functions {
 			f.add(function, function.Start, call.entry)
 			f.atReturns(function, returned)
@@ -57,10 +66,12 @@ func (f *finder) findDlFunctions() {
 	}
 }
 
+// nearby is how far from __libc_start_main its helper may lie.
+const nearby = 1024
+
 // findMain hooks the calls of the program's initializers and of main. Since
 // glibc 2.34 the last is in a helper that lies just before __libc_start_main.
 func (f *finder) findMain() {
-	const nearby = 1024
 	for _, function := range f.exported("__libc_start_main") {
 		f.add(function, function.Start, ptrace.Hook{Kind: StartMain, Wait: true, Args: args(f.arch.Args[0], f.arch.Args[3])})
 		f.aroundIndirectCalls(function)
@@ -76,23 +87,20 @@ func (f *finder) findMain() {
 }
 
 func (f *finder) findExec(guard bool) {
-	calls, arg, result := f.arch.Syscalls, f.arch.SyscallArgs, f.arch.Result
+	calls, arg, result := f.arch.Syscalls, f.arch.AfterSyscall(), f.arch.Result
 	after := map[int64]ptrace.Hook{
 		calls.Execve:   {Kind: ExecFailed, Wait: true, Args: args(arg[0], result)},
 		calls.Execveat: {Kind: ExecFailed, Wait: true, Args: args(arg[1], result, arg[0])},
 	}
 	var before map[int64]ptrace.Hook
 	if guard {
+		arg = f.arch.SyscallArgs
 		before = map[int64]ptrace.Hook{
 			calls.Execve:   {Kind: BeforeExec, Wait: true, Args: args(arg[0], result)},
 			calls.Execveat: {Kind: BeforeExec, Wait: true, Args: args(arg[1], result, arg[0])},
 		}
 	}
 	for _, name := range []string{"execve", "execveat", "fexecve"} {
-		for _, function := range f.exported(name) {
-			for i := range function.Insts {
-				f.aroundSyscall(function, i, before, after)
-			}
-		}
+		f.aroundSyscallsIn(name, before, after)
 	}
 }

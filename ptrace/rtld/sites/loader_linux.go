@@ -1,8 +1,6 @@
 package sites
 
 import (
-	"slices"
-
 	"ldtui/elf"
 	"ldtui/ptrace"
 	"ldtui/ptrace/machine"
@@ -11,10 +9,11 @@ import (
 // GlibcLoader finds the sites in glibc's ld.so.
 func GlibcLoader(arch *machine.Arch, file *elf.File) Set {
 	f := newFinder(arch, file)
-	f.findSyscalls()
+	f.findLoaderSyscalls()
 	f.findResolvers()
 	f.findRoutineCalls()
 	f.findErrors()
+	f.findOldErrors()
 	f.findInternalOpen()
 
 	f.require("lazy bindings", LazyBind)
@@ -23,67 +22,28 @@ func GlibcLoader(arch *machine.Arch, file *elf.File) Set {
 	return f.Set
 }
 
-func (f *finder) findSyscalls() {
+func (f *finder) findLoaderSyscalls() {
 	calls, arg, result := f.arch.Syscalls, f.arch.SyscallArgs, f.arch.Result
-	after := map[int64]ptrace.Hook{
-		calls.Open:     {Kind: Open, Text: true, Args: args(arg[0], arg[1], result)},
-		calls.Openat:   {Kind: Open, Text: true, Args: args(arg[1], arg[2], result)},
-		calls.Mmap:     {Kind: Mmap, Args: args(result, arg[1], arg[2], arg[3], arg[4], arg[5])},
-		calls.Mprotect: {Kind: Mprotect, Args: args(result, arg[0], arg[1], arg[2])},
-		calls.Munmap:   {Kind: Munmap, Args: args(result, arg[0], arg[1])},
-	}
-	before := map[int64]ptrace.Hook{
+	after := f.mappingHooks()
+	after[calls.Open] = ptrace.Hook{Kind: Open, Text: true, Args: args(arg[0], arg[1], result)}
+	after[calls.Openat] = ptrace.Hook{Kind: Open, Text: true, Args: args(arg[1], arg[2], result)}
+	f.findSyscalls(map[int64]ptrace.Hook{
 		// The wait at close lets the tracer open the very file that the loader has.
 		calls.Close:  {Kind: Close, Wait: true, Args: arg[:1]},
 		calls.Writev: {Kind: Print, Wait: true, Only: 2, Args: arg[:3]},
-	}
-	numbers := []int64{calls.Open, calls.Openat, calls.Mmap, calls.Mprotect, calls.Munmap, calls.Close, calls.Writev}
-	numbers = slices.DeleteFunc(numbers, func(number int64) bool { return number < 0 })
-	for _, addr := range f.scan(func(text []byte, addr uint64) []uint64 { return f.arch.SyscallSites(text, addr, numbers) }) {
-		if function, i, ok := f.instruction(addr); ok {
-			f.aroundSyscall(function, i, before, after)
-		}
-	}
-}
-
-// aroundSyscall hooks instruction i if it is one of the given system calls.
-func (f *finder) aroundSyscall(function *machine.Function, i int, before, after map[int64]ptrace.Hook) {
-	inst := function.Insts[i]
-	if inst.Flow != machine.Syscall {
-		return
-	}
-	number := function.SyscallNumber(i, f.arch.SyscallNumber)
-	if hook, ok := before[number]; ok && number >= 0 {
-		f.add(function, inst.Addr, hook)
-	}
-	if hook, ok := after[number]; ok && number >= 0 {
-		f.add(function, inst.End(), hook)
-	}
-}
-
-// findResolvers hooks the return from _dl_fixup in each of the trampolines that
-// GOT[2] can point to.
-func (f *finder) findResolvers() {
-	// mov rsi, [rbx+16]; mov rdi, [rbx+8]; call
-	pattern := []byte{0x48, 0x8b, 0x73, 0x10, 0x48, 0x8b, 0x7b, 0x08, 0xe8}
-	hook := ptrace.Hook{Kind: LazyBind, Args: args(f.arch.Result, machine.At(machine.BX, 8), machine.At(machine.BX, 16), machine.At(machine.BX, 24))}
-	for _, addr := range f.scan(func(text []byte, addr uint64) (calls []uint64) {
-		for offset := range machine.Occurrences(text, pattern) {
-			calls = append(calls, addr+uint64(offset+len(pattern)-1))
-		}
-		return calls
-	}) {
-		if function, i, ok := f.instruction(addr); ok {
-			f.add(function, function.Insts[i].End(), hook)
-			f.Resolvers = append(f.Resolvers, elf.Range{Start: function.Start, End: function.End})
-		}
-	}
+	}, after)
 }
 
 // findRoutineCalls knows the functions that run initializers and finalizers by
 // what they print under LD_DEBUG.
 func (f *finder) findRoutineCalls() {
-	for _, text := range []string{"\ncalling init: ", "\ncalling preinit: ", "\ncalling fini: "} {
+	// One wait, in _dl_init, lets every call after it run ahead of the tracer.
+	for _, function := range f.mentioning("\ncalling preinit: ") {
+		f.add(function, function.Start, ptrace.Hook{Kind: Initializing, Wait: true})
+		f.runAhead = true
+		f.aroundIndirectCalls(function)
+	}
+	for _, text := range []string{"\ncalling init: ", "\ncalling fini: "} {
 		for _, function := range f.mentioning(text) {
 			f.aroundIndirectCalls(function)
 		}
@@ -98,7 +58,7 @@ func (f *finder) aroundIndirectCalls(function *machine.Function) {
 		if !inst.Indirect() {
 			continue
 		}
-		f.add(function, inst.Addr, ptrace.Hook{Kind: Call, Wait: true, Args: args(inst.Via)})
+		f.add(function, inst.Addr, ptrace.Hook{Kind: Call, Wait: !f.runAhead, Args: args(inst.Via)})
 		if inst.Flow == machine.Call {
 			f.add(function, inst.End(), returned)
 		}
@@ -107,7 +67,7 @@ func (f *finder) aroundIndirectCalls(function *machine.Function) {
 	if !endsInJump {
 		return
 	}
-	for _, addr := range f.scan(func(text []byte, addr uint64) []uint64 { return f.arch.Callers(text, addr, function.Start) }) {
+	for _, addr := range f.callers(function.Start) {
 		caller, i, ok := f.instruction(addr)
 		if !ok {
 			continue
@@ -125,14 +85,35 @@ func (f *finder) aroundIndirectCalls(function *machine.Function) {
 // ld.so, in libc, or in both.
 func (f *finder) findErrors() {
 	arg := f.arch.Args
-	f.atEntry("_dl_signal_error", ptrace.Hook{Kind: Error, Wait: true, Args: arg[:4]})
 	f.atEntry("_dl_signal_exception", ptrace.Hook{Kind: Exception, Wait: true, Args: args(arg[0], arg[1], arg[2], f.arch.ReturnAddress)})
+	if f.Has(Exception) {
+		f.atEntry("_dl_signal_error", f.errorHook(arg[:4]...))
+	}
+}
+
+// findOldErrors hooks _dl_signal_error as it was before glibc 2.27: not always
+// exported, and on i386 with three of its arguments in registers.
+func (f *finder) findOldErrors() {
+	if f.Has(Error) {
+		return
+	}
+	hook := f.errorHook(f.arch.Args[:4]...)
+	if f.arch == machine.I386 {
+		hook = f.errorHook(machine.Register(machine.AX), machine.Register(machine.DX), machine.Register(machine.CX), f.arch.Args[0])
+	}
+	for _, function := range f.mentioning("DYNAMIC LINKER BUG!!!") {
+		f.add(function, function.Start, hook)
+	}
+}
+
+func (f *finder) errorHook(arg ...machine.Operand) ptrace.Hook {
+	return ptrace.Hook{Kind: Error, Wait: true, Args: args(arg[0], arg[1], arg[2], arg[3], f.arch.ReturnAddress)}
 }
 
 func (f *finder) findInternalOpen() {
 	for _, function := range f.mentioning("invalid mode for dlopen()") {
 		f.add(function, function.Start, ptrace.Hook{Kind: InternalOpen, Text: true, Args: f.arch.Args[:3]})
-		f.atReturns(function, ptrace.Hook{Kind: DlReturn, Wait: true, Args: args(f.arch.Result)})
+		f.atReturns(function, ptrace.Hook{Kind: DlReturn, Wait: !f.runAhead, Args: args(f.arch.Result)})
 		f.InternalOpen = elf.Range{Start: function.Start, End: function.End}
 	}
 }
@@ -140,6 +121,7 @@ func (f *finder) findInternalOpen() {
 // AnyLoader finds the one site that every loader with a debugger interface has.
 func AnyLoader(arch *machine.Arch, file *elf.File) Set {
 	f := newFinder(arch, file)
+	f.outline = newOutline(file)
 	f.atEntry("_dl_debug_state", ptrace.Hook{Kind: DebugState, Wait: true})
 	f.Missing = []string{"library searches and mappings", "lazy bindings", "initializers and finalizers", "the loader's messages"}
 	f.require("libraries", DebugState)

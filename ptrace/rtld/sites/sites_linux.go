@@ -1,6 +1,6 @@
 // Package sites finds the places worth hooking in a stripped loader and its C
 // library. Each is found by a byte scan, and confirmed by decoding the function
-// around it, whose bounds the unwinding tables give.
+// around it, whose bounds the unwinding tables give, or else its control flow.
 package sites
 
 import (
@@ -18,14 +18,15 @@ const (
 	Close               // fd; before the call
 	Print               // fd, iov, count; before the call
 
-	LazyBind   // target, link map, index in DT_JMPREL, caller
+	LazyBind   // target, link map, index in DT_JMPREL (i386: offset; arm64: both are the slot), caller
 	DebugState // none: the loader tells debuggers of a change
-	Error      // errno, object's name, occasion, message
+	Error      // errno, object's name, occasion, message, caller
 	Exception  // errno, pointer to the name and message, occasion, caller
 
-	Call      // target: perhaps an initializer, a finalizer or main
-	Return    // none: after a Call
-	StartMain // main, and the program's own init function on older glibc
+	Initializing // none: relocation is over, and no initializer has run
+	Call         // target: perhaps an initializer, a finalizer or main
+	Return       // none: after a Call
+	StartMain    // main, and the program's own init function on older glibc
 
 	Dlopen       // name, flags, caller
 	Dlmopen      // name, flags, caller, namespace
@@ -40,6 +41,14 @@ const (
 	BeforeExec   // the same, with no result yet
 	Sandbox      // none: the process is about to restrict itself
 	Ptrace       // request, pid
+
+	// Only musl has these.
+	Opening      // path, flags
+	OpenResult   // result
+	PrintPart    // as for Print, but a line may come in parts
+	ErrorBuffer  // where dlerror's text is about to be written, or NULL
+	ErrorWritten // none: now it has been
+	Started      // none: the loader is about to enter the program
 )
 
 // Set is what was found in one file.
@@ -67,5 +76,5 @@ func args(operands ...machine.Operand) []machine.Operand { return operands }
 
 // FollowsLoads reports whether the set sees every library being mapped.
 func (s *Set) FollowsLoads() bool {
-	return s.Has(Open) && s.Has(Mmap) && s.Has(Mprotect) && s.Has(Munmap) && s.Has(Close)
+	return (s.Has(Open) || s.Has(OpenResult) && s.Has(Started)) && s.Has(Mmap) && s.Has(Mprotect) && s.Has(Munmap) && s.Has(Close)
 }

@@ -1,0 +1,54 @@
+package machine
+
+import "encoding/binary"
+
+// I386 is 32-bit x86.
+var I386 = &Arch{
+	Name:     "i386",
+	WordSize: 4,
+	Trap:     []byte{0xcc},
+	TrapSkip: 1,
+	Syscall:  []byte{0xcd, 0x80},
+
+	Args:          []Operand{At(SP, 4), At(SP, 8), At(SP, 12), At(SP, 16), At(SP, 20), At(SP, 24)},
+	Result:        Operand{Base: AX},
+	ReturnAddress: Operand{Base: SP, Memory: true},
+	SyscallNumber: AX,
+	SyscallArgs:   []Operand{{Base: BX}, {Base: CX}, {Base: DX}, {Base: SI}, {Base: DI}, {Base: BP}},
+	Syscalls: Syscalls{
+		Open: 5, Openat: 295, Close: 6, Writev: 146, Mmap: 192, Mprotect: 125, Munmap: 91,
+		Execve: 11, Execveat: 358, Nanosleep: 162, Seccomp: 354,
+	},
+	MmapUnit: 4096, // it is mmap2
+	Timeouts: map[int64]Timeout{
+		256: {3, Millis},     // epoll_wait
+		319: {3, Millis},     // epoll_pwait
+		441: {3, Timespec},   // epoll_pwait2
+		177: {2, Timespec32}, // rt_sigtimedwait
+		421: {2, Timespec},   // rt_sigtimedwait_time64
+		420: {3, Timespec},   // semtimedop_time64
+		247: {4, Timespec32}, // io_getevents
+	},
+
+	Decode:       x86(32).decode,
+	Relocate:     x86(32).relocate,
+	Format:       x86(32).format,
+	References:   i386References,
+	Callers:      x86Callers,
+	SyscallSites: x86(32).syscallSites,
+	FollowsCall:  x86FollowsCall,
+}
+
+// vsyscall is call *%gs:0x10, which makes a system call through the vDSO.
+const vsyscall = "\x65\xff\x15\x10\x00\x00\x00"
+
+// i386References finds lea reg, [base+disp], where base holds the GOT's address.
+func i386References(text []byte, addr, target, got uint64) (found []uint64) {
+	const modMask, withDisp32 = 0xc0, 0x80
+	for i := range Occurrences(text, binary.LittleEndian.AppendUint32(nil, uint32(target-got))) {
+		if i >= 2 && text[i-2] == opLea && text[i-1]&modMask == withDisp32 {
+			found = append(found, addr+uint64(i-2))
+		}
+	}
+	return found
+}

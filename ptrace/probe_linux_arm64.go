@@ -1,0 +1,16 @@
+package ptrace
+
+import (
+	"errors"
+	"time"
+)
+
+// arm64 has no probes: traps serve every hook.
+
+func probeRoutine() []byte { return nil }
+
+func (Stopped) inject(...syscallArgs) ([]uint64, error) { return nil, errors.ErrUnsupported }
+
+func (*Tracer) silentHit(*Thread, *registers) {}
+
+func ticks() uint64 { return uint64(time.Now().UnixNano()) }
