@@ -3,15 +3,16 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"os/signal"
-	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/term"
+	"golang.org/x/sys/unix"
 
 	"ldtui/trace"
 	"ldtui/views/timeline"
@@ -68,12 +69,26 @@ func Run(screen Screen) error {
 	if err := NeedTerminal(); err != nil {
 		return err
 	}
-	ended, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	ended, stop := signal.NotifyContext(context.Background(), unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
 	defer stop()
-	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler())
+	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(dropEndlessSuspend))
 	defer context.AfterFunc(ended, program.Quit)()
 	_, err := program.Run()
-	return err
+	return cmp.Or(err, context.Cause(ended))
+}
+
+// framesPerSecond is as high as Bubble Tea goes. A frame waits for the next tick.
+const framesPerSecond = 120
+
+// dropEndlessSuspend ignores Ctrl-Z when no shell is there to resume ldtui, as
+// under `docker run` or `ssh -t`.
+func dropEndlessSuspend(_ tea.Model, msg tea.Msg) tea.Msg {
+	if _, ok := msg.(tea.SuspendMsg); ok {
+		if session, err := unix.Getsid(0); err != nil || session == unix.Getpgrp() {
+			return nil
+		}
+	}
+	return msg
 }
 
 // App fits a screen to a terminal's size and colours.

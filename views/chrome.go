@@ -44,7 +44,7 @@ func (d *Debugger) status(s scene) ui.Line {
 	case d.tl.Running():
 		return (ui.Good | ui.Bold).Of("▶ running")
 	case d.tl.Moving():
-		return ui.Warn.Of("… searching")
+		return ui.Warn.Format("… searching %d", d.tl.Searching())
 	case exit != nil && exit.Status != 0:
 		return ui.Bad.Of("■ " + text.Ending(exit))
 	case exit != nil:
@@ -79,15 +79,16 @@ func (d *Debugger) footer(s scene, height int) []ui.Line {
 		return nil
 	}
 	var sentence ui.Line
-	if s.Seq() != trace.None && d.prompt == nil && !d.tl.Running() {
-		sentence = ui.Plain.Of(s.names.Sentence(s.Event()))
-	} else if d.prompt != nil {
+	switch {
+	case d.prompt != nil:
 		sentence = ui.Muted.Of(d.prompt.help)
-	} else if d.tl.Running() {
+	case d.tl.Running():
 		sentence = ui.Plain.Of(d.runningSentence())
+	case s.Seq() != trace.None:
+		sentence = ui.Plain.Of(s.names.Sentence(s.Event()))
 	}
 	lines := paragraph(ui.Join(ui.Space(1), d.notice.With(ui.Bold), sentence), d.width)
-	last := d.hints(s)
+	last := ui.Hints(d.width-2, d.suggestions(s)...)
 	if d.prompt != nil {
 		last = d.prompt.line(d.width - 1)
 	}
@@ -104,30 +105,16 @@ func (d *Debugger) runningSentence() string {
 	return "The program is running."
 }
 
-// hints gives the keys that matter most now, as many as fit. The last two always show.
-func (d *Debugger) hints(s scene) ui.Line {
-	var hints []ui.Line
-	for _, h := range d.suggestions(s) {
-		hints = append(hints, ui.Concat((ui.Accent|ui.Bold).Of(h.key), ui.Muted.Of(" "+h.label)))
-	}
-	const kept = 2
-	for len(hints) > kept && ui.Join(ui.Space(2), hints...).Width() > d.width-2 {
-		hints = append(hints[:len(hints)-kept-1], hints[len(hints)-kept:]...)
-	}
-	return ui.Join(ui.Space(2), hints...)
-}
-
-type hint struct{ key, label string }
-
-func (d *Debugger) suggestions(s scene) []hint {
-	var hints []hint
+// suggestions gives the keys that matter most now, in that order.
+func (d *Debugger) suggestions(s scene) []ui.Hint {
+	var hints []ui.Hint
 	switch {
 	case d.typing:
-		return []hint{{releaseKey, "take the keyboard back"}}
+		return []ui.Hint{{Key: releaseKey, Label: "take the keyboard back"}}
 	case len(d.sheets) > 0:
-		hints = []hint{{"esc", "close"}, {"↑↓", "move"}}
+		hints = []ui.Hint{{Key: "esc", Label: "close"}, {Key: "↑↓", Label: "move"}}
 		if verb := d.topSheet().verb; verb != "" {
-			hints = append(hints, hint{"enter", verb})
+			hints = append(hints, ui.Hint{Key: "enter", Label: verb})
 		}
 		return append(hints, hintsFor("/", "y", "?", "q")...)
 	case d.tl.Running():
@@ -138,6 +125,9 @@ func (d *Debugger) suggestions(s scene) []hint {
 		return append(hints, hintsFor("1", "tab", "/", "?", "q")...)
 	}
 	keys := []string{"s", "n", "c", "S"}
+	if !d.tl.Alive() && s.Seq() == d.tl.Head() {
+		keys = []string{"S", "r"}
+	}
 	switch stepping := s.Trace().OfKind(trace.KindStep).Len() > 0 || d.tl.Alive(); {
 	case s.pane == GOT && stepping && s.Event().Data != nil && s.Event().Data.Kind() == trace.KindStep:
 		keys = []string{"i", "t", "s", "n", "c", "S"}
@@ -148,8 +138,13 @@ func (d *Debugger) suggestions(s scene) []hint {
 	case s.pane == Output && d.tl.Alive() && d.tl.Console() != nil:
 		keys = append(keys, "a")
 	}
+	keys = append(keys, "1")
+	if s.OfKind(trace.KindMain).Len() == 0 {
+		keys = append(keys, "m")
+	}
+	keys = append(keys, "b", "/")
 	if d.view.Pane != 0 || d.view.Object != 0 {
 		keys = append(keys, "f")
 	}
-	return hintsFor(append(keys, "m", "b", "1", "/", "tab", "enter", "z", "r", "w", "?", "q")...)
+	return hintsFor(append(keys, "tab", "enter", "z", "w", "?", "q")...)
 }

@@ -18,8 +18,6 @@ import (
 type Options struct {
 	Title       string // names the run in the top line
 	Breakpoints []Breakpoint
-	// Bare leaves out the sentence and the key hints, for a host with its own.
-	Bare bool
 }
 
 // View is what the user has chosen to look at. A zero field follows the current event.
@@ -42,6 +40,7 @@ type Debugger struct {
 	order   timeOrder
 
 	width, height int
+	alone         bool // the main panel is all that is drawn
 	lists         map[listKey]*ui.List
 	sheets        []*sheet // the last is on top
 	prompt        *prompt

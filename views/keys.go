@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -97,7 +98,7 @@ func keyMap() []bindingGroup {
 		}},
 		{"ldtui", true, []binding{
 			bind("help", "this help", (*Debugger).toggleHelp, "?"),
-			bind("", "suspend", func(d *Debugger) { d.cmds = append(d.cmds, tea.Suspend) }, "ctrl+z"),
+			bind("", "suspend", (*Debugger).suspend, "ctrl+z"),
 			bind("", "pause a running program, or else quit", (*Debugger).interrupt, "ctrl+c"),
 			bind("quit", "quit at once", (*Debugger).quit, "q"),
 		}},
@@ -115,17 +116,13 @@ func lookUp(key string) (b binding, inSheets, ok bool) {
 	return binding{}, false, false
 }
 
-func hintsFor(keys ...string) []hint {
-	hints := make([]hint, len(keys))
+func hintsFor(keys ...string) []ui.Hint {
+	hints := make([]ui.Hint, len(keys))
 	for i, key := range keys {
 		b, _, _ := lookUp(key)
-		switch {
-		case b.shown != "":
-			hints[i] = hint{b.shown, b.label}
-		case key != b.keys[0]:
-			hints[i] = hint{key, "back"}
-		default:
-			hints[i] = hint{key, b.label}
+		hints[i] = ui.Hint{Key: cmp.Or(b.shown, key), Label: b.label}
+		if key != b.keys[0] {
+			hints[i].Label = "back"
 		}
 	}
 	return hints
@@ -160,6 +157,8 @@ func (d *Debugger) paste(content string) {
 }
 
 func (d *Debugger) quit() { d.cmds = append(d.cmds, tea.Quit) }
+
+func (d *Debugger) suspend() { d.cmds = append(d.cmds, tea.Suspend) }
 
 func (d *Debugger) interrupt() {
 	if d.tl.Moving() {

@@ -16,16 +16,18 @@ const (
 	minWidthForObjects = 64
 	minHeightForLog    = 13
 	minHeightForChrome = 8
-	maxSheetWidth      = 104
+	minWidthForTimes   = 100
 )
+
+// roomy is the least width at which a pane spells things out in full.
+const roomy = 80
+
+const maxSheetWidth = 104
 
 // body gives the area between the header and the footer.
 func (d *Debugger) body() area {
 	header, footer := 1, 3
-	switch {
-	case d.options.Bare && d.prompt == nil:
-		footer = 0
-	case d.options.Bare, d.height < minHeightForChrome:
+	if d.height < minHeightForChrome {
 		footer = 1
 	}
 	return area{0, header, d.width, max(d.height-header-footer, 0)}
@@ -34,12 +36,15 @@ func (d *Debugger) body() area {
 // area gives where a panel is drawn. It is empty for one that is hidden.
 func (d *Debugger) area(p panel) area {
 	body := d.body()
+	if d.alone && p == mainPanel {
+		return area{0, 0, d.width, d.height}
+	}
 	if p == sheetPanel {
 		width := min(d.sheetWidth()+2, body.width)
 		height := min(d.content(p).Len+2, body.height)
 		return area{(body.width - width) / 2, body.y + (body.height-height)/2, width, height}
 	}
-	treeWidth, logHeight := min(max(d.width*3/10, 24), 48), min(max(body.height/4, 5), 14)
+	treeWidth, logHeight := min(max(d.width*2/7, 24), 48), min(max(body.height/4, 5), 14)
 	if d.view.Zoom || d.width < minWidthForObjects {
 		treeWidth = 0
 		if d.focus == objectsPanel {
@@ -65,7 +70,7 @@ func (d *Debugger) sheetWidth() int { return max(min(d.width-2, maxSheetWidth), 
 
 // Draw implements [Screen].
 func (d *Debugger) Draw(width, height int) []ui.Line {
-	d.width, d.height = max(width, 0), max(height, 0)
+	d.width, d.height, d.alone = max(width, 0), max(height, 0), false
 	s := d.scene()
 	draw := func(p panel, box ui.Box) []ui.Line {
 		a := d.area(p)
@@ -85,11 +90,7 @@ func (d *Debugger) Draw(width, height int) []ui.Line {
 // DrawPane gives the main panel alone, under a title in place of its tabs, for a
 // host that shows several debuggers side by side.
 func (d *Debugger) DrawPane(title ui.Line, width, height int) []ui.Line {
-	// Zoomed and bare, the panel is all but the header.
-	view, focus, bare := d.view, d.focus, d.options.Bare
-	defer func() { d.view, d.focus, d.options.Bare = view, focus, bare }()
-	d.view.Zoom, d.focus, d.options.Bare = true, mainPanel, true
-	d.width, d.height = max(width, 0), max(height, 0)+1
+	d.width, d.height, d.alone = max(width, 0), max(height, 0), true
 	return ui.Block(d.drawPanel(mainPanel, ui.Box{Title: title}, width, height), width, height)
 }
 

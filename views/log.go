@@ -134,7 +134,7 @@ func (d *Debugger) logContent(s scene) *content {
 	several := d.tl.Chosen() == 0 && s.Trace().OfKind(trace.KindFork).Len() > 0
 	return &content{
 		Rows: ui.Rows{
-			Columns: []ui.Column{{Right: true}, {Right: true, Spare: 2}, {Right: true, Spare: 1}, {}, {Min: 30, Fill: true}},
+			Columns: []ui.Column{{Right: true}, {Right: true}, {Right: true, Spare: 1}, {}, {Min: 30, Fill: true}},
 			Len:     n, Home: home, Moment: s.Seq(), Edition: [...]any{s.names, d.tl.Chosen()},
 			Text: func(row int) string {
 				e := event(row)
@@ -148,6 +148,9 @@ func (d *Debugger) logContent(s scene) *content {
 				}
 				_, breaks := breakpointAt(e)
 				r := s.logRow(e, fold, several, breaks)
+				if d.width < minWidthForTimes {
+					r.Cells[1] = nil
+				}
 				r.Changed = filtered && e.Seq == s.Seq()
 				return r
 			},

@@ -22,6 +22,9 @@ func (d *Debugger) remember() {
 // jump goes to an event in a way that escape undoes.
 func (d *Debugger) jump(seq int) {
 	d.remember()
+	if d.tl.Trace().Events()[seq].PID != d.tl.Chosen() {
+		d.tl.Choose(0)
+	}
 	d.seek(seq)
 }
 

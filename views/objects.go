@@ -23,9 +23,9 @@ func (d *Debugger) objectTree(s scene, inside area) *content {
 			Home: max(slices.IndexFunc(nodes, func(n trace.Node[trace.Object]) bool { return n.Item.ID == s.object }), 0),
 			Row: func(i int) ui.Row {
 				o := nodes[i].Item
-				name, count := ui.Concat(branches(nodes, i, min(inside.width/7, maxBranches)), s.name(o.ID)), s.slotCount(o)
-				const margins, leastName = 2, 14
-				if room := inside.width - margins - count.Width() - 1; room < min(name.Width(), leastName) {
+				const margins = 2
+				name, count := ui.Concat(branches(nodes, i, inside.width), s.name(o.ID)), s.slotCount(o)
+				if name.Width()+1+count.Width() > inside.width-margins {
 					count = nil
 				}
 				return ui.Row{Cells: []ui.Line{ui.Spread(name, count, inside.width-margins)}, Changed: o.ID == current}
@@ -55,25 +55,26 @@ func (d *Debugger) objectTree(s scene, inside area) *content {
 	return c
 }
 
-// maxBranches is the deepest level that a tree indents for.
-const maxBranches = 8
-
-// branches draws the lines that lead to a node. Beyond a depth, only the nearest show.
-func branches[T any](nodes []trace.Node[T], i, depth int) ui.Line {
-	var drawn string
+// branches draws the lines that lead to a node in a list of some width. Of a
+// deep one, only the nearest show.
+func branches[T any](nodes []trace.Node[T], i, width int) ui.Line {
+	drawn, gap, depth := "", " ", min(width/6, 8)
+	if width < 32 {
+		gap = ""
+	}
 	for n := nodes[i]; n.Depth > 0 && depth > 0; n, depth = nodes[n.Parent], depth-1 {
+		glyph := "│"
 		switch own := drawn == ""; {
 		case own && n.Last:
-			drawn = "└ "
+			glyph = "└"
 		case own:
-			drawn = "├ "
+			glyph = "├"
 		case depth == 1 && n.Depth > 1:
-			drawn = "┊ " + drawn
+			glyph = "┊"
 		case n.Last:
-			drawn = "  " + drawn
-		default:
-			drawn = "│ " + drawn
+			glyph = " "
 		}
+		drawn = glyph + gap + drawn
 	}
 	return ui.Border.Of(drawn)
 }

@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"ldtui/trace"
 	"ldtui/views/text"
@@ -21,11 +22,11 @@ func (d *Debugger) callsPane(s scene, inside area) *content {
 	return &content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
-				{Title: "call", Min: 24}, {Title: "result", Min: 16}, {Title: "opens", Right: true},
+				{Title: "call", Min: inside.width / 2}, {Title: "result", Min: inside.width / 5}, {Title: "opens", Right: true},
 				{Title: "caller", Min: 14, Spare: 1}, {Title: "took", Right: true, Spare: 2}, {Title: "event", Right: true, Spare: 3},
 			},
 			Len: calls.Len(), Home: home, Moment: moment, Edition: s.moment(),
-			Row: func(i int) ui.Row { return s.callRow(call(i)) },
+			Row: func(i int) ui.Row { return s.callRow(call(i), inside.width < roomy) },
 		},
 		empty: []string{"No dl* call has been made yet.", "A running program loads libraries with dlopen, and looks into them with dlsym."},
 		note:  when(calls.Len() > 0, ui.Muted.Of(text.Count(calls.Len(), "call"))),
@@ -36,7 +37,7 @@ func (d *Debugger) callsPane(s scene, inside area) *content {
 			if outer := s.Trace().Inside(call(i).Begin); outer != trace.None {
 				within = text.Label(s.event(outer).Data) + " " + s.names.Summary(s.event(outer))
 			}
-			return append(lines, paragraph(facts(fact("flags", c.flags), fact("from", s.names.Location(c.caller)), fact("inside", within)), inside.width)...)
+			return append(lines, flow(inside.width, fact("from", s.names.Location(c.caller)), fact("inside", within))...)
 		},
 		reserve: min(max(inside.height/3, 4), 6),
 		open:    func(i int) { d.showEvent(s, latest(i)) },
@@ -58,6 +59,7 @@ func (c callFacts) call() ui.Line {
 }
 
 func (s scene) describeCall(call trace.Call) callFacts {
+	const maxHandle = 18 // so that the symbol after it shows
 	c := callFacts{result: ui.Warn.Of("running…"), opens: -1}
 	file := func(name string) string { return cmp.Or(text.Base(name), "NULL") }
 	switch d := cmp.Or(call.Done, call.Entry).(type) {
@@ -74,7 +76,7 @@ func (s scene) describeCall(call trace.Call) callFacts {
 		}
 	case *trace.Dlsym:
 		c.function, c.caller, c.took = "dlsym", d.Caller, text.Duration(d.Duration)
-		c.arguments = cmp.Or(text.Safe(d.Pseudo), s.names.Object(d.Object)) + ", " + s.names.Versioned(d.Symbol, d.Version)
+		c.arguments = text.Clip(cmp.Or(text.Safe(d.Pseudo), s.names.Object(d.Object)), maxHandle) + ", " + s.names.Versioned(d.Symbol, d.Version)
 		if d.Version != "" {
 			c.function = "dlvsym"
 		}
@@ -86,22 +88,36 @@ func (s scene) describeCall(call trace.Call) callFacts {
 			c.result = ui.Plain.Of("unloaded")
 		}
 	case *trace.Dlerror:
-		c.function, c.caller, c.result = "dlerror", d.Caller, ui.Muted.Of(cmp.Or(text.Safe(d.Message), "NULL"))
+		c.function, c.caller, c.result = "dlerror", d.Caller, ui.Muted.Of(cmp.Or(gist(d.Message), "NULL"))
 	}
 	if failure := trace.ErrorText(call.Done); failure != "" {
-		c.result, c.opens = ui.Bad.Of(text.Safe(failure)), -1
+		c.result, c.opens = ui.Bad.Of(gist(failure)), -1
 	}
 	return c
 }
 
-func (s scene) callRow(call trace.Call) ui.Row {
+// gist drops the file name that the loader's messages begin with.
+func gist(message string) string {
+	if file, rest, ok := strings.Cut(message, ": "); ok && strings.ContainsAny(file, "./") {
+		message = rest
+	}
+	return text.Safe(message)
+}
+
+// maxNesting is the deepest level that is indented.
+const maxNesting = 8
+
+func (s scene) callRow(call trace.Call, short bool) ui.Row {
 	c, mark := s.describeCall(call), ui.Good.Of("●")
+	if short {
+		c.flags = strings.ReplaceAll(c.flags, "RTLD_", "")
+	}
 	if call.Done == nil {
 		mark = ui.Warn.Of("○")
 	} else if trace.IsFailure(call.Done) {
 		mark = ui.Bad.Of("✗")
 	}
-	nesting := when(call.Depth > 0, ui.Concat(ui.Space(2*min(call.Depth-1, maxBranches)), ui.Border.Of("└ ")))
+	nesting := when(call.Depth > 0, ui.Concat(ui.Space(2*min(call.Depth-1, maxNesting)), ui.Border.Of("└ ")))
 	return ui.Row{Mark: mark, Changed: call.Begin == s.Seq() || call.End == s.Seq(), Cells: []ui.Line{
 		ui.Concat(nesting, c.call()), c.result, when(c.opens >= 0, ui.Plain.Of(strconv.Itoa(c.opens))),
 		s.location(c.caller), ui.Muted.Of(c.took), number(call.Begin),

@@ -37,11 +37,16 @@ func (d *Debugger) diagnose() {
 // findingsPane lists the likely causes, then the failures themselves, then the notes.
 func (d *Debugger) findingsPane(s scene, inside area) *content {
 	var causes, notes []explain.Finding
+	explained := map[int]explain.Finding{} // failures that the program survived, by seq
 	for _, f := range d.findings.all {
-		if f.Seq <= s.Seq() && f.Severity == explain.Note {
-			notes = append(notes, f)
-		} else if f.Seq <= s.Seq() {
+		switch {
+		case f.Seq > s.Seq():
+		case f.Severity != explain.Note:
 			causes = append(causes, f)
+		case explained[f.Seq].Kind == "" && trace.IsFailure(s.event(f.Seq).Data):
+			explained[f.Seq] = f
+		default:
+			notes = append(notes, f)
 		}
 	}
 	failures := s.Failures()
@@ -53,6 +58,10 @@ func (d *Debugger) findingsPane(s scene, inside area) *content {
 			return notes[i-failures.Len()]
 		}
 		e := failures.At(i)
+		if f, ok := explained[e.Seq]; ok {
+			f.Severity = ""
+			return f
+		}
 		return explain.Finding{Kind: explain.Kind(text.Label(e.Data)), Summary: s.names.Sentence(e), Seq: e.Seq}
 	}
 	home := slices.IndexFunc(causes, func(f explain.Finding) bool { return f.Seq == s.Seq() })
@@ -113,7 +122,7 @@ func (d *Debugger) openFinding(s scene, f explain.Finding) {
 	case f.Seq != s.Seq():
 		d.jump(f.Seq)
 		d.view.Pane = Findings
-	case f.Severity == "":
+	case f.Evidence == nil:
 		d.showEvent(s, f.Seq)
 	default:
 		entries := []entry{{value: ui.Bold.Of(text.Safe(f.Summary))}, {}, {label: ui.Good.Of("fix"), value: ui.Plain.Of(text.Safe(f.Fix))}}

@@ -109,7 +109,8 @@ func (s scene) gotSummary(bound, total, width int) ui.Line {
 	}
 	count := ui.Concat(ui.Bold.Format("%d", bound), ui.Muted.Format("/%d bound", total))
 	meter := ui.Meter(bound, total, min(width/5, 24), ui.Good)
-	return ui.Spread(facts(s.name(s.object).With(ui.Bold), mode), ui.Join(ui.Space(1), meter, count), width)
+	name := facts(s.name(s.object).With(ui.Bold), mode)
+	return ui.Spread(name, ui.FirstFit(max(width-name.Width()-1, count.Width()), ui.Join(ui.Space(1), meter, count), count), width)
 }
 
 func (s scene) slotRow(g trace.GOTSlot, since int) ui.Row {
@@ -133,12 +134,23 @@ func (s scene) slotRow(g trace.GOTSlot, since int) ui.Row {
 }
 
 func (s scene) slotTarget(g trace.GOTSlot) ui.Line {
-	at := s.Target(s.object, g)
 	switch {
-	case !g.Bound() && at.Object == 0:
-		return ui.Muted.Of("nothing yet")
-	case g.Bound() && g.Bind.To == 0 && g.Bind.Is(trace.BindWeak) && !g.Bind.Is(trace.BindForeign):
+	case !g.Bound():
+		return s.firstTarget(g)
+	case g.Bind.To == 0 && g.Bind.Is(trace.BindWeak) && !g.Bind.Is(trace.BindForeign):
 		return ui.Muted.Of("nothing (weak)")
+	}
+	return s.location(s.Target(s.object, g))
+}
+
+func (s scene) firstTarget(g trace.GOTSlot) ui.Line {
+	at := s.FirstTarget(s.object, g)
+	switch {
+	case at.Object == 0:
+		return ui.Muted.Of("nothing yet")
+	case at.Function == "":
+		// With IBT a stub has two halves, and callers use the one in .plt.sec.
+		return ui.Concat(s.name(at.Object), ui.Plain.Of("!.plt stub of "+s.names.Symbol(g.Slot().Symbol)))
 	}
 	return s.location(at)
 }

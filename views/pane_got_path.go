@@ -139,7 +139,13 @@ func share(widths []int, room int) {
 }
 
 func flatPath(stages []stage, now *trace.Step, width int) []ui.Line {
-	const arrowWidth = 3
+	const arrowWidth, leastStage = 3, 10
+	// Where all do not fit, the caller matters least, and then the slot, which the list shows.
+	for _, spare := range []string{stages[0].title, "GOT slot"} {
+		if width < leastStage*len(stages) {
+			stages = slices.DeleteFunc(stages, func(st stage) bool { return st.title == spare })
+		}
+	}
 	widths := make([]int, len(stages))
 	for i, st := range stages {
 		widths[i] = max(ui.Plain.Of(st.name).Width(), len(st.title))
@@ -185,7 +191,7 @@ func (s scene) slotNote(g trace.GOTSlot) ui.Line {
 	case !g.Bound():
 		return ui.Muted.Of("The loader is about to fill this slot.")
 	case g.Bind.FirstCall():
-		return ui.Concat(ui.Muted.Of("was "), s.location(s.FirstTarget(s.object, g)), ui.Muted.Of(", now "), s.slotTarget(g))
+		return ui.Concat(ui.Muted.Of("was "), s.firstTarget(g), ui.Muted.Of(", now "), s.slotTarget(g))
 	case s.isCallable(g) && g.Bind.Stub == 0:
 		return ui.Muted.Of("No stub: code reads this slot itself.")
 	case s.isCallable(g) && g.Type() == "GLOB_DAT":
@@ -212,7 +218,7 @@ func roleNote(role trace.StepRole) string {
 	return map[trace.StepRole]string{
 		trace.StepStub:     "; the stub",
 		trace.StepGOTJump:  "; through the slot",
-		trace.StepPush:     "; which function",
+		trace.StepPush:     "; the unbound path",
 		trace.StepPLT0:     "; to the resolver",
 		trace.StepResolver: "; in the resolver",
 		trace.StepTarget:   "; arrived",

@@ -3,7 +3,6 @@ package views
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -30,11 +29,11 @@ func (d *Debugger) mapsPane(s scene, inside area) *content {
 	return &content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
-				{Title: "address"}, {Title: "size", Right: true}, {Title: "perm"}, {Title: "what", Min: 16},
+				{Title: "address"}, {Title: "size", Right: true}, {Title: "perm"}, {Title: "what", Min: 12},
 				{Title: "offset", Right: true, Spare: 2}, {Title: "pages", Spare: 3}, {Title: "sections", Min: 16, Fill: true, Spare: 1},
 			},
 			Len: len(maps), Home: home, Moment: moment, Edition: s.moment(),
-			Row: func(i int) ui.Row { return s.mappingRow(maps[i]) },
+			Row: func(i int) ui.Row { return s.mappingRow(maps[i], inside.width < roomy) },
 		},
 		empty:   []string{"The address space is empty.", "Step with s to watch the kernel and then the loader fill it."},
 		note:    when(len(maps) > 0, ui.Muted.Of(text.Count(len(maps), "mapping")+", "+text.Size(size))),
@@ -51,7 +50,11 @@ func (d *Debugger) mapsPane(s scene, inside area) *content {
 	}
 }
 
-func (s scene) mappingRow(m trace.Mapping) ui.Row {
+func (s scene) mappingRow(m trace.Mapping, short bool) ui.Row {
+	address := ui.Muted.Format("%012x", m.Start)
+	if short {
+		address = ui.Muted.Format("…%08x", uint32(m.Start))
+	}
 	var offset ui.Line
 	if m.Path != "" {
 		offset = ui.Muted.Format("%#x", m.Offset)
@@ -68,8 +71,8 @@ func (s scene) mappingRow(m trace.Mapping) ui.Row {
 	return ui.Row{
 		Mark: hue(m.Object).Of(shade(m)), Changed: m.Changed == s.Seq(),
 		Cells: []ui.Line{
-			ui.Muted.Format("%012x", m.Start), ui.Plain.Of(text.Size(m.End - m.Start)), prot.Of(m.Prot.String()),
-			ui.Join(ui.Space(1), when(m.Relro, ui.Accent.Of("RELRO")), s.mappingName(m)),
+			address, ui.Plain.Of(text.Size(m.End - m.Start)),
+			ui.Concat(prot.Of(m.Prot.String()), when(m.Relro, ui.Accent.Of(" RELRO"))), s.mappingName(m),
 			offset, s.sharing(m, false), ui.Muted.Of(s.sections(m)),
 		},
 	}
@@ -114,10 +117,21 @@ func (s scene) sections(m trace.Mapping) string {
 	if i < 0 {
 		return ""
 	}
+	names := load.Segments[i].Sections
+	// Linkers put what stays writable after what RELRO locks, and .bss last.
+	writable := slices.IndexFunc(names, func(name string) bool { return name == ".got.plt" || name == ".data" })
+	switch {
+	case m.Path == "" && slices.Contains(names, ".bss"):
+		names = []string{".bss"}
+	case writable > 0 && m.Relro:
+		names = names[:writable]
+	case writable > 0 && load.RelroEnd > load.Segments[i].Addr && m.End > load.RelroEnd && m.Start > load.RelroStart:
+		names = names[writable:]
+	}
 	// Those that a reader knows come first, since a column shows only a few.
 	known := []string{".text", ".plt", ".plt.got", ".plt.sec", ".rodata", ".dynsym", ".got", ".got.plt", ".data", ".bss"}
 	rank := func(name string) uint { return uint(slices.Index(known, name)) }
-	sections := slices.SortedStableFunc(slices.Values(load.Segments[i].Sections), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	sections := slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	return text.Safe(strings.Join(sections, " "))
 }
 
@@ -153,71 +167,8 @@ func (s scene) mappingFacts(m trace.Mapping, width int) []ui.Line {
 	if m.Path != "" {
 		offset = fmt.Sprintf("%#x", m.Offset)
 	}
-	for _, line := range []ui.Line{
-		facts(fact("offset", offset), s.sharing(m, true), when(m.Relro, ui.Accent.Of("locked by RELRO")), fact("by", string(m.By))),
-		fact("segment holds", s.sections(m)),
-		fact("file", m.Path),
-	} {
-		if line != nil {
-			lines = append(lines, paragraph(line, width)...)
-		}
-	}
-	return lines
-}
-
-// farApart is the least gap that the picture shows as one.
-const farApart = 64 << 20
-
-// addressSpace draws the mappings as a band from low addresses to high, with a
-// pointer under the selected one. Each gets room by the root of its size, so that
-// a page still shows beside a gigabyte.
-func (s scene) addressSpace(maps []trace.Mapping, selected int, inside area) []ui.Line {
-	width := inside.width - 2
-	if width < 8 {
-		return nil
-	}
-	const gapMark, maxGaps = " ┄ ", 6
-	var sum float64
-	var gaps []int
-	weight := func(m trace.Mapping) float64 {
-		size := m.End - m.Start
-		if m.By == trace.ByLdtui {
-			size = min(size, 4096) // it is there, but it is not the subject
-		}
-		return math.Cbrt(float64(size))
-	}
-	for i, m := range maps {
-		sum += weight(m)
-		if i > 0 && m.Start-maps[i-1].End >= farApart && len(gaps) < min(maxGaps, width/12) {
-			gaps = append(gaps, i)
-		}
-	}
-	scale := float64(width-3*len(gaps)) / sum
-	var band ui.Line
-	var reached float64
-	drawn, skipped, pointer := 0, 0, 0
-	for i, m := range maps {
-		if slices.Contains(gaps, i) {
-			band, skipped = append(band, ui.Border.Of(gapMark)...), skipped+3
-		}
-		reached += weight(m) * scale
-		cells := int(math.Round(reached)) - drawn
-		if i == selected {
-			pointer = min(skipped+drawn+cells/2, width-1)
-		}
-		if cells > 0 {
-			band, drawn = append(band, hue(m.Object).Repeat(shade(m), cells)...), drawn+cells
-		}
-	}
-	name := s.mappingName(maps[selected]).Cut(width/2 - 2)
-	arrow := (ui.Accent | ui.Bold).Of("▲")
-	label := ui.Concat(ui.Space(pointer), arrow, ui.Space(1), name)
-	if label.Width() > width {
-		label = ui.Concat(ui.Space(pointer-name.Width()-1), name, ui.Space(1), arrow)
-	}
-	if inside.height < 20 {
-		return ui.Indent(band, label)
-	}
-	legend := ui.Muted.Of("█ code  ▒ read-only  ░ writable  _ no access  ╳ ldtui's own")
-	return ui.Indent(ui.Spread(ui.Muted.Of("low → high addresses"), legend, width), band, band, label)
+	return slices.Concat(lines,
+		flow(width, fact("offset", offset), s.sharing(m, true), when(m.Relro, ui.Accent.Of("locked"))),
+		flow(width, fact("holds", s.sections(m))),
+		flow(width, fact("file", m.Path), fact("mapped by", string(m.By))))
 }

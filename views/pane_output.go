@@ -79,10 +79,11 @@ func (d *Debugger) terminalLines() []ui.Line {
 		line := ui.Plain.Of(picture.Lines[y])
 		if y == picture.CursorY {
 			x, padded := picture.CursorX, line.Fit(max(line.Width(), picture.CursorX+1)).String()
+			rest := ansi.TruncateLeftWc(padded, x, "")
+			under := ansi.TruncateWc(ansi.Strip(rest), 1, "")
 			line = ui.Concat(
 				ui.Plain.Of(ansi.TruncateWc(padded, x, "")),
-				ui.Inverse.Of(ansi.Strip(ansi.CutWc(padded, x, x+1))),
-				ui.Plain.Of(ansi.TruncateLeftWc(padded, x+1, "")))
+				ui.Inverse.Of(under), ui.Plain.Of(ansi.TruncateLeftWc(rest, ansi.StringWidthWc(under), "")))
 		}
 		lines = append(lines, line)
 	}

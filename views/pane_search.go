@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"ldtui/trace"
 	"ldtui/views/text"
@@ -135,14 +136,13 @@ func (s scene) attemptRow(a *trace.Search, run, width int) ui.Row {
 	return ui.Row{Mark: mark, Cells: []ui.Line{rule, where, result}}
 }
 
-// linkChain follows symbolic links from the name that was opened to the real file.
+// linkChain follows symbolic links from the linker's name to the real file.
 func linkChain(load *trace.Load) ui.Line {
-	if len(load.Links) == 0 {
-		return nil
+	var chain []ui.Line
+	for _, name := range slices.Concat([]string{load.LinkerName, load.Path}, load.Links) {
+		if link := ui.Muted.Of(text.Base(name)); name != "" && (chain == nil || link.String() != chain[len(chain)-1].String()) {
+			chain = append(chain, link)
+		}
 	}
-	chain := []ui.Line{ui.Muted.Of("  " + text.Base(load.Path))}
-	for _, link := range load.Links {
-		chain = append(chain, ui.Muted.Of(text.Safe(link)))
-	}
-	return ui.Join(ui.Muted.Of(" → "), chain...)
+	return when(len(chain) > 1, ui.Concat(ui.Space(2), ui.Join(ui.Muted.Of(" → "), chain...)))
 }

@@ -184,7 +184,7 @@ func (d *Debugger) timePane(s scene, inside area) *content {
 		empty: []string{"Nothing is loaded yet.", "The time that each object takes to find, map, relocate and initialize will show here."},
 		note:  when(order == byArrival && clock.total() > 0, ui.Muted.Of("axis: "+text.Duration(clock.total())+", gaps cut out")),
 		above: func(int) []ui.Line {
-			return append(paragraph(workSummary(sums), inside.width), paragraph(s.tracerShare(), inside.width)...)
+			return append(flow(inside.width, workSummary(sums)...), paragraph(s.tracerShare(), inside.width)...)
 		},
 		open: func(i int) { d.showObject(s, costs[i].ID) },
 	}
@@ -197,12 +197,12 @@ func spent(style ui.Style, d time.Duration, width int) ui.Line {
 	return style.Format("%*s", width, text.Duration(d))
 }
 
-func workSummary(sums [kindsOfWork]time.Duration) ui.Line {
+func workSummary(sums [kindsOfWork]time.Duration) []ui.Line {
 	var parts []ui.Line
 	for i, w := range works {
 		parts = append(parts, ui.Concat(w.style.Of(w.glyph), ui.Muted.Of(" "+w.name+" "), ui.Plain.Of(text.Duration(sums[i]))))
 	}
-	return ui.Join(ui.Space(2), parts...)
+	return parts
 }
 
 // tracerShare says how much of the time was ldtui's doing.

@@ -144,7 +144,7 @@ func (d *Debugger) drawPanel(p panel, box ui.Box, width, height int) []ui.Line {
 		return nil
 	}
 	c, list := d.content(p), d.list(p)
-	box.Focused, box.Note = d.active() == p, c.note
+	box.Focused, box.Note = d.active() == p || d.alone, c.note
 	if d.typing && p == mainPanel {
 		return box.Draw(d.terminalLines(), width, height)
 	}

@@ -32,7 +32,7 @@ func (d *Debugger) listProcesses() {
 		}
 		first := last.For(p.PID).Events().Seq(0)
 		choice.entries = append(choice.entries, entry{
-			label: ui.Concat(branches(nodes, i, maxBranches), ui.Accent.Format("%d", p.PID)),
+			label: ui.Concat(branches(nodes, i, d.sheetWidth()), ui.Accent.Format("%d", p.PID)),
 			value: facts(ui.Plain.Of(name), ending),
 			open:  func() { d.choose(p.PID, max(first, p.Started)) },
 		})

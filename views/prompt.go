@@ -68,7 +68,7 @@ func (d *Debugger) edit(msg tea.KeyPressMsg) {
 	case "up":
 		d.moveSelection(d.active(), -1)
 	case "ctrl+z":
-		d.cmds = append(d.cmds, tea.Suspend)
+		d.suspend()
 	default:
 		if msg.Text != "" {
 			p.insert(msg.Text)

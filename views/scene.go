@@ -44,7 +44,8 @@ func (d *Debugger) scene() scene {
 	if s.isLoaded(d.view.Object) {
 		s.object = d.view.Object
 	}
-	if output := d.tl.Output(); d.typing || s.pane == 0 && d.tl.Running() && len(output) > 0 && output[len(output)-1].Seq > s.Seq() {
+	// A program that runs on is most likely waiting at a prompt.
+	if d.typing || s.pane == 0 && d.tl.Running() && s.Phase() == trace.PhaseRun && len(d.tl.Output()) > 0 {
 		s.pane = Output
 	}
 	events := s.Events()
@@ -168,6 +169,22 @@ func number(seq int) ui.Line { return ui.Muted.Format("#%d", seq) }
 
 // facts joins short phrases into one line.
 func facts(parts ...ui.Line) ui.Line { return ui.Join(ui.Border.Of(" · "), parts...) }
+
+// flow sets short phrases side by side, on as many lines as they need.
+func flow(width int, parts ...ui.Line) []ui.Line {
+	var lines []ui.Line
+	var line ui.Line
+	for _, part := range parts {
+		if line != nil && facts(line, part).Width() > width-2 {
+			lines, line = append(lines, paragraph(line, width)...), nil
+		}
+		line = facts(line, part)
+	}
+	if line == nil {
+		return lines
+	}
+	return append(lines, paragraph(line, width)...)
+}
 
 // fact gives a labelled value, or nothing when the value is empty.
 func fact(label, value string) ui.Line {

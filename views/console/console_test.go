@@ -113,3 +113,14 @@ func FuzzPaint(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyOutputThatWillBeSavedIsHeldWhole(t *testing.T) {
+	for _, keepAll := range []bool{false, true} {
+		c := open(t, keepAll)
+		fmt.Fprint(c.TTY, "first", strings.Repeat("\x00", keepLimit+1<<16))
+		c.Stamp(0)
+		if kept := strings.HasPrefix(c.Chunks()[0].Text, "first"); kept != keepAll {
+			t.Errorf("with keepAll %v, the start is kept: %v", keepAll, kept)
+		}
+	}
+}

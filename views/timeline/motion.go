@@ -57,7 +57,7 @@ func (tl *Timeline) Backward(match Match) { tl.move(motion{match: match, by: -1}
 // Step starts a move to the next instruction: one that was recorded, or else a
 // new one. The resolver is stepped over unless into is set.
 func (tl *Timeline) Step(into bool) {
-	tid := tl.newestThread()
+	tid := tl.trace.At(tl.edge(1)).Event().TID
 	tl.move(motion{
 		match: OfKind(trace.KindStep), by: 1, exact: true,
 		drive: func(ctx context.Context, p Process, on func(trace.Event) bool) error {
@@ -104,15 +104,6 @@ func callThrough(t *trace.Trace, slot uint64) Match {
 	}
 }
 
-// newestThread gives the thread that the process was last seen in.
-func (tl *Timeline) newestThread() int {
-	s := tl.trace.At(tl.Head())
-	if own := s.For(tl.only).Events(); tl.only != 0 && own.Len() > 0 {
-		return own.At(own.Len() - 1).TID
-	}
-	return s.Event().TID
-}
-
 func (tl *Timeline) move(m motion) {
 	if tl.Moving() {
 		return
@@ -144,8 +135,20 @@ func (tl *Timeline) search() {
 	case m.exact:
 		tl.stop(tl.cursor, Result{})
 	default:
-		tl.stop(m.next, Result{})
+		tl.stop(tl.edge(m.by), Result{})
 	}
+}
+
+// edge gives the last event in a direction, of the chosen process if there is one.
+func (tl *Timeline) edge(by int) int {
+	first, last := 0, tl.Head()
+	if own := tl.trace.At(last).For(tl.only).Events(); tl.only != 0 && own.Len() > 0 {
+		first, last = own.Seq(0), own.Last()
+	}
+	if by < 0 {
+		return first
+	}
+	return last
 }
 
 func (tl *Timeline) stop(seq int, r Result) {
@@ -158,6 +161,9 @@ func (tl *Timeline) Moving() bool { return tl.motion != nil }
 
 // Running reports whether the move under way is running the process.
 func (tl *Timeline) Running() bool { return tl.Moving() && tl.motion.running }
+
+// Searching gives the recorded event that the move under way has got to.
+func (tl *Timeline) Searching() int { return tl.motion.next }
 
 // Result tells how the last move ended.
 func (tl *Timeline) Result() Result { return tl.result }

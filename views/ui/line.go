@@ -88,7 +88,7 @@ func breakAt(text string, width int) int {
 		if r == ' ' {
 			space = i
 		}
-		if width -= ansi.StringWidthWc(string(r)); width < 0 && i > 0 {
+		if width -= cells(string(r)); width < 0 && i > 0 {
 			return cmp.Or(space, i)
 		}
 	}
@@ -111,9 +111,19 @@ func (l Line) between(from, to int) Line {
 func (l Line) Width() int {
 	width := 0
 	for _, span := range l {
-		width += ansi.StringWidthWc(span.Text)
+		width += cells(span.Text)
 	}
 	return width
+}
+
+// cells measures text. A frame does this thousands of times, mostly on ASCII.
+func cells(text string) int {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return ansi.StringWidthWc(text)
+		}
+	}
+	return len(text)
 }
 
 // String gives the text without its styles.
@@ -138,7 +148,7 @@ func (l Line) Cut(width int) Line {
 	}
 	room := width - 1
 	for i, span := range l {
-		n := ansi.StringWidthWc(span.Text)
+		n := cells(span.Text)
 		if n > room {
 			return append(l[:i:i], Span{ansi.TruncateWc(span.Text, room, "") + "…", span.Style})
 		}
@@ -149,7 +159,7 @@ func (l Line) Cut(width int) Line {
 
 // Tail shortens text that is wider than width from the left, as suits a path.
 func Tail(text string, width int) string {
-	if over := ansi.StringWidthWc(text) - width; over > 0 {
+	if over := cells(text) - width; over > 0 {
 		return ansi.TruncateLeftWc(text, over+1, "…")
 	}
 	return text
@@ -157,8 +167,12 @@ func Tail(text string, width int) string {
 
 // Fit cuts or pads the line to exactly width.
 func (l Line) Fit(width int) Line {
-	l = l.Cut(width)
-	if gap := width - l.Width(); gap > 0 {
+	gap := width - l.Width()
+	if gap < 0 {
+		l = l.Cut(width)
+		gap = width - l.Width()
+	}
+	if gap > 0 {
 		return Concat(l, Space(gap))
 	}
 	return l

@@ -1,0 +1,3 @@
+#include <stdlib.h>
+
+int run(const char *number) { return atoi(number); }

@@ -1,0 +1,76 @@
+package views
+
+import (
+	"flag"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/elf/elftest"
+	"ldtui/ptrace/rtld/rtldtest"
+	"ldtui/trace"
+	"ldtui/views/timeline"
+)
+
+var benchTrace = flag.String("trace", "", "benchmark on this trace `file`, in place of a million events of dlopen and dlclose")
+
+// BenchmarkScreen times keys at 200×60, each to the finished frame. Work that a
+// key leaves to later frames, such as the rest of a filter, is not counted.
+func BenchmarkScreen(b *testing.B) {
+	var tr *trace.Trace
+	if *benchTrace == "" {
+		tr = rtldtest.Record(b, elftest.Build(b, "screen/churn"))
+	} else {
+		var err error
+		if tr, err = trace.Open(*benchTrace); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.Logf("%d events", tr.Len())
+	b.Run("open", func(b *testing.B) {
+		for b.Loop() {
+			newUser(b, timeline.Replay(tr), 200, 60)
+		}
+	})
+	for _, pane := range []string{"1", "2", "3", "4", "5", "6", "7", "8", "tab"} {
+		b.Run("keys in "+pane, func(b *testing.B) {
+			measure(b, tr, pane, "s", "S", "n", "N", "j", "pgup", "g", "G", "enter", "esc", "c", "C")
+		})
+	}
+	for _, pane := range []string{"1", "2", "3", "4", "5", "7", "f"} {
+		b.Run("filter in "+pane, func(b *testing.B) { measure(b, tr, pane, "/", "l", "i", "b", "z", "backspace", "esc") })
+	}
+}
+
+// measure presses keys at random places in a trace, and reports the CPU time of the slowest.
+func measure(b *testing.B, tr *trace.Trace, pane string, keys ...string) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	clock := func() time.Duration {
+		var now unix.Timespec
+		_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now) // fails only for an unknown clock
+		return time.Duration(now.Nano())
+	}
+	u, random := newUser(b, timeline.Replay(tr), 200, 60, "bind:absent*").keys(pane), rand.New(rand.NewPCG(1, 1))
+	focus := u.focus
+	var times []time.Duration
+	for b.Loop() {
+		u.tl.Seek(random.IntN(tr.Len()))
+		for _, key := range keys {
+			start := clock()
+			u.hit(key)
+			times = append(times, clock()-start)
+			u.pause()
+		}
+		u.rest().Show(View{Pane: u.view.Pane})
+		u.focus = focus
+	}
+	slices.Sort(times)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[len(times)/2].Seconds()*1e3, "median-ms/key")
+	b.ReportMetric(times[len(times)-1].Seconds()*1e3, "worst-ms/key")
+}

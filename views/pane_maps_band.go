@@ -1,0 +1,66 @@
+package views
+
+import (
+	"math"
+	"slices"
+
+	"ldtui/trace"
+	"ldtui/views/ui"
+)
+
+// farApart is the least gap that the picture shows as one.
+const farApart = 64 << 20
+
+// addressSpace draws the mappings as a band from low addresses to high, with a
+// pointer under the selected one. Each gets room by the root of its size, so that
+// a page still shows beside a gigabyte.
+func (s scene) addressSpace(maps []trace.Mapping, selected int, inside area) []ui.Line {
+	width := inside.width - 2
+	if width < 8 {
+		return nil
+	}
+	const gapMark, maxGaps = " ┄ ", 6
+	var sum float64
+	var gaps []int
+	weight := func(m trace.Mapping) float64 {
+		size := m.End - m.Start
+		if m.By == trace.ByLdtui {
+			size = min(size, 4096) // it is there, but it is not the subject
+		}
+		return math.Cbrt(float64(size))
+	}
+	for i, m := range maps {
+		sum += weight(m)
+		if i > 0 && m.Start-maps[i-1].End >= farApart && len(gaps) < min(maxGaps, width/12) {
+			gaps = append(gaps, i)
+		}
+	}
+	scale := float64(width-3*len(gaps)) / sum
+	var band ui.Line
+	var reached float64
+	drawn, skipped, pointer := 0, 0, 0
+	for i, m := range maps {
+		if slices.Contains(gaps, i) {
+			band, skipped = append(band, ui.Border.Of(gapMark)...), skipped+3
+		}
+		reached += weight(m) * scale
+		cells := int(math.Round(reached)) - drawn
+		if i == selected {
+			pointer = min(skipped+drawn+cells/2, width-1)
+		}
+		if cells > 0 {
+			band, drawn = append(band, hue(m.Object).Repeat(shade(m), cells)...), drawn+cells
+		}
+	}
+	name := s.mappingName(maps[selected]).Cut(width/2 - 2)
+	arrow := (ui.Accent | ui.Bold).Of("▲")
+	label := ui.Concat(ui.Space(pointer), arrow, ui.Space(1), name)
+	if label.Width() > width {
+		label = ui.Concat(ui.Space(pointer-name.Width()-1), name, ui.Space(1), arrow)
+	}
+	if inside.height < 20 {
+		return ui.Indent(band, label)
+	}
+	legend := ui.Muted.Of("█ code  ▒ read-only  ░ writable  _ no access  ╳ ldtui's own")
+	return ui.Indent(ui.Spread(ui.Muted.Of("low → high addresses"), legend, width), band, band, label)
+}

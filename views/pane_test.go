@@ -1,0 +1,111 @@
+package views
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"ldtui/trace"
+	"ldtui/views/timeline"
+	"ldtui/views/ui"
+)
+
+func TestObjectsComeAndGo(t *testing.T) {
+	u := onTour(t).sees("Nothing is loaded yet")
+	u.keys("n").sees("▸└ libgreet.so").sees("RUNPATH of app")
+	u.goTo("dlsym").sees("├ libc.so.6").sees("└ libplugin.so", "6/6")
+	u.keys("c").misses("└ libplugin.so")
+}
+
+func TestMapsPane(t *testing.T) {
+	u := onTour(t).goTo("load:libgreet").keys("z 1")
+	u.sees("r-x", "libgreet.so", "0x1000", "shareable", ".text").sees("▲").sees("ldtui's own").misses("RELRO")
+	u.keys("m / libgreet enter").sees("r-- RELRO", "libgreet.so", "4 KiB private", ".got").misses("RELRO", ".bss")
+	u.sees("rw-", "libgreet.so", ".data")
+	u.keys("/ libc.so space r-x enter").sees("libc.so.6", "shared")
+}
+
+func TestGOTPane(t *testing.T) {
+	u := onTour(t).keys("m").sees("app", "lazy", "5/13 bound").sees("○", "greet", "app!greet@plt+6", "not yet")
+	u.goTo("bind:greet").sees("6/13 bound").sees("◆", "greet", "libgreet.so!greet", "just now")
+	u.sees("main", "─►", "greet@plt", "┄►", "resolver", "┄►", "greet")
+	u.keys("c 2").sees("●", "greet", "lazily").sees("○", "farewell")
+	u.keys("/ finalize enter").sees(".plt.got").keys("/ gmon enter").sees("nothing (weak)")
+}
+
+func TestEagerSlotsFillBeforeInitializers(t *testing.T) {
+	onTour(t).goTo("init:libplugin").keys("2").sees("libplugin.so", "now: RTLD_NOW", "6/6 bound")
+}
+
+func TestSymbolsPane(t *testing.T) {
+	u := onTour(t).keys("c 3 / salutation enter").sees("salutation", "libgreet.so", "libgreet.so", "JUMP_SLOT")
+	u.sees("1 · app").sees("2 ● libgreet.so", "wins").sees("3 ✗ libfrench.so", "shadowed")
+	u.keys("/ oracle enter").sees("plugin::Oracle::answer(int)").keys("d").sees("_ZN6plugin6Oracle6answerEi")
+	u.keys("/ puts enter").sees("puts", "app", "libc.so.6", "GLIBC_2.2.5")
+	u.keys("esc").clicks("├ libfrench.so").sees("libfrench.so asked 4, provided 0")
+}
+
+func TestSearchPane(t *testing.T) {
+	u := onTour(t).keys("c 4").sees("libgreet.so", "app", "RUNPATH of app").sees("=", "libc.so.6", "already loaded")
+	u.sees("✗ libabsent.so", "not found").sees("+ default folder", "misses")
+	u.keys("enter").sees("tried", "/lib/libabsent.so: missing")
+}
+
+func TestCallsPane(t *testing.T) {
+	u := onTour(t).goTo("dlopen:libgreet").sees("○ dlopen(libplugin.so, RTLD_NOW)", "running")
+	u.keys("c 5").sees("● dlopen(libplugin.so, RTLD_NOW)", "libplugin.so", "1").sees("└ dlopen(libgreet.so, RTLD_LAZY)")
+	u.sees("dlsym(libplugin.so, run)").sees("dlclose(libplugin.so)", "unloaded", "0").sees("✗ dlopen(libabsent.so", "cannot open")
+}
+
+func TestTimePane(t *testing.T) {
+	u := onTour(t).keys("c 6").sees("ldtui's share:", "to exit").sees("libplugin.so (gone)").sees("libgreet.so", "░", "▒", "▓", "█")
+	s := u.keys("o o").sees("by search time").scene()
+	var slowest trace.Object
+	for _, o := range s.timedObjects() {
+		if o.Times.Search > slowest.Times.Search {
+			slowest = o
+		}
+	}
+	_, heading, _ := u.locate("by search time")
+	if _, y, _ := u.locate("┃▸", s.names.Object(slowest.ID)); y != heading+1 {
+		t.Errorf("%s is not first:\n%s", slowest.Path, u.screen())
+	}
+}
+
+func TestFindingsPane(t *testing.T) {
+	u := onTour(t).keys("7").sees("Nothing has gone wrong")
+	u.keys("c").sees("✗ 1").sees("✗", "library-not-found").sees("Fix:")
+	u.keys("enter").at(trace.KindDlopen, "libabsent.so failed")
+	u.keys("enter").sees("→", "#").keys("esc esc").at(trace.KindExit, "")
+}
+
+func TestOutputPaneShowsThePast(t *testing.T) {
+	u := onTour(t).keys("8").sees("nothing so far")
+	u.goTo("dlopen").sees("hello, again").misses("the plugin says")
+	u.keys("c").sees("the plugin says 42").keys("enter").sees("Only a running program")
+}
+
+func TestThePaneFollowsUntilOneIsPicked(t *testing.T) {
+	u := onTour(t).keys("n").sees("[1 Maps]").goTo("bind:greet").sees("[2 GOT]").goTo("dlopen").sees("[5 Calls]")
+	u.keys("3 n n").sees("[3 Symbols]").keys("]").sees("[4 Search]").keys("[ [ [ [").sees("[8 Output]")
+	u.keys("f").sees("following").misses("[8 Output]")
+}
+
+func TestAnIncompleteTraceSaysSo(t *testing.T) {
+	tour := readTour(t)
+	tour.Incomplete = trace.ErrCut
+	newUser(t, timeline.Replay(tour), 80, 24).sees(trace.ErrCut.Error()).keys("s").sees("! incomplete")
+}
+
+func TestEmbedding(t *testing.T) {
+	tl := timeline.Replay(readTour(t))
+	d := New(tl, Options{})
+	tl.Forward(timeline.OfKind(trace.KindMain))
+	tl.Finish()
+	d.Show(View{Pane: GOT, Object: tl.State().Program(), Symbol: "farewell", Zoom: true})
+	for _, lines := range [][]ui.Line{d.Draw(40, 20), d.DrawPane(ui.Plain.Of("left"), 40, 20)} {
+		if screen := fmt.Sprint(lines); len(lines) != 20 || !strings.Contains(screen, "▸○ farewell") || strings.Contains(screen, "Events") {
+			t.Errorf("got\n%s", ui.Mono.Render(lines))
+		}
+	}
+}

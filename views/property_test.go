@@ -1,0 +1,139 @@
+package views
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
+	"pgregory.net/rapid"
+
+	"ldtui/trace"
+	"ldtui/views/timeline"
+)
+
+var styling = regexp.MustCompile("\x1b\\[[0-9;:]*m")
+
+// checkShape checks that the screen fills the terminal exactly, with styled text only.
+func (u *user) checkShape() {
+	u.t.Helper()
+	lines := strings.Split(styling.ReplaceAllString(u.styled(), ""), "\n")
+	if len(lines) != max(u.app.height, 1) {
+		u.t.Fatalf("%d lines on a screen of %d", len(lines), u.app.height)
+	}
+	for _, line := range lines[:u.app.height] {
+		hidden := strings.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) })
+		if hidden || !utf8.ValidString(line) || ansi.StringWidthWc(line) != u.app.width {
+			u.t.Fatalf("bad line for width %d: %q\n%s", u.app.width, line, u.screen())
+		}
+	}
+}
+
+func TestBackwardsEqualsForwards(t *testing.T) {
+	tour := readTour(t)
+	rapid.Check(t, func(t *rapid.T) {
+		pane := rapid.SampledFrom([]string{"", "1", "2", "3", "4", "5", "6", "7", "8"}).Draw(t, "pane")
+		wanderer := newUser(t, timeline.Replay(tour), 100, 30, "dl").keys(pane + " c c c c c c c")
+		moves := rapid.SliceOfN(rapid.SampledFrom(strings.Fields("S S N N N C C M I s n c i")), 0, 20).Draw(t, "moves")
+		wanderer.keys(strings.Join(moves, " ") + " ctrl+l")
+
+		straight := newUser(t, timeline.Replay(tour), 100, 30, "dl").keys(pane)
+		for straight.tl.Cursor() < wanderer.tl.Cursor() {
+			if straight.hit("n"); straight.tl.Cursor() > wanderer.tl.Cursor() {
+				straight.tl.Seek(wanderer.tl.Cursor())
+			}
+		}
+		if straight.keys("ctrl+l"); wanderer.styled() != straight.styled() {
+			t.Fatalf("backwards:\n%s\nforwards:\n%s", wanderer.screen(), straight.screen())
+		}
+	})
+}
+
+func TestAStepAndBackRestoresTheScreen(t *testing.T) {
+	for _, setUp := range []string{"", "m 2 j j", "m tab j 3 k"} {
+		u := newUser(t, timeline.Replay(readTour(t)), 80, 24).keys(setUp)
+		for ; u.tl.Cursor() < u.tl.Head(); u.keys("s") {
+			if before := u.styled(); u.keys("s S").styled() != before {
+				t.Fatalf("before:\n%s\nafter:\n%s", ansi.Strip(before), u.screen())
+			}
+		}
+	}
+}
+
+// fumble presses any keys and clicks anywhere, at any size.
+func fumble(t *rapid.T, tr *trace.Trace) {
+	var keys []string
+	for _, group := range keyMap() {
+		for _, b := range group.bindings {
+			keys = append(keys, b.keys...)
+		}
+	}
+	keys = slices.DeleteFunc(keys, func(key string) bool {
+		return slices.Contains([]string{"w", "shift+tab", "left", "right", "home", "end"}, key)
+	})
+	size := rapid.OneOf(rapid.IntRange(0, 14), rapid.IntRange(0, 130))
+	u := newUser(t, timeline.Replay(tr), 80, 24)
+	for range 30 {
+		switch rapid.IntRange(0, 7).Draw(t, "action") {
+		case 0:
+			u.resize(size.Draw(t, "width"), size.Draw(t, "height")/2)
+		case 1:
+			u.tl.Seek(rapid.IntRange(0, 99).Draw(t, "percent") * tr.Len() / 99)
+		case 2:
+			u.send(tea.MouseClickMsg{X: size.Draw(t, "x"), Y: size.Draw(t, "y") / 2, Button: tea.MouseLeft})
+		case 3:
+			u.keys(rapid.SampledFrom(strings.Fields("1 2 3 4 5 6 7 8 enter")).Draw(t, "pane"))
+		default:
+			u.keys(rapid.SampledFrom(keys).Draw(t, "key"))
+		}
+		u.rest().checkShape()
+	}
+}
+
+func TestAnyKeysAtAnySize(t *testing.T) {
+	tour := readTour(t)
+	rapid.Check(t, func(t *rapid.T) { fumble(t, tour) })
+}
+
+// A file can hold any events in any order, whatever a recorder would write.
+func TestEventsThatMakeNoSense(t *testing.T) {
+	events := readTour(t).Events()
+	rapid.Check(t, func(t *rapid.T) {
+		var tr trace.Trace
+		for range rapid.IntRange(0, 12).Draw(t, "pieces") {
+			from, pid := rapid.IntRange(0, 99).Draw(t, "percent")*len(events)/100, rapid.IntRange(1, 2).Draw(t, "pid")
+			for _, e := range events[from:min(from+rapid.IntRange(1, 60).Draw(t, "length"), len(events))] {
+				e.PID = pid
+				tr.Append(e)
+			}
+		}
+		fumble(t, &tr)
+	})
+}
+
+func TestEveryPaneAtEverySmallSize(t *testing.T) {
+	u := onTour(t).keys("m i i i")
+	for pane := range strings.FieldsSeq("1 2 3 4 5 6 7 8 ?") {
+		u.keys(pane)
+		for width := range 24 {
+			for height := range 12 {
+				u.resize(width, height).checkShape()
+			}
+		}
+	}
+}
+
+func TestNoColourLosesNoMeaning(t *testing.T) {
+	u := onTour(t).goTo("bind:greet")
+	coloured := u.screen()
+	u.send(tea.ColorProfileMsg{Profile: colorprofile.ASCII})
+	if u.screen() != coloured || strings.Contains(u.styled(), "8;5;") {
+		t.Fatalf("want the same text without colour:\n%q", u.styled())
+	}
+	u.sees("[2 GOT]").sees("┏ Events").sees("RUN").sees("▸◆", "greet", "just now").sees("○", "farewell", "not yet")
+}

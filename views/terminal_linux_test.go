@@ -1,0 +1,165 @@
+package views
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+
+	"ldtui/trace"
+	"ldtui/views/timeline"
+)
+
+// roleVariable makes the test binary show a screen instead of running tests.
+const roleVariable = "LDTUI_TEST_SCREEN"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(roleVariable) == "" {
+		m.Run()
+		return
+	}
+	tour, err := trace.Open(tourPath)
+	if err == nil {
+		err = Run(fragile{New(timeline.Replay(tour), Options{})})
+	}
+	fmt.Println("ended:", err)
+}
+
+// fragile is a debugger that panics on the key "!".
+type fragile struct{ *Debugger }
+
+func (f fragile) Update(msg tea.Msg) tea.Cmd {
+	if key, ok := msg.(tea.KeyPressMsg); ok && key.Text == "!" {
+		panic("on purpose")
+	}
+	return f.Debugger.Update(msg)
+}
+
+// terminal is a real terminal with the screen running in it.
+type terminal struct {
+	t      *testing.T
+	master *os.File
+	shell  *exec.Cmd
+	modes  unix.Termios // before the screen started
+
+	mu      sync.Mutex
+	written string
+}
+
+// inTerminal runs a shell script, in which $0 is the screen.
+func inTerminal(t *testing.T, script string) *terminal {
+	t.Helper()
+	master, tty, err := pty.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	term := &terminal{t: t, master: master, shell: exec.CommandContext(t.Context(), "sh", "-c", script, os.Args[0])}
+	term.modes = term.currentModes()
+	term.shell.Env = append(os.Environ(), roleVariable+"=1", "TERM=xterm-256color")
+	term.shell.Stdin, term.shell.Stdout, term.shell.Stderr = tty, tty, tty
+	term.shell.SysProcAttr = &unix.SysProcAttr{Setsid: true, Setctty: true}
+	if err := errors.Join(pty.Setsize(master, &pty.Winsize{Cols: 80, Rows: 24}), term.shell.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = errors.Join(term.shell.Wait(), tty.Close(), master.Close()) }) // the shell may have been killed
+	go term.answer()
+	return term
+}
+
+func (term *terminal) answer() {
+	for buffer := make([]byte, 1<<16); ; {
+		n, err := term.master.Read(buffer)
+		if err != nil {
+			return
+		}
+		if strings.Contains(string(buffer[:n]), ansi.RequestPrimaryDeviceAttributes) {
+			term.press(ansi.PrimaryDeviceAttributes(62))
+		}
+		term.mu.Lock()
+		term.written += string(buffer[:n])
+		term.mu.Unlock()
+	}
+}
+
+func (term *terminal) currentModes() unix.Termios {
+	modes, err := unix.IoctlGetTermios(int(term.master.Fd()), unix.TCGETS)
+	if err != nil {
+		term.t.Fatal(err)
+	}
+	return *modes
+}
+
+func (term *terminal) press(keys string) { _, _ = term.master.WriteString(keys) } // a lost key shows as a wait that fails
+
+// await gives the output up to some text, and forgets it.
+func (term *terminal) await(text string) string {
+	term.t.Helper()
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		term.mu.Lock()
+		before, after, found := strings.Cut(term.written, text)
+		if found {
+			term.written = after
+		}
+		term.mu.Unlock()
+		if found {
+			return before
+		}
+	}
+	term.t.Fatalf("still waiting for %q", text)
+	return ""
+}
+
+func (term *terminal) awaitRestored(text string) {
+	term.t.Helper()
+	output := term.await(text)
+	for _, sequence := range []string{ansi.ResetModeAltScreenSaveCursor, ansi.ShowCursor, ansi.ResetModeMouseButtonEvent} {
+		if !strings.Contains(output, sequence) {
+			term.t.Errorf("%q is missing from %q", sequence, output)
+		}
+	}
+	if term.currentModes() != term.modes {
+		term.t.Error("the terminal is still raw")
+	}
+}
+
+func TestTheTerminalIsRestored(t *testing.T) {
+	for name, ending := range map[string]any{
+		"quit": "q", "ctrl+c": "\x03", "panic": "!", "ctrl+z without a shell": "\x1aq",
+		"SIGINT": unix.SIGINT, "SIGTERM": unix.SIGTERM, "SIGHUP": unix.SIGHUP, "SIGQUIT": unix.SIGQUIT,
+	} {
+		t.Run(name, func(t *testing.T) {
+			term := inTerminal(t, `exec "$0"`)
+			term.await("quit")
+			if keys, ok := ending.(string); ok {
+				term.press(keys)
+			} else if err := term.shell.Process.Signal(ending.(os.Signal)); err != nil {
+				t.Fatal(err)
+			}
+			term.awaitRestored("ended:")
+		})
+	}
+}
+
+func TestSuspendAndResume(t *testing.T) {
+	term := inTerminal(t, `set -m; "$0"; echo back at the shell; read -r _; fg`)
+	term.await("quit")
+	term.press("\x1a")
+	term.awaitRestored("back at the shell")
+	term.press("\n")
+	term.await("Objects")
+	term.press("q")
+	term.awaitRestored("ended: <nil>")
+}
+
+func TestNoTerminalPointsToRecord(t *testing.T) {
+	inTerminal(t, `"$0" | cat`).await("ldtui record")
+}
