@@ -88,6 +88,14 @@ func (d *disk) library(name string, target elf.Target) *elf.File {
 	return nil
 }
 
+// bySoname gives the path by which the loader would know a library.
+func (d *disk) bySoname(name string, f *elf.File) string {
+	if linked := path.Join(path.Dir(name), f.Soname()); f.Soname() != "" && d.stat(linked) != nil {
+		return linked
+	}
+	return name
+}
+
 // firstLine gives the start of a regular file, as far as the kernel reads a #! line.
 func (d *disk) firstLine(name string) string {
 	const limit = 256

@@ -48,11 +48,10 @@ func (d *disk) unrunnable(name, errno string) *trace.BadFile {
 		return &trace.BadFile{Path: name, Flaw: trace.FlawText, Detail: "a script with a byte order mark (BOM) before its #! line"}
 	case unfit && format.Kind != elf.KindScript:
 		return d.describe(name, format)
-	case err != nil || errno != "ENOEXEC" && errno != "ELIBBAD" && errno != "EIO":
-		return nil
+	case err != nil:
 	case f.Missing() > 0:
 		return d.flaw(name, f.Target)
-	case errno == "ENOEXEC" || f.Interpreter() == "":
+	case errno == "ENOEXEC" || errno == "ELIBBAD" && f.Interpreter() == "":
 		return &trace.BadFile{Path: name, Flaw: trace.FlawMachine, Detail: "an ELF file for " + f.Target.String()}
 	}
 	return nil

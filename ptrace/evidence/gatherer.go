@@ -26,6 +26,7 @@ type Gatherer struct {
 	dug       map[failure]bool
 	// libraryPaths are the values that LD_LIBRARY_PATH has had in the run.
 	libraryPaths []string
+	thoroughDigs int
 	found        []trace.Data // for the event in hand
 }
 
@@ -100,6 +101,7 @@ func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
 	case *trace.Crash:
 		g.damagedFiles(p, p.thread(e.TID))
 	case *trace.Exit:
+		g.endRequest(p, p.thread(e.TID))
 		g.exit(p, d)
 		delete(g.processes, e.PID)
 	case *trace.Detach:
@@ -121,6 +123,7 @@ const (
 // The bounds on digging.
 const (
 	maxDigs     = 256 // distinct failures in a run, short of fatal ones
+	maxThorough = 64  // thorough digs in a run
 	maxDeferred = 4   // failures that get a second look when their process fails
 )
 
@@ -136,16 +139,29 @@ func (g *Gatherer) dig(p *process, th *thread, key failure, now effort, gather f
 	s := g.scene(p, th.undone)
 	var first []trace.Data
 	if len(g.dug) < maxDigs || now == thorough && len(g.dug) < 2*maxDigs {
-		g.dug[key], first = true, gather(s, now)
+		g.dug[key], first = true, gather(s, g.afford(now))
 		g.emit(first...)
 	}
 	if now < thorough {
 		p.deferred = append(p.deferred[max(0, len(p.deferred)+1-maxDeferred):], func() {
+			if g.afford(thorough) < thorough {
+				return
+			}
 			g.emit(slices.DeleteFunc(gather(s, thorough), func(again trace.Data) bool {
 				return slices.ContainsFunc(first, func(told trace.Data) bool { return reflect.DeepEqual(told, again) })
 			})...)
 		})
 	}
+}
+
+// afford gives the effort that the run's budget still allows.
+func (g *Gatherer) afford(wanted effort) effort {
+	if wanted == thorough {
+		if g.thoroughDigs++; g.thoroughDigs > maxThorough {
+			return nearby
+		}
+	}
+	return wanted
 }
 
 func (g *Gatherer) exit(p *process, exit *trace.Exit) {

@@ -210,18 +210,10 @@ func (h *hunt) inUnlinked() {
 		if !known.add(h.disk.stat(name)) {
 			continue
 		}
-		if f := h.disk.library(name, h.by.file.Target); f != nil && lookUp(open, f, trace.CauseUnlinked, h.bySoname(name, f), 0) {
+		if f := h.disk.library(name, h.by.file.Target); f != nil && lookUp(open, f, trace.CauseUnlinked, h.disk.bySoname(name, f), 0) {
 			if open = h.open(); len(open) == 0 {
 				return
 			}
 		}
 	}
-}
-
-// bySoname gives the path by which the loader would know a library.
-func (h *hunt) bySoname(name string, f *elf.File) string {
-	if linked := path.Join(path.Dir(name), f.Soname()); f.Soname() != "" && h.disk.stat(linked) != nil {
-		return linked
-	}
-	return name
 }

@@ -16,7 +16,11 @@ const (
 
 // undefinedSymbols finds every symbol that the objects being loaded lack.
 func (g *Gatherer) undefinedSymbols(p *process, th *thread, c trace.Complaint, now effort) {
-	g.dig(p, th, failure{what: "symbols of " + c.File}, now, func(s *scene, how effort) (found []trace.Data) {
+	key := failure{what: c.File + " lacks " + c.Symbol, by: p.exec.Path}
+	if now == thorough {
+		key.what = c.File // musl prints a line for each symbol
+	}
+	g.dig(p, th, key, now, func(s *scene, how effort) (found []trace.Data) {
 		named := s.called(c.File)
 		lacking := 0
 		for i, o := range slices.Concat([]*object{named}, s.objects) {

@@ -28,6 +28,9 @@ func (g *Gatherer) endRequest(p *process, th *thread) {
 func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 	request, attempts := *th.request, th.attempts
 	th.finish()
+	if request.Reason == trace.ReasonPreload {
+		now = nearby // the process goes on without it
+	}
 	key := failure{what: "request for " + request.Name}
 	for _, try := range attempts {
 		key.what += " " + try.Path + try.Detail
@@ -84,7 +87,7 @@ func (s *scene) unmet(request trace.Request, by *object, how effort) *trace.Unme
 			continue
 		}
 		if miss.Likeness == trace.OtherName && likeness(wanted, f.Soname()) == trace.OtherVersion {
-			miss.Likeness = trace.OtherVersion
+			miss.Likeness, miss.Place.Path = trace.OtherVersion, s.disk.bySoname(miss.Place.Path, f)
 		}
 		unmet.Near = append(unmet.Near, miss)
 	}
@@ -124,7 +127,7 @@ func likeness(wanted, name string) trace.Likeness {
 	switch {
 	case !extends(version, wantedVersion) && !extends(wantedVersion, version):
 		return trace.OtherVersion
-	case stem != wantedStem || version == wantedVersion:
+	case stem != wantedStem || version == wantedVersion || wanted != strings.TrimSpace(wanted):
 		return trace.OtherSpelling
 	}
 	return trace.OtherName

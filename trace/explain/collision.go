@@ -116,6 +116,8 @@ func (d *doctor) rankCollision(b *trace.Bind, loser trace.ObjectID) rank {
 		return accident
 	case d.twoMajors(b.To, loser):
 		return suspect
+	case system && d.related(b.To, loser):
+		return handled // most likely one source file, built into both
 	case system:
 		return routine
 	case loser == b.From && d.dying[loser]:
@@ -148,6 +150,13 @@ func isStandardCXX(symbol string) bool {
 
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+// related reports whether two objects seem to be parts of one project.
+func (x *index) related(a, b trace.ObjectID) bool {
+	const prefix = len("libxxxx")
+	nameA, nameB := x.name(a), x.name(b)
+	return slices.Contains(x.needs[a], b) || slices.Contains(x.needs[b], a) || len(nameA) >= prefix && strings.HasPrefix(nameB, nameA[:prefix])
 }
 
 // twoMajors reports whether two objects are different versions of one library.

@@ -18,9 +18,12 @@ const (
 func Findings(t *trace.Trace) []Finding {
 	d := &doctor{index: newIndex(t), outcome: newOutcome(t), seen: map[occasion]bool{}, dying: map[trace.ObjectID]bool{}, explained: map[string]bool{}}
 	d.failures()
+	d.silentFailures()
+	d.failedDlsyms()
 	d.failedEnvs()
 	d.ignoredPreloads()
 	d.deaths()
+	d.shortFiles()
 	d.copySizes()
 	d.collisions()
 	d.shadowedLibraries()

@@ -1,7 +1,7 @@
 package explain
 
 import (
-	"path"
+	"iter"
 	"strings"
 
 	"ldtui/trace"
@@ -16,16 +16,20 @@ type failure struct {
 	open  *trace.Dlopen // the call that returned it, if one did
 }
 
-// failures reports every distinct error of a loader, a dl* call or an exec.
+// maxDistinct is the most failures of one dl* function that are examined, from the last.
+const maxDistinct = 1000
+
+// failures reports the errors of the loader, dlopen, dlclose and exec.
 func (d *doctor) failures() {
+	budget := maxDistinct
 	for e, data := range newestFirst[trace.Data](d.t.Failures()) {
 		switch data := data.(type) {
 		case *trace.Message:
 			d.loaderError(failure{Event: e, text: data.Text})
 		case *trace.Dlopen:
-			d.loaderError(failure{Event: e, text: data.Error, open: data})
-		case *trace.Dlsym:
-			d.failedDlsym(e, data)
+			if budget > 0 && d.loaderError(failure{Event: e, text: data.Error, open: data}) {
+				budget--
+			}
 		case *trace.Dlclose:
 			d.failedDlclose(e, data)
 		case *trace.ExecFailed:
@@ -34,9 +38,34 @@ func (d *doctor) failures() {
 	}
 }
 
-func (d *doctor) loaderError(f failure) {
+// silentFailures reports the requests that stopped a program from starting, on a
+// loader whose messages cannot be seen.
+func (d *doctor) silentFailures() {
+	for e, exit := range all[*trace.Exit](d.t) {
+		s := d.t.At(e.Seq)
+		if exit.Status == 0 || exit.Signal != "" || s.OfKind(trace.KindMessage).Len() > 0 || s.OfKind(trace.KindInit).Len() > 0 {
+			continue
+		}
+		if lookup, ok := unmetNeed(s); ok {
+			d.fileError(failure{Event: d.t.Events()[lookup.End], state: d.t.At(lookup.End)})
+		}
+	}
+}
+
+// unmetNeed gives the first DT_NEEDED entry of a program that was not met.
+func unmetNeed(s trace.State) (trace.Lookup, bool) {
+	for e := range s.Requests().All() {
+		if lookup, _ := s.Lookup(e.Seq); lookup.Outcome == trace.Failed && lookup.Reason == trace.ReasonNeeded {
+			return lookup, true
+		}
+	}
+	return trace.Lookup{}, false
+}
+
+// loaderError reports an error unless it is a repeat, and tells whether it was new.
+func (d *doctor) loaderError(f failure) bool {
 	if !d.first(f.Event, f.text) {
-		return
+		return false
 	}
 	f.Complaint, f.state = trace.ParseComplaint(f.text), d.t.At(f.Seq)
 	switch f.Topic {
@@ -50,6 +79,7 @@ func (d *doctor) loaderError(f failure) {
 		d.fileError(f)
 	case trace.AboutPreload, trace.AboutCopySize: // found from other events, since musl does not print them
 	}
+	return true
 }
 
 // fileError tells a file that is absent from one that is unfit or off limits.
@@ -99,7 +129,9 @@ func (d *doctor) begin(kind Kind, f failure, r rank) *draft {
 	if f.open == nil {
 		finding := d.report(kind, f.Event, fatal)
 		finding.loud = true
-		finding.cite(f.Seq, "The loader said: %s", f.text)
+		if f.text != "" {
+			finding.cite(f.Seq, "The loader said: %s", f.text)
+		}
 		return finding
 	}
 	if d.openedLater(f.Event, f.open) {
@@ -117,23 +149,26 @@ func (d *doctor) begin(kind Kind, f failure, r rank) *draft {
 // maxLookahead is how many later dl* calls are searched for a fallback.
 const maxLookahead = 256
 
-// callsAfter gives the dl* calls that followed an event in its program.
-func (x *index) callsAfter(e trace.Event) []trace.Data {
-	s := x.end(e)
-	calls := s.Calls()
-	var later []trace.Data
-	for i := calls.Index(e.Seq + 1); i < calls.Len() && len(later) < maxLookahead; i++ {
-		later = append(later, s.Call(calls.Seq(i)).Done)
+// callsAfter yields the results of the dl* calls that followed an event in its program.
+func (x *index) callsAfter(e trace.Event) iter.Seq[trace.Data] {
+	return func(yield func(trace.Data) bool) {
+		s := x.end(e)
+		calls := s.Calls()
+		first := calls.Index(e.Seq + 1)
+		for i := first; i < min(calls.Len(), first+maxLookahead); i++ {
+			if !yield(s.Call(calls.Seq(i)).Done) {
+				return
+			}
+		}
 	}
-	return later
 }
 
 // openedLater reports whether the program got the library under another name.
 func (x *index) openedLater(e trace.Event, failed *trace.Dlopen) bool {
 	stem, _ := trace.SplitLibraryName(failed.Name)
-	for _, call := range x.callsAfter(e) {
+	for call := range x.callsAfter(e) {
 		if open, ok := call.(*trace.Dlopen); ok && open.Object != 0 {
-			if other, _ := trace.SplitLibraryName(path.Base(open.Name)); other == stem {
+			if other, _ := trace.SplitLibraryName(open.Name); other == stem {
 				return true
 			}
 		}
@@ -143,8 +178,11 @@ func (x *index) openedLater(e trace.Event, failed *trace.Dlopen) bool {
 
 // aftermath raises the rank of a failed dl* call after which nothing went right.
 func (d *doctor) aftermath(e trace.Event, r rank) rank {
+	if !d.failed[e.PID] || d.replaced(e.PID, e.Seq) {
+		return r
+	}
 	asked := false
-	for _, call := range d.callsAfter(e) {
+	for call := range d.callsAfter(e) {
 		switch call := call.(type) {
 		case *trace.Dlerror:
 			asked = asked || call.Message != ""
@@ -154,12 +192,12 @@ func (d *doctor) aftermath(e trace.Event, r rank) rank {
 			}
 		}
 	}
-	if inside := d.t.Inside(e.Seq); inside != trace.None && d.failed[e.PID] {
+	if inside := d.t.Inside(e.Seq); inside != trace.None {
 		if call := d.end(e).Call(inside); call.End == trace.None && call.Entry.Kind() == trace.KindRoutine {
 			return behindDeath
 		}
 	}
-	if asked {
+	if asked && d.end(e).OfKind(trace.KindFork).Last() < e.Seq {
 		return max(r, lastWords)
 	}
 	return r

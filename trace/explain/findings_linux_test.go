@@ -28,11 +28,11 @@ func record(t *testing.T, name string) (elftest.Case, *trace.Trace) {
 }
 
 func words(f explain.Finding) string {
-	text := f.Summary + "\n" + f.Fix
+	lines := []string{f.Summary, f.Fix}
 	for _, e := range f.Evidence {
-		text += "\n" + e.Text
+		lines = append(lines, e.Text)
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func TestEachFaultIsNamed(t *testing.T) {

@@ -179,6 +179,12 @@ func (x *index) end(e trace.Event) trace.State {
 	return x.t.At(x.t.Len()).For(e.PID)
 }
 
+// replaced reports whether a process went on to another program after an event.
+func (x *index) replaced(pid, seq int) bool {
+	execs := x.execs[pid]
+	return len(execs) > 0 && execs[len(execs)-1].seq > seq
+}
+
 // enclosingCall gives the innermost dlopen or dlclose that an event happened in, or nil.
 func enclosingCall(s trace.State, seq int) (trace.Call, *trace.Enter) {
 	for seq = s.Trace().Inside(seq); seq != trace.None; seq = s.Trace().Inside(seq) {

@@ -51,15 +51,15 @@ func (d *doctor) beginDeath(e trace.Event, call trace.Call, routine *trace.Routi
 	if routine.Fini {
 		role = "destructor"
 	}
-	name := cmp.Or(brief(routine.At.Function), routine.Source)
+	name := cmp.Or(brief(routine.At.Function), fmt.Sprintf("at offset %#x", routine.At.Offset))
 	d.dying[routine.Object] = true
 	f := d.report(InitializerCrash, e, died)
 	f.summary("The %s %s of %s %s.", role, name, d.name(routine.Object), how)
+	fate := "started and never returned"
 	if routine.Open {
-		f.cite(call.Begin, "%s (%s) of %s was the last to start. This loader hides its return, so that it was still running is inferred.", name, routine.Source, d.path(routine.Object))
-	} else {
-		f.cite(call.Begin, "%s (%s) of %s started and never returned.", name, routine.Source, d.path(routine.Object))
+		fate = "was the last to start. Its return cannot be seen, so that it was still running is inferred"
 	}
+	f.cite(call.Begin, "The %s %s, %s of %s, %s.", role, name, routine.Source, d.path(routine.Object), fate)
 	f.add(d.origin(routine.Object))
 	return f
 }
@@ -85,7 +85,7 @@ func (d *doctor) crashInRoutine(e trace.Event, crash *trace.Crash, call trace.Ca
 	case crash.Signal == "SIGABRT":
 		f.fix("Read what it printed before it aborted: an uncaught exception or a failed assertion. Move work that can fail into a function that the program calls.")
 	default:
-		f.fix("Fix %s. If it uses a global from another source file, that may not be constructed yet: construct it on first use.", d.where(blamed))
+		f.fix("Debug the code at %s. If it uses a global of another source file, the order of static initialization may be to blame: construct that on first use.", d.where(blamed))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 	// A search through PATH fails many times, and a shell runs a script itself.
 	r := fatal
-	if execs := d.execs[e.PID]; len(execs) > 0 && execs[len(execs)-1].seq > e.Seq {
+	if d.replaced(e.PID, e.Seq) {
 		r = handled
 	}
 	for found, interpreter := range evidenceAfter[*trace.Interpreter](d.t, e) {

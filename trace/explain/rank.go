@@ -12,7 +12,7 @@ type rank int
 // The ranks, from the least likely.
 const (
 	trivial     rank = iota // never a cause
-	handled                 // the program met it and found another way
+	handled                 // harmless, or the program found another way
 	routine                 // common in healthy programs
 	unusual                 // the lowest that is a warning when the run fails
 	suspect                 // often a mistake
@@ -77,18 +77,22 @@ func (o outcome) weight(pid int) rank {
 }
 
 // grade settles a finding's severity and its final rank.
-func (o outcome) grade(f *draft) {
-	ended := f.rank >= died && o.failed[f.PID]
-	candidate := o.runFailed && f.rank >= unusual
+func (d *doctor) grade(f *draft) {
+	weight := d.weight(f.PID)
+	if d.replaced(f.PID, f.Seq) {
+		f.rank, weight = min(f.rank, refused), min(weight, succeeded)
+	}
+	ended := f.rank >= died && d.failed[f.PID]
+	candidate := d.runFailed && (f.rank > unusual || f.rank == unusual && weight != succeeded)
 	switch {
-	case ended && o.weight(f.PID) == 0:
+	case ended && weight == 0:
 		f.Severity = Error
 	case ended, candidate, f.loud:
 		f.Severity = Warning
 	default:
 		f.Severity = Note
 	}
-	f.rank += o.weight(f.PID)
+	f.rank += weight
 }
 
 // tier orders findings by severity, with those that are never a cause last.

@@ -1,9 +1,6 @@
 package explain
 
 import (
-	"cmp"
-	"fmt"
-
 	"ldtui/trace"
 )
 
@@ -70,15 +67,8 @@ func versioned(symbol, version string) string {
 
 // lacksLibrary reports whether a DT_NEEDED entry went unmet while the program started.
 func lacksLibrary(s trace.State) bool {
-	if s.OfKind(trace.KindInit).Len() > 0 {
-		return false
-	}
-	for e := range s.Requests().All() {
-		if lookup, _ := s.Lookup(e.Seq); lookup.Outcome == trace.Failed && lookup.Reason == trace.ReasonNeeded {
-			return true
-		}
-	}
-	return false
+	_, unmet := unmetNeed(s)
+	return unmet && s.OfKind(trace.KindInit).Len() == 0
 }
 
 func (d *doctor) fixWithoutLead(f *draft, s trace.State, object trace.ObjectID) {
@@ -88,43 +78,4 @@ func (d *doctor) fixWithoutLead(f *draft, s trace.State, object trace.ObjectID) 
 	}
 	f.fix("Link %s against the library that defines it, or against the release that is installed; -Wl,-z,defs catches the omission at build time.", d.name(object))
 	f.fix("If %s is meant to define it, link that with -rdynamic.", d.name(s.Program()))
-}
-
-func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym) {
-	if !d.first(e, call.Symbol+" "+call.Error) {
-		return
-	}
-	where := cmp.Or(call.Pseudo, d.name(call.Object))
-	missing, seq := []trace.Missing(nil), e.Seq
-	if miss, ok := closest(d.dlsymMisses[call.Symbol], e.PID); ok {
-		missing, seq = miss.data.Symbols, miss.seq
-	}
-	f := d.report(UndefinedSymbol, e, d.rankDlsym(e, call, missing))
-	f.cite(e.Seq, "dlsym(%s, %q), called by %s, failed: %s", where, call.Symbol, d.caller(call.Caller), call.Error)
-	asked := fmt.Sprintf("%s calls dlsym for %s on %s", d.name(call.Caller.Object), versioned(spelled(call.Symbol), call.Version), where)
-	if cause, ok := d.explainLeads(f, seq, call.Caller.Object, missing); ok {
-		f.summary("%s: %s.", asked, cause)
-		return
-	}
-	f.summary("%s, and it is not there.", asked)
-	if target := d.load(call.Object); call.Object == 0 || target.Role == trace.RoleProgram {
-		f.fix("Unless it is optional, load the library that defines it with RTLD_GLOBAL, or link the program with -rdynamic if that does.")
-	} else {
-		f.fix("Unless it is optional, check the spelling, and that this release of %s exports it: nm -D %s", where, shell(target.Path))
-	}
-}
-
-func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, missing []trace.Missing) rank {
-	if len(missing) > 0 && len(missing[0].Leads) > 0 && !trace.IsSystemFile(missing[0].Leads[0].Path) {
-		return d.aftermath(e, nearMiss)
-	}
-	if d.isSystem(call.Caller.Object) && (call.Object == 0 || d.isSystem(call.Object)) {
-		return min(d.aftermath(e, routine), lastWords)
-	}
-	if later := d.callsAfter(e); len(later) > 0 {
-		if next, ok := later[0].(*trace.Dlsym); ok && next.Error == "" {
-			return handled
-		}
-	}
-	return d.aftermath(e, unusual)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"ldtui/trace"
@@ -104,7 +105,7 @@ func (x *index) whyThisCopy(s trace.State, id trace.ObjectID) []Evidence {
 		return nil
 	}
 	var facts []Evidence
-	if lookup.Winner.Rule != trace.RulePath {
+	if !strings.Contains(lookup.Name, "/") {
 		facts = append(x.searched(lookup), x.rejected(lookup)...)
 	}
 	facts = append(facts, fact(lookup.Attempts.Last(), "%s was found %s.", spelled(lookup.Name), x.route(id)))

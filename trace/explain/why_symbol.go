@@ -61,13 +61,8 @@ func (p *symbolPattern) matchPlain(symbol string) bool {
 // mentions are the events that name one symbol.
 type mentions struct {
 	binds, lookups []trace.Event
-	slots          []slotMention
+	slots          []seen[*trace.Relocate] // that left a lazy slot for it
 	missing        []Evidence
-}
-
-type slotMention struct {
-	relocated trace.Event
-	object    trace.ObjectID
 }
 
 func (x *index) matchSymbols(pattern string) []func() Answer {
@@ -91,7 +86,7 @@ func (x *index) matchSymbols(pattern string) []func() Answer {
 		case *trace.Relocate:
 			for _, slot := range d.Unbound {
 				if p.match(slot.Symbol, slot.Version) {
-					of(slot.Symbol).slots = append(of(slot.Symbol).slots, slotMention{e, d.Object})
+					of(slot.Symbol).slots = append(of(slot.Symbol).slots, seen[*trace.Relocate]{e.Seq, e.PID, d})
 				}
 			}
 		case *trace.Undefined:
@@ -150,10 +145,12 @@ func (x *index) whySymbol(symbol string, m *mentions) Answer {
 			lookups = append(lookups, fact(e.Seq, "At %s, %s.", x.when(e.Seq), line))
 		}
 	}
-	for _, slot := range m.slots {
-		if file := x.t.Path(slot.object); !bound[file] && told.add(file) {
-			waiting = append(waiting, fact(slot.relocated.Seq, "%s has a lazy slot for it, which was never bound.", x.name(slot.object)))
+	if idle := slices.DeleteFunc(m.slots, func(r seen[*trace.Relocate]) bool { return bound[x.t.Path(r.data.Object)] }); len(idle) > 0 {
+		var owners set
+		for _, r := range idle {
+			owners.add(x.name(r.data.Object))
 		}
+		waiting = []Evidence{fact(idle[0].seq, "%s %s a lazy slot for it, which was never bound.", list(owners.names), agree(len(owners.names), "has", "have"))}
 	}
 	a.add("Bound", append(shadowing, plain...)...)
 	a.add("Looked up with dlsym", lookups...)
@@ -194,7 +191,7 @@ func (x *index) shadowedBy(e trace.Event, b *trace.Bind) string {
 	var losers []string
 	for _, id := range x.defs.Shadowed(b, append([]trace.ObjectID{b.From}, x.scope(e.Seq, b.From)...)) {
 		if id == b.From {
-			losers = append(losers, "its own definition")
+			losers = append(losers, "its own definition in "+x.name(id))
 		} else {
 			losers = append(losers, "the one in "+x.name(id))
 		}

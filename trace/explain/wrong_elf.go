@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"strings"
 
@@ -67,6 +68,8 @@ func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 		f.fix("Replace %s with a complete copy. Install it by renaming a new file over the old, never by writing into one that may be in use.", name)
 	case flaw == trace.FlawForbidden:
 		f.fix("%s", remedyFor(detail, bad.data.Path))
+	case strings.Contains(detail, "directory"):
+		f.fix("Name the library's file, not its folder.")
 	case strings.Contains(detail, "BOM"):
 		f.fix("Save %s as UTF-8 without a byte order mark.", name)
 	case strings.Contains(detail, "LFS"):
@@ -90,4 +93,24 @@ func (d *doctor) damagedFile(e trace.Event, crash *trace.Crash) bool {
 		return true
 	}
 	return false
+}
+
+// shortFiles reports the objects that lack their end and were loaded all the same.
+func (d *doctor) shortFiles() {
+	for e, load := range all[*trace.Load](d.t) {
+		var needed uint64
+		for _, segment := range load.Segments {
+			if segment.FileSize > 0 {
+				needed = max(needed, segment.Offset+segment.FileSize)
+			}
+		}
+		if _, told := d.badFiles[load.Path]; told || load.FileSize == 0 || needed <= load.FileSize {
+			continue
+		}
+		f := d.report(WrongELF, e, refused)
+		f.loud = true
+		f.summary("%s is truncated, so the end of its data reads as zeros.", d.name(load.Object))
+		detail := fmt.Sprintf("%d bytes long, and its segments need %d", load.FileSize, needed)
+		d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{e.Seq, e.PID, &trace.BadFile{Path: load.Path, Flaw: trace.FlawTruncated, Detail: detail}})
+	}
 }

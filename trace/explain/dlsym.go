@@ -1,0 +1,82 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+
+	"ldtui/trace"
+)
+
+// failedDlsyms reports the look-ups that failed. Those that look like probes for
+// optional symbols make one note for each caller.
+func (d *doctor) failedDlsyms() {
+	type probes struct {
+		*draft
+		symbols set
+	}
+	byCaller := map[string]*probes{}
+	budget := maxDistinct
+	for e, call := range newestFirst[*trace.Dlsym](d.t.Failures()) {
+		if budget == 0 {
+			break
+		}
+		if !d.first(e, call.Error) {
+			continue
+		}
+		budget--
+		miss, led := closest(d.dlsymMisses[call.Symbol], e.PID)
+		r, caller := d.rankDlsym(e, call, miss.data), d.path(call.Caller.Object)
+		switch {
+		case led || r > routine:
+			d.failedDlsym(e, call, miss, r)
+		case byCaller[caller] == nil:
+			byCaller[caller] = &probes{draft: d.failedDlsym(e, call, miss, r)}
+			fallthrough
+		default:
+			byCaller[caller].symbols.add(call.Symbol)
+		}
+	}
+	for caller, p := range byCaller {
+		if n := len(p.symbols.names); n > 1 {
+			p.summary("%s calls dlsym for %d symbols that are not there, and carries on.", path.Base(caller), n)
+			p.cite(p.Seq, "They are %s.", listSymbols(2*maxListed, p.symbols.names))
+		}
+	}
+}
+
+func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym, miss seen[*trace.Undefined], r rank) *draft {
+	handle := cmp.Or(call.Pseudo, d.name(call.Object))
+	f := d.report(UndefinedSymbol, e, r)
+	f.cite(e.Seq, "dlsym(%s, %q), called by %s, failed: %s", handle, call.Symbol, d.caller(call.Caller), call.Error)
+	asked := fmt.Sprintf("%s calls dlsym for %s on %s", d.name(call.Caller.Object), versioned(spelled(call.Symbol), call.Version), handle)
+	if miss.data != nil {
+		if cause, ok := d.explainLeads(f, miss.seq, call.Caller.Object, miss.data.Symbols); ok {
+			f.summary("%s: %s.", asked, cause)
+			return f
+		}
+	}
+	f.summary("%s, and it is not there.", asked)
+	if target := d.load(call.Object); call.Object == 0 || target.Role == trace.RoleProgram {
+		f.fix("Unless it is optional, load the library that defines it with RTLD_GLOBAL, or link the program with -rdynamic if that does.")
+	} else {
+		f.fix("Unless it is optional, check its spelling and extern \"C\" against what %s exports: nm -D %s", handle, shell(target.Path))
+	}
+	return f
+}
+
+func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, miss *trace.Undefined) rank {
+	if miss != nil && len(miss.Symbols[0].Leads) > 0 && !trace.IsSystemFile(miss.Symbols[0].Leads[0].Path) {
+		return d.aftermath(e, nearMiss)
+	}
+	if d.isSystem(call.Caller.Object) && (call.Object == 0 || d.isSystem(call.Object)) {
+		return min(d.aftermath(e, routine), lastWords)
+	}
+	// A program that finds another symbol through the same handle has carried on.
+	for later := range d.callsAfter(e) {
+		if next, ok := later.(*trace.Dlsym); ok && next.Error == "" && next.Object == call.Object {
+			return handled
+		}
+	}
+	return d.aftermath(e, unusual)
+}
