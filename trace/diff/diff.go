@@ -8,6 +8,7 @@ package diff
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"ldtui/trace"
 )
@@ -74,7 +75,11 @@ const (
 
 // Compare lists the differences between two runs, the likeliest to matter first.
 func Compare(a, b *trace.Trace) []Difference {
-	c := comparison{a: summarize(a), b: summarize(b), variablesSeen: map[[3]string]bool{}}
+	c := comparison{variablesSeen: map[[3]string]bool{}}
+	var summarizing sync.WaitGroup
+	summarizing.Go(func() { c.a = summarize(a) })
+	c.b = summarize(b)
+	summarizing.Wait()
 	c.compare()
 	slices.SortStableFunc(c.found, func(x, y Difference) int { return cmp.Compare(y.weight, x.weight) })
 	if len(c.found) == 0 || c.found[0].weight == byChance {
