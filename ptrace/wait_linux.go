@@ -3,7 +3,6 @@ package ptrace
 import (
 	"errors"
 	"slices"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -64,16 +63,11 @@ func (t *Tracer) enqueue(s status) {
 // siblings are reaped.
 func (th *Thread) await() (status, error) {
 	t := th.Process.tracer
-	for start := time.Now(); ; {
-		flags := 0
-		if time.Since(start) < t.spin {
-			flags = unix.WNOHANG
-		}
-		s, ok := wait4(flags)
+	for {
+		s, ok := wait4(0)
 		switch {
-		case !ok && flags == 0:
-			return s, errGone
 		case !ok:
+			return s, errGone
 		case s.tid == th.ID && s.Stopped() && s.event() != unix.PTRACE_EVENT_EXEC:
 			th.stop = atEvent
 			return s, nil

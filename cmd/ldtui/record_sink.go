@@ -18,7 +18,6 @@ const maxRemarks = 5
 type recording struct {
 	writer *trace.Writer
 
-	last    trace.Event
 	rootPID int
 	status  int
 	failure bool // something failed, which may be harmless
@@ -28,7 +27,7 @@ type recording struct {
 
 func (r *recording) add(e trace.Event) {
 	_ = r.writer.Write(e)
-	if r.last = e; r.rootPID == 0 {
+	if r.rootPID == 0 {
 		r.rootPID = e.PID
 	}
 	switch d := e.Data.(type) {

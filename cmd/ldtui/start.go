@@ -37,6 +37,7 @@ type launch struct {
 	keepArgs     bool
 	waitChildren bool
 	live         bool   // hold the process at every event
+	borrow       bool   // no event is kept
 	idle         func() // called when events have stopped coming
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ldtui/elf"
 	"ldtui/ptrace"
 	"ldtui/trace"
 )
@@ -81,16 +80,15 @@ func (w *watcher) readFound(t *thread, o *object) {
 	w.readSlots(t, o, &trace.Relocate{Found: true})
 	o.sawInit = true
 	b := binder{image: t.image, from: o}
-	for i := 0; len(o.slots) > 0 && i < o.file.NumPLTRelocs(); i++ {
+	for i := range o.bound {
 		reloc, _ := o.file.PLTReloc(i)
 		value, ok := w.slots.read(o.Base+reloc.Offset, reloc.Width)
-		if !ok || reloc.Class != elf.ClassJumpSlot || value == o.Base+o.file.Word(reloc.Offset) {
+		if !ok || !o.waitsForCall(reloc) || value == o.Base+o.file.Word(reloc.Offset) {
 			continue
 		}
-		if bind := t.bindSlot(o, reloc, value); bind != nil {
-			b.judge(bind, reloc)
-			w.emit(bind)
-		}
+		o.bound[i], w.bind = true, t.lazyBind(o, slotValue{reloc, value})
+		b.judge(&w.bind, reloc)
+		w.emitBind()
 	}
 }
 

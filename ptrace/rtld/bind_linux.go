@@ -1,12 +1,9 @@
 package rtld
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"ldtui/elf"
-	"ldtui/ptrace"
 	"ldtui/trace"
 )
 
@@ -14,43 +11,101 @@ import (
 type binder struct {
 	*image
 	from *object
+}
 
-	// Relocations are sorted by symbol, so most repeat the one before.
-	last       *trace.Bind
-	lastSymbol uint32
-	lastTarget uint64
+// batchSize is how many bindings are handed out between two looks at the process.
+const batchSize = 128
+
+// slotBatch is eager bindings that have been read and not yet explained. No object
+// may be unloaded before they are.
+type slotBatch struct {
+	binder
+	found bool
+	slots []slotValue
+}
+
+type slotValue struct {
+	elf.Reloc
+	value uint64
+}
+
+// newBatch queues an empty batch.
+func (w *watcher) newBatch(b binder, found bool) *slotBatch {
+	var batch *slotBatch
+	if n := len(w.spareBatches); n > 0 {
+		batch, w.spareBatches = w.spareBatches[n-1], w.spareBatches[:n-1]
+	} else {
+		batch = &slotBatch{slots: make([]slotValue, 0, batchSize)}
+	}
+	*batch = slotBatch{b, found, batch.slots[:0]}
+	w.enqueue(nil, queued{batch: batch})
+	return batch
+}
+
+func (w *watcher) deliverBatch(e trace.Event, batch *slotBatch) {
+	var symbol elf.Symbol
+	var lastTarget uint64
+	for _, slot := range batch.slots {
+		// Relocations are sorted by symbol, so many repeat the one before.
+		target, known := batch.target(slot)
+		repeats := known && slot.Symbol == symbol.Index && target == lastTarget && !batch.found
+		if lastTarget = target; !repeats {
+			symbol = batch.from.file.Symbol(slot.Symbol)
+		}
+		if symbol.Local() {
+			continue
+		}
+		last := w.bind
+		if w.bind = batch.describe(slot, symbol); repeats {
+			w.bind.To, w.bind.Flags = last.To, last.Flags
+		} else {
+			batch.findProvider(&w.bind, slot, symbol)
+		}
+		if batch.found {
+			batch.judge(&w.bind, slot.Reloc)
+		}
+		if !batch.deferUnresolved(&w.bind, slot.Reloc) {
+			w.deliverBind(e)
+		}
+	}
+	w.spareBatches = append(w.spareBatches, batch)
+}
+
+// describe gives all of a binding but its provider.
+func (b *binder) describe(slot slotValue, symbol elf.Symbol) trace.Bind {
+	from := b.from
+	bind := trace.Bind{
+		From: from.Object, Symbol: symbol.Name, Version: symbol.Version, Type: slot.Name,
+		Slot: from.Base + slot.Offset, Old: from.file.Word(slot.Offset), Value: slot.value,
+	}
+	if slot.Class == elf.ClassJumpSlot || slot.Class == elf.ClassGOTData && symbol.Func() {
+		bind.Stub = from.address(from.file.PLT().Stub(slot.Offset))
+	}
+	return bind
 }
 
 // bind describes a resolved relocation.
-func (b *binder) bind(reloc elf.Reloc, symbol elf.Symbol, old, value uint64) *trace.Bind {
-	from := b.from
-	bind := &trace.Bind{From: from.Object, Type: reloc.Name, Slot: from.Base + reloc.Offset, Old: old, Value: value}
-	if reloc.Class == elf.ClassJumpSlot || reloc.Class == elf.ClassGOTData && symbol.Func() {
-		bind.Stub = from.address(from.file.PLT().Stub(reloc.Offset))
-	}
-	target, known := b.target(reloc, bind)
-	if last := b.last; known && last != nil && b.lastSymbol == reloc.Symbol && b.lastTarget == target {
-		bind.Symbol, bind.Version, bind.To, bind.Flags = last.Symbol, last.Version, last.To, last.Flags
-		return bind
-	}
-	b.last, b.lastSymbol, b.lastTarget = bind, reloc.Symbol, target
-	bind.Symbol, bind.Version = strings.Clone(symbol.Name), strings.Clone(symbol.Version)
-	b.findProvider(bind, reloc.Class, symbol, target, known)
+func (b *binder) bind(slot slotValue) trace.Bind {
+	symbol := b.from.file.Symbol(slot.Symbol)
+	bind := b.describe(slot, symbol)
+	b.findProvider(&bind, slot, symbol)
 	return bind
 }
 
 // target works out the symbol's address from the slot, if the slot tells it.
-func (b *binder) target(reloc elf.Reloc, bind *trace.Bind) (addr uint64, known bool) {
+func (b *binder) target(reloc slotValue) (addr uint64, known bool) {
 	switch reloc.Class {
 	case elf.ClassJumpSlot, elf.ClassGOTData, elf.ClassAbsolute:
-		return bind.Value - uint64(reloc.Addend), uint64(reloc.Width) == b.space.Arch.WordSize
+		return reloc.value - uint64(reloc.Addend), uint64(reloc.Width) == b.space.Arch.WordSize
 	}
 	return 0, false
 }
 
 // findProvider takes the object at the target address if that defines the symbol
 // there. Otherwise it repeats the loader's look-up.
-func (b *binder) findProvider(bind *trace.Bind, class elf.RelocClass, symbol elf.Symbol, target uint64, known bool) {
+func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbol) {
+	class := slot.Class
+	target, known := b.target(slot)
 	if symbol.Weak() {
 		bind.Flags |= trace.BindWeak
 		if known && target == 0 {
@@ -114,40 +169,4 @@ func (b *binder) judge(bind *trace.Bind, reloc elf.Reloc) {
 		return
 	}
 	bind.Flags |= trace.BindForeign
-}
-
-func (w *watcher) boundLazily(t *thread, h *ptrace.Hit) {
-	o, index := t.lazyIndex(h)
-	if o == nil {
-		return
-	}
-	w.relocated(t, o) // an IFUNC resolver can make a first call before RELRO
-	reloc, ok := o.file.PLTReloc(index)
-	if !ok {
-		return
-	}
-	if bind := t.bindSlot(o, reloc, h.Args[0]); bind != nil {
-		caller := t.locate(h.Args[3])
-		bind.Caller = &caller
-		w.emit(bind)
-	}
-	w.resolved(t, o.Base+reloc.Offset, h.Args[0])
-}
-
-// bindSlot describes the binding of a lazy slot. Threads that race to a first
-// call each resolve it, and for all but the first it returns nil.
-func (im *image) bindSlot(o *object, reloc elf.Reloc, value uint64) *trace.Bind {
-	i, ok := slices.BinarySearchFunc(o.slots, o.Base+reloc.Offset, func(s trace.Slot, addr uint64) int { return cmp.Compare(s.Addr, addr) })
-	if !ok || o.bound[i] {
-		return nil
-	}
-	o.bound[i] = true
-	slot := &o.slots[i]
-	bind := &trace.Bind{
-		From: o.Object, Symbol: slot.Symbol, Version: slot.Version, Type: reloc.Name,
-		Slot: slot.Addr, Old: slot.Value, Value: value, Stub: slot.Stub, Flags: trace.BindLazy,
-	}
-	b := binder{image: im, from: o}
-	b.findProvider(bind, reloc.Class, o.file.Symbol(reloc.Symbol), value, true)
-	return bind
 }

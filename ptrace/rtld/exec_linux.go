@@ -65,6 +65,7 @@ func (w *watcher) beginImage(t *thread, stopped ptrace.Stopped, found bool) ([]m
 		return nil, false
 	}
 	t.image = newImage(t.Process.Space, t.fileSystem())
+	root := t.pinRoot(&t.image.fileSystem)
 	aux, mappings := t.auxVector(), t.mappings()
 	exec := &trace.Exec{
 		Path: t.readLink("exe"), Dir: t.readLink("cwd"), Machine: t.space.Arch.Name,
@@ -81,9 +82,7 @@ func (w *watcher) beginImage(t *thread, stopped ptrace.Stopped, found bool) ([]m
 	if named := absolute(exec.Dir, t.space.Text(aux[atExecFn])); err == nil && !found && t.isScript(named, program) {
 		exec.Script = named
 	}
-	event := w.cursor
-	event.Data = exec
-	w.queue.push(queued{Event: event, root: t.root})
+	w.enqueue(exec, queued{root: root})
 	if err != nil || program.Target.String() != exec.Machine {
 		w.gap("the loader", "the program's file cannot be read, or is for a machine that ldtui does not know")
 		t.image = nil
@@ -92,11 +91,17 @@ func (w *watcher) beginImage(t *thread, stopped ptrace.Stopped, found bool) ([]m
 	w.images[t.Process], t.env = t.image, exec.Env
 	t.search = search.Process{LibraryPath: lookupEnv(t.env, "LD_LIBRARY_PATH"), Secure: exec.Secure, Platform: t.space.Text(aux[atPlatform])}
 
-	role := trace.RoleProgram
-	if program.Interpreter() == "" && flavorOf(program) != trace.Unknown {
-		role = trace.RoleLoader // run as a command
-	}
-	w.register(t, program, aux[atEntry]-program.Entry, func(l *trace.Load) { l.Role, l.Path, l.Found = role, exec.Path, found })
+	w.register(t, program, aux[atEntry]-program.Entry, func(l *trace.Load) {
+		l.Role, l.Path, l.Found = trace.RoleProgram, exec.Path, found
+		if program.Interpreter() != "" || flavorOf(program) == trace.Unknown {
+			return
+		}
+		// A loader run as a command. musl finds its settings from the name it was given.
+		if l.Role = trace.RoleLoader; !found && exec.Script == "" {
+			l.Path = absolute(exec.Dir, t.space.Text(aux[atExecFn]))
+			l.Links = t.links(l.Path, exec.Path)
+		}
+	})
 	if program.Interpreter() != "" {
 		w.registerLoader(t, strings.Clone(program.Interpreter()), aux[atBase], mappings, found)
 	}
@@ -144,7 +149,7 @@ func (w *watcher) register(t *thread, file *binary, base uint64, describe func(*
 }
 
 func (b *binary) searchModel(root, path string) *search.Loader {
-	if root != "" {
+	if root != "" || b.search != nil && b.search.Musl {
 		return search.NewLoader(root, path, b.File)
 	}
 	if b.search == nil {

@@ -52,8 +52,7 @@ type object struct {
 	relocated bool
 	scopes    []trace.ObjectID // the owners of the lists that it looks in
 	members   []trace.ObjectID // its own search list, if it has one
-	slots     []trace.Slot     // lazy ones
-	bound     []bool           // for each of slots
+	bound     []bool           // by index in DT_JMPREL; empty unless it binds lazily
 
 	routines []routine
 	next     int // of routines
@@ -171,12 +170,19 @@ func (im *image) locate(addr uint64) trace.Location { return im.objectAt(addr).l
 
 // locate is safe to call on nil.
 func (o *object) locate(addr uint64) trace.Location {
+	at := o.glance(addr)
+	at.Function = strings.Clone(at.Function)
+	return at
+}
+
+// glance is like locate, but the name points into the object's file.
+func (o *object) glance(addr uint64) trace.Location {
 	if o == nil {
 		return trace.Location{Addr: addr}
 	}
 	at := trace.Location{Addr: addr, Object: o.Object, Offset: addr - o.Base}
 	if name, offset, ok := o.file.SymbolAt(at.Offset); ok {
-		at.Function, at.Offset = strings.Clone(name), offset
+		at.Function, at.Offset = name, offset
 	}
 	return at
 }

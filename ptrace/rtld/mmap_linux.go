@@ -77,6 +77,7 @@ func (w *watcher) unmapped(t *thread, h *ptrace.Hit) {
 }
 
 func (w *watcher) unload(t *thread, o *object) {
+	w.deliverAll() // queued bindings may lead to it
 	t.remove(o)
 	t.space.Forget(o.Start, o.End)
 	t.unrelocated = slices.DeleteFunc(t.unrelocated, func(id trace.ObjectID) bool { return id == o.Object })

@@ -105,7 +105,8 @@ func (w *watcher) bindDeferred(t *thread) {
 		value, ok := memory.read(o.Base+slot.reloc.Offset, slot.reloc.Width)
 		if ok && value != old {
 			b := binder{image: t.image, from: o}
-			w.emit(b.bind(slot.reloc, o.file.Symbol(slot.reloc.Symbol), old, value))
+			w.bind = b.bind(slotValue{slot.reloc, value})
+			w.emitBind()
 		}
 		return value != old
 	})

@@ -3,7 +3,6 @@ package rtld
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"ldtui/elf"
 	"ldtui/trace"
@@ -52,8 +51,9 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 	if got := file.Value(elf.TagPLTGOT); got != 0 && file.NumPLTRelocs() > 0 && t.flavor != trace.Musl {
 		r.Resolver, _ = memory.read(o.Base+got+2*t.space.Arch.WordSize, int(t.space.Arch.WordSize))
 	}
+	var item queued
 	if r.Lazy = r.Resolver != 0; r.Lazy {
-		r.Unbound = make([]trace.Slot, 0, file.NumPLTRelocs())
+		item.lazy, o.bound = o, make([]bool, file.NumPLTRelocs())
 	} else {
 		r.Why = w.whyEager(t, o)
 	}
@@ -61,43 +61,52 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 	for reloc := range file.LocalTLSRelocs() {
 		r.StaticTLS = r.StaticTLS || t.usesStaticTLS(memory, o, reloc)
 	}
-	w.emit(r) // it is complete before it is handed out
+	w.enqueue(r, item) // it is complete before it is handed out
 
-	binder := binder{image: t.image, from: o}
+	var batch *slotBatch
 	for reloc := range file.Relocs() {
-		symbol := file.Symbol(reloc.Symbol)
-		if symbol.Local() || reloc.Class == elf.ClassNone {
-			r.Relative++
+		if reloc.Class == elf.ClassNone || r.Lazy && o.waitsForCall(reloc) {
 			continue
 		}
-		slot, old := o.Base+reloc.Offset, file.Word(reloc.Offset)
-		value, ok := memory.read(slot, reloc.Width)
-		switch lazy := r.Lazy && reloc.PLT && reloc.Class == elf.ClassJumpSlot && !symbol.VariantPCS(); {
-		case !ok:
-		case lazy:
-			r.Unbound = append(r.Unbound, trace.Slot{
-				Addr: slot, Symbol: strings.Clone(symbol.Name), Version: strings.Clone(symbol.Version),
-				Value: o.Base + old, Stub: o.address(file.PLT().Stub(reloc.Offset)),
-			})
-		case r.Partial && value == old:
-		default:
-			b := binder.bind(reloc, symbol, old, value)
-			if t.deferUnresolved(b, reloc) {
-				continue
-			}
-			r.StaticTLS = r.StaticTLS || b.To == o.Object && t.usesStaticTLS(memory, o, reloc)
-			if r.Found {
-				binder.judge(b, reloc)
-			}
-			w.emit(b)
+		value, ok := memory.read(o.Base+reloc.Offset, reloc.Width)
+		if !ok || r.Partial && value == file.Word(reloc.Offset) {
+			continue
 		}
+		if reloc.Class.TLS() && file.Symbol(reloc.Symbol).Defined() {
+			r.StaticTLS = r.StaticTLS || t.usesStaticTLS(memory, o, reloc)
+		}
+		if batch == nil || len(batch.slots) == batchSize {
+			batch = w.newBatch(binder{image: t.image, from: o}, r.Found)
+		}
+		batch.slots = append(batch.slots, slotValue{reloc, value})
 	}
-	slices.SortFunc(r.Unbound, func(a, b trace.Slot) int { return cmp.Compare(a.Addr, b.Addr) })
-	o.slots, o.bound = r.Unbound, make([]bool, len(r.Unbound))
+	if t.flavor == trace.Musl { // which slots it has deferred must be known by the next dlopen
+		w.deliverAll()
+	}
 	o.routines = readRoutines(memory, o)
 	if r.Lazy && t.hooked && !t.watchesResolver(r.Resolver) {
 		w.gap("the lazy bindings of "+o.Path, "they go through a resolver that ldtui does not know, as under LD_AUDIT or LD_PROFILE")
 	}
+}
+
+// waitsForCall reports whether a relocation of a lazy object is left to the resolver.
+func (o *object) waitsForCall(reloc elf.Reloc) bool {
+	return reloc.PLT && reloc.Class == elf.ClassJumpSlot && (o.file.Target.Machine != elf.ARM64 || !o.file.Symbol(reloc.Symbol).VariantPCS())
+}
+
+func (w *watcher) unboundSlots(o *object) []trace.Slot {
+	slots := make([]trace.Slot, 0, o.file.NumPLTRelocs())
+	for i := range cap(slots) {
+		if reloc, ok := o.file.PLTReloc(i); ok && o.waitsForCall(reloc) {
+			symbol := o.file.Symbol(reloc.Symbol)
+			slots = append(slots, trace.Slot{
+				Addr: o.Base + reloc.Offset, Symbol: w.keep(symbol.Name), Version: w.keep(symbol.Version),
+				Value: o.Base + o.file.Word(reloc.Offset), Stub: o.address(o.file.PLT().Stub(reloc.Offset)),
+			})
+		}
+	}
+	slices.SortFunc(slots, func(a, b trace.Slot) int { return cmp.Compare(a.Addr, b.Addr) })
+	return slots
 }
 
 // address gives the place in the process of an address in the file, or zero for zero.

@@ -34,6 +34,9 @@ type Options struct {
 	// Live holds the process at every event until it has been handed out.
 	// Otherwise the process runs ahead wherever it can.
 	Live bool
+	// Borrow promises that no event's data is used once it has been handed out,
+	// which saves copying the names of bindings.
+	Borrow bool
 	// RelaySignals passes on the signals that ldtui gets, as a wrapper should.
 	RelaySignals bool
 	// Idle, if set, is called when events have been handed out and no more
@@ -42,10 +45,9 @@ type Options struct {
 }
 
 const (
-	// Events wait to be handed out until the tracer has nothing more urgent to
-	// do. idleBatch is how many go out between two looks at the process.
-	idleBatch = 48
-	maxQueued = 1 << 14
+	// lull is how long the process has to be quiet before queued events go out.
+	lull      = 15 * time.Microsecond
+	maxQueued = 1 << 12
 
 	idleDelay = 100 * time.Millisecond
 )
@@ -161,13 +163,12 @@ func (s *Session) run(ctx context.Context, on func(trace.Event) bool, prepare fu
 
 // pump handles events until the process has to be held, or the run is over.
 func (s *Session) pump(ctx context.Context) error {
-	w, idleDue := s.w, false
+	w, patience := s.w, lull
 	for {
 		s.readMail()
 		over := w.done || w.stop || ctx.Err() != nil || s.closing.Load()
 		if w.Live || over || w.queue.len() >= maxQueued {
-			w.deliver(w.queue.len())
-			idleDue = true
+			w.deliverAll()
 		}
 		switch {
 		case w.done:
@@ -175,21 +176,19 @@ func (s *Session) pump(ctx context.Context) error {
 		case over || w.stop:
 			return nil
 		}
-		timeout := ptrace.Forever
-		if w.queue.len() > 0 {
-			timeout = 0
-		} else if idleDue && w.Idle != nil {
-			timeout = idleDelay
-		}
-		switch event := w.tracer.Next(timeout); {
+		switch event := w.tracer.Next(patience); {
 		case event != nil:
 			w.handle(event)
-		case timeout == 0:
-			w.deliver(idleBatch)
-			idleDue = true
-		case timeout == idleDelay:
-			w.Idle()
-			idleDue = false
+			patience = lull
+		case w.queue.len() > 0:
+			w.deliver()
+			patience = 0
+		case patience < idleDelay:
+			patience = idleDelay
+		default:
+			if patience = ptrace.Forever; w.Idle != nil {
+				w.Idle()
+			}
 		}
 	}
 }

@@ -3,7 +3,6 @@ package rtld
 import (
 	"time"
 
-	"ldtui/elf"
 	"ldtui/ptrace"
 	"ldtui/ptrace/evidence"
 	"ldtui/ptrace/rtld/sites"
@@ -13,15 +12,19 @@ import (
 // watcher is the part of a session that belongs to the tracer thread.
 type watcher struct {
 	Options
-	tracer     *ptrace.Tracer
-	files      *fileCache
-	slots      slotReader
-	evidence   *evidence.Gatherer
-	askToLeave func() // safe from any goroutine
-	relay      *relay // nil without RelaySignals
+	tracer       *ptrace.Tracer
+	files        *fileCache
+	spareBatches []*slotBatch
+	bind         trace.Bind // lent to on
+	caller       trace.Location
+	slots        slotReader
+	evidence     *evidence.Gatherer
+	askToLeave   func() // safe from any goroutine
+	relay        *relay // nil without RelaySignals
 
 	images     map[*ptrace.Process]*image
 	threads    map[*ptrace.Thread]*thread
+	roots      map[int]*pinnedRoot // by process, as of the events handed out
 	lastObject trace.ObjectID
 	farewells  map[*ptrace.Process]string // why each is being released
 	farewell   string                     // the same, for all the rest
@@ -70,6 +73,7 @@ func newWatcher(o Options, askToLeave func()) (*watcher, error) {
 	return &watcher{
 		Options: o, askToLeave: askToLeave, tracer: tracer, files: newFileCache(), evidence: evidence.New(), began: time.Now(),
 		images: map[*ptrace.Process]*image{}, threads: map[*ptrace.Thread]*thread{}, farewells: map[*ptrace.Process]string{},
+		roots: map[int]*pinnedRoot{},
 	}, nil
 }
 
@@ -84,6 +88,7 @@ func (w *watcher) close() {
 		w.tracer.Kill()
 	}
 	w.tracer.Close()
+	w.unpinRoots()
 }
 
 // hold stops the process and the clock until the next call.
@@ -199,61 +204,4 @@ func (w *watcher) handleHit(t *thread, h *ptrace.Hit) {
 		hitHandlers[h.Hook.Kind](w, t, h)
 		t.lastHit = w.mark(t)
 	}
-}
-
-func (w *watcher) emit(data trace.Data) { w.emitWith(data, nil) }
-
-// emitWith queues an event along with the file that it is about.
-func (w *watcher) emitWith(data trace.Data, file *elf.File) {
-	event := w.cursor
-	event.Data, w.emitted = data, event.Time
-	w.queue.push(queued{Event: event, file: file})
-}
-
-// backdate dates what emit emits to when the thread went on from its last hook,
-// which is when the work that this hook ends began.
-func (w *watcher) backdate(t *thread, emit func()) {
-	now := w.now()
-	w.cursor.Time = max(w.emitted, now-w.since(t, t.lastHit))
-	emit()
-	w.cursor.Time = now
-}
-
-func (w *watcher) gap(what, why string) { w.emit(&trace.Gap{What: what, Why: why}) }
-
-// deliver hands out up to n events, each followed by its evidence.
-func (w *watcher) deliver(n int) {
-	for range min(n, w.queue.len()) {
-		next := w.queue.pop()
-		if next.root != "" {
-			w.evidence.SetRoot(next.PID, next.root)
-		}
-		w.stop = w.on(next.Event) || w.stop
-		for _, next.Data = range w.evidence.Observe(next.Event, next.file) {
-			w.stop = w.on(next.Event) || w.stop
-		}
-	}
-}
-
-// queued is an event that has not been handed out yet.
-type queued struct {
-	trace.Event
-	file *elf.File // of a Load
-	root string    // of an Exec, when the process has a root folder of its own
-}
-
-type queue struct {
-	items []queued
-	head  int
-}
-
-func (q *queue) len() int         { return len(q.items) - q.head }
-func (q *queue) push(item queued) { q.items = append(q.items, item) }
-
-func (q *queue) pop() queued {
-	item := q.items[q.head]
-	if q.head++; q.head == len(q.items) || q.head >= maxQueued && q.head >= q.len() {
-		q.items, q.head = q.items[:copy(q.items, q.items[q.head:])], 0
-	}
-	return item
 }

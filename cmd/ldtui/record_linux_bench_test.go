@@ -1,0 +1,110 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"ldtui/elf/elftest"
+)
+
+// workloads are installed programs by command line, and fixtures by name.
+var workloads = []struct {
+	name string
+	argv []string
+}{
+	{"true", []string{"/bin/true"}},
+	{"curl", []string{"curl", "--version"}},
+	{"ffmpeg", []string{"ffmpeg", "-version"}},
+	{"clang", []string{"clang", "--version"}},
+	{"python", []string{"/usr/bin/python3", "-c", "import ssl, sqlite3, ctypes, decimal, lzma, bz2"}},
+	{"java", []string{"java", "-version"}},
+	{"shell-1000", []string{"sh", "-c", "i=0; while [ $((i += 1)) -le 1000 ]; do /bin/true; done"}},
+	{name: "first-calls"},
+	{name: "plugin-host"},
+	{name: "idle"},
+	{name: "libraries-2000"},
+	{name: "threads-200"},
+	{name: "cycles-100000"},
+}
+
+func workload(b *testing.B, name string, argv []string) elftest.Case {
+	b.Helper()
+	if argv == nil {
+		return elftest.Build(b, "speed/"+name)
+	}
+	elftest.Need(b, argv[0])
+	return elftest.Case{Dir: b.TempDir(), Argv: argv}
+}
+
+// timed returns how long a command takes, in milliseconds, and the largest
+// resident size among its processes, in megabytes.
+func timed(b *testing.B, dir string, argv ...string) (elapsed, resident float64) {
+	b.Helper()
+	p := command(b, dir, argv...)
+	start := time.Now()
+	must(b, p.Run())
+	return time.Since(start).Seconds() * 1e3, float64(p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// BenchmarkRecord runs each workload untraced, recorded, and under the pair of
+// tools that collects the same facts, in turn. It reports medians.
+func BenchmarkRecord(b *testing.B) {
+	for _, w := range workloads {
+		b.Run(w.name, func(b *testing.B) {
+			elftest.Need(b, "strace")
+			c, logs := workload(b, w.name, w.argv), filepath.Join(b.TempDir(), "logs")
+			commands := map[string][]string{
+				"ms-untraced": c.Argv,
+				"ms-record":   slices.Concat([]string{"ldtui", "record", "-o", logs + "/trace", "--"}, c.Argv),
+				"ms-peer": slices.Concat([]string{
+					"strace", "-f", "--seccomp-bpf", "-o", logs + "/strace", "-e", "trace=openat,mmap,mprotect,munmap",
+					"-E", "LD_DEBUG=libs,files,reloc,bindings", "-E", "LD_DEBUG_OUTPUT=" + logs + "/log",
+				}, c.Argv),
+			}
+			samples := map[string][]float64{}
+			for b.Loop() {
+				must(b, os.RemoveAll(logs))
+				must(b, os.Mkdir(logs, 0o755))
+				for _, unit := range []string{"ms-untraced", "ms-record", "ms-peer"} {
+					elapsed, _ := timed(b, c.Dir, commands[unit]...)
+					samples[unit] = append(samples[unit], elapsed)
+				}
+			}
+			for unit, times := range samples {
+				b.ReportMetric(median(times), unit)
+			}
+			b.ReportMetric(median(samples["ms-peer"])/median(samples["ms-record"]), "x-peer")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+// BenchmarkCommands times each command that answers from a large trace or file.
+func BenchmarkCommands(b *testing.B) {
+	elftest.Need(b, "ffmpeg", "clang")
+	dir := b.TempDir()
+	timed(b, dir, "ldtui", "record", "-o", "a", "ffmpeg", "-version")
+	timed(b, dir, "ldtui", "record", "-o", "b", "ffmpeg", "-version")
+	commands := [][]string{{"doctor", "a"}, {"why", "get_unit_size", "a"}, {"diff", "a", "b"}, {"report", "a"}, {"dump", "--json", "a"}}
+	if llvm, _ := filepath.Glob("/usr/lib/*/libLLVM-*.so.1"); len(llvm) > 0 {
+		commands = append(commands, []string{"inspect", llvm[0]})
+	}
+	for _, args := range commands {
+		b.Run(args[0], func(b *testing.B) {
+			var times []float64
+			for b.Loop() {
+				elapsed, resident := timed(b, dir, append([]string{"ldtui"}, args...)...)
+				times = append(times, elapsed)
+				b.ReportMetric(resident, "MB")
+			}
+			b.ReportMetric(median(times), "ms")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
