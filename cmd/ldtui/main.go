@@ -51,6 +51,7 @@ has the name of one of the commands below.`
 		newDiffCommand(),
 		newReportCommand(),
 		newInspectCommand(),
+		newDemoCommand(),
 		newCompletionCommand(),
 	)
 	return root

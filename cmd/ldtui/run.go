@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ldtui/views"
+	"ldtui/views/pair"
 )
 
 func newRunCommand() *cobra.Command {
@@ -17,7 +18,8 @@ s for the next event, n for the next landmark, c to continue, ? for every key,
 and q to end the program and quit.`,
 		Example: `  ldtui run curl --version
   ldtui run --break 'load:libssl*' python3 -c 'import ssl'
-  ldtui run -e LD_LIBRARY_PATH=build/lib --bind now ./app`,
+  ldtui run -e LD_LIBRARY_PATH=build/lib --bind now ./app
+  ldtui run --bind both ./app`,
 		Args: cobra.ArbitraryArgs,
 	}
 	start, screen := addStartFlags(cmd), addScreenFlags(cmd)
@@ -30,6 +32,11 @@ and q to end the program and quit.`,
 		options, err := screen.options()
 		if err != nil {
 			return err
+		}
+		if start.bind == "both" {
+			lazy, now := *start, *start
+			lazy.bind, now.bind = "lazy", "now"
+			return pair.Debug(lazy.target(argv, keep), now.target(argv, keep), options)
 		}
 		return views.Debug(start.target(argv, keep), options)
 	}

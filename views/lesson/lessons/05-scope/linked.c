@@ -1,0 +1,3 @@
+void draw(void);
+
+int main(void) { draw(); }

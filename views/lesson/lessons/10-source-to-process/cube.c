@@ -1,0 +1,1 @@
+int cube(int n) { return n * n * n; }

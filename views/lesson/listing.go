@@ -1,0 +1,36 @@
+package lesson
+
+import (
+	"strings"
+
+	"ldtui/views/ui"
+)
+
+// listing numbers a source's lines, and marks the current one.
+func listing(file source, current int) []ui.Line {
+	var lines []ui.Line
+	for i, text := range file.lines() {
+		if i+1 == current {
+			code := strings.TrimLeft(text, " ")
+			lines = append(lines, ui.Concat(
+				(ui.Fresh|ui.Bold).Format("▶%3d  ", i+1), ui.Space(len(text)-len(code)), (ui.Fresh|ui.Inverse).Of(code)))
+			continue
+		}
+		code, comment, _ := strings.Cut(text, "//")
+		if comment != "" {
+			comment = "//" + comment
+		}
+		lines = append(lines, ui.Concat(ui.Muted.Format(" %3d  ", i+1), ui.Plain.Of(code), ui.Good.Of(comment)))
+	}
+	return lines
+}
+
+// excerpt frames the part of a listing around its current line, or else its end.
+func excerpt(pt point, lines []ui.Line, width, height int) []ui.Line {
+	room := max(height-frame, 0)
+	top := len(lines) - room
+	if pt.line > 0 {
+		top = min(top, pt.line-1-room/2)
+	}
+	return ui.Box{Title: ui.Bold.Of(pt.source.name)}.Draw(lines[max(top, 0):], width, height)
+}

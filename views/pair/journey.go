@@ -1,0 +1,159 @@
+package pair
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"ldtui/trace"
+	"ldtui/trace/diff"
+	"ldtui/views"
+	"ldtui/views/timeline"
+)
+
+// sliceOfWork is how long a journey may keep the screen waiting.
+const sliceOfWork = 5 * time.Millisecond
+
+// goal picks the events of a run that end a journey.
+type goal func(*timeline.Timeline) timeline.Match
+
+// journey is a move of both runs, from stop to stop, until one passes its goal.
+type journey struct {
+	goal   goal
+	until  goal // how far a process may run at a go
+	by     int  // 1 or -1
+	from   int
+	began  time.Time
+	missed string // said if it cannot leave
+}
+
+func anyLandmark(*timeline.Timeline) timeline.Match { return timeline.Landmark }
+
+func mainFunction(*timeline.Timeline) timeline.Match { return timeline.OfKind(trace.KindMain) }
+
+func (s *screen) anyBreakpoint(tl *timeline.Timeline) timeline.Match {
+	return func(e trace.Event) bool {
+		return slices.ContainsFunc(s.options.Breakpoints, func(b views.Breakpoint) bool { return b.Matches(e, tl.Load) })
+	}
+}
+
+func (s *screen) travel(g goal, by int) {
+	s.journey = &journey{goal: g, until: g, by: by, from: s.at, began: time.Now(), missed: "Both runs are at their end."}
+	if by < 0 {
+		s.journey.missed = "This is the start."
+	}
+}
+
+// walk carries the journey on, and reports whether it has more to do at once.
+// Otherwise it is over, or waits for a process.
+func (s *screen) walk() (more bool) {
+	j, al := s.journey, s.alignment
+	for start := time.Now(); time.Since(start) < sliceOfWork; {
+		next := s.at + j.by
+		if next == len(al.stops) {
+			if added, needed := s.extend(); needed != [2]bool{} {
+				s.runFor(j.until, needed)
+				return false
+			} else if added {
+				continue
+			}
+		}
+		if next < first || next >= len(al.stops) {
+			if s.at == j.from {
+				s.notice = j.missed
+			}
+			s.halt()
+			return false
+		}
+		if s.at = next; s.passes(j.goal) {
+			s.halt()
+			return false
+		}
+	}
+	return true
+}
+
+func (s *screen) extend() (added bool, needed [2]bool) {
+	for i, side := range s.sides {
+		s.alignment.lanes[i].complete = !side.Timeline().Alive()
+	}
+	return s.alignment.extend()
+}
+
+// runFor lets processes run freely up to their goal. The alignment follows behind.
+func (s *screen) runFor(g goal, needed [2]bool) {
+	for i, side := range s.sides {
+		switch tl := side.Timeline(); {
+		case !needed[i] || tl.Moving():
+		case tl.Result().Err != nil:
+			s.notice = side.name + ": " + tl.Result().Err.Error()
+			s.halt()
+			return
+		default:
+			tl.Seek(tl.Head())
+			tl.Forward(g(tl))
+		}
+	}
+}
+
+// passes reports whether either run meets a goal in coming to the current stop.
+func (s *screen) passes(g goal) bool {
+	for i, side := range s.sides {
+		from, to := s.alignment.span(s.at, i)
+		if tl := side.Timeline(); slices.ContainsFunc(tl.Trace().Events()[from+1:to+1], g(tl)) {
+			return true
+		}
+	}
+	return false
+}
+
+// halt ends the journey where it has got to.
+func (s *screen) halt() {
+	s.journey = nil
+	s.arrive(s.at)
+}
+
+// stopOf gives the first stop at which a run has passed an event, or else the last
+// that can be had without running a process.
+func (s *screen) stopOf(i, seq int) int {
+	al := s.alignment
+	passed := func(at int) bool { return al.cursor(al.stops[at], i) >= seq }
+	for more := true; more && !passed(len(al.stops)-1); {
+		more, _ = s.extend()
+	}
+	return min(sort.Search(len(al.stops), passed), len(al.stops)-1)
+}
+
+// showDifference sends each run to the event that shows a difference. One that
+// has none goes to the same moment.
+func (s *screen) showDifference(n int) {
+	seqs := evidence(s.differences[n])
+	for _, i := range []int{1, 0} {
+		if len(seqs[i]) > 0 {
+			s.arrive(s.stopOf(i, seqs[i][0]))
+		}
+	}
+	for i, side := range s.sides {
+		if len(seqs[i]) > 0 {
+			side.Timeline().Seek(seqs[i][0])
+		}
+	}
+	s.shown, s.object = n, ""
+	s.aim()
+}
+
+// differencesHere lists the differences that the screen is at.
+func (s *screen) differencesHere() (here []int, on [2]bool) {
+	for n, d := range s.differences {
+		for i, seqs := range evidence(d) {
+			from, to := s.alignment.span(s.at, i)
+			next, _ := slices.BinarySearch(seqs, from+1)
+			if n == s.shown && len(seqs) > 0 || s.shown == trace.None && next < len(seqs) && seqs[next] <= to {
+				here, on[i] = append(here, n), true
+			}
+		}
+	}
+	return slices.Compact(here), on
+}
+
+func evidence(d diff.Difference) [2][]int { return [2][]int{d.A.Seqs, d.B.Seqs} }
