@@ -2,7 +2,6 @@ package explain
 
 import (
 	"slices"
-	"strings"
 
 	"ldtui/trace"
 )
@@ -76,101 +75,15 @@ func (x *index) losers(e trace.Event, b *trace.Bind) []trace.ObjectID {
 	if own := x.defs.Shadowed(b, []trace.ObjectID{b.From}); own != nil {
 		return own
 	}
+	if x.deepBound(b.From) {
+		return x.defs.Shadowed(b, x.scope(e.Seq, b.From))
+	}
 	linked := x.defs.Shadowed(b, x.needs[b.From])
 	if linked != nil || slices.Contains(x.needs[b.From], b.To) && b.Type != "" || x.isSystem(b.From) {
 		return linked[:min(len(linked), maxListed)]
 	}
 	others := x.defs.Shadowed(b, x.scope(e.Seq, b.From))
 	return others[:min(len(others), maxListed)]
-}
-
-// rankCollision judges how likely it is that a lost definition is an accident.
-func (d *doctor) rankCollision(b *trace.Bind, loser trace.ObjectID) rank {
-	winner, lost := d.load(b.To), d.load(loser)
-	won, defined := d.defs.find(b.To, b.Symbol, b.Version)
-	def, _ := d.defs.find(loser, b.Symbol, b.Version)
-	system := d.isSystem(b.To) && d.isSystem(loser)
-	preloaded := winner.Reason == trace.ReasonPreload || winner.Reason == trace.ReasonPreloadFile
-	switch {
-	case !defined, isReplaceable(b.Symbol):
-		return trivial
-	case trace.IsCLibrary(lost.Path):
-		if system || preloaded || def.Data || trace.IsCLibrary(winner.Path) {
-			return trivial
-		}
-		return unusual
-	case preloaded:
-		return handled
-	case def.Weak && !d.twoMajors(b.To, loser):
-		// Inline C++ is emitted everywhere, and is the same unless its size says otherwise.
-		switch {
-		case d.isSystem(b.To) || d.isSystem(loser) || isStandardCXX(b.Symbol):
-			return trivial
-		case won.Size != def.Size:
-			return unusual
-		case d.runFailed:
-			return routine
-		}
-		return trivial
-	case d.twoMajors(b.To, loser) && !system:
-		return accident
-	case d.twoMajors(b.To, loser):
-		return suspect
-	case system && d.related(b.To, loser):
-		return handled // most likely one source file, built into both
-	case system:
-		return routine
-	case loser == b.From && d.dying[loser]:
-		return behindDeath
-	case loser == b.From:
-		return accident
-	}
-	return suspect
-}
-
-// isReplaceable reports whether programs are meant to replace a symbol.
-func isReplaceable(symbol string) bool {
-	switch strings.TrimPrefix(symbol, "__libc_") {
-	case "malloc", "calloc", "realloc", "reallocarray", "free", "cfree", "memalign", "aligned_alloc",
-		"posix_memalign", "valloc", "pvalloc", "malloc_usable_size":
-		return true
-	}
-	// These are operator new and operator delete.
-	return hasAnyPrefix(symbol, "_Znw", "_Zna", "_Zdl", "_Zda")
-}
-
-func isStandardCXX(symbol string) bool {
-	for _, prefix := range []string{"_ZTV", "_ZTI", "_ZTS", "_ZGV", "_ZZ", "_Z"} {
-		if rest, ok := strings.CutPrefix(symbol, prefix); ok {
-			return hasAnyPrefix(strings.TrimLeft(rest, "ZNK"), "S", "9__gnu_cxx")
-		}
-	}
-	return false
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
-}
-
-// related reports whether two objects seem to be parts of one project.
-func (x *index) related(a, b trace.ObjectID) bool {
-	const prefix = len("libxxxx")
-	nameA, nameB := x.name(a), x.name(b)
-	return slices.Contains(x.needs[a], b) || slices.Contains(x.needs[b], a) || len(nameA) >= prefix && strings.HasPrefix(nameB, nameA[:prefix])
-}
-
-// twoMajors reports whether two objects are different versions of one library.
-func (x *index) twoMajors(a, b trace.ObjectID) bool {
-	stemA, versionA := trace.SplitLibraryName(x.soname(a))
-	stemB, versionB := trace.SplitLibraryName(x.soname(b))
-	return stemA == stemB && versionA != versionB
-}
-
-func (x *index) soname(id trace.ObjectID) string {
-	if soname := x.load(id).Soname; soname != "" {
-		return soname
-	}
-	return x.name(id)
 }
 
 func (d *doctor) reportCollision(c *collision) {
@@ -195,7 +108,7 @@ func (d *doctor) reportCollision(c *collision) {
 	if won.Size != lost.Size {
 		f.cite(c.event.Seq, "The two differ: the winner is %d bytes long, and the loser %d.", won.Size, lost.Size)
 	}
-	if won.Data && lost.Data {
+	if won.Data && lost.Data && c.loser == b.From {
 		f.cite(c.event.Seq, "It is a variable, so both use one copy, and each may construct and destroy it.")
 	}
 	if len(c.symbols.names) > 1 {
@@ -206,9 +119,13 @@ func (d *doctor) reportCollision(c *collision) {
 
 func (d *doctor) fixCollision(f *draft, c *collision, winner, loser string) {
 	switch {
+	case d.deepBound(c.bind.From):
+		f.Summary += " It was opened with RTLD_DEEPBIND, so it bypasses the one that the rest of the process uses."
+		f.fix("Open %s without RTLD_DEEPBIND.", d.name(d.opener(c.bind.From).Object))
 	case d.twoMajors(c.winner, c.loser):
 		f.Summary += " They are two major versions of one library."
-		f.fix("Rebuild %s and %s against the same version, or give each version its own symbol versions (-Wl,--default-symver).", d.name(d.load(c.winner).By), d.name(d.load(c.loser).By))
+		users := slices.Compact([]string{d.name(d.load(c.winner).By), d.name(d.load(c.loser).By)})
+		f.fix("Rebuild %s against one version, or give each version its own symbol versions (-Wl,--default-symver).", list(users))
 	case d.soname(c.winner) == d.soname(c.loser):
 		f.Summary += " They are two copies of one library."
 		f.fix("Load only one of the copies, or open them with RTLD_LOCAL.")

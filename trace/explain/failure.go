@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"iter"
 	"strings"
 
 	"ldtui/trace"
@@ -144,63 +143,6 @@ func (d *doctor) begin(kind Kind, f failure, r rank) *draft {
 	finding := d.report(kind, f.Event, r)
 	finding.cite(f.Seq, "%s(%q), called by %s, failed: %s", f.open.Func, f.open.Name, d.caller(f.open.Caller), f.text)
 	return finding
-}
-
-// maxLookahead is how many later dl* calls are searched for a fallback.
-const maxLookahead = 256
-
-// callsAfter yields the results of the dl* calls that followed an event in its program.
-func (x *index) callsAfter(e trace.Event) iter.Seq[trace.Data] {
-	return func(yield func(trace.Data) bool) {
-		s := x.end(e)
-		calls := s.Calls()
-		first := calls.Index(e.Seq + 1)
-		for i := first; i < min(calls.Len(), first+maxLookahead); i++ {
-			if !yield(s.Call(calls.Seq(i)).Done) {
-				return
-			}
-		}
-	}
-}
-
-// openedLater reports whether the program got the library under another name.
-func (x *index) openedLater(e trace.Event, failed *trace.Dlopen) bool {
-	stem, _ := trace.SplitLibraryName(failed.Name)
-	for call := range x.callsAfter(e) {
-		if open, ok := call.(*trace.Dlopen); ok && open.Object != 0 {
-			if other, _ := trace.SplitLibraryName(open.Name); other == stem {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// aftermath raises the rank of a failed dl* call after which nothing went right.
-func (d *doctor) aftermath(e trace.Event, r rank) rank {
-	if !d.failed[e.PID] || d.replaced(e.PID, e.Seq) {
-		return r
-	}
-	asked := false
-	for call := range d.callsAfter(e) {
-		switch call := call.(type) {
-		case *trace.Dlerror:
-			asked = asked || call.Message != ""
-		case *trace.Dlopen, *trace.Dlsym:
-			if trace.ErrorText(call) == "" {
-				return r
-			}
-		}
-	}
-	if inside := d.t.Inside(e.Seq); inside != trace.None {
-		if call := d.end(e).Call(inside); call.End == trace.None && call.Entry.Kind() == trace.KindRoutine {
-			return behindDeath
-		}
-	}
-	if asked && d.end(e).OfKind(trace.KindFork).Last() < e.Seq {
-		return max(r, lastWords)
-	}
-	return r
 }
 
 // asker says who wanted a library, as the start of a sentence.

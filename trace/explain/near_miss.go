@@ -39,7 +39,7 @@ func (x *index) explainMiss(f *draft, s trace.State, request trace.Request, miss
 		if strings.HasSuffix(wanted, ".so") {
 			f.fix("Ask for the soname, %s, since the linker name comes only with a development package. Or add %s", path.Base(file), link)
 		} else {
-			f.fix("Add %s", link)
+			f.fix("The loader goes by the soname, which is normally a link that ldconfig makes. Add %s", link)
 		}
 	default:
 		f.fix("Correct the name to %s.", spelled(path.Base(file)))

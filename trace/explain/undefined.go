@@ -42,6 +42,9 @@ func (d *doctor) undefinedSymbol(f failure) {
 	} else {
 		finding.summary("%s needs %s, which nothing in its scope defines.", d.name(object), needs)
 		d.fixWithoutLead(finding, f.state, object)
+		if hasAnyPrefix(missing[0].Symbol, "_ZTI", "_ZTV") {
+			finding.fix("A class's vtable and typeinfo lie with its first virtual function that is not inline, and -fno-rtti leaves the typeinfo out.")
+		}
 	}
 	for e, other := range evidenceAfter[*trace.Undefined](d.t, f.Event) {
 		if d.path(other.Object) != d.path(object) {
