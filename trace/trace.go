@@ -38,8 +38,8 @@ func (t *Trace) Append(e Event) Event {
 		t.byPID, t.objects = map[int][]*process{}, map[ObjectID]origin{}
 	}
 	e.Seq = len(t.events)
-	t.events = append(roomFor(t.events, 1), e)
-	t.notes = append(roomFor(t.notes, 1), note{link: None})
+	t.events = append(roomForEvent(t.events), e)
+	t.notes = append(roomForEvent(t.notes), note{link: None})
 
 	seq, kind := int32(e.Seq), e.Data.Kind()
 	t.kinds[kind] = append(t.kinds[kind], seq)
@@ -60,6 +60,17 @@ func (t *Trace) Append(e Event) Event {
 		t.fork(e, fork, p, th)
 	}
 	return e
+}
+
+// roomForEvent grows a slice that has an item per event. A long trace gets ample
+// room early: pages cost nothing until they are written, while each outgrown copy
+// stays resident.
+func roomForEvent[T any](s []T) []T {
+	const long, ample = 100_000, 2_000_000
+	if len(s) == cap(s) && long < len(s) && len(s) < ample {
+		return append(make([]T, 0, ample), s...)
+	}
+	return roomFor(s, 1)
 }
 
 // Len is the number of events.
