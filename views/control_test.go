@@ -106,6 +106,12 @@ func TestDetailsFollowReferences(t *testing.T) {
 	u.keys("esc").sees("[3 Symbols]").keys("enter enter").at(trace.KindBind, "puts")
 }
 
+func TestEscapeAndAKeyAtOnce(t *testing.T) {
+	u := onTour(t).keys("/ x")
+	u.send(tea.KeyPressMsg{Code: 's', Mod: tea.ModAlt})
+	u.misses("/x").sees("event 1/")
+}
+
 func TestPagingAndZoom(t *testing.T) {
 	u := onTour(t).keys("G").at(trace.KindExit, "").keys("g j j").sees("event 2/").keys("pgdown pgup k").sees("event 1/")
 	u.keys("z").misses("Objects").misses("Maps").keys("tab").sees("Objects").misses("Events").keys("esc").sees("Events")
@@ -113,7 +119,7 @@ func TestPagingAndZoom(t *testing.T) {
 
 func TestTheMouse(t *testing.T) {
 	u := onTour(t).keys("m").clicks("6 Time").sees("[6 Time]").clicks("2 GOT").clicks("○", "farewell").sees("┃▸○", "farewell")
-	u.clicks("○", "farewell").sees("Event", "relocate").keys("esc")
+	u.clicks("○", "farewell").sees("A slot of app").sees("set up by", "relocate").keys("esc")
 	u.clicks("├ libgreet.so").sees("libgreet.so", "4/6 bound")
 	x, y, _ := u.locate("app!main")
 	before := u.tl.Cursor()

@@ -2,6 +2,7 @@ package views
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"ldtui/views/ui"
@@ -14,8 +15,8 @@ func (d *Debugger) toggleHelp() {
 		d.closeSheet()
 		return
 	}
-	arrows := strings.NewReplacer("pgup", "pgup", "pgdown", "pgdn", "up", "↑", "down", "↓", "left", "←", "right", "→")
-	var entries []entry
+	arrows := strings.NewReplacer("pgup", "pgup", "pgdown", "pgdown", "up", "↑", "down", "↓", "left", "←", "right", "→")
+	entries := keySummary(d.sheetWidth())
 	for _, group := range keyMap() {
 		entries = append(entries, heading(group.title))
 		for _, b := range group.bindings {
@@ -39,4 +40,22 @@ func (d *Debugger) toggleHelp() {
 		entries = append(entries, entry{label: ui.Bold.Of(word[0]), value: ui.Plain.Of(word[1])})
 	}
 	d.openSheet(&sheet{title: helpTitle, entries: entries})
+}
+
+// keySummary sets every labelled key in columns, so that all fit on the first page.
+func keySummary(width int) []entry {
+	const columnWidth, margins = 18, 4
+	var cells []ui.Line
+	for _, group := range keyMap() {
+		for _, b := range group.bindings {
+			if b.label != "" {
+				cells = append(cells, ui.Hints(columnWidth, hintsFor(b.keys[0])...).Fit(columnWidth))
+			}
+		}
+	}
+	var entries []entry
+	for row := range slices.Chunk(cells, max((width-margins)/columnWidth, 1)) {
+		entries = append(entries, entry{value: ui.Concat(row...)})
+	}
+	return append(entries, entry{})
 }

@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"slices"
+	"unicode"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/vt"
@@ -14,7 +15,7 @@ import (
 type binding struct {
 	keys  []string
 	shown string // in place of the keys, where they are many
-	label string // for the hints
+	label string // for the hints and the summary; the usual keys of a list need none
 	help  string
 	do    func(d *Debugger, key string)
 }
@@ -57,13 +58,13 @@ func keyMap() []bindingGroup {
 			both("m", "M", "main", "run to main", (*Debugger).runToMain),
 			both("t", "T", "to call", "run to the next call through the selected GOT slot", (*Debugger).runToCall),
 			both("i", "I", "instruction", "step one instruction, over the resolver", (*Debugger).stepInstruction),
-			bind("", "step one instruction, into the resolver", (*Debugger).stepInto, "e"),
+			bind("enter resolver", "step one instruction, into the resolver", (*Debugger).stepInto, "e"),
 			bind("pause", "pause the running program", (*Debugger).pause, "space"),
-			bind("", "go to an event by its number", (*Debugger).askForEvent, ":"),
+			bind("go to event", "go to an event by its number", (*Debugger).askForEvent, ":"),
 			bind("restart", "restart", (*Debugger).restart, "r"),
 			bind("break", "add a breakpoint, or remove it again", (*Debugger).askForBreakpoint, "b"),
-			bind("", "list the breakpoints", (*Debugger).listBreakpoints, "B"),
-			bind("", "choose among the processes", (*Debugger).listProcesses, "p"),
+			bind("breakpoints", "list the breakpoints", (*Debugger).listBreakpoints, "B"),
+			bind("processes", "choose among the processes", (*Debugger).listProcesses, "p"),
 			bind("type", "hand the keyboard to the program; "+releaseKey+" takes it back", (*Debugger).handOver, "a"),
 			bind("save", "save the run so far as a trace", (*Debugger).askToSave, "w"),
 		}},
@@ -73,13 +74,13 @@ func keyMap() []bindingGroup {
 				help: "Maps, GOT, Symbols, Search, Calls, Time, Findings, Output",
 				do:   func(d *Debugger, key string) { d.showPane(Pane(key[0] - '0')) },
 			},
-			bind("", "next pane", func(d *Debugger) { d.turnPane(1) }, "]"),
-			bind("", "previous pane", func(d *Debugger) { d.turnPane(-1) }, "["),
+			bind("next pane", "next pane", func(d *Debugger) { d.turnPane(1) }, "]"),
+			bind("previous pane", "previous pane", func(d *Debugger) { d.turnPane(-1) }, "["),
 			bind("follow", "let the pane and the object follow the current event again", (*Debugger).follow, "f"),
 			bind("focus", "focus the next panel", func(d *Debugger) { d.turnFocus(1) }, "tab", "right", "l"),
 			bind("", "focus the previous panel", func(d *Debugger) { d.turnFocus(-1) }, "shift+tab", "left", "h"),
-			bind("zoom", "zoom the focused panel", func(d *Debugger) { d.view.Zoom = !d.view.Zoom }, "z"),
-			bind("", "demangle C++ and Rust names, or stop", (*Debugger).toggleMangling, "d"),
+			bind("zoom", "zoom the focused panel", func(d *Debugger) { d.focus, d.view.Zoom = d.active(), !d.view.Zoom }, "z"),
+			bind("demangle", "demangle C++ and Rust names, or stop", (*Debugger).toggleMangling, "d"),
 			bind("sort", "sort the Time pane another way", (*Debugger).sortTimes, "o"),
 		}},
 		{"In any list (the mouse clicks and scrolls too)", true, []binding{
@@ -93,12 +94,12 @@ func keyMap() []bindingGroup {
 			bind("", "last row", rows(far), "end", "G"),
 			bind("filter", "filter as you type", (*Debugger).askForFilter, "/"),
 			bind("detail", "show detail, unfold, or follow a reference", (*Debugger).openSelected, "enter"),
-			bind("", "go back: close, unfilter, return, unzoom, follow", (*Debugger).goBack, "esc"),
+			bind("back", "go back: close, unfilter, return, unzoom, follow", (*Debugger).goBack, "esc"),
 			bind("copy", "copy the selected row", (*Debugger).copySelected, "y"),
 		}},
 		{"ldtui", true, []binding{
 			bind("help", "this help", (*Debugger).toggleHelp, "?"),
-			bind("", "suspend", (*Debugger).suspend, "ctrl+z"),
+			bind("suspend", "suspend", (*Debugger).suspend, "ctrl+z"),
 			bind("", "pause a running program, or else quit", (*Debugger).interrupt, "ctrl+c"),
 			bind("quit", "quit at once", (*Debugger).quit, "q"),
 		}},
@@ -136,6 +137,13 @@ func (d *Debugger) press(msg tea.KeyPressMsg) {
 		d.typing = false
 	case d.typing:
 		d.tl.Console().Press(vt.KeyPressEvent(msg))
+	case msg.Mod == tea.ModAlt:
+		// Escape and a key in quick succession arrive as one.
+		d.press(tea.KeyPressMsg{Code: tea.KeyEscape})
+		if msg.Mod = 0; unicode.IsPrint(msg.Code) {
+			msg.Text = string(msg.Code)
+		}
+		d.press(msg)
 	case d.prompt != nil:
 		d.edit(msg)
 	default:

@@ -140,9 +140,14 @@ func TestFirstAndSecondCallWithEveryKindOfPLT(t *testing.T) {
 	}
 }
 
+func TestInstructionsOutsideAnyCall(t *testing.T) {
+	u := debug(t, target(fixture(t, "tour"))).keys("i i").sees("▸◆", "ld-linux")
+	u.keys("m i i i").sees("instructions").sees("◆", "app!main").misses("PLT stub")
+}
+
 func TestStepIntoTheResolver(t *testing.T) {
 	u := debug(t, target(fixture(t, "tour"))).keys("m 2 / greet enter t")
-	u.keys(strings.Repeat("e ", 12)).sees("◆", "; in the resolver").sees("○", "greet")
+	u.keys(strings.Repeat("e ", 12)).sees("◆", "resolver+").sees("○", "greet")
 }
 
 func TestLiveBreakpointsAndRestart(t *testing.T) {
@@ -177,7 +182,7 @@ func TestAFailedRestartKeepsTheRun(t *testing.T) {
 func TestTypingToTheProgram(t *testing.T) {
 	u := debug(t, target(fixture(t, "prompt")))
 	u.hit("c").awaits("tty=1>").sees("▶ running").sees("space pause")
-	u.hit("space").rest().sees("Paused").sees("● stopped")
+	u.hit("space").rest().sees("Paused").sees("● stopped").sees("tty=1>")
 
 	u.hit("a libm.so.6 enter").awaits("opened").awaits("└", "libm.so.6")
 	u.hit("q enter").awaits("refused")
@@ -250,7 +255,7 @@ func TestAttachHasNoTerminalAndNoRestart(t *testing.T) {
 	u := debug(t, Target{Attach: true, Launch: func(*os.File) (Process, error) {
 		return rtld.Attach(cmd.Process.Pid, rtld.Options{Live: true})
 	}})
-	u.sees("libc.so.6").keys("8").sees("its own terminal").keys("r").sees("cannot restart")
+	u.sees("libc.so.6").keys("5").sees("before ldtui attached").keys("8").sees("its own terminal").keys("r").sees("cannot restart")
 	if err := errors.Join(u.Close(), input.Close(), cmd.Wait()); err != nil {
 		t.Error(err)
 	}

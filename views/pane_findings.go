@@ -129,6 +129,6 @@ func (d *Debugger) openFinding(s scene, f explain.Finding) {
 		for _, e := range f.Evidence {
 			entries = append(entries, entry{label: number(e.Seq), value: ui.Plain.Of(text.Safe(e.Text)), open: func() { d.jump(e.Seq) }})
 		}
-		d.openSheet(&sheet{title: string(f.Kind), verb: "follow →", entries: entries})
+		d.openSheet(&sheet{title: string(f.Kind), verb: followVerb, entries: entries})
 	}
 }

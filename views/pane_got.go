@@ -10,6 +10,9 @@ import (
 
 func (d *Debugger) gotPane(s scene, inside area) *content {
 	slots, steps := s.Slots(s.object), s.recentSteps()
+	if len(slots) == 0 && len(steps) > 0 {
+		return &content{Rows: s.disassembly(steps)}
+	}
 	// A step over the resolver passes the binding, which is still news.
 	since := s.Seq()
 	if len(steps) > 1 {
@@ -36,10 +39,10 @@ func (d *Debugger) gotPane(s scene, inside area) *content {
 		},
 		reserve: reserve,
 		open: func(i int) {
-			if o, _ := s.Object(s.object); !slots[i].Bound() {
-				d.showEvent(s, o.Relocated)
-			} else {
+			if slots[i].Bound() {
 				d.showEvent(s, slots[i].Seq)
+			} else {
+				d.showUnbound(s, slots[i])
 			}
 		},
 		breakAt: func(i int) Breakpoint { return literalBreakpoint("bind", slots[i].Slot().Symbol) },
@@ -51,6 +54,21 @@ func (d *Debugger) gotPane(s scene, inside area) *content {
 			return slots[i].Addr, symbol
 		},
 	}
+}
+
+func (d *Debugger) showUnbound(s scene, g trace.GOTSlot) {
+	slot := g.Slot()
+	entries := []entry{
+		{value: s.slotNote(g).In(ui.Plain)},
+		{},
+		{label: ui.Muted.Of("symbol"), value: ui.Plain.Of(s.names.Versioned(slot.Symbol, slot.Version))},
+		{label: ui.Muted.Of("slot"), value: ui.Plain.Of(text.Hex(slot.Addr))},
+		{label: ui.Muted.Of("holds"), value: facts(ui.Plain.Of(text.Hex(slot.Value)), s.firstTarget(g))},
+	}
+	if o, _ := s.Object(s.object); o.Relocated != trace.None {
+		entries = append(entries, d.eventEntry(s, "set up by", o.Relocated))
+	}
+	d.openSheet(&sheet{title: "A slot of " + s.names.Object(s.object), verb: followVerb, entries: entries})
 }
 
 // homeSlot picks the slot to select: the chosen symbol's, the one being called

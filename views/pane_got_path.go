@@ -9,42 +9,6 @@ import (
 	"ldtui/views/ui"
 )
 
-// maxSteps is how many of the latest instructions are listed.
-const maxSteps = 24
-
-// recentSteps gives the instructions that led to the current one, back to the
-// start of the call. It is empty unless the cursor is on one, or on a binding
-// that was made between two.
-func (s scene) recentSteps() []trace.Event {
-	var steps []trace.Event
-	events := s.Events()
-	for i := events.Len() - 1; i >= 0 && len(steps) < maxSteps; i-- {
-		e := events.At(i)
-		step, ok := e.Data.(*trace.Step)
-		if !ok {
-			if i == 0 || e.Data.Kind() != trace.KindBind || !leadsIntoResolver(events.At(i-1), e.Data.(*trace.Bind)) {
-				break
-			}
-			continue
-		}
-		if n := len(steps); n > 0 && step.Role != trace.StepStub && startsCall(steps[n-1].Data.(*trace.Step)) {
-			break
-		}
-		steps = append(steps, e)
-	}
-	slices.Reverse(steps)
-	return steps
-}
-
-func startsCall(step *trace.Step) bool {
-	return step.Role == trace.StepStub || step.Role == trace.StepGOTJump
-}
-
-func leadsIntoResolver(e trace.Event, b *trace.Bind) bool {
-	step, ok := e.Data.(*trace.Step)
-	return ok && step.Slot == b.Slot && (step.Role == trace.StepPLT0 || step.Role == trace.StepResolver)
-}
-
 // stage is one box in the diagram of a call.
 type stage struct {
 	title, name, detail string
@@ -57,8 +21,11 @@ type stage struct {
 func (s scene) callPath(g trace.GOTSlot, steps []trace.Event, room area) []ui.Line {
 	var now *trace.Step
 	if len(steps) > 0 {
-		if step := steps[len(steps)-1].Data.(*trace.Step); step.Slot == g.Addr {
-			now = step
+		if now = steps[len(steps)-1].Data.(*trace.Step); now.Slot == 0 {
+			return append([]ui.Line{ui.Rule(ui.Muted.Of("instructions"), room.width)}, lastRows(s.disassembly(steps), room.width, room.height-1)...)
+		}
+		if now.Slot != g.Addr {
+			now = nil
 		}
 	}
 	resolving := !g.Bound() || g.Bind.FirstCall() && (g.Seq == s.Seq() || len(steps) > 0 && g.Seq > steps[0].Seq)
@@ -73,7 +40,7 @@ func (s scene) callPath(g trace.GOTSlot, steps []trace.Event, room area) []ui.Li
 	if len(steps) == 0 {
 		return append(lines, paragraph(s.slotNote(g), room.width)...)
 	}
-	return append(lines, s.disassembly(steps, room.width, room.height-len(lines))...)
+	return append(lines, lastRows(s.disassembly(steps), room.width, room.height-len(lines))...)
 }
 
 func (s scene) stages(g trace.GOTSlot, now *trace.Step, resolving bool) []stage {
@@ -200,27 +167,4 @@ func (s scene) slotNote(g trace.GOTSlot) ui.Line {
 		return ui.Muted.Of("Filled at load, before any call.")
 	}
 	return ui.Muted.Of(s.names.Sentence(s.event(g.Seq)))
-}
-
-func (s scene) disassembly(steps []trace.Event, width, height int) []ui.Line {
-	rows := make([]ui.Row, len(steps))
-	for i, e := range steps {
-		step := e.Data.(*trace.Step)
-		rows[i] = ui.Row{Mark: ui.Space(1), Changed: i == len(steps)-1, Cells: []ui.Line{
-			ui.Muted.Format("%x", step.At.Addr), s.location(step.At), ui.Muted.Format("% x", step.Code),
-			ui.Plain.Of(text.Safe(step.Text)), ui.Muted.Of(roleNote(step.Role)),
-		}}
-	}
-	return ui.Table([]ui.Column{{Spare: 3}, {Min: 16}, {Spare: 2}, {Min: 24}, {Spare: 1}}, rows, width, height)
-}
-
-func roleNote(role trace.StepRole) string {
-	return map[trace.StepRole]string{
-		trace.StepStub:     "; the stub",
-		trace.StepGOTJump:  "; through the slot",
-		trace.StepPush:     "; the unbound path",
-		trace.StepPLT0:     "; to the resolver",
-		trace.StepResolver: "; in the resolver",
-		trace.StepTarget:   "; arrived",
-	}[role]
 }

@@ -41,8 +41,11 @@ type listKey struct {
 
 // active gives the panel that takes the keys.
 func (d *Debugger) active() panel {
-	if len(d.sheets) > 0 {
+	switch {
+	case len(d.sheets) > 0:
 		return sheetPanel
+	case d.focus == logPanel && d.area(logPanel).height == 0:
+		return mainPanel
 	}
 	return d.focus
 }
@@ -100,7 +103,11 @@ func (d *Debugger) content(p panel) *content {
 		if p == objectsPanel {
 			s.pane = 0
 		}
-		d.contents.panels[p] = build[s.pane](s, inside)
+		c := build[s.pane](s, inside)
+		if c.Len == 0 && p == mainPanel {
+			c.empty = append(c.empty, s.blindSpots()...)
+		}
+		d.contents.panels[p] = c
 	}
 	return d.contents.panels[p]
 }

@@ -44,8 +44,7 @@ func (d *Debugger) scene() scene {
 	if s.isLoaded(d.view.Object) {
 		s.object = d.view.Object
 	}
-	// A program that runs on is most likely waiting at a prompt.
-	if d.typing || s.pane == 0 && d.tl.Running() && s.Phase() == trace.PhaseRun && len(d.tl.Output()) > 0 {
+	if d.typing || s.pane == 0 && d.atPrompt(s) {
 		s.pane = Output
 	}
 	events := s.Events()
@@ -63,6 +62,13 @@ func (d *Debugger) scene() scene {
 	}
 	s.pane = max(s.pane, Maps)
 	return s
+}
+
+// atPrompt reports whether the program has moved on from the current event, and
+// so its output is the news. Most likely it is waiting for input.
+func (d *Debugger) atPrompt(s scene) bool {
+	paused := d.tl.Alive() && d.tl.Result().Paused && s.Seq() == d.tl.Head()
+	return (d.tl.Running() || paused) && s.Phase() == trace.PhaseRun && len(d.tl.Output()) > 0
 }
 
 func (d *Debugger) paneFor(s scene, data trace.Data) Pane {
@@ -132,6 +138,18 @@ func (s scene) image() any {
 
 // moment identifies everything that a list of the scene can depend on.
 func (s scene) moment() any { return [...]any{s.image(), s.Seq(), s.object} }
+
+// blindSpots says why an empty pane may not be the whole truth.
+func (s scene) blindSpots() []string {
+	var reasons []string
+	if exec := s.Process().Exec; exec != nil && exec.Found {
+		reasons = append(reasons, "What happened before ldtui attached was not seen.")
+	}
+	for e := range s.OfKind(trace.KindGap).All() {
+		reasons = append(reasons, s.names.Sentence(e))
+	}
+	return reasons
+}
 
 func isStatic(s trace.State) bool { return s.Loader() != nil && s.Loader().Flavor == trace.Static }
 

@@ -27,6 +27,9 @@ type entry struct {
 	open         func()
 }
 
+// followVerb is for a sheet whose marked entries lead somewhere.
+const followVerb = "follow →"
+
 func heading(title string) entry { return entry{value: ui.Bold.Of(title)} }
 
 func (d *Debugger) openSheet(s *sheet) { d.sheets = append(d.sheets, s) }
@@ -71,8 +74,23 @@ func (s *sheet) content(width int) *content {
 	return s.laidOut
 }
 
-// maxDetails bounds a sheet, since one event can list a whole symbol table.
-const maxDetails = 1000
+// maxListed bounds a sheet, since one event can list a whole symbol table.
+const maxListed = 300
+
+// abridge cuts an event's long list short, and counts what it left out.
+func abridge(e trace.Event) (_ trace.Event, omitted int) {
+	switch d := e.Data.(type) {
+	case *trace.Relocate:
+		short := *d
+		short.Unbound = d.Unbound[:min(len(d.Unbound), maxListed)]
+		e.Data, omitted = &short, len(d.Unbound)-len(short.Unbound)
+	case *trace.Duplicates:
+		short := *d
+		short.Symbols = d.Symbols[:min(len(d.Symbols), maxListed)]
+		e.Data, omitted = &short, len(d.Symbols)-len(short.Symbols)
+	}
+	return e, omitted
+}
 
 // showEvent opens everything that is known of an event, after any extra entries.
 func (d *Debugger) showEvent(s scene, seq int, extra ...entry) {
@@ -90,19 +108,19 @@ func (d *Debugger) showEvent(s scene, seq int, extra ...entry) {
 	if call := s.Trace().Inside(seq); call != trace.None {
 		entries = append(entries, d.eventEntry(s, "inside", call))
 	}
-	details := s.names.Details(e)
-	for _, detail := range details[:min(len(details), maxDetails)] {
+	short, omitted := abridge(e)
+	for _, detail := range s.names.Details(short) {
 		item := entry{label: ui.Muted.Of(detail.Label), value: ui.Plain.Of(detail.Value)}
 		if id := detail.Object; s.isLoaded(id) && s.Trace().LoadSeq(id) != seq {
 			item.open = func() { d.showObject(s, id) }
 		}
 		entries = append(entries, item)
 	}
-	if more := len(details) - maxDetails; more > 0 {
-		entries = append(entries, entry{value: ui.Muted.Format("and %s more; dump --json lists them all", text.Number(more))})
+	if omitted > 0 {
+		entries = append(entries, entry{value: ui.Muted.Format("and %s more; dump --json lists them all", text.Number(omitted))})
 	}
 	title := fmt.Sprintf("Event %d: %s", seq, text.Label(e.Data))
-	d.openSheet(&sheet{title: title, verb: "follow →", entries: entries, home: home})
+	d.openSheet(&sheet{title: title, verb: followVerb, entries: entries, home: home})
 }
 
 // eventEntry refers to an event, and jumps to it.

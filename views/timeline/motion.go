@@ -198,13 +198,14 @@ func (tl *Timeline) Poll() {
 		}
 		return
 	}
+	// While another goroutine reads the trace, the events wait and the caller does not.
+	if !tl.appending.TryLock() {
+		return
+	}
+	defer tl.appending.Unlock()
 	p := tl.session.collect()
-	if len(p.events) > 0 {
-		tl.appending.Lock()
-		for _, e := range p.events {
-			tl.trace.Append(e)
-		}
-		tl.appending.Unlock()
+	for _, e := range p.events {
+		tl.trace.Append(e)
 	}
 	tl.Seek(tl.Head())
 	if !p.stopped {

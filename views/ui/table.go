@@ -9,7 +9,7 @@ import (
 // Column describes one column of a list.
 type Column struct {
 	Title string
-	Min   int  // how far it may be cut; 0 keeps it whole
+	Min   int  // how far it is cut before a spare column goes; 0 keeps it whole
 	Right bool // aligned to the right
 	Fill  bool // takes the width that is left over
 	Spare int  // when room is short, the column with the highest goes first; 0 stays
@@ -68,6 +68,13 @@ func layOut(columns []Column, rows []Row, width int) table {
 			break
 		}
 		least[drop], t.widths[drop] = 0, 0
+	}
+	if total(least) > room {
+		for i, c := range columns {
+			if c.Min > 0 {
+				least[i] = min(least[i], 1)
+			}
+		}
 	}
 	t.resize(least, room)
 	return t
