@@ -126,6 +126,13 @@ func (s Stopped) Position() (pc, sp uint64, err error) {
 	return pc, r.sp(), err
 }
 
+// LeavingExec reports whether the thread is on its way out of a failed exec.
+func (s Stopped) LeavingExec() bool {
+	r, err := s.registers()
+	calls := r.arch().Syscalls
+	return err == nil && (r.syscall() == calls.Execve || r.syscall() == calls.Execveat)
+}
+
 // Eval reads an operand.
 func (s Stopped) Eval(op machine.Operand) (uint64, error) {
 	r, err := s.registers()

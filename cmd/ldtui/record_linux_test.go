@@ -160,8 +160,9 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 	dir := t.TempDir()
 	foreign, err := os.ReadFile("/bin/true")
 	must(t, err)
+	machine := string(foreign[18:19])
 	foreign[18] = 2 // e_machine: SPARC
-	for name, text := range map[string]string{"foreign": string(foreign), "crlf": "#!/bin/sh\r\n", "bare": "exit 3\n"} {
+	for name, text := range map[string]string{"foreign": string(foreign), "cut": string(foreign[:18]) + machine + string(foreign[19:9000]), "crlf": "#!/bin/sh\r\n", "bare": "exit 3\n"} {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o755))
 	}
 	must(t, os.WriteFile(filepath.Join(dir, "notes"), []byte("mine"), 0o644))
@@ -175,6 +176,8 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 		{"record -o x ./foreign", 126, "built for"},
 		{"record -o x /", 126, "name a program"},
 		{"record -o x ./crlf", 127, "missing-interpreter"},
+		{"record -o x ./cut", 139, "wrong-elf"},
+		{"record -o x env ./cut", 139, "wrong-elf"},
 		{"record -o x ./bare", 3, ""},
 		{"record -o notes touch ran", 125, "not a trace"},
 		{"record -o /dev/full true", 125, "incomplete"},

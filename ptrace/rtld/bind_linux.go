@@ -116,7 +116,7 @@ func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbo
 	if !known || !symbol.Defined() || b.from.Base+symbol.Value != target {
 		q := elf.NewQuery(symbol.Name, symbol.Version)
 		q.Definition, q.Dlsym = class.WantsDefinition(), b.flavor == trace.Musl
-		if provider, definition = b.definitionAt(target, q); provider == nil {
+		if provider, definition = b.definitionAt(target, symbol.Name, q); provider == nil {
 			provider, definition = b.resolve(q, class, symbol)
 			bind.Flags |= trace.BindInferred
 		}
@@ -134,10 +134,16 @@ func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbo
 }
 
 // definitionAt finds the object that can have given addr for a symbol.
-func (im *image) definitionAt(addr uint64, q elf.Query) (*object, elf.Symbol) {
+func (im *image) definitionAt(addr uint64, name string, q elf.Query) (*object, elf.Symbol) {
 	if o := im.objectAt(addr); o != nil && o.Role != trace.RoleVDSO {
 		if definition, ok := o.file.Lookup(q); ok && (definition.Ifunc() || o.Base+definition.Value == addr) {
 			return o, definition
+		}
+		// The first GNU_UNIQUE definition serves everyone, whatever its version.
+		for _, definition := range o.file.Definitions(name) {
+			if definition.Unique() && o.Base+definition.Value == addr {
+				return o, definition
+			}
 		}
 	}
 	return nil, elf.Symbol{}

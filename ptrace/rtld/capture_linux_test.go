@@ -228,3 +228,26 @@ func TestChildrenThatOutliveTheProgram(t *testing.T) {
 		}
 	}
 }
+
+func TestAUniqueSymbolCrossesVersions(t *testing.T) {
+	t.Parallel()
+	tr := rtldtest.CheckAgainstLoader(t, elftest.Build(t, "capture/unique-versions"))
+	providers := map[trace.ObjectID]int{}
+	for _, b := range rtldtest.All[*trace.Bind](tr) {
+		if b.Is(trace.BindUnique) && strings.Contains(b.Symbol, "shared") {
+			providers[b.To]++
+		}
+	}
+	if len(providers) != 1 {
+		t.Errorf("the providers are %v", providers)
+	}
+}
+
+func TestTheLoadersDebugOutputIsNoMessage(t *testing.T) {
+	t.Parallel()
+	c := elftest.Build(t, "capture/two-calls")
+	c.Env = []string{"LD_DEBUG=bindings,libs", "LD_PRELOAD=libnowhere.so"}
+	if messages := rtldtest.All[*trace.Message](rtldtest.Record(t, c)); len(messages) != 1 || !strings.Contains(messages[0].Text, "cannot be preloaded") {
+		t.Errorf("%d messages: %+v", len(messages), messages[:min(1, len(messages))])
+	}
+}

@@ -24,6 +24,10 @@ func (w *watcher) signal(t *thread, s ptrace.Signal) {
 	default:
 		return
 	}
+	if s.Number == unix.SIGSEGV && t.image != nil && s.LeavingExec() {
+		w.diedInExec(t.readLink("exe"))
+		return
+	}
 	signals, err := ptrace.ReadSignals(t.ID)
 	pc, sp, gone := s.Position()
 	if err != nil || gone != nil || t.image == nil || signals.Ignored.Has(s.Number) {

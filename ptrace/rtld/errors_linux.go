@@ -68,8 +68,10 @@ func (t *thread) writtenText(h *ptrace.Hit) string {
 }
 
 func (w *watcher) printed(t *thread, message string) {
-	if tag, _, ok := strings.Cut(message, ":\t"); ok && strings.Trim(tag, " 0123456789") == "" {
-		return // LD_DEBUG starts each line with the process ID
+	// LD_DEBUG starts each line with the process ID, and may write it in parts.
+	if tag, _, ok := strings.Cut(message, ":\t"); t.inDebugLine || ok && strings.Trim(tag, " 0123456789") == "" {
+		t.inDebugLine = !strings.HasSuffix(message, "\n")
+		return
 	}
 	if args := t.readList("cmdline"); len(args) > 0 {
 		message = strings.TrimPrefix(message, args[0]+": ")

@@ -41,6 +41,7 @@ func (w *watcher) exec(now time.Time, stopped ptrace.Stopped) {
 		delete(w.images, stopped.Process)
 	}
 	t := w.enter(now, stopped.Thread)
+	w.rootPath = ""
 	if w.step != nil && w.step.thread != nil && w.step.thread.Process == t.Process {
 		w.step.thread = t
 	}
@@ -56,6 +57,7 @@ func (w *watcher) exec(now time.Time, stopped ptrace.Stopped) {
 	}
 	w.hookLoader(t, stopped)
 	w.expectStartup(t)
+	w.relay.await()
 }
 
 // beginImage reports the program, and registers the objects that the kernel

@@ -52,6 +52,12 @@ func (w *watcher) execFailed(t *thread, h *ptrace.Hit) {
 	w.emit(&trace.ExecFailed{Path: t.execPath(h), Errno: unix.ErrnoName(t.errno(h.Args[1]))})
 }
 
+// diedInExec reports a program that the kernel gave up on when the old one was gone
+// already, as it does with a truncated file.
+func (w *watcher) diedInExec(path string) {
+	w.emit(&trace.ExecFailed{Path: path, Errno: unix.ErrnoName(unix.EFAULT)})
+}
+
 func (w *watcher) threadExit(t *thread, status unix.WaitStatus) {
 	if status.Signaled() || w.relay.interrupted() {
 		w.reportUnfinished(t)
@@ -66,6 +72,9 @@ func (w *watcher) exit(p *ptrace.Process, status unix.WaitStatus) {
 	exit := &trace.Exit{Status: status.ExitStatus(), Held: p.Held}
 	if status.Signaled() {
 		exit.Status, exit.Signal = 128+int(status.Signal()), signalName(status.Signal())
+	}
+	if w.rootPath != "" && exit.Signal == "SIGSEGV" {
+		w.diedInExec(w.rootPath)
 	}
 	w.emit(exit)
 	w.forget(p)

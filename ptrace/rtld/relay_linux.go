@@ -20,13 +20,17 @@ const (
 	relayWindow = 250 * time.Millisecond
 )
 
+// jobControlDelay spares a short run the cost of catching those signals.
+const jobControlDelay = 30 * time.Millisecond
+
 // relay makes ldtui stand in for the program towards whoever started it. Its
 // methods do nothing on nil.
 type relay struct {
-	pid     int
-	traced  bool
-	signals chan os.Signal
-	stopped chan struct{}
+	pid      int
+	traced   bool
+	signals  chan os.Signal
+	catching chan struct{}
+	stopped  chan struct{}
 
 	mu        sync.Mutex
 	seen      map[unix.Signal]time.Time
@@ -38,27 +42,51 @@ type relay struct {
 	leave     func() // ends the wait for children
 }
 
-func startRelay(pid int, traced bool, leave func()) *relay {
+// newRelay starts to catch the signals that would end ldtui. Each takes the runtime
+// a while, so that goes on while the program is being started.
+func newRelay(leave func()) *relay {
 	r := &relay{
-		pid: pid, traced: traced, leave: leave, signals: make(chan os.Signal, 16), stopped: make(chan struct{}),
+		leave: leave, signals: make(chan os.Signal, 16), catching: make(chan struct{}), stopped: make(chan struct{}),
 		seen: map[unix.Signal]time.Time{}, forwarded: map[unix.Signal]bool{},
 	}
-	go r.run()
+	go func() {
+		r.catch(unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
+		close(r.catching)
+	}()
 	return r
 }
 
-func (r *relay) run() {
-	for _, sig := range []os.Signal{
-		unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM,
-		unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGCONT,
-	} {
+func (r *relay) catch(signals ...os.Signal) {
+	for _, sig := range signals {
 		if !signal.Ignored(sig) {
 			signal.Notify(r.signals, sig)
 		}
 	}
+}
+
+// start passes signals on to a process from now on.
+func (r *relay) start(pid int, traced bool) {
+	if r != nil {
+		r.pid, r.traced = pid, traced
+		go r.run()
+	}
+}
+
+// await returns once no signal can end ldtui any more.
+func (r *relay) await() {
+	if r != nil {
+		<-r.catching
+	}
+}
+
+func (r *relay) run() {
 	defer signal.Stop(r.signals)
+	// Until then job control stops ldtui at once, which only an editor would mind.
+	jobControl := time.After(jobControlDelay)
 	for {
 		select {
+		case <-jobControl:
+			r.catch(unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGCONT)
 		case sig := <-r.signals:
 			r.receive(sig.(unix.Signal))
 		case <-r.stopped:

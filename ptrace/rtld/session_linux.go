@@ -85,7 +85,7 @@ func begin(o Options, start func(*Session) error) (*Session, error) {
 	}()
 	var err error
 	s.onTracerThread(func() {
-		if s.w, err = newWatcher(o, s.Leave); err != nil {
+		if s.w, err = newWatcher(o); err != nil {
 			return
 		}
 		if err = start(s); err != nil {

@@ -42,6 +42,9 @@ func Start(o Options) (*Session, error) {
 	command := ptrace.Command{Path: path, Argv: o.Argv, Env: o.Env, Dir: o.Dir, Stdio: o.Stdio, Terminal: o.Terminal}
 	command.Untraced = losesPrivilege(absolute(o.Dir, path))
 	return begin(o, func(s *Session) error {
+		if o.RelaySignals {
+			s.w.relay = newRelay(s.Leave)
+		}
 		if command.Untraced {
 			s.w.untraced = &command
 			return nil
@@ -85,10 +88,10 @@ func (w *watcher) start(command ptrace.Command) error {
 		return err
 	}
 	w.rootPID = process.PID
-	if w.RelaySignals {
-		w.relay = startRelay(process.PID, !command.Untraced, w.askToLeave)
-	}
+	w.rootPath = file
+	w.relay.start(process.PID, !command.Untraced)
 	if command.Untraced {
+		w.rootPath = ""
 		w.at(time.Now(), w.rootPID, w.rootPID)
 		w.emit(&trace.Exec{Path: file})
 		w.emit(&trace.Detach{Reason: privilegeReason(file), Early: true})

@@ -31,6 +31,7 @@ type watcher struct {
 	step       *stepper                   // nil unless stepping
 
 	rootPID  int
+	rootPath string // until its first exec is seen
 	attached bool
 	startErr error
 	untraced *ptrace.Command // not started yet
@@ -55,14 +56,15 @@ type thread struct {
 	noFrame frame
 	loading
 	muslThread
-	call       slotCall       // the call through a slot that it is being stepped through
-	fault      *fault         // the last one that a handler caught
-	running    trace.ObjectID // whose routine it ran last
-	lastHit    mark
-	registered []trace.ObjectID // objects with a thread_local destructor here
+	inDebugLine bool
+	call        slotCall       // the call through a slot that it is being stepped through
+	fault       *fault         // the last one that a handler caught
+	running     trace.ObjectID // whose routine it ran last
+	lastHit     mark
+	registered  []trace.ObjectID // objects with a thread_local destructor here
 }
 
-func newWatcher(o Options, askToLeave func()) (*watcher, error) {
+func newWatcher(o Options) (*watcher, error) {
 	tracer, err := ptrace.New()
 	if err != nil {
 		return nil, err
@@ -71,7 +73,7 @@ func newWatcher(o Options, askToLeave func()) (*watcher, error) {
 		tracer.HoldAtEveryHook()
 	}
 	return &watcher{
-		Options: o, askToLeave: askToLeave, tracer: tracer, files: newFileCache(), evidence: evidence.New(), began: time.Now(),
+		Options: o, tracer: tracer, files: newFileCache(), evidence: evidence.New(), began: time.Now(),
 		images: map[*ptrace.Process]*image{}, threads: map[*ptrace.Thread]*thread{}, farewells: map[*ptrace.Process]string{},
 		roots: map[int]*pinnedRoot{},
 	}, nil

@@ -1,0 +1,3 @@
+inline int shared;
+
+extern "C" int NAME() { return ++shared; }
