@@ -137,28 +137,38 @@ func (s *Space) plantProbes(set *HookSet, bias uint64) error {
 	return s.apply(p.Patches)
 }
 
-// evacuate moves each thread that was stopped in the middle of the bytes that a
-// jump is about to replace to the copy of its instruction.
-func (s *Space) evacuate(p *planting) {
+// moveParked gives each parked thread the program counter that to returns.
+func (s *Space) moveParked(to func(pc uint64) uint64) {
 	for process := range s.users {
 		for _, th := range process.threads {
 			if !th.parked() {
 				continue
 			}
-			_ = th.edit(func(r *registers) error {
-				if slices.ContainsFunc(p.Patches, func(patch machine.Patch) bool { return patch.Addr == r.pc() }) {
-					return nil
-				}
-				for moved, origin := range p.Origins {
-					if origin == r.pc() {
-						r.setPC(moved)
-						break
-					}
-				}
-				return nil
-			})
+			if r, err := th.registers(); err == nil && to(r.pc()) != r.pc() {
+				_ = th.jump(to(r.pc())) // it fails only if the thread was killed
+			}
 		}
 	}
+}
+
+// evacuate moves each thread that was stopped in the middle of the bytes that a
+// jump is about to replace to the copy of its instruction.
+func (s *Space) evacuate(p *planting) {
+	s.moveParked(func(pc uint64) uint64 {
+		if !slices.ContainsFunc(p.Patches, func(patch machine.Patch) bool { return patch.Addr == pc }) {
+			for moved, origin := range p.Origins {
+				if origin == pc {
+					return moved
+				}
+			}
+		}
+		return pc
+	})
+}
+
+// leavePads sends each thread that is between a window's two jumps back to it.
+func (s *Space) leavePads(p *planting) {
+	s.moveParked(func(pc uint64) uint64 { return cmp.Or(p.Pads[pc], pc) })
 }
 
 // apply makes patches, which are in address order, with one write for those
@@ -175,7 +185,7 @@ func (s *Space) apply(patches []machine.Patch) error {
 			return fmt.Errorf("read code: %w", err)
 		}
 		for _, patch := range patches[:n] {
-			if found := code[patch.Addr-start:]; !bytes.HasPrefix(found, patch.Old) && !s.leadsToProbes(found, patch.Addr) {
+			if found := code[patch.Addr-start:]; !bytes.HasPrefix(found, patch.Old) && !bytes.HasPrefix(found, patch.New) && !s.leadsToProbes(found, patch.Addr) {
 				return errModified
 			}
 			copy(code[patch.Addr-start:], patch.New)
@@ -211,6 +221,7 @@ func (s *Space) restore() {
 		s.lift(addr)
 	}
 	for _, p := range s.planted {
+		s.leavePads(p)
 		for _, patch := range p.Patches {
 			_ = s.apply([]machine.Patch{{Addr: patch.Addr, Old: patch.New, New: patch.Old}})
 		}
@@ -225,8 +236,8 @@ func (s *Space) origin(pc uint64) (uint64, bool) {
 		if origin, ok := p.Origins[pc]; ok {
 			return origin, true
 		}
-		if slices.ContainsFunc(p.Patches, func(patch machine.Patch) bool { return patch.Addr == pc }) {
-			return pc, false
+		if slices.ContainsFunc(p.Patches, func(patch machine.Patch) bool { return patch.Addr == pc }) || p.Pads[pc] != 0 {
+			return cmp.Or(p.Pads[pc], pc), false
 		}
 	}
 	return pc, s.area == 0 || pc-s.area >= areaSize

@@ -213,7 +213,7 @@ func (l *Loader) lib() string {
 func Version(file *elf.File) string {
 	marker, prefix, dots := " release version ", "", 1
 	if isMusl(file) {
-		marker, prefix, dots = "\x001.", "1.", 2
+		marker, prefix, dots = "1.", "1.", 2
 	}
 	for _, data := range constants(file) {
 		for found := true; found; {

@@ -217,7 +217,7 @@ func arm64Callers(text []byte, addr, target uint64) []uint64 {
 }
 
 func arm64SyscallSites(text []byte, addr uint64, numbers []int64) []uint64 {
-	const lookBack = 16
+	const lookBack = 64 // it may be loaded before a loop
 	return arm64Scan(text, addr, func(at int, word uint32) bool {
 		return word == arm64SVC &&
 			arm64Preceded(text, addr, at, lookBack, func(inst Inst) bool { return inst.Loads == X8 && slices.Contains(numbers, inst.Const) })

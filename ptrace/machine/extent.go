@@ -2,18 +2,21 @@ package machine
 
 import "slices"
 
-// Extent works out how long the function at the start of code is, for a file
-// without unwinding tables. code must end where another function is known to
-// start, and exits lists the functions that never return.
+// Extent works out the bounds of the first function in code, which lies at addr,
+// for a file without unwinding tables. code must end where another function is
+// known to start, and exits lists the functions that never return.
 //
 // It reads on until no branch leads further and control does not fall through.
 // So it never stops short, though a tail call can make it take in a neighbour.
-func (a *Arch) Extent(code []byte, start uint64, exits []uint64) (end uint64, err error) {
-	limit, furthest := start+uint64(len(code)), start
-	for end = start; end < limit; {
-		inst, err := a.Decode(code[end-start:], end)
+func (a *Arch) Extent(code []byte, addr uint64, exits []uint64) (start, end uint64, err error) {
+	limit, furthest := addr+uint64(len(code)), addr
+	for start, end = addr, addr; end < limit; {
+		inst, err := a.Decode(code[end-addr:], end)
 		if err != nil {
-			return 0, err
+			return 0, 0, err
+		}
+		if inst.Flow == Nop && inst.Addr == start { // the padding of the one before
+			start = inst.End()
 		}
 		if end = inst.End(); inst.Flow != Call && inst.Target < limit {
 			furthest = max(furthest, inst.Target)
@@ -22,7 +25,7 @@ func (a *Arch) Extent(code []byte, start uint64, exits []uint64) (end uint64, er
 			break
 		}
 	}
-	return end, nil
+	return start, end, nil
 }
 
 // MayHoldNeighbours notes that the function's end was worked out by

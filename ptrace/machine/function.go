@@ -25,9 +25,10 @@ func (a *Arch) Function(code []byte, start, end uint64) (*Function, error) {
 		return nil, fmt.Errorf("no code from %#x to %#x", start, end)
 	}
 	f := &Function{Start: start, End: end, Insts: make([]Inst, 0, (end-start)/4+2)}
-	for addr := start; addr < end || addr%functionAlign != 0; {
+	for addr := start; ; {
 		inst, err := a.Decode(code[addr-start:], addr)
-		if addr >= end && (err != nil || inst.Flow != Nop) {
+		// A function may begin with a nop, but not with a long one.
+		if addr >= end && (err != nil || inst.Flow != Nop || addr%functionAlign == 0 && len(inst.Code) <= jumpSize) {
 			break
 		}
 		if err != nil {
@@ -57,18 +58,45 @@ func (f *Function) AddPart(part *Function) {
 	}
 }
 
-// SyscallNumber gives the constant loaded into reg on the straight way to
-// instruction i, or -1.
+// AfterPadding gives the address of the first instruction after i that does anything.
+func (f *Function) AfterPadding(i int) uint64 {
+	for i+1 < len(f.Insts) && f.Insts[i+1].Flow == Nop {
+		i++
+	}
+	return f.Insts[i].End()
+}
+
+// SyscallNumber gives the constant that reg holds at instruction i, or -1. It is
+// loaded on the straight way there, or else was hoisted out of a loop.
 func (f *Function) SyscallNumber(i int, reg Reg) int64 {
 	for _, inst := range slices.Backward(f.Insts[:i]) {
 		if inst.Loads == reg {
 			return inst.Const
 		}
+		if inst.copyTo == reg {
+			return f.soleConstant(inst.copyFrom)
+		}
 		if inst.Flow != Next && inst.Flow != Nop && inst.Flow != Branch {
 			break
 		}
 	}
+	if reg == X8 { // which, unlike x86's, does not also take results
+		return f.soleConstant(reg)
+	}
 	return -1
+}
+
+func (f *Function) soleConstant(reg Reg) int64 {
+	value := int64(-1)
+	for _, inst := range f.Insts {
+		if inst.copyTo == reg || inst.Loads == reg && value >= 0 && inst.Const != value {
+			return -1
+		}
+		if inst.Loads == reg {
+			value = inst.Const
+		}
+	}
+	return value
 }
 
 // hasSwitch reports whether the function jumps through a table, which makes

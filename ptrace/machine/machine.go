@@ -137,8 +137,9 @@ type Inst struct {
 	Loads  Reg     // the register that it sets to Const, if that is all it does
 	Const  int64
 
-	refOffset  int  // of Ref's displacement in Code
-	tableEntry bool // it reads memory as a compiled switch does
+	refOffset        int  // of Ref's displacement in Code
+	copyTo, copyFrom Reg  // of a move between registers
+	tableEntry       bool // it reads memory as a compiled switch does
 }
 
 // End is the address of the next instruction.

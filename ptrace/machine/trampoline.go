@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -33,6 +34,7 @@ type Trampolines struct {
 	Code    []byte
 	Patches []Patch           // the jumps into Code
 	Origins map[uint64]uint64 // where each moved instruction came from, by its new address
+	Pads    map[uint64]uint64 // the window that each pad serves
 }
 
 // assembler writes trampolines. Sites, windows and branch targets are file
@@ -50,27 +52,40 @@ type assembler struct {
 func Assemble(windows []Window, probes []Probe, bias, at, routine uint64) (Trampolines, error) {
 	a := assembler{at: at - bias, routine: routine - bias, probes: probes, detours: map[uint64]uint64{}}
 	for _, probe := range probes {
-		moves := func(w Window) bool { return w.Addr() <= probe.Site && probe.Site < w[len(w)-1].End() }
+		moves := func(w Window) bool { return w.Addr() <= probe.Site && probe.Site < w.End() }
 		if _, done := a.detours[probe.Site]; !done && !slices.ContainsFunc(windows, moves) {
 			a.detours[probe.Site] = a.here()
 			a.callProbes(probe.Site)
 			a.move(Inst{Flow: Jump, Target: probe.Site})
 		}
 	}
-	t := Trampolines{Origins: map[uint64]uint64{}}
+	t := Trampolines{Origins: map[uint64]uint64{}, Pads: map[uint64]uint64{}}
+	jumps := map[uint64][]byte{}
 	for _, window := range windows {
-		entry, err := AMD64.Relocate(Inst{Flow: Jump, Target: a.here()}, window.Addr())
-		if err != nil {
-			return Trampolines{}, err
+		from := cmp.Or(window.Pad, window.Addr())
+		jumps[from] = a.relocate(Inst{Flow: Jump, Target: a.here()}, from)
+		if window.Pad != 0 {
+			jumps[window.Addr()] = []byte{opShortJump, byte(window.Pad - window.Addr() - shortJumpSize)}
+			t.Pads[window.Pad+bias] = window.Addr() + bias
 		}
-		t.Patches = append(t.Patches, Patch{window.Addr() + bias, window.Original(), entry})
-		for _, inst := range window {
+		for _, inst := range window.Insts {
 			a.callProbes(inst.Addr)
 			t.Origins[a.here()+bias] = inst.Addr + bias
 			inst.Target = a.wayTo(inst.Target)
 			a.move(inst)
 		}
-		a.move(Inst{Flow: Jump, Target: a.wayTo(window[len(window)-1].End())})
+		a.move(Inst{Flow: Jump, Target: a.wayTo(window.End())})
+	}
+	for _, window := range windows {
+		patch := Patch{Addr: window.Addr() + bias, New: jumps[window.Addr()]}
+		if pad := window.Addr() + jumpSize; t.Pads[pad+bias] != 0 {
+			patch.New = append(patch.New, jumps[pad]...)
+		}
+		for _, inst := range window.Insts {
+			patch.Old = append(patch.Old, inst.Code...)
+		}
+		patch.Old = patch.Old[:len(patch.New)]
+		t.Patches = append(t.Patches, patch)
 	}
 	t.Code = a.code
 	return t, a.err
@@ -85,13 +100,15 @@ func (a *assembler) wayTo(addr uint64) uint64 {
 	return addr
 }
 
-func (a *assembler) move(inst Inst) {
-	code, err := AMD64.Relocate(inst, a.here())
+func (a *assembler) relocate(inst Inst, to uint64) []byte {
+	code, err := AMD64.Relocate(inst, to)
 	if err != nil {
 		a.err = err
 	}
-	a.code = append(a.code, code...)
+	return code
 }
+
+func (a *assembler) move(inst Inst) { a.code = append(a.code, a.relocate(inst, a.here())...) }
 
 // callProbes writes each probe of a site. None of it changes the flags.
 func (a *assembler) callProbes(site uint64) {

@@ -1,70 +1,77 @@
 package machine
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Window is a row of instructions that can give way to a jump. Nothing leads
 // into it but through its first instruction, and it holds no call, so no
 // return address changes.
-type Window []Inst
-
-// Addr is where the window's jump goes.
-func (w Window) Addr() uint64 { return w[0].Addr }
-
-// Original is the bytes that the jump replaces.
-func (w Window) Original() []byte {
-	var code []byte
-	for _, inst := range w {
-		code = append(code, inst.Code...)
-	}
-	return code[:jumpSize]
+type Window struct {
+	Insts []Inst
+	// Pad, unless zero, says that there is only room for a short jump. That leads
+	// here, to a full one that follows another window's own.
+	Pad uint64
 }
 
-func (w Window) fitsJump() bool { return w[len(w)-1].End()-w.Addr() >= jumpSize }
+// Addr is where the window's jump goes.
+func (w Window) Addr() uint64 { return w.Insts[0].Addr }
+
+// End is the address of the instruction after the window.
+func (w Window) End() uint64 { return w.Insts[len(w.Insts)-1].End() }
 
 // span is a range of instruction indexes, both ends included.
 type span struct{ first, last int }
 
-// planner chooses the windows of one function.
+// planner chooses the windows of one function. A run is named by its first index.
 type planner struct {
 	*Function
 	runs   []span       // for each instruction, the longest window around it
-	needed map[int]span // for each run's first index, the part that has to move
+	chosen map[int]span // for each run, the part that moves
+	pads   map[int]uint64
+	lent   map[int]bool // the runs that hold a pad
 }
 
 // Windows chooses the windows through which control passes on every way to the
 // given sites. A site that cannot move itself, such as a call, is caught on
 // each way in. It also returns the sites that no window can serve.
 func (f *Function) Windows(sites []uint64) (windows []Window, missed []uint64) {
-	p := planner{f, f.runs(), map[int]span{}}
-	for _, site := range sites {
-		moved := p.toMove(site)
-		if moved == nil {
-			missed = append(missed, site)
+	p := planner{f, f.runs(), map[int]span{}, map[int]uint64{}, map[int]bool{}}
+	ways := make([][]int, len(sites))
+	for n, site := range sites {
+		if ways[n] = p.toMove(site, jumpSize); ways[n] == nil {
+			ways[n] = p.toMove(site, shortJumpSize)
 		}
-		for _, i := range moved {
-			part, ok := p.needed[p.runs[i].first]
-			if !ok {
-				part = span{i, i}
-			}
-			p.needed[p.runs[i].first] = span{min(part.first, i), max(part.last, i)}
+		for _, i := range ways[n] {
+			p.chosen[p.runs[i].first] = p.including(i)
 		}
 	}
-	for i := range f.Insts {
-		if part, ok := p.needed[i]; ok {
-			windows = append(windows, p.widen(part))
+	for run, part := range p.chosen {
+		p.chosen[run] = p.widen(part, jumpSize)
+	}
+	for n, site := range sites {
+		if ways[n] == nil || slices.ContainsFunc(ways[n], func(i int) bool { return !p.reachable(p.runs[i]) }) {
+			missed = append(missed, site)
+		}
+	}
+	for _, run := range slices.Sorted(maps.Keys(p.chosen)) {
+		if part := p.chosen[run]; p.size(part) >= jumpSize || p.pads[run] != 0 {
+			windows = append(windows, Window{f.Insts[part.first : part.last+1], p.pads[run]})
 		}
 	}
 	return windows, missed
 }
 
 // toMove lists the instructions that have to move to catch a site, or nil if
-// one of them cannot.
-func (p *planner) toMove(site uint64) []int {
+// one of them has no room for a jump of the given size.
+func (p *planner) toMove(site, room uint64) []int {
+	fixed := func(i int) bool { return p.Insts[i].staysPut() || p.size(p.runs[i]) < room }
 	i, ok := p.Index(site)
 	switch {
 	case !ok:
 		return nil
-	case p.movable(i):
+	case !fixed(i):
 		return []int{i}
 	case i == 0 || slices.Contains(p.entered, site):
 		return nil
@@ -78,32 +85,58 @@ func (p *planner) toMove(site uint64) []int {
 			ways = append(ways, j)
 		}
 	}
-	if slices.ContainsFunc(ways, func(j int) bool { return !p.movable(j) }) {
+	if slices.ContainsFunc(ways, fixed) {
 		return nil
 	}
 	return ways
 }
 
-func (p *planner) window(s span) Window { return p.Insts[s.first : s.last+1] }
-
-func (p *planner) movable(i int) bool {
-	return !p.Insts[i].staysPut() && p.window(p.runs[i]).fitsJump()
-}
+func (p *planner) size(s span) uint64 { return p.Insts[s.last].End() - p.Insts[s.first].Addr }
 
 // staysPut is true where the next address is on record: as a return address,
 // or as the place from which the kernel restarts a system call.
 func (i Inst) staysPut() bool { return i.Flow == Call || i.Flow == Syscall }
 
-// widen grows part, within its run, until a jump fits.
-func (p *planner) widen(part span) Window {
-	for run := p.runs[part.first]; !p.window(part).fitsJump(); {
+// including extends the chosen part of an instruction's run to take it in.
+func (p *planner) including(i int) span {
+	if part, ok := p.chosen[p.runs[i].first]; ok {
+		return span{min(part.first, i), max(part.last, i)}
+	}
+	return span{i, i}
+}
+
+// widen grows part to a size, or else to its whole run.
+func (p *planner) widen(part span, size uint64) span {
+	for run := p.runs[part.first]; part != run && p.size(part) < size; {
 		if part.last < run.last {
 			part.last++
 		} else {
 			part.first--
 		}
 	}
-	return p.window(part)
+	return part
+}
+
+// reachable reports whether a run can jump to its trampoline. For one that is too
+// short it borrows a pad, by moving enough of a longer run nearby for two jumps.
+func (p *planner) reachable(run span) bool {
+	if p.size(run) >= jumpSize || p.pads[run.first] != 0 {
+		return true
+	}
+	for i := 0; i < len(p.Insts); i = p.runs[i].last + 1 {
+		part, ok := p.chosen[i]
+		if !ok {
+			part = span{i, i}
+		}
+		part = p.widen(part, 2*jumpSize)
+		pad := p.Insts[part.first].Addr + jumpSize
+		distance := int64(pad - p.Insts[run.first].Addr - shortJumpSize)
+		if !p.lent[i] && p.size(part) >= 2*jumpSize && distance == int64(int8(distance)) {
+			p.chosen[i], p.lent[i], p.pads[run.first] = part, true, pad
+			return true
+		}
+	}
+	return false
 }
 
 // runs cuts the function wherever control can enter other than from the

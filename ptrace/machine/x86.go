@@ -29,12 +29,15 @@ const (
 
 // Opcodes that both the reader and the writer of x86 code use.
 const (
-	opCall     = 0xe8
-	opJump     = 0xe9
-	opMovEAX   = 0xb8
-	opLea      = 0x8d
-	opIndirect = 0xff // call, jump or push, by the ModRM byte
-	jumpSize   = 5
+	opCall      = 0xe8
+	opJump      = 0xe9
+	opMovEAX    = 0xb8
+	opLea       = 0x8d
+	opIndirect  = 0xff // call, jump or push, by the ModRM byte
+	opShortJump = 0xeb
+
+	jumpSize      = 5
+	shortJumpSize = 2
 )
 
 // AMD64 is x86-64.
@@ -96,6 +99,8 @@ func (mode x86) decode(code []byte, addr uint64) (Inst, error) {
 		case x86asm.Reg:
 			if transfers {
 				inst.Via = Register(x86Reg(arg))
+			} else if to, ok := raw.Args[0].(x86asm.Reg); ok && to != arg && raw.Op == x86asm.MOV {
+				inst.copyTo, inst.copyFrom = x86Reg(to), x86Reg(arg)
 			}
 		case x86asm.Mem:
 			inst.tableEntry = arg.Index != 0 && arg.Scale == 4 && inst.Flow != Nop

@@ -60,22 +60,40 @@ func SlotUsers(text []byte, addr, slot uint64) (found []uint64) {
 }
 
 func (mode x86) syscallSites(text []byte, addr uint64, numbers []int64) (found []uint64) {
-	const lookBack = 48 // bytes between mov eax, number and the call
 	instructions := []string{"\x0f\x05"}
 	if mode == 32 {
 		instructions = []string{"\xcd\x80", vsyscall}
 	}
 	for _, instruction := range instructions {
 		for i := range Occurrences(text, []byte(instruction)) {
-			// i386 may be given the number by a caller, and has few such instructions.
-			if instruction == "\xcd\x80" || slices.ContainsFunc(numbers, func(number int64) bool {
-				return bytes.Contains(text[max(0, i-lookBack):i], []byte{opMovEAX, byte(number), byte(number >> 8), 0, 0})
-			}) {
+			// An i386 helper is given the number by its caller, and there are few of these.
+			if instruction == "\xcd\x80" || loadsNumber(text[:i], numbers) {
 				found = append(found, addr+uint64(i))
 			}
 		}
 	}
 	return found
+}
+
+// loadsNumber reports whether one of the numbers may be in eax after code: from a
+// move into eax or, when there is none nearby, into any register before a loop.
+func loadsNumber(code []byte, numbers []int64) bool {
+	const nearby, hoisted, anyRegister = 48, 192, 7
+	direct := false
+	for i := len(code) - jumpSize; i >= max(0, len(code)-hoisted); i-- {
+		near := len(code)-i <= nearby
+		if !near && direct {
+			break
+		}
+		if code[i]&^anyRegister != opMovEAX || near && code[i] != opMovEAX {
+			continue
+		}
+		if slices.Contains(numbers, int64(binary.LittleEndian.Uint32(code[i+1:]))) {
+			return true
+		}
+		direct = direct || near && code[i+3] == 0 && code[i+4] == 0
+	}
+	return false
 }
 
 func x86FollowsCall(code []byte) bool {

@@ -28,7 +28,9 @@ func (w *watcher) opened(t *thread, h *ptrace.Hit) {
 		return
 	}
 	attempt := &trace.Search{Name: r.Name, By: r.By, Path: file.path, Result: trace.ResultFound}
-	attempt.Rule, attempt.Owner = r.label(name)
+	if attempt.Rule, attempt.Owner = r.label(name); attempt.Rule == trace.RuleUnknown {
+		attempt.Rule, attempt.Owner = r.label(file.path) // musl's $ORIGIN can be relative
+	}
 	switch errno {
 	case 0:
 		file.request = r.Request

@@ -63,6 +63,9 @@ func (w *watcher) expectStartup(t *thread) {
 func (t *thread) readLoaderOptions() {
 	args := t.readList("cmdline")
 	for i := 1; i+1 < len(args) && strings.HasPrefix(args[i], "--"); i++ {
+		if option, value, joined := strings.Cut(args[i], "="); joined { // only musl takes this form
+			args = slices.Replace(args, i, i+1, option, value)
+		}
 		switch args[i] {
 		case "--library-path":
 			t.search.LibraryPath = args[i+1]

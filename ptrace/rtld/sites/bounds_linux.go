@@ -36,12 +36,17 @@ func newOutline(file *elf.File) *outline {
 // learn takes in the functions that one calls or ends by jumping to.
 func (o *outline) learn(function *machine.Function) {
 	function.MayHoldNeighbours()
+	o.addStart(function.Start)
 	for _, inst := range function.Insts {
 		if inst.Target != 0 && inst.Flow != machine.Branch && !function.Contains(inst.Target) {
-			if i, known := slices.BinarySearch(o.starts, inst.Target); !known {
-				o.starts = slices.Insert(o.starts, i, inst.Target)
-			}
+			o.addStart(inst.Target)
 		}
+	}
+}
+
+func (o *outline) addStart(addr uint64) {
+	if i, known := slices.BinarySearch(o.starts, addr); !known {
+		o.starts = slices.Insert(o.starts, i, addr)
 	}
 }
 
@@ -63,6 +68,12 @@ func (f *finder) bounds(addr uint64) (elf.Range, bool) {
 	if bounds, ok := f.outline.exported(addr); ok {
 		return bounds, true
 	}
+	// Two accounts of one stretch of code could give it windows that overlap.
+	for _, function := range f.functions {
+		if function != nil && function.Contains(addr) {
+			return elf.Range{Start: function.Start, End: function.End}, true
+		}
+	}
 	starts := f.outline.starts
 	next, _ := slices.BinarySearch(starts, addr+1)
 	if next == 0 || addr-starts[next-1] > maxFunction {
@@ -72,14 +83,11 @@ func (f *finder) bounds(addr uint64) (elf.Range, bool) {
 	if next < len(starts) {
 		limit = min(limit, starts[next])
 	}
-	for start := starts[next-1]; ; {
-		end, err := f.arch.Extent(f.file.Bytes(start, limit-start), start, f.outline.exits)
-		if err != nil || end == start {
-			return elf.Range{}, false
+	for bounds := (elf.Range{End: starts[next-1]}); ; {
+		var err error
+		bounds.Start, bounds.End, err = f.arch.Extent(f.file.Bytes(bounds.End, limit-bounds.End), bounds.End, f.outline.exits)
+		if err != nil || bounds.Size() == 0 || addr < bounds.End {
+			return bounds, err == nil && bounds.Contains(addr)
 		}
-		if addr < end {
-			return elf.Range{Start: start, End: end}, true
-		}
-		start = end
 	}
 }

@@ -49,6 +49,7 @@ func (f *finder) findDlFunctions(holdOpen bool) {
 		{"dlopen", ptrace.Hook{Kind: Dlopen, Wait: holdOpen, Text: true, Args: args(arg[0], arg[1], caller)}},
 		{"dlmopen", ptrace.Hook{Kind: Dlmopen, Wait: holdOpen, Text: true, Args: args(arg[1], arg[2], caller, arg[0])}},
 		{"dlsym", ptrace.Hook{Kind: Dlsym, Text: true, Args: args(arg[1], arg[0], caller)}},
+		{"__dlsym_time64", ptrace.Hook{Kind: Dlsym, Text: true, Args: args(arg[1], arg[0], caller)}}, // 32-bit musl
 		{"dlvsym", ptrace.Hook{Kind: Dlvsym, Wait: true, Text: true, Args: args(arg[1], arg[0], caller, arg[2])}},
 		{"dlclose", ptrace.Hook{Kind: Dlclose, Args: args(arg[0], caller)}},
 		{"dlerror", ptrace.Hook{Kind: Dlerror, Args: args(caller)}},
@@ -66,7 +67,7 @@ func (f *finder) findDlFunctions(holdOpen bool) {
 	}
 }
 
-// nearby is how far from __libc_start_main its helper may lie.
+// nearby is how far from a function the compiler may put its helper.
 const nearby = 1024
 
 // findMain hooks the calls of the program's initializers and of main. Since

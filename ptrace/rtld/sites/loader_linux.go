@@ -43,24 +43,46 @@ func (f *finder) findRoutineCalls() {
 		f.runAhead = true
 		f.aroundIndirectCalls(function)
 	}
-	for _, text := range []string{"\ncalling init: ", "\ncalling fini: "} {
-		for _, function := range f.mentioning(text) {
-			f.aroundIndirectCalls(function)
+	for _, function := range f.mentioning("\ncalling init: ") {
+		f.aroundIndirectCalls(function)
+	}
+	for _, function := range f.mentioning("\ncalling fini: ") {
+		f.aroundIndirectCalls(function)
+		// For some years dlclose passed a callback that runs them to _dl_catch_exception.
+		for _, callback := range f.callbacks(function) {
+			f.aroundIndirectCalls(callback)
 		}
 	}
+}
+
+// callbacks decodes the functions just before one that it takes the address of.
+func (f *finder) callbacks(function *machine.Function) (callbacks []*machine.Function) {
+	code, got := f.file.Bytes(function.Start, function.End-function.Start), f.file.Value(elf.TagPLTGOT)
+	for addr := function.Start - 1; function.Start-addr < nearby; addr-- {
+		bounds, ok := f.file.FuncBounds(addr)
+		if !ok {
+			continue // padding
+		}
+		if addr = bounds.Start; len(f.arch.References(code, function.Start, addr, got)) > 0 {
+			if callback := f.function(addr); callback != nil {
+				callbacks = append(callbacks, callback)
+			}
+		}
+	}
+	return callbacks
 }
 
 // aroundIndirectCalls hooks each call through a register, and its return. Where
 // the function ends by jumping there, the return is in its callers.
 func (f *finder) aroundIndirectCalls(function *machine.Function) {
 	returned, endsInJump := ptrace.Hook{Kind: Return, Optional: true}, false
-	for _, inst := range function.Insts {
+	for i, inst := range function.Insts {
 		if !inst.Indirect() {
 			continue
 		}
 		f.add(function, inst.Addr, ptrace.Hook{Kind: Call, Wait: !f.runAhead, Args: args(inst.Via)})
 		if inst.Flow == machine.Call {
-			f.add(function, inst.End(), returned)
+			f.add(function, function.AfterPadding(i), returned)
 		}
 		endsInJump = endsInJump || inst.Flow == machine.Jump
 	}

@@ -44,9 +44,9 @@ func (f *finder) findMuslFiles() {
 		hook.Gated, hook.Wait = true, number == calls.Mprotect
 		after[number] = hook
 	}
-	for _, name := range []string{"mmap", "mprotect", "munmap"} {
-		f.aroundSyscallsIn(name, nil, after)
-	}
+	f.aroundSyscallsIn("mmap", nil, after)
+	f.aroundSyscallsIn("munmap", nil, after)
+	f.findSyscalls(nil, map[int64]ptrace.Hook{calls.Mprotect: after[calls.Mprotect]}) // the loader may make its own
 	f.atEntry("close", ptrace.Hook{Kind: Close, Gated: true, Wait: true, Args: arg[:1]})
 
 	// open gets its result from the function that makes cancellable system calls,
