@@ -255,7 +255,7 @@ func TestAttachHasNoTerminalAndNoRestart(t *testing.T) {
 	u := debug(t, Target{Attach: true, Launch: func(*os.File) (Process, error) {
 		return rtld.Attach(cmd.Process.Pid, rtld.Options{Live: true})
 	}})
-	u.sees("libc.so.6").keys("5").sees("before ldtui attached").keys("8").sees("its own terminal").keys("r").sees("cannot restart")
+	u.sees("before attach").misses("just now").keys("5").sees("before ldtui attached").keys("8").sees("its own terminal").keys("r").sees("cannot restart")
 	if err := errors.Join(u.Close(), input.Close(), cmd.Wait()); err != nil {
 		t.Error(err)
 	}

@@ -21,7 +21,7 @@ func (d *Debugger) gotPane(s scene, inside area) *content {
 	home, moment, bound := s.homeSlot(slots, d.view.Symbol)
 	reserve := min(max(inside.height/3, 4), 9)
 	if len(steps) > 0 {
-		reserve = max(inside.height*3/5, reserve)
+		reserve = min(max(inside.height*3/5, reserve), 16)
 	}
 	return &content{
 		Rows: ui.Rows{
@@ -136,16 +136,16 @@ func (s scene) slotRow(g trace.GOTSlot, since int) ui.Row {
 	switch {
 	case !g.Bound():
 		mark, how, target = ui.Muted.Of("○"), ui.Muted.Of("not yet"), target.In(ui.Muted)
-	case g.Seq >= since:
-		how = ui.Plain.Of("just now")
 	case g.Bind.Is(trace.BindForeign):
 		mark, how = ui.Bad.Of("!"), ui.Bad.Of("not by the loader")
 	case g.Bind.Is(trace.BindFound):
 		how = ui.Muted.Of("before attach")
+	case g.Seq >= since:
+		how = ui.Plain.Of("just now")
 	case g.Bind.FirstCall():
 		how = ui.Good.Format("lazily, #%d", g.Seq)
 	}
-	return ui.Row{Mark: mark, Changed: g.Seq >= since, Cells: []ui.Line{
+	return ui.Row{Mark: mark, Changed: g.Seq >= since && !g.Bind.Is(trace.BindFound|trace.BindForeign), Cells: []ui.Line{
 		ui.Muted.Of(shortAddress(g.Addr)), ui.Plain.Of(s.names.Symbol(g.Slot().Symbol)), target,
 		ui.Muted.Of(text.Hex(g.Value())), ui.Muted.Of(text.Safe(g.Type())), how,
 	}}

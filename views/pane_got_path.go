@@ -54,7 +54,7 @@ func (s scene) stages(g trace.GOTSlot, now *trace.Step, resolving bool) []stage 
 		from = *g.Bind.Caller
 	}
 	if from.Object != 0 {
-		caller.name, caller.detail, caller.style = cmp.Or(s.names.Symbol(from.Function), "code"), s.names.Object(from.Object), hue(from.Object)
+		caller.name, caller.detail, caller.style = cmp.Or(s.names.Symbol(from.Function), "+"+text.Hex(from.Offset)), s.names.Object(from.Object), hue(from.Object)
 	}
 	stages := []stage{caller}
 	if !s.isCallable(g) {
@@ -159,12 +159,12 @@ func (s scene) slotNote(g trace.GOTSlot) ui.Line {
 		return ui.Muted.Of("The loader is about to fill this slot.")
 	case g.Bind.FirstCall():
 		return ui.Concat(ui.Muted.Of("was "), s.firstTarget(g), ui.Muted.Of(", now "), s.slotTarget(g))
-	case s.isCallable(g) && g.Bind.Stub == 0:
+	case !s.isCallable(g), g.Bind.Is(trace.BindFound | trace.BindForeign), g.Bind.To == 0:
+		return ui.Muted.Of(s.names.Sentence(s.event(g.Seq)))
+	case g.Bind.Stub == 0:
 		return ui.Muted.Of("No stub: code reads this slot itself.")
-	case s.isCallable(g) && g.Type() == "GLOB_DAT":
+	case g.Type() == "GLOB_DAT":
 		return ui.Muted.Of("Filled at load: its stub (.plt.got) is never lazy.")
-	case s.isCallable(g):
-		return ui.Muted.Of("Filled at load, before any call.")
 	}
-	return ui.Muted.Of(s.names.Sentence(s.event(g.Seq)))
+	return ui.Muted.Of("Filled at load, before any call.")
 }

@@ -149,16 +149,18 @@ func (s scene) sharing(m trace.Mapping, full bool) ui.Line {
 			if counted == nil {
 				counted = ui.Muted.Of("untouched")
 			}
-			return ui.Concat(counted, when(full, ui.Muted.Format(" at #%d", seq)))
+			hooked := full && r.Private > 0 && m.Prot&trace.ProtExec != 0
+			return ui.Concat(counted, when(full, ui.Muted.Format(" at #%d", seq)), when(hooked, ui.Muted.Of(" (a hook makes its page private)")))
 		}
 	}
+	inferred := when(full, ui.Muted.Of(" (inferred)"))
 	switch {
 	case m.Prot == 0, m.By == trace.ByLdtui, m.Path == "" && m.Prot&trace.ProtWrite == 0 && !m.Relro:
 		return nil
 	case m.Prot&trace.ProtWrite != 0, m.Relro:
-		return ui.Muted.Of("private")
+		return ui.Concat(ui.Muted.Of("private"), inferred)
 	}
-	return ui.Muted.Of("shareable")
+	return ui.Concat(ui.Muted.Of("shareable"), inferred)
 }
 
 func (s scene) mappingFacts(m trace.Mapping, width int) []ui.Line {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"ldtui/trace"
 	"ldtui/views/text"
@@ -85,30 +86,21 @@ func (s scene) requestRow(l trace.Lookup) ui.Row {
 	}}
 }
 
-// attempts lists the files tried for a request. If they are too many, each run
-// of misses under one rule folds into its last.
+// attempts lists the files tried for a request. If they are too many, the misses
+// under each folder fold, and if need be all those of a rule.
 func (s scene) attempts(l trace.Lookup, room area) []ui.Line {
 	title := facts(ui.Plain.Of(text.Safe(l.Name)), ui.Muted.Of(text.Safe(string(l.Reason))), when(l.Inferred, ui.Muted.Of("inferred")))
 	lines := []ui.Line{ui.Rule(title, room.width)}
 	if l.Attempts.Len() == 0 {
 		return append(lines, s.sentence(l.Seq, room.width)...)
 	}
-	const longestUnfolded = 3
-	search := func(i int) *trace.Search { return l.Attempts.At(i).Data.(*trace.Search) }
-	var rows []ui.Row
-	for i, n := 0, l.Attempts.Len(); i < n; {
-		run, first := 1, search(i)
-		for first.Result == trace.ResultMissing && i+run < n && search(i+run).Result == first.Result &&
-			search(i+run).Rule == first.Rule && search(i+run).Owner == first.Owner {
-			run++
-		}
-		if run <= longestUnfolded && n < room.height {
-			run = 1
-		}
-		i += run
-		row := s.attemptRow(search(i-1), run, room.width)
-		row.Changed = l.Attempts.Seq(i-1) == s.Seq()
-		rows = append(rows, row)
+	var runs []attemptRun
+	for by := unfolded; by <= byRule && (runs == nil || len(runs) >= room.height); by++ {
+		runs = foldAttempts(l.Attempts, by)
+	}
+	rows := make([]ui.Row, len(runs))
+	for i, run := range runs {
+		rows[i] = s.attemptRow(run, room.width)
 	}
 	lines = append(lines, ui.Table([]ui.Column{{Min: 11}, {Min: 20}, {Min: 9}}, rows, room.width, room.height-1)...)
 	if load := s.Trace().LoadOf(l.Object); load != nil && len(lines) < room.height {
@@ -117,23 +109,65 @@ func (s scene) attempts(l trace.Lookup, room area) []ui.Line {
 	return lines
 }
 
-func (s scene) attemptRow(a *trace.Search, run, width int) ui.Row {
-	mark, style, result := ui.Muted.Of("·"), ui.Muted, ui.Muted.Of("missing")
-	switch {
-	case a.Result == trace.ResultFound:
-		mark, style, result = ui.Good.Of("●"), ui.Plain, ui.Good.Of("found")
-	case a.Result != trace.ResultMissing:
-		mark, style, result = ui.Bad.Of("✗"), ui.Plain, ui.Bad.Of(text.Safe(cmp.Or(a.Detail, string(a.Result))))
-	case run > 1:
-		mark, result = ui.Muted.Of("+"), ui.Muted.Format("%d misses", run)
+type folding int
+
+const (
+	unfolded folding = iota
+	byFolder
+	byRule
+)
+
+// attemptRun is one attempt, or the last of several misses.
+type attemptRun struct {
+	*trace.Search
+	seq, count int
+	folder     string // that they all lie under, with its slash; empty if none
+}
+
+// foldAttempts works backwards, because a folder is tried after its subfolders.
+func foldAttempts(attempts trace.List, by folding) []attemptRun {
+	var runs []attemptRun
+	for i := attempts.Len() - 1; i >= 0; i-- {
+		a := attempts.At(i).Data.(*trace.Search)
+		folder, _ := path.Split(a.Path)
+		if n := len(runs) - 1; n >= 0 && by != unfolded && a.Result == trace.ResultMissing && a.Rule == runs[n].Rule && a.Owner == runs[n].Owner {
+			under, missed := strings.HasPrefix(folder, runs[n].folder), runs[n].Result == trace.ResultMissing
+			if missed && (under || by == byRule) {
+				if runs[n].count++; !under {
+					runs[n].folder = ""
+				}
+				continue
+			}
+			if under {
+				folder = runs[n].folder
+			}
+		}
+		runs = append(runs, attemptRun{a, attempts.Seq(i), 1, folder})
 	}
-	// The file's name is in the title, so the folder is what tells attempts apart.
-	rule, where := style.Of(s.names.Rule(a.Rule, a.Owner)), style.Of(text.Safe(a.Path))
+	slices.Reverse(runs)
+	return runs
+}
+
+func (s scene) attemptRow(run attemptRun, width int) ui.Row {
+	mark, style, result, where := ui.Muted.Of("·"), ui.Muted, ui.Muted.Of("missing"), text.Safe(run.Path)
+	rule := s.names.Rule(run.Rule, run.Owner)
 	const margins = 18
-	if room := max(width-rule.Width()-margins, width/3); where.Width() > room {
-		where = style.Of(ui.Tail(text.Safe(path.Dir(a.Path))+"/", room))
+	room := max(width-len(rule)-margins, width/3)
+	if len(where) > room {
+		// The file's name is in the title, so the folder is what tells attempts apart.
+		where = text.Safe(path.Dir(run.Path)) + "/"
 	}
-	return ui.Row{Mark: mark, Cells: []ui.Line{rule, where, result}}
+	switch {
+	case run.Result == trace.ResultFound:
+		mark, style, result = ui.Good.Of("●"), ui.Plain, ui.Good.Of("found")
+	case run.Result != trace.ResultMissing:
+		mark, style, result = ui.Bad.Of("✗"), ui.Plain, ui.Bad.Of(text.Safe(cmp.Or(run.Detail, string(run.Result))))
+	case run.count > 1 && run.folder == "":
+		mark, result, where = ui.Muted.Of("+"), ui.Muted.Format("%d misses", run.count), "several folders"
+	case run.count > 1:
+		mark, result, where = ui.Muted.Of("+"), ui.Muted.Format("%d misses", run.count), text.Safe(run.folder)+"…"
+	}
+	return ui.Row{Mark: mark, Changed: run.seq == s.Seq(), Cells: []ui.Line{style.Of(rule), style.Of(ui.Tail(where, room)), result}}
 }
 
 // linkChain follows symbolic links from the linker's name to the real file.

@@ -47,8 +47,9 @@ func TestSymbolsPane(t *testing.T) {
 
 func TestSearchPane(t *testing.T) {
 	u := onTour(t).keys("c 4").sees("libgreet.so", "app", "RUNPATH of app").sees("=", "libc.so.6", "already loaded")
-	u.sees("✗ libabsent.so", "not found").sees("+ default folder", "misses")
+	u.sees("✗ libabsent.so", "not found").sees("+ default folder", "/usr/lib/…", "misses")
 	u.keys("enter").sees("tried", "/lib/libabsent.so: missing")
+	u.keys("esc").resize(80, 24).sees("+ default folder", "several folders", "misses")
 }
 
 func TestCallsPane(t *testing.T) {
