@@ -19,7 +19,7 @@ await() {
 }
 
 go build -o "$scratch/ldtui" ./cmd/ldtui
-terminal new-session -d -x 132 -y "$height" \
+terminal start-server \; set -g window-style 'bg=#171717' \; new-session -d -x 132 -y "$height" \
 	"env -u NO_COLOR TERM=xterm-256color '$scratch/ldtui' view views/testdata/tour.ldtrace"
 await quit
 

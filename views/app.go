@@ -95,7 +95,8 @@ func dropEndlessSuspend(_ tea.Model, msg tea.Msg) tea.Msg {
 type App struct {
 	screen        Screen
 	width, height int
-	light, mono   bool
+	theme         ui.Theme // for its background
+	mono          bool
 }
 
 // NewApp gives the model that [Run] runs.
@@ -108,7 +109,9 @@ func (a *App) Init() tea.Cmd { return tea.RequestBackgroundColor }
 func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.BackgroundColorMsg:
-		a.light = !msg.IsDark()
+		if a.theme = ui.Light; msg.IsDark() {
+			a.theme = ui.Dark
+		}
 		return a, nil
 	case tea.ColorProfileMsg:
 		a.mono = msg.Profile <= colorprofile.ASCII
@@ -123,11 +126,9 @@ func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // View implements [tea.Model].
 func (a *App) View() tea.View {
-	theme := ui.Dark
+	theme := a.theme
 	if a.mono {
 		theme = ui.Mono
-	} else if a.light {
-		theme = ui.Light
 	}
 	return tea.View{
 		Content:   theme.Render(a.screen.Draw(a.width, a.height)),

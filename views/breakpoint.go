@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -23,9 +24,8 @@ type Breakpoint struct {
 // ParseBreakpoint reads KIND, KIND:GLOB, or a bare GLOB for a library or a symbol.
 func ParseBreakpoint(spec string) (Breakpoint, error) {
 	kind, glob, hasGlob := strings.Cut(spec, ":")
-	if kind == "failure" || kind == "error" {
-		kind = "fail"
-	}
+	synonyms := map[string]string{"failure": "fail", "error": "fail", "dl*": "dl", "dlmopen": "dlopen", "dlvsym": "dlsym"}
+	kind = cmp.Or(synonyms[kind], kind)
 	switch kind {
 	case "load", "unload", "init", "fini", "bind", "dl", "dlopen", "dlsym", "dlclose":
 	case "dlerror", "main", "fail":
@@ -82,7 +82,8 @@ func (b Breakpoint) Matches(e trace.Event, load func(trace.ObjectID) *trace.Load
 	case *trace.Unload, *trace.Init, *trace.Fini:
 		return is(d.Kind().String()) && b.namesObject(load(trace.Subject(d)))
 	case *trace.Routine:
-		return b.glob != "" && (d.Fini && is("fini") || !d.Fini && is("init")) && d.At.Function != "" && b.namesSymbol(d.At.Function) && !b.namesObject(load(d.Object))
+		// A glob that names the object has stopped at its Init or Fini already.
+		return (d.Fini && is("fini") || !d.Fini && is("init")) && b.namesSymbol(d.At.Function) && !b.namesObject(load(d.Object))
 	case *trace.Enter:
 		if d.Func == "dlclose" {
 			return is("dl", "dlclose") && b.namesObject(load(d.Object))

@@ -165,10 +165,14 @@ func TestSaveReplacesNoOtherFile(t *testing.T) {
 	}
 }
 
-func TestALightTerminalGetsOtherColours(t *testing.T) {
+func TestTheColoursFollowTheBackground(t *testing.T) {
 	u := onTour(t)
-	dark := u.styled()
-	if u.send(tea.BackgroundColorMsg{Color: color.White}); u.styled() == dark {
-		t.Error("nothing changed")
+	looks := map[string]bool{u.styled(): true}
+	for _, background := range []color.Color{color.White, color.Black} {
+		u.send(tea.BackgroundColorMsg{Color: background})
+		looks[u.styled()] = true
+	}
+	if len(looks) != 3 {
+		t.Errorf("unknown, light and dark give %d looks", len(looks))
 	}
 }

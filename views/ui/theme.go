@@ -42,7 +42,8 @@ type Theme uint8
 
 // The themes.
 const (
-	Dark Theme = iota
+	Neutral Theme = iota // for a terminal that does not tell its background
+	Dark
 	Light
 	Mono
 )
@@ -54,6 +55,10 @@ type palette struct {
 }
 
 var palettes = [...]palette{
+	Neutral: {selection: 235, colours: [...]ansi.IndexedColor{
+		Plain: 255, Muted: 244, Border: 243, Accent: 33, Good: 35, Warn: 172, Bad: 196, Fresh: 200,
+		32, 135, 71, 166, 37, 168, 136, 99, 36, 137,
+	}},
 	Dark: {selection: 237, colours: [...]ansi.IndexedColor{
 		Plain: 255, Muted: 246, Border: 240, Accent: 75, Good: 114, Warn: 215, Bad: 203, Fresh: 227,
 		117, 183, 151, 216, 80, 211, 186, 147, 79, 180,
