@@ -33,10 +33,14 @@ func (t *Tracer) ReleaseAll() {
 	}
 }
 
-// WaitFor keeps the hit's thread in its probe until p has been released.
+// WaitFor keeps the hit's thread in its probe or trap until p has been released.
 func (h *Hit) WaitFor(p *Process) {
-	if h.record != nil && p.tracer.halting[p] {
+	switch t := p.tracer; {
+	case !t.halting[p]:
+	case h.record != nil:
 		p.waiting, h.record = append(p.waiting, h.record), nil
+	case t.held == h.Thread:
+		p.stalled, t.held = append(p.stalled, h.Thread), nil
 	}
 }
 

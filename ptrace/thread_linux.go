@@ -22,6 +22,7 @@ type Process struct {
 	leaving     bool      // it is to be detached once it has halted
 	sandboxed   bool      // it may have a seccomp filter of its own
 	waiting     []*record // of the threads that wait for its release
+	stalled     []*Thread // the same, in a trap
 	vforkParent *Thread   // blocked until this process execs or exits
 }
 
@@ -195,6 +196,7 @@ func (t *Tracer) removeProcess(p *Process) {
 	for _, rec := range p.waiting {
 		rec.free()
 	}
+	t.parked = append(t.parked, p.stalled...)
 }
 
 // addThread registers a thread, whose ID in its own PID namespace is innerID.

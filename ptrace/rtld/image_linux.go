@@ -141,10 +141,21 @@ func (im *image) objectAt(addr uint64) *object {
 	if i := im.after(addr); i > 0 && im.byAddr[i-1].holds(addr) {
 		return im.byAddr[i-1]
 	}
+	for _, id := range [...]trace.ObjectID{im.loader, im.program} { // another may lie in one of their holes
+		if o := im.byID[id]; o != nil && o.holds(addr) {
+			return o
+		}
+	}
 	return nil
 }
 
-func (o *object) holds(addr uint64) bool { return o.Start <= addr && addr < pageUp(o.End) }
+// holds reports whether addr is in the object's pages. The loader reserves the
+// holes between a library's segments, but the kernel leaves them free.
+func (o *object) holds(addr uint64) bool {
+	return o.Start <= addr && addr < pageUp(o.End) && (o.Reason != "" || slices.ContainsFunc(o.Segments, func(s trace.Segment) bool {
+		return pageDown(s.Addr) <= addr && addr < pageUp(s.Addr+s.Size)
+	}))
+}
 
 // id is safe to call on nil.
 func (o *object) id() trace.ObjectID {

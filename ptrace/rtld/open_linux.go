@@ -77,7 +77,7 @@ func (w *watcher) examine(t *thread, file *openFile, attempt *trace.Search) {
 		if attempt.Detail = format.What; file.binary == nil || format.Kind != elf.KindTruncated {
 			attempt.Result = trace.ResultRejected
 		}
-	} else if err != nil {
+	} else if err != nil && t.readLink("root") != "" { // a killed process has neither that nor descriptors
 		w.gap(file.path, "ldtui cannot read it: "+err.Error())
 	}
 }

@@ -1,0 +1,235 @@
+package rtld_test
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"ldtui/elf"
+	"ldtui/elf/elftest"
+	"ldtui/ptrace/rtld/rtldtest"
+	"ldtui/trace"
+)
+
+// system is a way to build and run a program.
+type system struct {
+	name  string
+	cc    string
+	flags string
+	needs string // a tool or a file
+	// confine is how testdata/systems/confine runs it, if it does.
+	confine string
+	// alter changes a case once it is built.
+	alter func(*testing.T, *elftest.Case)
+	// demanding is set where a plain run also has time for all the demanding programs.
+	demanding bool
+	// steps is set where stepping through a call is not tested elsewhere.
+	steps bool
+}
+
+// kernelHeaders lets a compiler for another C library find <linux/...>.
+const kernelHeaders = " -idirafter /usr/include -idirafter /usr/include/x86_64-linux-gnu"
+
+// loaderFolder is set by .ci/matrix. It has a file of compiler flags for each
+// loader that was fetched.
+var loaderFolder = os.Getenv("LDTUI_TEST_LOADERS")
+
+func systems(t *testing.T) []system {
+	t.Helper()
+	all := []system{
+		{name: "native", demanding: runtime.GOARCH != "amd64", steps: runtime.GOARCH != "amd64"},
+		{name: "by-ld.so", alter: runByLoader},
+		{name: "no-section-headers", alter: dropSectionHeaders},
+	}
+	if runtime.GOARCH != "amd64" {
+		return all
+	}
+	all = append(all, []system{
+		{name: "musl", cc: "musl-gcc", flags: kernelHeaders, needs: "musl-gcc", demanding: true, steps: true},
+		{name: "musl-by-ld.so", cc: "musl-gcc", flags: kernelHeaders, needs: "musl-gcc", alter: runByLoader},
+		{name: "musl-seccomp", cc: "musl-gcc", flags: kernelHeaders, needs: "musl-gcc", confine: "seccomp"},
+		{name: "i386", flags: elftest.M32 + " -msse2", needs: elftest.M32Runtime, demanding: true, steps: true},
+		{name: "i386-no-pie", cc: "cc -fno-pie -no-pie", flags: elftest.M32 + " -msse2", needs: elftest.M32Runtime},
+		{name: "gold", flags: "-fuse-ld=gold", needs: "ld.gold"},
+		{name: "lld", flags: "-fuse-ld=lld", needs: "ld.lld"},
+		{name: "mold", flags: "-fuse-ld=mold", needs: "ld.mold"},
+		{name: "no-pie", cc: "cc -fno-pie -no-pie"},
+		{name: "ibt", flags: "-fcf-protection=full -Wl,-z,ibtplt"},
+		{name: "no-plt", flags: "-fno-plt"},
+		{name: "relr", flags: "-Wl,-z,pack-relative-relocs"},
+		{name: "now", flags: "-Wl,-z,now"},
+		{name: "no-relro", flags: "-Wl,-z,norelro"},
+		{name: "tls-descriptors", flags: "-mtls-dialect=gnu2"},
+		{name: "seccomp", confine: "seccomp"},
+		{name: "mount-namespace", confine: "mount"},
+		{name: "chroot", confine: "chroot"},
+		{name: "pid-namespace", confine: "pid"},
+		{name: "ipc-namespace", confine: "ipc"},
+	}...)
+	files, _ := os.ReadDir(loaderFolder)
+	for _, file := range files {
+		flags, err := os.ReadFile(filepath.Join(loaderFolder, file.Name()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		// RPATH, unlike RUNPATH, also leads libc to the libraries that it loads itself.
+		s := system{name: file.Name(), cc: "cc -Wl,--disable-new-dtags", flags: strings.TrimSpace(string(flags)) + kernelHeaders}
+		if strings.HasPrefix(s.name, "musl") {
+			s.cc = "musl-gcc"
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+func (s system) build(t *testing.T, name string) elftest.Case {
+	t.Helper()
+	c := elftest.Build(t, name, elftest.CC(s.cc), elftest.Flags(s.flags))
+	if s.alter != nil {
+		s.alter(t, &c)
+	}
+	if s.confine != "" {
+		confine := elftest.Build(t, "systems/confine").Path("confine")
+		c.Argv = slices.Concat([]string{confine, s.confine}, c.Argv)
+	}
+	return c
+}
+
+func programOf(t *testing.T, c elftest.Case) *elf.File {
+	t.Helper()
+	file, err := elf.Open(c.Path("app"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func runByLoader(t *testing.T, c *elftest.Case) {
+	c.Argv = append([]string{programOf(t, *c).Interpreter()}, c.Argv...)
+}
+
+// dropSectionHeaders clears e_shoff, e_shnum and e_shstrndx in every 64-bit file.
+func dropSectionHeaders(t *testing.T, c *elftest.Case) {
+	libraries, _ := filepath.Glob(c.Path("lib/*.so"))
+	others, _ := filepath.Glob(c.Path("*.so"))
+	for _, path := range slices.Concat(libraries, others, []string{c.Path("app")}) {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		clear(data[40:48])
+		clear(data[60:64])
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// traits is what decides which of the demanding programs a system can run.
+type traits struct {
+	system
+	musl, traps bool
+}
+
+func (s system) traits(t *testing.T, c elftest.Case) traits {
+	program := programOf(t, c)
+	return traits{s, strings.Contains(program.Interpreter(), "musl"), program.Target.Machine != elf.AMD64 || s.confine == "seccomp" || s.confine == "ipc"}
+}
+
+// excuse says why a demanding program is not run on a system, if it is not.
+func (s traits) excuse(name string) string {
+	among := func(names ...string) bool { return slices.Contains(names, name) }
+	switch {
+	case s.traps && among("sigtrap-blocked", "own-sigtrap", "undumpable"):
+		return "a trap resets SIGTRAP where that is blocked or ignored"
+	case s.musl && among("address-reuse", "dl-threads", "odd-constructors"):
+		return "musl never unloads"
+	case s.musl && among("caller-address", "die-in-loader", "dlmopen", "ifunc", "unwind"):
+		return "it uses what only glibc has"
+	case runtime.GOARCH != "amd64" && among("register-args"):
+		return "it is written for x86"
+	case s.name < "glibc-2.36" && strings.HasPrefix(s.name, "glibc-") && among("unwind"):
+		return "the C++ library needs a later glibc"
+	case s.name == "glibc-2.17" && among("spawn"):
+		return "its posix_spawn does not report a failed exec"
+	}
+	return ""
+}
+
+func TestSystems(t *testing.T) {
+	for _, s := range systems(t) {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			if s.needs != "" {
+				elftest.Need(t, s.needs)
+			}
+			c := s.build(t, "systems/story")
+			traits := s.traits(t, c)
+			t.Run("story", func(t *testing.T) { checkStory(t, traits, c) })
+			t.Run("failed-start", func(t *testing.T) { checkFailedStart(t, c) })
+			if s.steps {
+				t.Run("stepping", func(t *testing.T) { checkStepping(t, traits) })
+			}
+			if !s.demanding && loaderFolder == "" {
+				return
+			}
+			for _, name := range elftest.List(t, "undisturbed") {
+				t.Run(filepath.Base(name), func(t *testing.T) {
+					t.Parallel()
+					checkDemanding(t, traits, name)
+				})
+			}
+		})
+	}
+}
+
+func checkDemanding(t *testing.T, s traits, name string) {
+	if excuse := s.excuse(filepath.Base(name)); excuse != "" {
+		t.Skip(excuse)
+	}
+	c := s.build(t, name)
+	checkNoGap(t, rtldtest.CheckUndisturbed(t, c))
+	if c.Exact && s.logs() {
+		rtldtest.CheckAgainstLoader(t, c)
+	}
+}
+
+func checkNoGap(t *testing.T, tr *trace.Trace) {
+	t.Helper()
+	for _, gap := range rtldtest.All[*trace.Gap](tr) {
+		t.Errorf("gap: %+v", gap)
+	}
+}
+
+// checkStepping follows a first and a second call through the PLT, the first also
+// through the resolver, and then steps on past system calls and hooks.
+func checkStepping(t *testing.T, s traits) {
+	d := debug(t, s.build(t, "capture/two-calls"))
+	d.until(trace.KindMain)
+	for call, into := range []bool{true, false} {
+		want := []trace.StepRole{trace.StepGOTJump, trace.StepPush, trace.StepPLT0, trace.StepResolver, trace.StepTarget}
+		if call > 0 || s.musl {
+			want = slices.Delete(want, 1, 4)
+		}
+		if runtime.GOARCH == "arm64" { // its stubs load the slot, which leads straight to PLT0
+			want = slices.Insert(slices.DeleteFunc(want, func(r trace.StepRole) bool { return r == trace.StepPush }), 0, trace.StepStub)
+		}
+		if roles, _ := d.stepThroughCall(d.slotOf("greet"), into); !slices.Equal(roles, want) {
+			t.Errorf("call %d goes through %v, want %v", call, roles, want)
+		}
+	}
+	for d.Step(t.Context(), d.trace.RootPID(), true, d.keep) == nil && d.trace.OfKind(trace.KindFini).Len() < 2 {
+		if step, ok := d.last().Data.(*trace.Step); !ok || step.Code == "" || step.At.Object == 0 {
+			t.Fatalf("a step ends with %+v", d.last().Data)
+		}
+	}
+	if d.finish(); rtldtest.Status(d.trace) != 0 {
+		t.Errorf("it exits %d", rtldtest.Status(d.trace))
+	}
+}
+
+// logs reports whether LD_DEBUG gives a log whose paths hold outside the process.
+func (s traits) logs() bool { return !s.musl && s.confine != "mount" && s.confine != "chroot" }

@@ -1,0 +1,1 @@
+cc -O1 -Wall -static -o confine confine.c

@@ -1,0 +1,5 @@
+#include "routines.h"
+
+int CALLS(void);
+
+int entry(void) { return CALLS(); }
