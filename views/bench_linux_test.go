@@ -16,7 +16,8 @@ import (
 	"ldtui/views/timeline"
 )
 
-var benchTrace = flag.String("trace", "", "benchmark on this trace `file`, in place of a million events of dlopen and dlclose")
+// The flag is not -trace: go test has one of that name, which overwrites its file.
+var benchTrace = flag.String("ldtrace", "", "benchmark on this trace `file`, in place of a million events of dlopen and dlclose")
 
 // BenchmarkScreen times keys at 200×60, each to the finished frame. Work that a
 // key leaves to later frames, such as the rest of a filter, is not counted.
