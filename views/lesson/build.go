@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"ldtui/views"
 	"ldtui/views/timeline"
 )
@@ -23,54 +25,28 @@ type Launcher func(dir string, argv, env []string, tty *os.File) (views.Process,
 // buildTime is how long a lesson may take to build.
 const buildTime = time.Minute
 
-// compiler is a command that scripts use, and where to find what stands for it.
-type compiler struct {
-	command, language, variable string
-	others                      []string
-}
-
-func compilers() []compiler {
-	return []compiler{{"cc", "C", "CC", []string{"gcc", "clang"}}, {"c++", "C++", "CXX", []string{"g++", "clang++"}}}
-}
-
-// compilerOf gives the compiler that a command begins with, and its arguments.
-func compilerOf(command string) (c compiler, arguments string, ok bool) {
-	for _, c := range compilers() {
-		if arguments, ok := strings.CutPrefix(command, c.command+" "); ok {
-			return c, arguments, true
-		}
-	}
-	return compiler{}, "", false
-}
-
-func (c compiler) find() (string, error) {
-	if chosen := os.Getenv(c.variable); chosen != "" {
-		return chosen, nil
-	}
-	for _, name := range append([]string{c.command}, c.others...) {
-		if _, err := exec.LookPath(name); err == nil {
-			return name, nil
-		}
-	}
-	return "", fmt.Errorf("there is no %s compiler", c.language)
-}
-
 // build builds a lesson in an empty folder, and gives the stage that runs it there.
 func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (stage, error) {
 	ctx, cancel := context.WithTimeout(ctx, buildTime)
 	defer cancel()
-	if err := writeNew(dir, l.sources); err != nil {
+	commands := l.commands()
+	local, err := withLocalCompilers(commands)
+	if err != nil {
 		return stage{}, err
 	}
+	if err := writeNew(dir, l.sources); err != nil {
+		return stage{}, fmt.Errorf("the build failed (%w)", err)
+	}
 	printed := map[string]string{}
-	for _, command := range l.commands() {
-		output, err := shell(ctx, dir, command)
-		if err != nil {
+	for i, command := range commands {
+		if printed[command], err = shell(ctx, dir, local[i]); err != nil {
 			return stage{}, err
 		}
-		printed[command] = output
 	}
 	return stage{printed, func(r run) (*timeline.Timeline, error) {
+		if errors.Is(unix.Access(filepath.Join(dir, r.argv[0]), unix.X_OK), unix.EACCES) {
+			return nil, fmt.Errorf("%s is mounted noexec; set TMPDIR to another folder", filepath.Dir(dir))
+		}
 		// The user's own loader variables would change what the lesson shows.
 		env := append([]string{"LC_ALL=C"}, r.env...)
 		return timeline.Start(timeline.Target{KeepOutput: true, Launch: func(tty *os.File) (views.Process, error) {
@@ -80,13 +56,6 @@ func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (stage,
 }
 
 func shell(ctx context.Context, dir, command string) (string, error) {
-	if c, arguments, ok := compilerOf(command); ok {
-		program, err := c.find()
-		if err != nil {
-			return "", err
-		}
-		command = program + " " + arguments
-	}
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
 	// A compiler that is killed leaves its own temporary files, and its children.
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "LC_ALL=C", "TMPDIR="+dir)

@@ -14,7 +14,7 @@ const (
 	frame           = 2 // the cells that a box takes, in either direction
 
 	// A pane needs this much before the source gets more than its least.
-	paneWidth, paneHeight           = 78, 13
+	paneWidth, paneHeight           = 70, 13
 	leastPaneWidth, leastPaneHeight = 64, 9
 	leastSourceHeight               = frame + 3
 	minSourceWidth                  = 58
@@ -55,7 +55,7 @@ func (s *session) header(width int) ui.Line {
 	case s.notLive != nil:
 		mode = ui.Warn.Of("◇ recording")
 	}
-	place := ui.Concat((ui.Accent|ui.Inverse|ui.Bold).Format(" %d/%d ", s.wanted+1, len(s.lesson.points)),
+	place := ui.Concat((ui.Accent|ui.Bold).Format(" %d/%d ", s.wanted+1, len(s.lesson.points)),
 		ui.Space(1), ui.Bold.Of(s.lesson.points[s.wanted].heading))
 	mode = ui.Concat(mode, ui.Space(1))
 	return ui.Spread(place, ui.FirstFit(width-place.Width()-2, ui.Concat(ui.Muted.Of(s.lesson.ID+"  "), mode), mode), width)
@@ -78,8 +78,10 @@ func (p *player) draw(width, height int) []ui.Line {
 	}
 	source := listing(pt.source, pt.line)
 	left := minSourceWidth
-	for _, line := range source {
-		left = max(left, line.Width()+frame)
+	for _, file := range p.lesson.sources { // all of them, so that the column stays put
+		for _, line := range listing(file, 0) {
+			left = max(left, line.Width()+frame+1)
+		}
 	}
 	if len(pt.panes) < 2 && width >= left+paneWidth {
 		return p.drawColumns(source, left, width-left, height)
@@ -157,7 +159,7 @@ func highlight(line ui.Line, phrase string) ui.Line {
 	var marked ui.Line
 	for _, span := range line {
 		for rest := span.Text; rest != ""; {
-			style, n := ui.Fresh|ui.Inverse, len(mask)-len(strings.TrimLeft(mask, mark))
+			style, n := ui.Bold|ui.Inverse, len(mask)-len(strings.TrimLeft(mask, mark))
 			if n == 0 {
 				style, n = span.Style, strings.Index(mask+mark, mark)
 			}

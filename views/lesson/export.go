@@ -29,25 +29,29 @@ func (l *Lesson) makefile() string {
 		fmt.Fprintf(&rules, "\t-%s\n", r)
 	}
 	all := strings.Join(built, " ")
-	return fmt.Sprintf("# %s. For the guided tour: ldtui demo %s\n\nall: %s\n%s\nclean:\n\trm -rf %[3]s\n\n.PHONY: all run clean\n",
-		l.Title, l.ID, all, &rules)
+	slices.Reverse(built) // a folder goes after its files
+	return fmt.Sprintf("# %s. For the guided tour: ldtui demo %s\n\nall: %s\n%s\nclean:\n\trm -df %s\n\n.PHONY: all run clean\n",
+		l.Title, l.ID, all, &rules, strings.Join(built, " "))
 }
 
-// inputsOf lists the sources and earlier targets that a target's command names:
-// in full, as a folder, or after -l.
-func (l *Lesson) inputsOf(t target, built []string) []string {
-	var named []string
-	for _, word := range strings.FieldsFunc(t.command, func(r rune) bool { return strings.ContainsRune(" ,=", r) }) {
-		if library, ok := strings.CutPrefix(word, "-l"); ok {
-			word = "lib" + library + ".so"
-		}
-		named = append(named, path.Clean(word), path.Base(word))
-	}
+// inputsOf lists the sources and earlier targets that a target's command names, by
+// path or after -l, and then the folder that it goes in.
+func (l *Lesson) inputsOf(t target, built []string) (inputs []string) {
+	words := strings.FieldsFunc(t.command, func(r rune) bool { return r == ' ' || r == ',' })
+	folder := path.Dir(t.file)
 	var files []string
 	for _, s := range l.sources {
 		files = append(files, s.name)
 	}
-	return slices.DeleteFunc(append(files, built...), func(file string) bool {
-		return !slices.Contains(named, file) && !slices.Contains(named, path.Base(file)) && !strings.HasPrefix(t.file, file+"/")
-	})
+	for _, file := range append(files, built...) {
+		if slices.ContainsFunc(words, func(word string) bool {
+			return file == path.Clean(word) || file == path.Join(folder, word) || path.Base(file) == strings.Replace(word, "-l", "lib", 1)+".so"
+		}) {
+			inputs = append(inputs, file)
+		}
+	}
+	if folder != "." {
+		inputs = append(inputs, "|", folder)
+	}
+	return inputs
 }

@@ -107,8 +107,6 @@ func slotFact(s trace.State, slot trace.GOTSlot, fact string) string {
 	switch fact {
 	case "slot":
 		return text.Hex(slot.Addr)
-	case "value":
-		return text.Hex(slot.Value())
 	case "perm":
 		if m, ok := s.MappingAt(slot.Addr); ok {
 			return m.Prot.String()

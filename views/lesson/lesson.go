@@ -15,7 +15,7 @@ import (
 	"ldtui/views"
 )
 
-//go:generate go test -run TestRecord -record /srv/lessons
+//go:generate go test -run TestRemakeRecordings -record /srv/lessons
 
 //go:embed lessons
 var library embed.FS

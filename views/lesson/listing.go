@@ -11,9 +11,7 @@ func listing(file source, current int) []ui.Line {
 	var lines []ui.Line
 	for i, text := range file.lines() {
 		if i+1 == current {
-			code := strings.TrimLeft(text, " ")
-			lines = append(lines, ui.Concat(
-				(ui.Fresh|ui.Bold).Format("▶%3d  ", i+1), ui.Space(len(text)-len(code)), (ui.Fresh|ui.Inverse).Of(code)))
+			lines = append(lines, (ui.Fresh|ui.Bold|ui.Selected).Format("▶%3d  %s ", i+1, text))
 			continue
 		}
 		code, comment, _ := strings.Cut(text, "//")

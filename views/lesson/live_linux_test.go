@@ -52,7 +52,7 @@ func TestSpaceResumesWhereverTheProcessWasLeft(t *testing.T) {
 		t.Run(try[0]+" "+try[1], func(t *testing.T) {
 			c := attend(t, lessonCalled(t, try[0]), live(t))
 			c.exploreEveryPoint(try[1])
-			c.shows("● live")
+			c.Expect("● live")
 		})
 	}
 }
@@ -68,6 +68,7 @@ func TestTheRecordingStandsIn(t *testing.T) {
 	}{
 		{"no compiler", "dlopen", "PATH", t.TempDir(), launch, "there is no C compiler"},
 		{"no C++ compiler", "mangling", "PATH", t.TempDir(), launch, "there is no C++ compiler"},
+		{"noexec", "dlopen", "CC", "umask 177; cc", launch, "TMPDIR"},
 		{"failing build", "dlopen", "CC", "cc --no-such-flag", launch, "the build failed"},
 		{"no temporary folder", "dlopen", "TMPDIR", "/dev/null/none", launch, "no temporary folder"},
 		{"no ptrace", "dlopen", "CC", "", refuse, "forbidden"},
@@ -79,8 +80,8 @@ func TestTheRecordingStandsIn(t *testing.T) {
 			t.Setenv(try.variable, try.value)
 			o.Launch = try.launch
 			c := attend(t, lessonCalled(t, try.lesson), o)
-			c.shows("◇ recording", try.want)
-			c.keys("end esc")
+			c.Expect("◇ recording", try.want)
+			c.Press("end esc")
 			wantEmpty(t, temporary)
 		})
 	}
@@ -90,8 +91,8 @@ func TestTheRecordingTakesOverMidway(t *testing.T) {
 	l := lessonCalled(t, "callback")
 	c := attend(t, l, live(t))
 	must(t, os.Remove(filepath.Join(c.session.dir, "exporting")))
-	c.keys("end")
-	c.shows("This is a recording", l.points[len(l.points)-1].heading, "log: the plugin has started")
+	c.Press("end")
+	c.Expect("This is a recording", l.points[len(l.points)-1].heading, "log: the plugin has started")
 }
 
 func TestQuittingDuringTheBuildLeavesNothing(t *testing.T) {
@@ -122,6 +123,7 @@ func TestExportedMakefilesBuild(t *testing.T) {
 			for _, target := range slices.Backward(l.targets) {
 				elftest.Output(t, "make", "-C", dir, target.file)
 			}
+			elftest.Output(t, "make", "-C", dir, "--question", "all")
 			elftest.Output(t, "make", "-C", dir, "run")
 			elftest.Output(t, "make", "-C", dir, "clean")
 			if left, _ := os.ReadDir(dir); len(left) != len(l.sources)+1 {

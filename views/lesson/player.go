@@ -178,7 +178,9 @@ func (p *player) show(shown pane) (*take, error) {
 // the one that comes next.
 func (p *player) foremost() (*take, error) {
 	if panes := p.point().panes; len(panes) > 0 {
-		return p.show(panes[0])
+		whole := panes[0]
+		whole.only = ""
+		return p.show(whole)
 	}
 	var names []string
 	for _, pt := range p.lesson.points[p.at:] {

@@ -14,8 +14,8 @@ import (
 
 var recordIn = flag.String("record", "", "remake the recordings, building in this `folder`, whose name they will show")
 
-// TestRecord is what `go generate` runs. Being a test keeps it out of the binary.
-func TestRecord(t *testing.T) {
+// TestRemakeRecordings is what `go generate` runs. Being a test keeps it out of the binary.
+func TestRemakeRecordings(t *testing.T) {
 	if *recordIn == "" {
 		t.Skip("it needs -record")
 	}

@@ -13,7 +13,7 @@ func TestEveryLessonPlaysRecorded(t *testing.T) {
 	for _, l := range all(t) {
 		t.Run(l.ID, func(t *testing.T) {
 			c := attend(t, l, recorded())
-			c.shows("◇ recording", "This is a recording, because the test wants one.")
+			c.Expect("◇ recording", "This is a recording, because the test wants one.")
 			c.playToEnd()
 		})
 	}
@@ -49,26 +49,25 @@ func TestRecordingsAreFreshAndNeutral(t *testing.T) {
 
 func TestPicker(t *testing.T) {
 	lessons := all(t)
-	c := class{newScreen(lessons, nil, recorded()), t}
-	t.Cleanup(func() { must(t, c.leave()) })
+	c := attend(t, nil, recorded())
 	for _, l := range lessons {
-		c.shows(l.ID, l.Title)
+		c.Expect(l.ID, l.Title)
 	}
-	c.keys("down enter")
-	c.shows(lessons[1].points[0].heading)
-	c.keys("end space")
-	c.shows("Lessons on dynamic linking")
-	c.keys("space")
-	c.shows(lessons[2].points[0].heading)
-	c.keys("esc")
-	c.shows("Lessons on dynamic linking")
+	c.Press("down enter")
+	c.Expect(lessons[1].points[0].heading)
+	c.Press("end space")
+	c.Expect("Lessons on dynamic linking")
+	c.Press("space")
+	c.Expect(lessons[2].points[0].heading)
+	c.Press("esc")
+	c.Expect("Lessons on dynamic linking")
 }
 
 func TestFilesShowEverySourceAndCommand(t *testing.T) {
 	l := lessonCalled(t, "scope")
 	c := attend(t, l, recorded())
-	c.keys("v")
-	everything := c.see(140, 100)
+	c.Press("v")
+	everything := c.See(140, 100)
 	for _, s := range l.sources {
 		for _, line := range s.lines() {
 			if !strings.Contains(everything, line) {
@@ -76,24 +75,24 @@ func TestFilesShowEverySourceAndCommand(t *testing.T) {
 			}
 		}
 	}
-	c.keys("end")
-	c.shows("$ " + l.targets[0].command)
-	c.keys("esc")
-	c.shows(l.points[0].heading)
+	c.Press("end")
+	c.Expect("$ " + l.targets[0].command)
+	c.Press("esc")
+	c.Expect(l.points[0].heading)
 }
 
 // exploreEveryPoint leaves the script at each point in turn, and comes back.
 func (c class) exploreEveryPoint(keys string) {
 	for i, p := range c.session.lesson.points {
 		if i > 0 {
-			c.keys("space")
+			c.Press("space")
 		}
 		c.checkPoint(p)
-		c.keys(keys)
-		c.shows("Exploring", "Events")
+		c.Press(keys)
+		c.Expect("Exploring", "Events")
 	}
-	c.keys("backspace")
-	c.shows("finish")
+	c.Press("backspace")
+	c.Expect("finish")
 }
 
 func TestExploringARecording(t *testing.T) {
@@ -106,6 +105,6 @@ func TestExploringARecording(t *testing.T) {
 
 func TestSpaceInAPromptIsText(t *testing.T) {
 	c := attend(t, lessonCalled(t, "dlopen"), recorded())
-	c.keys("/ a space b backspace")
-	c.shows("Exploring")
+	c.Press("/ a space b backspace")
+	c.Expect("Exploring")
 }

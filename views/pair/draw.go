@@ -40,7 +40,13 @@ func (s *screen) drawBoth(width, height int) []ui.Line {
 	for i, side := range s.sides {
 		w := (width + i) / 2
 		column := append(side.DrawPane(side.title(w-4), w, paneHeight), s.eventLine(i, marked[i]))
-		columns = append(columns, ui.Block(append(column, side.score(w)...), w, paneHeight+1+scoreHeight))
+		if s.shown == trace.None {
+			column = append(column, side.score(w)...)
+		} else {
+			value := ui.Bold.Of(text.Safe(evidence(s.differences[s.shown])[i].Value))
+			column = append(column, ui.Indent(ui.Clip(value.Wrap(w-2), w-2, scoreHeight)...)...)
+		}
+		columns = append(columns, ui.Block(column, w, paneHeight+1+scoreHeight))
 	}
 	return append(ui.Beside(columns...), ui.Indent(ui.Clip(s.sentence(here).Wrap(width-2), width-2, sentenceHeight)...)...)
 }
@@ -114,18 +120,19 @@ func (s *screen) sentence(here []int) ui.Line {
 	switch {
 	case s.notice != "":
 		return (ui.Warn | ui.Bold).Of(text.Safe(s.notice))
+	case s.running():
+		return ui.Plain.Of("Running. If a run is waiting for input, open its side and press a to type to it.")
 	case s.journey != nil:
-		return nil
+		return ui.Plain.Of("Searching…")
+	case s.at <= first && s.shown == trace.None && len(s.differences) > 0:
+		return ui.Concat(ui.Warn.Of(text.Count(len(s.differences), "difference")+"; d goes to the likeliest to matter: "),
+			ui.Bold.Of(text.Safe(s.differences[0].Summary)))
 	case len(here) > 0:
-		d := text.SafeDifference(s.differences[here[0]])
-		line := ui.Concat(differs(), ui.Muted.Format(" %d/%d ", here[0]+1, len(s.differences)), ui.Bold.Of(d.Summary))
+		line := ui.Concat(differs(), ui.Muted.Format(" %d/%d ", here[0]+1, len(s.differences)), ui.Bold.Of(text.Safe(s.differences[here[0]].Summary)))
 		if len(here) > 1 {
 			line = ui.Concat(line, ui.Muted.Format(" (and %d more here)", len(here)-1))
 		}
-		return ui.Concat(line, ui.Muted.Of("  A "), ui.Plain.Of(d.A.Value), ui.Muted.Of("  B "), ui.Plain.Of(d.B.Value))
-	case s.at <= first && len(s.differences) > 0:
-		return ui.Concat(ui.Warn.Of(text.Count(len(s.differences), "difference")+"; d goes to the likeliest to matter: "),
-			ui.Bold.Of(text.Safe(s.differences[0].Summary)))
+		return line
 	case s.at <= first && s.compared:
 		return ui.Good.Of(s.noDifferences())
 	case s.at <= first:

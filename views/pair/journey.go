@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"ldtui/trace"
-	"ldtui/trace/diff"
 	"ldtui/views"
 	"ldtui/views/timeline"
 )
@@ -92,8 +91,13 @@ func (s *screen) runFor(g goal, needed [2]bool) {
 		default:
 			tl.Seek(tl.Head())
 			tl.Forward(g(tl))
+			side.Show(views.View{Pane: s.pane})
 		}
 	}
+}
+
+func (s *screen) running() bool {
+	return s.sides[0].Timeline().Running() || s.sides[1].Timeline().Running()
 }
 
 // passes reports whether either run meets a goal in coming to the current stop.
@@ -123,37 +127,3 @@ func (s *screen) stopOf(i, seq int) int {
 	}
 	return min(sort.Search(len(al.stops), passed), len(al.stops)-1)
 }
-
-// showDifference sends each run to the event that shows a difference. One that
-// has none goes to the same moment.
-func (s *screen) showDifference(n int) {
-	seqs := evidence(s.differences[n])
-	for _, i := range []int{1, 0} {
-		if len(seqs[i]) > 0 {
-			s.arrive(s.stopOf(i, seqs[i][0]))
-		}
-	}
-	for i, side := range s.sides {
-		if len(seqs[i]) > 0 {
-			side.Timeline().Seek(seqs[i][0])
-		}
-	}
-	s.shown, s.object = n, ""
-	s.aim()
-}
-
-// differencesHere lists the differences that the screen is at.
-func (s *screen) differencesHere() (here []int, on [2]bool) {
-	for n, d := range s.differences {
-		for i, seqs := range evidence(d) {
-			from, to := s.alignment.span(s.at, i)
-			next, _ := slices.BinarySearch(seqs, from+1)
-			if n == s.shown && len(seqs) > 0 || s.shown == trace.None && next < len(seqs) && seqs[next] <= to {
-				here, on[i] = append(here, n), true
-			}
-		}
-	}
-	return slices.Compact(here), on
-}
-
-func evidence(d diff.Difference) [2][]int { return [2][]int{d.A.Seqs, d.B.Seqs} }

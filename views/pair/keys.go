@@ -7,19 +7,28 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"ldtui/trace"
 	"ldtui/views"
-	"ldtui/views/timeline"
 	"ldtui/views/ui"
 )
 
-// typeAhead is how long a journey may have lasted for a key to wait its turn.
-const typeAhead = time.Second
+// grace lets a journey that was typed just before a key finish, so that fast
+// typing does the same as slow.
+const grace = 500 * time.Millisecond
+
+// timing is what a key does during a journey that has had its grace.
+type timing int
+
+const (
+	waits timing = iota // until the journey is over
+	interrupts
+	atOnce // it only changes what is shown
+)
 
 // binding is one key's meaning. The help and the hints are made from these.
 type binding struct {
 	keys        string
 	label, help string
+	timing      timing
 	do          func(s *screen, key string)
 }
 
@@ -33,29 +42,29 @@ func direction(key string) int {
 
 func keyMap() []binding {
 	return []binding{
-		{"n N s S space backspace", "next", "next landmark in both runs; a capital goes backwards", func(s *screen, key string) {
+		{"n N s S space backspace", "next", "next landmark in both runs; a capital goes backwards", waits, func(s *screen, key string) {
 			s.travel(anyLandmark, direction(key))
 		}},
-		{"m M", "main", "run to main", func(s *screen, key string) { s.travel(mainFunction, direction(key)) }},
-		{"c C", "continue", "continue to a --break, or to the end; space pauses", func(s *screen, key string) {
+		{"m M", "main", "run to main", waits, func(s *screen, key string) { s.travel(mainFunction, direction(key)) }},
+		{"c C", "continue", "continue to a --break, or to the end; space pauses", waits, func(s *screen, key string) {
 			s.travel(s.anyBreakpoint, direction(key))
 		}},
-		{"d D", "difference", "go to the next difference between two traces", (*screen).nextDifference},
-		{"l", "list", "list the differences", func(s *screen, _ string) { s.list = s.differenceList() }},
-		{"u", "unused", "list the slots that have not been needed", func(s *screen, _ string) { s.list = s.unusedList() }},
-		{"left right", "open a side", "open that run in the whole debugger; backspace returns", (*screen).explore},
-		{"tab shift+tab", "object", "show the next object", (*screen).nextObject},
-		{"1 2 3 4 5 6 7 8", "panes", "Maps, GOT, Symbols, Search, Calls, Time, Findings, Output", func(s *screen, key string) {
+		{"d D", "difference", "go to the next difference between two traces", interrupts, (*screen).nextDifference},
+		{"l", "list", "list the differences", interrupts, func(s *screen, _ string) { s.list = s.differenceList() }},
+		{"u", "unused", "list the slots that have not been needed", interrupts, func(s *screen, _ string) { s.list = s.unusedList() }},
+		{"left right", "open a side", "open that run in the whole debugger; backspace returns", interrupts, (*screen).explore},
+		{"tab shift+tab", "object", "show the next object", interrupts, (*screen).nextObject},
+		{"1 2 3 4 5 6 7 8", "panes", "Maps, GOT, Symbols, Search, Calls, Time, Findings, Output", atOnce, func(s *screen, key string) {
 			s.pane = views.Pane(key[0] - '0')
 			s.aim()
 		}},
-		{"f", "", "let the pane and the object follow each event", func(s *screen, _ string) {
+		{"f", "", "let the pane and the object follow each event", atOnce, func(s *screen, _ string) {
 			s.pane, s.object = 0, ""
 			s.aim()
 		}},
-		{"r", "", "restart both", (*screen).restart},
-		{"?", "help", "this help; ↑ ↓ and the page keys scroll both panes", func(s *screen, _ string) { s.list = helpList() }},
-		{"q", "quit", "quit at once", nil},
+		{"r", "", "restart both", interrupts, (*screen).restart},
+		{"?", "help", "this help; ↑ ↓ and the page keys scroll both panes", atOnce, func(s *screen, _ string) { s.list = helpList() }},
+		{"q", "quit", "quit at once", atOnce, nil},
 	}
 }
 
@@ -102,7 +111,7 @@ func (s *screen) work() tea.Cmd {
 func (s *screen) press(msg tea.KeyPressMsg) tea.Cmd {
 	key := msg.String()
 	s.notice = ""
-	switch impatient := s.journey != nil && time.Since(s.journey.began) > typeAhead; {
+	switch long := s.journey != nil && time.Since(s.journey.began) > grace; {
 	case s.explored != nil && (s.explored.Capturing() || key != "backspace"):
 		return s.explored.Update(msg)
 	case s.explored != nil:
@@ -115,96 +124,34 @@ func (s *screen) press(msg tea.KeyPressMsg) tea.Cmd {
 		s.pressInList(key)
 	case ui.RowsFor(key, 1) != 0:
 		return tea.Batch(s.sides[0].Update(msg), s.sides[1].Update(msg))
-	case key == "ctrl+c", impatient && key == "space":
+	case key == "ctrl+c", long && key == "space":
 		s.queued, s.notice = nil, "Paused."
 		s.halt()
 	default:
-		if impatient {
-			s.queued = nil
-			s.halt()
-		}
-		for _, b := range keyMap() {
-			if slices.Contains(strings.Fields(b.keys), key) {
-				s.queued = append(s.queued, func() { b.do(s, key) })
-			}
-		}
+		s.obey(key, long)
 	}
 	return nil
 }
 
-func (s *screen) nextDifference(key string) {
-	switch n := len(s.differences); {
-	case n == 0:
-		s.notice = s.noDifferences()
-	case s.shown == trace.None && direction(key) < 0:
-		s.showDifference(n - 1)
-	default:
-		s.showDifference((s.shown + direction(key) + n) % n)
-	}
-}
-
-func (s *screen) noDifferences() string {
-	if s.compared {
-		return "No differences: the same libraries, bindings, loader variables and outcome."
-	}
-	return "Only traces are compared. To save one, open a side and press w."
-}
-
-// nextObject pins the object after the one on show, and after the last follows again.
-func (s *screen) nextObject(key string) {
-	names := []string{""}
-	for _, side := range s.sides {
-		for _, o := range side.Timeline().State().Objects() {
-			if name := objectName(side.Timeline().Trace(), o.ID); o.Role != trace.RoleVDSO && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+func (s *screen) obey(key string, long bool) {
+	for _, b := range keyMap() {
+		switch {
+		case !slices.Contains(strings.Fields(b.keys), key):
+		case b.timing == atOnce && (long || len(s.queued) == 0):
+			b.do(s, key)
+		case b.timing == interrupts && long:
+			s.queued = nil
+			s.halt()
+			b.do(s, key)
+		default:
+			s.queued = append(s.queued, func() { b.do(s, key) })
 		}
 	}
-	s.object = names[(slices.Index(names, s.object)+direction(key)+len(names))%len(names)]
-	s.aim()
-}
-
-func (s *screen) explore(key string) {
-	if s.explored = s.sides[0]; key == "right" {
-		s.explored = s.sides[1]
-	}
-}
-
-// rejoin comes back from one run's debugger, to the stop that it has got to.
-func (s *screen) rejoin() {
-	i, tl := slices.Index(s.sides[:], s.explored), s.explored.Timeline()
-	s.explored.Reclaim()
-	s.explored = nil
-	cursor := tl.Cursor()
-	if tl.Trace() != s.alignment.lanes[i].trace {
-		s.realign()
-	}
-	if cursor <= s.alignment.cursor(s.alignment.stops[s.at], i) {
-		s.arrive(s.stopOf(i, cursor))
-		return
-	}
-	s.travel(func(of *timeline.Timeline) timeline.Match {
-		return func(e trace.Event) bool { return of == tl && e.Seq >= cursor }
-	}, 1)
-	s.journey.until = anyLandmark // the other run only catches up
-}
-
-func (s *screen) restart(string) {
-	for i, old := range s.sides {
-		fresh, err := old.Timeline().Restart()
-		if fresh != nil {
-			s.sides[i] = newSide(old.name, fresh, s.options)
-		}
-		if err != nil {
-			s.notice = err.Error()
-		}
-	}
-	s.realign()
 }
 
 func (s *screen) hints() []ui.Hint {
-	if s.journey != nil && time.Since(s.journey.began) > typeAhead {
-		return []ui.Hint{{Key: "space", Label: "pause"}, {Key: "←→", Label: "open a side, to type to it"}, {Key: "q", Label: "quit"}}
+	if s.running() {
+		return []ui.Hint{{Key: "space", Label: "pause"}, {Key: "←→", Label: "open a side"}, {Key: "8", Label: "output"}, {Key: "q", Label: "quit"}}
 	}
 	var hints []ui.Hint
 	shown := strings.NewReplacer("left", "←→", "1", "1-8")

@@ -65,10 +65,14 @@ func helpList() *listing {
 }
 
 func (s *screen) differenceList() *listing {
+	home := 0
+	if here, _ := s.differencesHere(); len(here) > 0 {
+		home = here[0]
+	}
 	return &listing{
 		title: "Differences, the likeliest to matter first", empty: s.noDifferences(), open: s.showDifference,
 		rows: ui.Rows{
-			Columns: []ui.Column{{Min: 1, Fill: true}}, Len: len(s.differences), Home: max(s.shown, 0),
+			Columns: []ui.Column{{Min: 1, Fill: true}}, Len: len(s.differences), Home: home,
 			Row: func(i int) ui.Row {
 				return ui.Row{Mark: differs(), Cells: []ui.Line{ui.Plain.Of(text.Safe(s.differences[i].Summary))}}
 			},
@@ -95,7 +99,9 @@ func (s *screen) unusedList() *listing {
 	var all []unused
 	for _, side := range s.sides {
 		state := side.Timeline().State()
-		for _, r := range trace.Each[*trace.Relocate](state.OfKind(trace.KindRelocate)) {
+		// A program is relocated after its libraries, and is of more interest.
+		for relocations, i := state.OfKind(trace.KindRelocate), 0; i < relocations.Len(); i++ {
+			r := relocations.At(relocations.Len() - 1 - i).Data.(*trace.Relocate)
 			for _, g := range state.Slots(r.Object) {
 				if !g.Bound() && g.Lazy != nil {
 					all = append(all, unused{side, r.Object, g.Lazy})

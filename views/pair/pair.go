@@ -2,7 +2,6 @@
 package pair
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -91,6 +90,7 @@ func (s *screen) close() error { return errors.Join(s.sides[0].Close(), s.sides[
 
 // realign goes to the start of the runs that the debuggers now have.
 func (s *screen) realign() {
+	s.sides[0].tallied, s.sides[1].tallied = tally{}, tally{}
 	s.alignment = newAlignment(s.sides[0].Timeline().Trace(), s.sides[1].Timeline().Trace())
 	s.alignment.extend()
 	s.arrive(len(s.alignment.stops) - 1)
@@ -121,38 +121,44 @@ func (s *screen) leader() int {
 	}
 	return 1
 }
+func (s *screen) explore(key string) {
+	if s.explored = s.sides[0]; key == "right" {
+		s.explored = s.sides[1]
+	}
+}
 
-// aim sets both panes to the same object and slot: those that the leader has come
-// to. At a difference, each follows its own event.
-func (s *screen) aim() {
-	object, symbol := s.object, ""
-	if s.shown == trace.None {
-		lead := s.sides[s.leader()].Timeline().State()
-		data := s.event(s.leader()).Data
-		object = cmp.Or(object, objectName(lead.Trace(), cmp.Or(trace.Subject(data), lead.Program())))
-		if b, ok := data.(*trace.Bind); ok {
-			symbol = b.Symbol
+// rejoin comes back from one run's debugger, to the stop that it has got to.
+func (s *screen) rejoin() {
+	i, tl := slices.Index(s.sides[:], s.explored), s.explored.Timeline()
+	s.explored.Reclaim()
+	s.explored = nil
+	if !trace.IsLandmark(tl.State().Event().Data) {
+		tl.Backward(timeline.Landmark)
+		tl.Finish()
+	}
+	cursor := tl.Cursor()
+	if tl.Trace() != s.alignment.lanes[i].trace {
+		s.realign()
+	}
+	if cursor <= s.alignment.cursor(s.alignment.stops[s.at], i) {
+		s.arrive(s.stopOf(i, cursor))
+		return
+	}
+	s.travel(func(of *timeline.Timeline) timeline.Match {
+		return func(e trace.Event) bool { return of == tl && e.Seq >= cursor }
+	}, 1)
+	s.journey.until = anyLandmark // the other run only catches up
+}
+
+func (s *screen) restart(string) {
+	for i, old := range s.sides {
+		fresh, err := old.Timeline().Restart()
+		if fresh != nil {
+			s.sides[i] = newSide(old.name, fresh, s.options)
+		}
+		if err != nil {
+			s.notice = err.Error()
 		}
 	}
-	var ids [2]trace.ObjectID
-	for i, side := range s.sides {
-		state := side.Timeline().State()
-		for _, o := range state.Objects() {
-			if objectName(state.Trace(), o.ID) == object && (ids[i] == 0 || o.ID == trace.Subject(state.Event().Data)) {
-				ids[i] = o.ID
-			}
-		}
-		if slots := state.Slots(ids[i]); symbol == "" && s.shown == trace.None {
-			if waiting := slices.IndexFunc(slots, func(g trace.GOTSlot) bool { return !g.Bound() }); waiting >= 0 {
-				symbol = slots[waiting].Slot().Symbol
-			}
-		}
-	}
-	for i, side := range s.sides {
-		view := views.View{Pane: s.pane, Object: ids[i], Symbol: symbol}
-		if s.pane != views.GOT && s.object == "" {
-			view.Object = 0 // it would narrow the other panes' lists
-		}
-		side.Show(view)
-	}
+	s.realign()
 }

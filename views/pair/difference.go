@@ -1,0 +1,66 @@
+package pair
+
+import (
+	"slices"
+
+	"ldtui/trace"
+	"ldtui/trace/diff"
+	"ldtui/views"
+)
+
+func (s *screen) nextDifference(key string) {
+	switch n := len(s.differences); {
+	case n == 0:
+		s.notice = s.noDifferences()
+	case s.shown == trace.None && direction(key) < 0:
+		s.showDifference(n - 1)
+	default:
+		s.showDifference((s.shown + direction(key) + n) % n)
+	}
+}
+
+func (s *screen) noDifferences() string {
+	if s.compared {
+		return "No differences: the same libraries, bindings, loader variables and outcome."
+	}
+	return "Only traces are compared. To save one, open a side and press w."
+}
+
+// showDifference sends each run to the event that shows a difference. One that
+// has none goes to the same moment.
+func (s *screen) showDifference(n int) {
+	seqs := [2][]int{s.differences[n].A.Seqs, s.differences[n].B.Seqs}
+	for _, i := range []int{1, 0} {
+		if len(seqs[i]) > 0 {
+			s.arrive(s.stopOf(i, seqs[i][0]))
+		}
+	}
+	// For any other kind, the pane follows the event.
+	pane := map[diff.Kind]views.Pane{
+		diff.Library: views.Search, diff.Build: views.Search, diff.Provider: views.Symbols, diff.Version: views.Symbols, diff.Mode: views.GOT,
+	}[s.differences[n].Kind]
+	for i, side := range s.sides {
+		if len(seqs[i]) > 0 {
+			side.Timeline().Seek(seqs[i][0])
+		}
+		side.Show(views.View{Pane: pane})
+	}
+	s.shown = n
+}
+
+// differencesHere lists the differences that the screen is at.
+func (s *screen) differencesHere() (here []int, on [2]bool) {
+	for n, d := range s.differences {
+		for i, side := range evidence(d) {
+			seqs := side.Seqs
+			from, to := s.alignment.span(s.at, i)
+			next, _ := slices.BinarySearch(seqs, from+1)
+			if n == s.shown && len(seqs) > 0 || s.shown == trace.None && next < len(seqs) && seqs[next] <= to {
+				here, on[i] = append(here, n), true
+			}
+		}
+	}
+	return slices.Compact(here), on
+}
+
+func evidence(d diff.Difference) [2]diff.Side { return [2]diff.Side{d.A, d.B} }
