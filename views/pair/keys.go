@@ -52,7 +52,7 @@ func keyMap() []binding {
 		{"d D", "difference", "go to the next difference between two traces", interrupts, (*screen).nextDifference},
 		{"l", "list", "list the differences", interrupts, func(s *screen, _ string) { s.list = s.differenceList() }},
 		{"u", "unused", "list the slots that have not been needed", interrupts, func(s *screen, _ string) { s.list = s.unusedList() }},
-		{"left right", "open a side", "open that run in the whole debugger; backspace returns", interrupts, (*screen).explore},
+		{"left right enter", "open a side", "open that run in the whole debugger; backspace returns", interrupts, (*screen).explore},
 		{"tab shift+tab", "object", "show the next object", interrupts, (*screen).nextObject},
 		{"1 2 3 4 5 6 7 8", "panes", "Maps, GOT, Symbols, Search, Calls, Time, Findings, Output", atOnce, func(s *screen, key string) {
 			s.pane = views.Pane(key[0] - '0')

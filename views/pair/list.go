@@ -55,7 +55,7 @@ func (l *listing) hints() []ui.Hint {
 
 func helpList() *listing {
 	keys := keyMap()
-	shown := strings.NewReplacer(" s S space backspace", " space", " 2 3 4 5 6 7 ", "-", " shift+tab", "", "left right", "← →")
+	shown := strings.NewReplacer(" s S space backspace", " space", " 2 3 4 5 6 7 ", "-", " shift+tab", "", "left right enter", "← →")
 	return &listing{title: "Help", rows: ui.Rows{
 		Columns: []ui.Column{{}, {Min: 1, Fill: true}}, Len: len(keys),
 		Row: func(i int) ui.Row {
