@@ -20,6 +20,12 @@ func probeAddress() unsafe.Pointer
 
 func ticks() uint64
 
+// processor tells the machine's processors apart.
+func processor() uint32
+
+// pause tells the processor that this is a spin loop.
+func pause()
+
 // probeRoutine returns the machine code of probe.
 func probeRoutine() []byte {
 	size := 0

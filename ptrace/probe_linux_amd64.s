@@ -12,6 +12,18 @@
 // CONFIG is a field of the probeConfig that lies just before the routine.
 #define CONFIG(field) (field-const_configSize)(R8)
 
+// CPU reads which processor this is, from where Linux keeps it for getcpu.
+#define CPU(reg) MOVL $0x7b, reg; LSLL reg, reg
+
+// WAKE ends the tracer's sleep.
+#define WAKE \
+	MOVL $0, ringMemory_asleep(R9); \
+	LEAQ ringMemory_asleep(R9), DI; \
+	MOVL $const_futexWake, SI;      \
+	MOVL $1, DX;                    \
+	MOVL $SYS_futex, AX;            \
+	SYSCALL
+
 // probe is never called in ldtui. Its bytes are copied into each traced process,
 // where trampolines call it to append a record to the ring. It preserves every
 // register and flag, touches no errno, and raises no signal.
@@ -83,6 +95,8 @@ fill: // BX is the record, R11 its index, R10 the thread's ID
 	RDTSC
 	MOVL AX, record_ticks(BX)
 	MOVL DX, (record_ticks+4)(BX)
+	CPU(DI)
+	MOVL DI, record_cpu(BX)
 	MOVL CONFIG(probeConfig_token), AX
 	MOVL AX, record_token(BX)
 	LEAQ (const_probeSaved+8+const_probeFrame)(SP), AX
@@ -132,27 +146,32 @@ push:
 	CMPXCHGL R11, ringMemory_newest(R9)
 	JNE      push
 
-	CMPL ringMemory_asleep(R9), $0
-	JEQ  published
-	MOVL $0, ringMemory_asleep(R9)
-	LEAQ ringMemory_asleep(R9), DI
-	MOVL $const_futexWake, SI
-	MOVL $1, DX
-	MOVL $SYS_futex, AX
-	SYSCALL
+	MOVL  $const_sleeping, AX      // a tracer that only naps will come by itself,
+	TESTL $const_tagWait, R8
+	JEQ   rouse
+	MOVL  $const_napping, AX       // but too late for a thread that waits
+
+rouse:
+	CMPL ringMemory_asleep(R9), AX
+	JLT  published
+	WAKE
 
 published:
 	TESTL $const_tagWait, R8
 	JEQ   done
-	MOVL  ringMemory_spins(R9), CX
+	MOVL  $const_probeSpins, CX
+	CPU(DI)
 
 spin: // the tracer frees the record when the thread may go on
 	CMPL R10, record_owner(BX)
 	JNE  done
+	CMPL DI, ringMemory_tracerCPU(R9)
+	JEQ  giveWay                   // spinning would keep the tracer from running
 	PAUSE
 	DECL CX
-	JGE  spin
+	JNE  spin
 
+giveWay:
 	MOVL     R10, AX
 	MOVL     R10, DX
 	BTSL     $31, DX               // ownerAsleep
@@ -192,6 +211,17 @@ done:
 TEXT ·probeAddress(SB), NOSPLIT, $0-8
 	LEAQ ·probe(SB), AX
 	MOVQ AX, ret+0(FP)
+	RET
+
+// func processor() uint32
+TEXT ·processor(SB), NOSPLIT, $0-4
+	CPU(AX)
+	MOVL AX, ret+0(FP)
+	RET
+
+// func pause()
+TEXT ·pause(SB), NOSPLIT, $0-0
+	PAUSE
 	RET
 
 // func ticks() uint64

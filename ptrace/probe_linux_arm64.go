@@ -14,3 +14,7 @@ func (Stopped) inject(...syscallArgs) ([]uint64, error) { return nil, errors.Err
 func (*Tracer) silentHit(*Thread, *registers) {}
 
 func ticks() uint64 { return uint64(time.Now().UnixNano()) }
+
+func processor() uint32 { return 0 }
+
+func pause() {}

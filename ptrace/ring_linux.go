@@ -18,39 +18,46 @@ import (
 const (
 	recordShift = 8
 	recordCount = 4096
-	textSize    = 1<<recordShift - 88
+	textSize    = 1<<recordShift - 96
 
 	ownerAsleep = 1 << 31    // in record.owner: the thread waits on a futex
 	ownerDied   = 0x40000000 // FUTEX_OWNER_DIED, in ringMemory.tracer
+
+	noCPU = math.MaxUint32
 
 	futexWait = 0
 	futexWake = 1
 
 	// probeSpins is how long a probe polls for the tracer before it sleeps: a
-	// few hundred microseconds.
-	probeSpins = 12000
+	// hundred microseconds or so.
+	probeSpins = 5000
+
+	// The values of ringMemory.asleep, besides zero.
+	napping  = 1
+	sleeping = 2
 )
 
 // record is one hit of a probe.
 type record struct {
-	owner atomic.Uint32 // the thread's ID; zero while the record is free
-	next  uint32        // the index of the record published before it, plus one
-	tag   uint32
-	token uint32
-	ticks uint64
-	sp    uint64
-	args  [MaxArgs]uint64
-	text  [textSize]byte
+	owner  atomic.Uint32 // the thread's ID; zero while the record is free
+	next   uint32        // the index of the record published before it, plus one
+	tag    uint32
+	token  uint32
+	cpu, _ uint32
+	ticks  uint64
+	sp     uint64
+	args   [MaxArgs]uint64
+	text   [textSize]byte
 }
 
 // ringMemory is the shared memory. Its busy words have a cache line each.
 type ringMemory struct {
 	// tracer is a robust futex: the kernel sets ownerDied in it when the
 	// tracer's thread ends, however that happens.
-	tracer  atomic.Uint32
-	holdAll atomic.Uint32
-	spins   uint32
-	asleep  atomic.Uint32 // the tracer sleeps on this word
+	tracer    atomic.Uint32
+	holdAll   atomic.Uint32
+	tracerCPU atomic.Uint32
+	asleep    atomic.Uint32 // the tracer sleeps on this word
 	// fullNap and heldNap are how long a probe sleeps, for a free record and
 	// for the tracer, before it looks again.
 	fullNap, heldNap unix.Timespec
@@ -80,12 +87,13 @@ type ring struct {
 	uid      int   // of the user who may attach it, besides the tracer's
 	robust   *robustList
 	clock    clock
+	lastCPU  uint32    // of the newest record
 	batch    []*record // collected and not yet handed out, newest first
 }
 
-func newRing(spin bool) (*ring, error) {
+func newRing() (*ring, error) {
 	const size = int(unsafe.Sizeof(ringMemory{}))
-	r := &ring{uid: os.Geteuid(), clock: newClock()}
+	r := &ring{uid: os.Geteuid(), clock: newClock(), lastCPU: noCPU}
 	if r.id, r.shareErr = unix.SysvShmGet(unix.IPC_PRIVATE, size, 0o600); r.shareErr == nil {
 		r.memory, r.shareErr = unix.SysvShmAttach(r.id, 0, 0)
 		// Linux lets others attach it still, and frees it after the last user.
@@ -99,9 +107,6 @@ func newRing(spin bool) (*ring, error) {
 	}
 	r.ringMemory = (*ringMemory)(unsafe.Pointer(&r.memory[0]))
 	r.fullNap, r.heldNap = unix.NsecToTimespec(100e3), unix.NsecToTimespec(100e6)
-	if spin {
-		r.spins = probeSpins
-	}
 	r.tracer.Store(uint32(unix.Gettid()))
 	if err := r.reportDeath(); err != nil {
 		r.shareErr = err
@@ -145,11 +150,17 @@ func (r *ring) lendTo(uid int) error {
 
 // collect takes the published records, and reports whether any are waiting.
 func (r *ring) collect() bool {
+	if cpu := processor(); r.tracerCPU.Load() != cpu {
+		r.tracerCPU.Store(cpu)
+	}
 	if len(r.batch) > 0 || r.newest.Load() == 0 {
 		return len(r.batch) > 0
 	}
 	for i := r.newest.Swap(0); i-1 < recordCount && len(r.batch) < recordCount; i = r.records[i-1].next {
 		r.batch = append(r.batch, &r.records[i-1])
+	}
+	if len(r.batch) > 0 {
+		r.lastCPU = r.batch[0].cpu
 	}
 	r.clock.calibrate()
 	return true
@@ -172,23 +183,25 @@ func (rec *record) free() {
 	}
 }
 
-// spin watches for a record for a microsecond or two.
+// worthSpinning reports whether the thread that last wrote is likely to be running,
+// on another processor.
+func (r *ring) worthSpinning() bool { return r.lastCPU != noCPU && r.lastCPU != processor() }
+
+// spin watches for a record for a few microseconds.
 func (r *ring) spin() {
-	for range 4000 {
-		if r.newest.Load() != 0 {
-			return
-		}
+	for i := 0; i < 200 && r.newest.Load() == 0; i++ {
+		pause()
 	}
 }
 
-// sleep waits for a wake-up. It calls busy once wake-ups can no longer be
-// missed, and does not wait if that is true.
-func (r *ring) sleep(limit time.Duration, busy func() bool) {
-	r.asleep.Store(1)
+// sleep waits for a wake-up, napping or sleeping. It calls busy once wake-ups can
+// no longer be missed, and does not wait if that is true.
+func (r *ring) sleep(depth uint32, limit time.Duration, busy func() bool) {
+	r.asleep.Store(depth)
 	if !busy() {
 		// With a timeout, a signal handler ends the wait despite SA_RESTART.
 		timeout := unix.NsecToTimespec(int64(limit))
-		_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&r.asleep)), futexWait, 1, uintptr(unsafe.Pointer(&timeout)), 0, 0)
+		_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&r.asleep)), futexWait, uintptr(depth), uintptr(unsafe.Pointer(&timeout)), 0, 0)
 	}
 	r.asleep.Store(0)
 }

@@ -68,7 +68,9 @@ func (th *Thread) seizeChild() error {
 	if err != nil {
 		return errGone
 	}
-	space.Arch = saved.arch()
+	if space.Arch = saved.arch(); saved.pc() == 0 { // 32-bit Arm has fewer registers
+		return ErrForeign
+	}
 	nap := slices.Concat(space.Arch.Syscall, space.Arch.Trap)
 	entry := make([]byte, len(nap))
 	r, timespec := saved, saved.sp()-machine.RedZone
@@ -90,6 +92,9 @@ func (th *Thread) seizeChild() error {
 	}
 	return errors.Join(th.setRegisters(&saved), space.write(saved.pc(), entry))
 }
+
+// ErrForeign is a program that this machine runs in a mode that the tracer does not know.
+var ErrForeign = errors.New("the program is for another architecture")
 
 // ErrUnreadable is a program whose memory the kernel hides from its tracer.
 var ErrUnreadable = errors.New("the program's memory cannot be read")

@@ -9,7 +9,6 @@ package ptrace
 import (
 	"os"
 	"os/signal"
-	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -23,7 +22,10 @@ const (
 	// spinTime is how long the tracer polls before it sleeps. A loader at work
 	// reaches hooks more often than this, and waking a sleeper costs more than
 	// serving a hook.
-	spinTime = 400 * time.Microsecond
+	spinTime = 200 * time.Microsecond
+	// napTime is how long it then sleeps without being woken for a hit whose
+	// thread does not wait, so that such hits come in batches.
+	napTime = 500 * time.Microsecond
 
 	// choreInterval is how often the tracer looks at what the kernel sends no
 	// notice of.
@@ -40,7 +42,6 @@ type Tracer struct {
 	ring      *ring
 	hooks     []*Hook // by the index in a probe's tag
 	lastToken uint32
-	spin      time.Duration
 	woken     atomic.Bool
 	childNews chan os.Signal
 	relayDone chan struct{}
@@ -68,11 +69,8 @@ func New() (*Tracer, error) {
 		childNews: make(chan os.Signal, 1),
 		relayDone: make(chan struct{}),
 	}
-	if runtime.NumCPU() > 1 {
-		t.spin = spinTime
-	}
 	var err error
-	if t.ring, err = newRing(t.spin > 0); err != nil {
+	if t.ring, err = newRing(); err != nil {
 		return nil, err
 	}
 	// The tracer sleeps on the ring, not in wait4. SIGCHLD usually interrupts
@@ -135,10 +133,14 @@ func (t *Tracer) Next(timeout time.Duration) Event {
 		switch {
 		case idle >= timeout:
 			return nil
-		case idle < t.spin:
+		case idle < spinTime && t.ring.worthSpinning():
 			t.ring.spin()
+		case timeout < spinTime:
+			return nil // the kernel cannot sleep so briefly
+		case idle < napTime:
+			t.sleep(napping, min(napTime, timeout-idle))
 		default:
-			t.sleep(timeout - idle)
+			t.sleep(sleeping, timeout-idle)
 		}
 	}
 }
@@ -186,11 +188,11 @@ func (t *Tracer) poll() bool {
 	return t.ring.collect() || reaped
 }
 
-func (t *Tracer) sleep(limit time.Duration) {
+func (t *Tracer) sleep(depth uint32, limit time.Duration) {
 	if len(t.strangers) > 0 || len(t.halting) > 0 {
 		limit = min(limit, choreInterval)
 	}
-	t.ring.sleep(limit, func() bool { return t.woken.Load() || t.poll() })
+	t.ring.sleep(depth, limit, func() bool { return t.woken.Load() || t.poll() })
 	t.dismissStrangers(strangerPatience)
 	for process := range t.halting {
 		t.settle(process)

@@ -58,6 +58,7 @@ has the name of one of the commands below.`
 }
 
 func main() {
+	postponeGC()
 	err := newRootCommand().Execute()
 	if err == nil {
 		return
