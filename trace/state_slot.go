@@ -108,7 +108,7 @@ func (s State) Slots(id ObjectID) []GOTSlot {
 // SlotCount counts an object's slots without listing them.
 func (s State) SlotCount(id ObjectID) (bound, total int) {
 	r := s.relocation(id)
-	if r == nil || s.list(topic{ofRelocation, uint32(id)}).Len() > 1 {
+	if r == nil || r.Found && r.Lazy || s.list(topic{ofRelocation, uint32(id)}).Len() > 1 {
 		return countBound(s.Slots(id))
 	}
 	eager := s.eagerBinds(id)

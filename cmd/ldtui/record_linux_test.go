@@ -359,6 +359,12 @@ func TestAttachShowsWhatItFindsThenFollowsAndRestores(t *testing.T) {
 			}
 		}
 		slices.Sort(got)
+		for _, load := range rtldtest.All[*trace.Load](tr) {
+			state := tr.At(tr.Len() - 1)
+			if _, total := state.SlotCount(load.Object); total != len(state.Slots(load.Object)) {
+				t.Errorf("%s counts %d slots and lists %d", load.Path, total, len(state.Slots(load.Object)))
+			}
+		}
 		want := []string{"getppid found=true foreign=true", "prctl found=true foreign=false", "strtol found=false foreign=false"}
 		if !slices.Equal(got, want) || tr.OfKind(trace.KindDlopen).Len() != 1 || tr.OfKind(trace.KindGap).Len() != 0 {
 			t.Errorf("bindings %q, %d dlopen calls, errors %q", got, tr.OfKind(trace.KindDlopen).Len(), &p.stderr)

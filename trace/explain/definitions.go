@@ -1,10 +1,6 @@
 package explain
 
-import (
-	"slices"
-
-	"ldtui/trace"
-)
+import "ldtui/trace"
 
 // Definitions tells which objects export the same symbol. The zero value is
 // empty and ready to use.
@@ -34,13 +30,14 @@ func (d *Definitions) Shadowed(b *trace.Bind, scope []trace.ObjectID) []trace.Ob
 		return nil
 	}
 	var losers []trace.ObjectID
+	listed := map[trace.ObjectID]bool{}
 	for _, id := range scope {
 		// A copy relocation looks past the program's own definition.
 		if id == b.To || id == b.From && b.Type == copyRelocation {
 			continue
 		}
-		if _, ok := d.find(id, b.Symbol, b.Version); ok && !slices.Contains(losers, id) {
-			losers = append(losers, id)
+		if _, ok := d.find(id, b.Symbol, b.Version); ok && !listed[id] {
+			losers, listed[id] = append(losers, id), true
 		}
 	}
 	return losers
