@@ -81,14 +81,15 @@ type robustList struct {
 // a process can attach that in a chroot, and without a file descriptor.
 type ring struct {
 	*ringMemory
-	memory   []byte
-	id       int
-	shareErr error // why the memory is private instead
-	uid      int   // of the user who may attach it, besides the tracer's
-	robust   *robustList
-	clock    clock
-	lastCPU  uint32    // of the newest record
-	batch    []*record // collected and not yet handed out, newest first
+	memory    []byte
+	id        int
+	shareErr  error // why the memory is private instead
+	uid       int   // of the user who may attach it, besides the tracer's
+	robust    *robustList
+	clock     clock
+	placement placement
+	lastCPU   uint32    // of the newest record
+	batch     []*record // collected and not yet handed out, newest first
 }
 
 func newRing() (*ring, error) {
@@ -159,10 +160,13 @@ func (r *ring) collect() bool {
 	for i := r.newest.Swap(0); i-1 < recordCount && len(r.batch) < recordCount; i = r.records[i-1].next {
 		r.batch = append(r.batch, &r.records[i-1])
 	}
-	if len(r.batch) > 0 {
-		r.lastCPU = r.batch[0].cpu
-	}
 	r.clock.calibrate()
+	if len(r.batch) > 0 {
+		if r.lastCPU = r.batch[0].cpu; r.lastCPU == processor() {
+			r.placement.avoid(r.lastCPU, r.clock.now)
+			r.tracerCPU.Store(processor())
+		}
+	}
 	return true
 }
 

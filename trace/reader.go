@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 )
 
 var errChecksum = fmt.Errorf("%w (a checksum does not match)", ErrDamaged)
@@ -22,7 +22,6 @@ func Read(r io.Reader) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer blocks.zstd.Close()
 
 	t := new(Trace)
 	err = t.readBlocks(blocks)
@@ -70,7 +69,6 @@ func (t *Trace) readBlocks(blocks *blockReader) error {
 // blockReader checks and decompresses blocks.
 type blockReader struct {
 	in    *bufio.Reader
-	zstd  *zstd.Decoder
 	sum   uint32
 	size  int64 // of the blocks so far
 	body  bytes.Buffer
@@ -99,8 +97,7 @@ func newBlockReader(r io.Reader) (*blockReader, error) {
 	case b.sum != binary.LittleEndian.Uint32(preamble[preambleSize-4:]):
 		return nil, errChecksum
 	}
-	b.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBlock))
-	return b, err
+	return b, nil
 }
 
 // next gives a block, valid until the next call, or nil at the end of the file.
@@ -129,12 +126,14 @@ func (b *blockReader) next() ([]byte, error) {
 	}
 	b.size += frameSize + size
 
-	var err error
-	b.block, err = b.zstd.DecodeAll(b.body.Bytes(), b.block[:0])
-	switch {
-	case errors.Is(err, zstd.ErrDecoderSizeExceeded), errors.Is(err, zstd.ErrWindowSizeExceeded):
+	expanded, err := s2.DecodedLen(b.body.Bytes())
+	if expanded > maxBlock {
 		return nil, errBlockSize()
-	case err != nil, len(b.block) == 0:
+	}
+	if err == nil {
+		b.block, err = s2.Decode(b.block[:cap(b.block)], b.body.Bytes())
+	}
+	if err != nil || expanded == 0 {
 		return nil, errMalformed
 	}
 	return b.block, nil

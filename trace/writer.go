@@ -7,7 +7,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 )
 
 // Blocks start small and double, so that even a short trace that is cut keeps
@@ -129,10 +129,9 @@ func (w *Writer) writeBlocks(out io.Writer) error {
 
 // blockWriter compresses and frames blocks.
 type blockWriter struct {
-	out  io.Writer
-	zstd *zstd.Encoder
-	sum  uint32
-	buf  []byte
+	out io.Writer
+	sum uint32
+	buf []byte
 }
 
 func newBlockWriter(out io.Writer) (*blockWriter, error) {
@@ -141,15 +140,16 @@ func newBlockWriter(out io.Writer) (*blockWriter, error) {
 	if _, err := out.Write(binary.LittleEndian.AppendUint32(preamble, sum)); err != nil {
 		return nil, err
 	}
-	z, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(2*blockSize), zstd.WithLowerEncoderMem(true), zstd.WithEncoderCRC(false),
-		zstd.WithZeroFrames(false))
-	return &blockWriter{out: out, zstd: z, sum: sum, buf: make([]byte, frameSize)}, err
+	return &blockWriter{out: out, sum: sum, buf: make([]byte, frameSize)}, nil
 }
 
 // write writes a block. An empty one ends the file.
 func (b *blockWriter) write(block []byte) error {
-	b.buf = b.zstd.EncodeAll(block, b.buf[:frameSize])
+	// S2 makes a trace a quarter larger than zstd would, in less than half the time.
+	if b.buf = b.buf[:frameSize]; len(block) > 0 {
+		b.buf = roomFor(b.buf, s2.MaxEncodedLen(len(block)))
+		b.buf = b.buf[:frameSize+len(s2.Encode(b.buf[frameSize:cap(b.buf)], block))]
+	}
 	frame, body := b.buf[:frameSize], b.buf[frameSize:]
 	if max(len(block), len(body)) > maxBlock {
 		return fmt.Errorf("an event is %w: a trace allows %d MiB", ErrTooLarge, maxBlock>>20)

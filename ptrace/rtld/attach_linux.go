@@ -86,7 +86,7 @@ func (w *watcher) readFound(t *thread, o *object) {
 		if !ok || !o.waitsForCall(reloc) || value == o.Base+o.file.Word(reloc.Offset) {
 			continue
 		}
-		o.bound[i], w.bind = true, t.lazyBind(o, slotValue{reloc, value})
+		o.bound[i], w.bind = true, o.asLazy(b.bind(slotValue{reloc, value}))
 		b.judge(&w.bind, reloc)
 		w.emitBind()
 	}

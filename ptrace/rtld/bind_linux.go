@@ -31,13 +31,8 @@ type slotValue struct {
 
 // newBatch queues an empty batch.
 func (w *watcher) newBatch(b binder, found bool) *slotBatch {
-	var batch *slotBatch
-	if n := len(w.spareBatches); n > 0 {
-		batch, w.spareBatches = w.spareBatches[n-1], w.spareBatches[:n-1]
-	} else {
-		batch = &slotBatch{slots: make([]slotValue, 0, batchSize)}
-	}
-	*batch = slotBatch{b, found, batch.slots[:0]}
+	batch := w.spareBatches.take()
+	*batch = slotBatch{b, found, slices.Grow(batch.slots[:0], batchSize)}
 	w.enqueue(nil, queued{batch: batch})
 	return batch
 }
@@ -68,7 +63,7 @@ func (w *watcher) deliverBatch(e trace.Event, batch *slotBatch) {
 			w.deliverBind(e)
 		}
 	}
-	w.spareBatches = append(w.spareBatches, batch)
+	w.spareBatches.put(batch)
 }
 
 // describe gives all of a binding but its provider.
@@ -95,7 +90,9 @@ func (b *binder) bind(slot slotValue) trace.Bind {
 // target works out the symbol's address from the slot, if the slot tells it.
 func (b *binder) target(reloc slotValue) (addr uint64, known bool) {
 	switch reloc.Class {
-	case elf.ClassJumpSlot, elf.ClassGOTData, elf.ClassAbsolute:
+	case elf.ClassJumpSlot: // any addend only marks its PLT entry
+		return reloc.value, true
+	case elf.ClassGOTData, elf.ClassAbsolute:
 		return reloc.value - uint64(reloc.Addend), uint64(reloc.Width) == b.space.Arch.WordSize
 	}
 	return 0, false

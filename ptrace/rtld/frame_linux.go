@@ -39,7 +39,8 @@ func (t *thread) push(f frame) {
 // longjmp or an exception.
 func (t *thread) pop(matches func(*frame) bool) (frame, bool) {
 	for i := range slices.Backward(t.frames) {
-		if f := t.frames[i]; matches(&f) {
+		if matches(&t.frames[i]) {
+			f := t.frames[i]
 			t.frames = t.frames[:i]
 			return f, true
 		}

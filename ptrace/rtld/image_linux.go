@@ -35,9 +35,10 @@ type image struct {
 	unloaded        []*object
 	madeGlobal      []trace.ObjectID // by dlopen, in order; never modified in place
 
-	main       uint64 // its address, until it is entered
-	oldInit    uint64 // __libc_csu_init, the same
-	pageCounts int    // how often resident pages were counted
+	main        uint64         // its address, until it is entered
+	oldInit     uint64         // __libc_csu_init, the same
+	lastLocated trace.Location // a loop calls dlsym from one place
+	pageCounts  int            // how often resident pages were counted
 }
 
 // object is a loaded file. A fork copies it, so all that it points to is either
@@ -177,7 +178,12 @@ func (o *object) segmentAt(addr uint64) int {
 }
 
 // locate names an address.
-func (im *image) locate(addr uint64) trace.Location { return im.objectAt(addr).locate(addr) }
+func (im *image) locate(addr uint64) trace.Location {
+	if o := im.objectAt(addr); addr != im.lastLocated.Addr || o.id() != im.lastLocated.Object {
+		im.lastLocated = o.locate(addr)
+	}
+	return im.lastLocated
+}
 
 // locate is safe to call on nil.
 func (o *object) locate(addr uint64) trace.Location {

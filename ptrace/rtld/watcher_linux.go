@@ -14,7 +14,8 @@ type watcher struct {
 	Options
 	tracer       *ptrace.Tracer
 	files        *fileCache
-	spareBatches []*slotBatch
+	spareBatches spares[slotBatch]
+	spareCalls   spares[callBatch]
 	bind         trace.Bind // lent to on
 	caller       trace.Location
 	slots        slotReader
