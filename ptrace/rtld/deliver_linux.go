@@ -18,6 +18,7 @@ type queued struct {
 	root  *pinnedRoot // of an Exec, when the process has a root folder of its own
 	lazy  *object     // of a Relocate whose unbound slots are yet to be listed
 	batch *slotBatch  // in place of Data
+	calls *callBatch  // the same
 }
 
 func (w *watcher) emit(data trace.Data) { w.enqueue(data, queued{}) }
@@ -45,6 +46,9 @@ func (w *watcher) deliver() {
 	switch {
 	case next.batch != nil:
 		w.deliverBatch(next.Event, next.batch)
+		return
+	case next.calls != nil:
+		w.deliverCalls(next.Event, next.calls)
 		return
 	case next.lazy != nil:
 		next.Data.(*trace.Relocate).Unbound = w.unboundSlots(next.lazy)
@@ -101,10 +105,19 @@ func (w *watcher) keep(name string) string {
 type queue struct {
 	items []queued
 	head  int
+	none  queued
 }
 
 func (q *queue) len() int         { return len(q.items) - q.head }
 func (q *queue) push(item queued) { q.items = append(q.items, item) }
+
+// newest returns the last item, or an empty one.
+func (q *queue) newest() *queued {
+	if q.len() == 0 {
+		return &q.none
+	}
+	return &q.items[len(q.items)-1]
+}
 
 func (q *queue) pop() queued {
 	item := q.items[q.head]
@@ -113,3 +126,16 @@ func (q *queue) pop() queued {
 	}
 	return item
 }
+
+// spares keeps used values, whose memory is cheaper than fresh pages.
+type spares[T any] []*T
+
+func (s *spares[T]) take() (value *T) {
+	if n := len(*s); n > 0 {
+		value, *s = (*s)[n-1], (*s)[:n-1]
+		return value
+	}
+	return new(T)
+}
+
+func (s *spares[T]) put(value *T) { *s = append(*s, value) }

@@ -23,6 +23,13 @@ type firstCall struct {
 	value, caller uint64
 }
 
+// callSteps holds what each step of explaining a batch leaves for the next.
+type callSteps struct {
+	slots   [batchSize]slotValue
+	symbols [batchSize]elf.Symbol
+	binds   [batchSize]trace.Bind
+}
+
 func (w *watcher) boundLazily(t *thread, h *ptrace.Hit) {
 	o, index := t.lazyIndex(h)
 	if o == nil {
@@ -52,9 +59,7 @@ func (w *watcher) boundLazily(t *thread, h *ptrace.Hit) {
 // deliverCalls takes each step for the whole batch before the next. First calls come
 // in no order, so every step misses the cache, and this way the misses overlap.
 func (w *watcher) deliverCalls(e trace.Event, batch *callBatch) {
-	var slots [batchSize]slotValue
-	var symbols [batchSize]elf.Symbol
-	var binds [batchSize]trace.Bind
+	slots, symbols, binds := &w.steps.slots, &w.steps.symbols, &w.steps.binds
 	for i, call := range batch.calls {
 		slots[i].Reloc, _ = call.from.file.PLTReloc(call.index)
 		slots[i].value = call.value

@@ -11,7 +11,7 @@ const chunkSize = 4096
 type slotReader struct {
 	space  *ptrace.Space
 	chunks map[uint64][]byte
-	spare  [][]byte
+	spare  spares[[chunkSize]byte]
 
 	lastAddr uint64
 	last     []byte
@@ -20,7 +20,7 @@ type slotReader struct {
 // of readies the reader for a process's memory as it is now.
 func (r *slotReader) of(space *ptrace.Space) *slotReader {
 	for _, chunk := range r.chunks {
-		r.spare = append(r.spare, chunk[:chunkSize])
+		r.spare.put((*[chunkSize]byte)(chunk[:chunkSize]))
 	}
 	r.space, r.chunks, r.last = space, map[uint64][]byte{}, nil
 	return r
@@ -49,11 +49,7 @@ func (r *slotReader) chunk(start uint64) []byte {
 	if ok {
 		return chunk
 	}
-	if n := len(r.spare); n > 0 {
-		chunk, r.spare = r.spare[n-1], r.spare[:n-1]
-	} else {
-		chunk = make([]byte, chunkSize)
-	}
+	chunk = r.spare.take()[:]
 	r.chunks[start] = chunk[:r.space.ReadSome(start, chunk)]
 	return r.chunks[start]
 }

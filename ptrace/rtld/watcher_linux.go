@@ -16,6 +16,7 @@ type watcher struct {
 	files        *fileCache
 	spareBatches spares[slotBatch]
 	spareCalls   spares[callBatch]
+	steps        callSteps
 	bind         trace.Bind // lent to on
 	caller       trace.Location
 	slots        slotReader
