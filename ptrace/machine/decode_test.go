@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -105,6 +106,17 @@ func TestARM64Formatting(t *testing.T) {
 		if inst, _ := ARM64.Decode(unhex(t, text), 0x1004); ARM64.Format(inst, name) != want {
 			t.Errorf("%s is %q, want %q", text, ARM64.Format(inst, name), want)
 		}
+	}
+}
+
+func TestAtomicExits(t *testing.T) {
+	// ldaxr w0, [x2]; cmp w0, w16; b.ne +12; stxr w17, w1, [x2]; cbnz w17, -16; ret
+	code := unhex(t, "40fc5f88 1f00106b 61000054 417c1188 91ffff35 c0035fd6")
+	if got := AtomicExits(code, 0x1000); !slices.Equal(got, []uint64{0x1014, 0x1010}) {
+		t.Errorf("the exits are %#x", got)
+	}
+	if got := AtomicExits(code[4:], 0x1004); got != nil {
+		t.Errorf("from the middle they are %#x", got)
 	}
 }
 

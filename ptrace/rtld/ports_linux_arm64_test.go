@@ -1,19 +1,32 @@
 package rtld_test
 
 import (
+	"strings"
 	"testing"
 
 	"ldtui/elf/elftest"
+	"ldtui/ptrace/rtld"
 	"ldtui/ptrace/rtld/rtldtest"
 	"ldtui/trace"
 )
 
-func TestAVectorCallIsNeverLazy(t *testing.T) {
+func TestARM64VectorCallIsNeverLazy(t *testing.T) {
 	tr := rtldtest.CheckUndisturbed(t, elftest.Build(t, "systems/vector-call"))
 	lazy := rtldtest.All[*trace.Loader](tr)[0].Flavor == trace.Glibc
 	for symbol, want := range map[string]bool{"vector": false, "plain": lazy} {
 		if b, _ := first(t, tr, binding(symbol)); b.Is(trace.BindLazy) != want || b.To == 0 {
 			t.Errorf("%s is bound as %+v", symbol, b)
 		}
+	}
+}
+
+func TestARM64RefusesA32BitProgram(t *testing.T) {
+	elftest.Need(t, "clang")
+	c := elftest.Build(t, "systems/arm32")
+	if c.Command().Run() != nil {
+		t.Skip("this machine does not run it")
+	}
+	if _, err := rtld.Start(rtldtest.Options(t, c)); err == nil || !strings.Contains(err.Error(), "32-bit Arm") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -77,6 +77,8 @@ func (w *watcher) start(command ptrace.Command) error {
 		return fmt.Errorf("ptrace is forbidden here: %s", ptraceRemedy(false))
 	case errors.Is(err, ptrace.ErrUnreadable):
 		return fmt.Errorf("%q may be run but not read, so it cannot be traced: make it readable, or run ldtui as root", path)
+	case errors.Is(err, ptrace.ErrForeign):
+		return fmt.Errorf("%q is a 32-bit Arm program, which ldtui cannot trace: use LD_DEBUG on it, or a 64-bit build", path)
 	case errors.As(err, &errno):
 		refusal := explainExec(path, file, errno)
 		w.startErr, w.rootPID = refusal, os.Getpid()

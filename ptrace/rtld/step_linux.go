@@ -33,6 +33,10 @@ func (w *watcher) beginStep(tid int, into bool) error {
 		return fmt.Errorf("thread %d is not being traced; step another one, or restart", tid)
 	}
 	t := w.threadOf(th)
+	if exits := t.atomicExits(); exits != nil && !w.attached {
+		w.step = &stepper{space: t.space, breaks: exits}
+		return w.step.plantBreaks()
+	}
 	w.step = &stepper{thread: t, over: t.call.role == trace.StepResolver && !into}
 	// Most of the resolver runs freely, up to the hook that sees its result.
 	if !w.step.over || t.call.target != 0 {

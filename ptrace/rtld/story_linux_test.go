@@ -1,6 +1,7 @@
 package rtld_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/elftest"
+	"ldtui/ptrace/rtld"
 	"ldtui/ptrace/rtld/rtldtest"
 	"ldtui/trace"
 )
@@ -50,6 +52,43 @@ func checkStory(t *testing.T, s traits, c elftest.Case) {
 	if s.logs() {
 		rtldtest.CheckAgainstLoader(t, c)
 	}
+}
+
+// checkAttach finds the story waiting, and follows its end if probes can.
+func checkAttach(t *testing.T, s traits, c elftest.Case) {
+	cmd := c.Command()
+	feed, err := cmd.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer feed.Close()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	proc := fmt.Sprintf("/proc/%d/", cmd.Process.Pid)
+	eventually(t, "a wait for input", func() bool {
+		status, _ := os.ReadFile(proc + "status")
+		maps, _ := os.ReadFile(proc + "maps")
+		return bytes.Contains(status, []byte("sleeping")) && bytes.Contains(maps, []byte("libplugin.so"))
+	})
+	session, err := rtld.Attach(cmd.Process.Pid, rtld.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	d := debugger{t, session, new(trace.Trace)}
+	d.until(trace.KindLoader)
+	checkSlots(d, proc)
+	for _, b := range rtldtest.All[*trace.Bind](d.trace) {
+		if !b.Is(trace.BindFound) || b.Is(trace.BindForeign) {
+			t.Errorf("%s is %v", b.Symbol, b.Flags)
+		}
+	}
+	d.check(feed.Close())
+	if d.finish(); rtldtest.Status(d.trace) != 0 || strings.Contains(retell(d.trace), "fini libplugin.so") == s.traps {
+		t.Errorf("it exits %d, and the trace tells\n%s", rtldtest.Status(d.trace), retell(d.trace))
+	}
+	_ = cmd.Wait() // the session may have reaped it
 }
 
 // retell gives what the story prints, from its trace.
@@ -147,7 +186,9 @@ func checkSlots(d debugger, proc string) {
 				traced[slot.Addr] = slot.Value
 			}
 		case *trace.Bind:
-			traced[data.Slot] = data.Value
+			if traced[data.Slot] = data.Value; data.Type == "JUMP_SLOT" && data.Is(trace.BindInferred) && !data.Is(trace.BindIfunc) {
+				d.Errorf("the provider of %s is only inferred", data.Symbol)
+			}
 			want := map[string]string{"first": "libfirst.so", "second": "libsecond.so", "calls": "libsecond.so", "optional": "."}[data.Symbol]
 			if got := filepath.Base(d.trace.Path(data.To)); want != "" && got != want {
 				d.Errorf("%s is bound to %s", data.Symbol, got)

@@ -145,6 +145,8 @@ func (s traits) excuse(name string) string {
 	switch {
 	case s.traps && among("sigtrap-blocked", "own-sigtrap", "undumpable"):
 		return "a trap resets SIGTRAP where that is blocked or ignored"
+	case s.traps && among("flood"):
+		return "it is there to fill the ring, which traps do not use"
 	case s.musl && among("address-reuse", "dl-threads", "odd-constructors"):
 		return "musl never unloads"
 	case s.musl && among("caller-address", "die-in-loader", "dlmopen", "ifunc", "unwind"):
@@ -169,6 +171,9 @@ func TestSystems(t *testing.T) {
 			c := s.build(t, "systems/story")
 			traits := s.traits(t, c)
 			t.Run("story", func(t *testing.T) { checkStory(t, traits, c) })
+			if s.confine != "pid" { // where it would be the wrapper's child
+				t.Run("attach", func(t *testing.T) { checkAttach(t, traits, c) })
+			}
 			t.Run("failed-start", func(t *testing.T) { checkFailedStart(t, c) })
 			if s.steps {
 				t.Run("stepping", func(t *testing.T) { checkStepping(t, traits) })
@@ -221,9 +226,9 @@ func checkStepping(t *testing.T, s traits) {
 			t.Errorf("call %d goes through %v, want %v", call, roles, want)
 		}
 	}
-	for d.Step(t.Context(), d.trace.RootPID(), true, d.keep) == nil && d.trace.OfKind(trace.KindFini).Len() < 2 {
-		if step, ok := d.last().Data.(*trace.Step); !ok || step.Code == "" || step.At.Object == 0 {
-			t.Fatalf("a step ends with %+v", d.last().Data)
+	for steps := 0; d.trace.OfKind(trace.KindFini).Len() < 2; steps++ {
+		if step := d.step(true); step.Code == "" || step.At.Object == 0 || steps > 20000 {
+			t.Fatalf("step %d is %+v", steps, step)
 		}
 	}
 	if d.finish(); rtldtest.Status(d.trace) != 0 {

@@ -13,7 +13,7 @@ import (
 // hooks there are gated. With guardExec it also hooks the moment before an exec.
 func Musl(arch *machine.Arch, file *elf.File, guardExec bool) Set {
 	f := newFinder(arch, file)
-	f.outline = newOutline(file)
+	f.outline, f.runAhead = newOutline(file), true
 	f.findMuslFiles()
 	f.findMuslStart()
 	f.findMuslRoutineCalls()
@@ -89,6 +89,7 @@ func (f *finder) findMuslRoutineCalls() {
 	roots, wait := slices.Concat(f.exported("dlopen"), f.exported("exit")), f.symbol("pthread_cond_wait")
 	for _, function := range f.privateCallers(wait) {
 		if slices.ContainsFunc(roots, func(root *machine.Function) bool { return len(root.Calls(function.Start)) > 0 }) {
+			f.add(function, function.Start, ptrace.Hook{Kind: Initializing, Wait: true})
 			f.aroundIndirectCalls(function)
 		}
 	}
