@@ -86,9 +86,10 @@ func (w *watcher) readFound(t *thread, o *object) {
 		if !ok || !o.waitsForCall(reloc) || value == o.Base+o.file.Word(reloc.Offset) {
 			continue
 		}
-		o.bound[i], w.bind = true, o.asLazy(b.bind(slotValue{reloc, value}))
-		b.judge(&w.bind, reloc)
-		w.emitBind()
+		bind := o.asLazy(b.bind(slotValue{reloc, value}))
+		b.judge(&bind, reloc)
+		o.bound[i] = true
+		w.emit(ownCopy(bind))
 	}
 }
 

@@ -13,57 +13,9 @@ type binder struct {
 	from *object
 }
 
-// batchSize is how many bindings are handed out between two looks at the process.
-const batchSize = 128
-
-// slotBatch is eager bindings that have been read and not yet explained. No object
-// may be unloaded before they are.
-type slotBatch struct {
-	binder
-	found bool
-	slots []slotValue
-}
-
 type slotValue struct {
 	elf.Reloc
 	value uint64
-}
-
-// newBatch queues an empty batch.
-func (w *watcher) newBatch(b binder, found bool) *slotBatch {
-	batch := w.spareBatches.take()
-	*batch = slotBatch{b, found, slices.Grow(batch.slots[:0], batchSize)}
-	w.enqueue(nil, queued{batch: batch})
-	return batch
-}
-
-func (w *watcher) deliverBatch(e trace.Event, batch *slotBatch) {
-	var symbol elf.Symbol
-	var lastTarget uint64
-	for _, slot := range batch.slots {
-		// Relocations are sorted by symbol, so many repeat the one before.
-		target, known := batch.target(slot)
-		repeats := known && slot.Symbol == symbol.Index && target == lastTarget && !batch.found
-		if lastTarget = target; !repeats {
-			symbol = batch.from.file.Symbol(slot.Symbol)
-		}
-		if symbol.Local() {
-			continue
-		}
-		last := w.bind
-		if w.bind = batch.describe(slot, symbol); repeats {
-			w.bind.To, w.bind.Flags = last.To, last.Flags
-		} else {
-			batch.findProvider(&w.bind, slot, symbol)
-		}
-		if batch.found {
-			batch.judge(&w.bind, slot.Reloc)
-		}
-		if !batch.deferUnresolved(&w.bind, slot.Reloc) {
-			w.deliverBind(e)
-		}
-	}
-	w.spareBatches.put(batch)
 }
 
 // describe gives all of a binding but its provider.

@@ -17,8 +17,7 @@ type queued struct {
 	file  *elf.File   // of a Load
 	root  *pinnedRoot // of an Exec, when the process has a root folder of its own
 	lazy  *object     // of a Relocate whose unbound slots are yet to be listed
-	batch *slotBatch  // in place of Data
-	calls *callBatch  // the same
+	batch *batch      // in place of Data
 }
 
 func (w *watcher) emit(data trace.Data) { w.enqueue(data, queued{}) }
@@ -45,10 +44,8 @@ func (w *watcher) deliver() {
 	next := w.queue.pop()
 	switch {
 	case next.batch != nil:
-		w.deliverBatch(next.Event, next.batch)
-		return
-	case next.calls != nil:
-		w.deliverCalls(next.Event, next.calls)
+		next.batch.explain(&w.explanation)
+		w.deliverBatch(next, &w.explanation)
 		return
 	case next.lazy != nil:
 		next.Data.(*trace.Relocate).Unbound = w.unboundSlots(next.lazy)
@@ -61,36 +58,75 @@ func (w *watcher) deliver() {
 	}
 }
 
+// deliverAll empties the queue. The process waits for that or has ended, so a long
+// queue's batches are explained ahead on the processor that it leaves idle.
 func (w *watcher) deliverAll() {
-	for w.queue.len() > 0 {
-		w.deliver()
-	}
-}
-
-// deliverBind hands out w.bind, whose names point into a file.
-func (w *watcher) deliverBind(e trace.Event) {
-	bind := &w.bind
-	if !w.Borrow {
-		bind = new(w.bind)
-		bind.Symbol, bind.Version = w.keep(bind.Symbol), w.keep(bind.Version)
-		if bind.Caller != nil {
-			bind.Caller = new(*bind.Caller)
-			bind.Caller.Function = w.keep(bind.Caller.Function)
+	const long, ahead = 16, 4
+	var explained, spare chan *explanation
+	if batches := w.queue.batches(); len(batches) >= long {
+		explained, spare = make(chan *explanation, ahead), make(chan *explanation, ahead)
+		go explainAhead(batches, spare, explained)
+		for range ahead {
+			spare <- new(explanation)
 		}
+		defer func() { // even on a fault, nothing may change while it reads
+			close(spare)
+			for range explained {
+				continue
+			}
+		}()
 	}
-	e.Data = bind
-	w.stop = w.on(e) || w.stop
+	for w.queue.len() > 0 {
+		if explained == nil || w.queue.oldest().batch == nil {
+			w.deliver()
+			continue
+		}
+		x := <-explained
+		w.deliverBatch(w.queue.pop(), x)
+		spare <- x
+	}
 }
 
-// emitBind hands out w.bind at once, and so first all that came before it.
-func (w *watcher) emitBind() {
-	if w.queue.len() > 0 {
-		bind := w.bind
-		w.deliverAll()
-		w.bind = bind
+func explainAhead(batches []*batch, spare <-chan *explanation, explained chan<- *explanation) {
+	defer close(explained)
+	for _, b := range batches {
+		x, ok := <-spare
+		if !ok {
+			return
+		}
+		x.err = elf.Guard(func() { b.explain(x) })
+		explained <- x
 	}
-	w.emitted = w.cursor.Time
-	w.deliverBind(w.cursor)
+}
+
+func (w *watcher) deliverBatch(item queued, x *explanation) {
+	if x.err != nil {
+		w.lostToOverwrite()
+	}
+	for i := range x.binds {
+		if calls := item.batch.calls; len(calls) > 0 {
+			item.Time, item.TID = calls[i].time, calls[i].tid
+		}
+		if item.Data = &x.binds[i]; !w.Borrow {
+			item.Data = ownCopy(x.binds[i])
+		}
+		w.stop = w.on(item.Event) || w.stop
+	}
+	w.spareBatches.put(item.batch)
+}
+
+func (w *watcher) lostToOverwrite() {
+	w.gap("some events", "a library was overwritten while it was loaded")
+}
+
+// ownCopy copies a binding's names out of their files.
+func ownCopy(bind trace.Bind) *trace.Bind {
+	bind.Symbol, bind.Version = strings.Clone(bind.Symbol), strings.Clone(bind.Version)
+	if bind.Caller != nil {
+		bind.Caller = new(*bind.Caller)
+		bind.Caller.Function = strings.Clone(bind.Caller.Function)
+	}
+	return &bind
 }
 
 // keep copies a name out of a file that could be overwritten, if the caller is
@@ -101,41 +137,3 @@ func (w *watcher) keep(name string) string {
 	}
 	return strings.Clone(name)
 }
-
-type queue struct {
-	items []queued
-	head  int
-	none  queued
-}
-
-func (q *queue) len() int         { return len(q.items) - q.head }
-func (q *queue) push(item queued) { q.items = append(q.items, item) }
-
-// newest returns the last item, or an empty one.
-func (q *queue) newest() *queued {
-	if q.len() == 0 {
-		return &q.none
-	}
-	return &q.items[len(q.items)-1]
-}
-
-func (q *queue) pop() queued {
-	item := q.items[q.head]
-	if q.head++; q.head == len(q.items) || q.head >= maxQueued && q.head >= q.len() {
-		q.items, q.head = q.items[:copy(q.items, q.items[q.head:])], 0
-	}
-	return item
-}
-
-// spares keeps used values, whose memory is cheaper than fresh pages.
-type spares[T any] []*T
-
-func (s *spares[T]) take() (value *T) {
-	if n := len(*s); n > 0 {
-		value, *s = (*s)[n-1], (*s)[:n-1]
-		return value
-	}
-	return new(T)
-}
-
-func (s *spares[T]) put(value *T) { *s = append(*s, value) }

@@ -105,8 +105,7 @@ func (w *watcher) bindDeferred(t *thread) {
 		value, ok := memory.read(o.Base+slot.reloc.Offset, slot.reloc.Width)
 		if ok && value != old {
 			b := binder{image: t.image, from: o}
-			w.bind = b.bind(slotValue{slot.reloc, value})
-			w.emitBind()
+			w.emit(ownCopy(b.bind(slotValue{slot.reloc, value})))
 		}
 		return value != old
 	})

@@ -63,7 +63,7 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 	}
 	w.enqueue(r, item) // it is complete before it is handed out
 
-	var batch *slotBatch
+	var batch *batch
 	for reloc := range file.Relocs() {
 		if reloc.Class == elf.ClassNone || r.Lazy && o.waitsForCall(reloc) {
 			continue

@@ -1,7 +1,6 @@
 package rtld
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -91,7 +90,9 @@ func (w *watcher) calling(t *thread, h *ptrace.Hit) {
 		t.main = 0
 		w.countPages(t)
 		at := t.locate(target)
-		at.Function = cmp.Or(at.Function, "main")
+		if at.Function == "" { // stripped
+			at.Function, at.Offset = "main", 0
+		}
 		w.emit(&trace.Main{At: at, Held: t.Process.Held})
 	case target == t.oldInit && program != nil: // before glibc 2.34 the program runs its own
 		t.oldInit = 0

@@ -153,7 +153,7 @@ func (s *Session) run(ctx context.Context, on func(trace.Event) bool, prepare fu
 		if err = prepare(); err == nil {
 			// A library that is overwritten in place costs the event at hand.
 			for elf.Guard(func() { err = s.pump(ctx) }) != nil {
-				w.gap("some events", "a library was overwritten while it was loaded")
+				w.lostToOverwrite()
 			}
 		}
 		w.hold()

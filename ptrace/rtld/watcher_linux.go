@@ -14,11 +14,8 @@ type watcher struct {
 	Options
 	tracer       *ptrace.Tracer
 	files        *fileCache
-	spareBatches spares[slotBatch]
-	spareCalls   spares[callBatch]
-	steps        callSteps
-	bind         trace.Bind // lent to on
-	caller       trace.Location
+	spareBatches spares[batch]
+	explanation  explanation
 	slots        slotReader
 	evidence     *evidence.Gatherer
 	askToLeave   func() // safe from any goroutine
