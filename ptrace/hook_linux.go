@@ -29,6 +29,9 @@ type Hook struct {
 	// Only, unless zero, limits the hook to hits whose Args[0] has this value.
 	Only uint16
 
+	// ForProbes leaves the hook out of a space that has no probes to protect.
+	ForProbes bool
+
 	mute bool // it only makes the thread stop
 }
 

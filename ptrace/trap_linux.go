@@ -21,6 +21,9 @@ type trap struct {
 func (s *Space) usesTraps() bool { return len(s.traps)+len(s.lifted) > 0 || s.config.silent != 0 }
 
 func (s *Space) plantTrap(hook *Hook, bias uint64) error {
+	if hook.ForProbes && s.area == 0 {
+		return nil
+	}
 	if slices.Contains(hook.Args, machine.Register(machine.EntryX0)) {
 		if err := s.plantTrap(&Hook{Addr: hook.Addr - uint64(len(s.Arch.Syscall)), In: hook.In, Gated: hook.Gated, mute: true}, bias); err != nil {
 			return err

@@ -154,26 +154,6 @@ func arm64Relocate(inst Inst, to uint64) ([]byte, error) {
 	return binary.LittleEndian.AppendUint32(nil, word), nil
 }
 
-// AtomicExits gives the ways out of the arm64 load-exclusive and store-exclusive
-// pair that starts code, if one does. A stop between the two fails the store, so
-// a thread that is stepped there tries again for ever.
-func AtomicExits(code []byte, addr uint64) (exits []uint64) {
-	const exclusive, isLoad = 0x08000000, 1 << 22
-	for at := 0; at+arm64Size <= len(code); at += arm64Size {
-		word := binary.LittleEndian.Uint32(code[at:])
-		inst, _ := arm64Decode(code[at:], addr+uint64(at))
-		switch kind := word & (0x3f800000 | isLoad); {
-		case at == 0 && kind != exclusive|isLoad:
-			return nil
-		case kind == exclusive:
-			return append(slices.DeleteFunc(exits, func(exit uint64) bool { return addr <= exit && exit <= inst.End() }), inst.End())
-		case inst.Flow == Branch && !slices.Contains(exits, inst.Target):
-			exits = append(exits, inst.Target)
-		}
-	}
-	return nil
-}
-
 // arm64Hints names the instructions that arm64asm knows only as numbered hints.
 var arm64Hints = [...]string{12: "autia1716", 25: "paciasp", 27: "pacibsp", 29: "autiasp", 31: "autibsp", 34: "bti c", 36: "bti j", 38: "bti jc"}
 

@@ -110,13 +110,22 @@ func TestARM64Formatting(t *testing.T) {
 }
 
 func TestAtomicExits(t *testing.T) {
-	// ldaxr w0, [x2]; cmp w0, w16; b.ne +12; stxr w17, w1, [x2]; cbnz w17, -16; ret
-	code := unhex(t, "40fc5f88 1f00106b 61000054 417c1188 91ffff35 c0035fd6")
-	if got := AtomicExits(code, 0x1000); !slices.Equal(got, []uint64{0x1014, 0x1010}) {
-		t.Errorf("the exits are %#x", got)
-	}
-	if got := AtomicExits(code[4:], 0x1004); got != nil {
-		t.Errorf("from the middle they are %#x", got)
+	for _, c := range []struct {
+		code string
+		pc   uint64
+		want []uint64
+	}{
+		// ldaxr; cmp; b.ne to the ret; stxr; cbnz to the start; ret
+		{"40fc5f88 1f00106b 61000054 417c1188 91ffff35 c0035fd6", 0, []uint64{16, 20}},
+		{"40fc5f88 1f00106b 61000054 417c1188 91ffff35 c0035fd6", 4, nil},
+		// stlxr; cbz to the ret; ldaxr; cbz to the start; nop; ret
+		{"22fc0088 80000034 20fc5f88 a0ffff34 1f2003d5 c0035fd6", 8, []uint64{4, 16}},
+	} {
+		code := unhex(t, c.code)
+		read := func(addr uint64, into []byte) int { return copy(into, code[min(addr, uint64(len(code))):]) }
+		if got := AtomicExits(read, c.pc); !slices.Equal(got, c.want) {
+			t.Errorf("%s from %d: the exits are %d, want %d", c.code, c.pc, got, c.want)
+		}
 	}
 }
 

@@ -26,10 +26,8 @@ func (im *image) lazyIndex(h *ptrace.Hit) (*object, int) {
 // atomicExits gives where to stop a stepped thread that is about to begin a
 // sequence that cannot be stepped through, and otherwise nil.
 func (t *thread) atomicExits() []uint64 {
-	const longest = 64
 	if t.space.Arch != machine.ARM64 {
 		return nil
 	}
-	code := make([]byte, longest)
-	return machine.AtomicExits(code[:t.space.ReadCode(t.call.at, code)], t.call.at)
+	return machine.AtomicExits(t.space.ReadCode, t.call.at)
 }

@@ -227,7 +227,7 @@ func checkStepping(t *testing.T, s traits) {
 		}
 	}
 	for steps := 0; d.trace.OfKind(trace.KindFini).Len() < 2; steps++ {
-		if step := d.step(true); step.Code == "" || step.At.Object == 0 || steps > 20000 {
+		if step := d.step(true); step.Code == "" || step.At.Object == 0 || steps > 10000 {
 			t.Fatalf("step %d is %+v", steps, step)
 		}
 	}

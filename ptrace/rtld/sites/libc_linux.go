@@ -24,12 +24,12 @@ func Libc(arch *machine.Arch, file *elf.File, guardExec, holdOpen bool) Set {
 func (f *finder) findRestrictions() {
 	arg := f.arch.Args
 	f.atEntry("ptrace", ptrace.Hook{Kind: Ptrace, Wait: true, Args: arg[:2]})
-	if f.arch != machine.AMD64 { // a trap makes no system call, and would stop every one of these
-		return
+	sandbox := func(only int64) ptrace.Hook {
+		return ptrace.Hook{Kind: Sandbox, Wait: true, ForProbes: true, Only: uint16(only), Args: arg[:1]}
 	}
-	f.atEntry("prctl", ptrace.Hook{Kind: Sandbox, Wait: true, Only: prSetSeccomp, Args: arg[:1]})
-	f.atEntry("prctl", ptrace.Hook{Kind: Sandbox, Wait: true, Only: prSetTSC, Args: arg[:1]})
-	f.atEntry("syscall", ptrace.Hook{Kind: Sandbox, Wait: true, Only: uint16(f.arch.Syscalls.Seccomp), Args: arg[:1]})
+	f.atEntry("prctl", sandbox(prSetSeccomp))
+	f.atEntry("prctl", sandbox(prSetTSC))
+	f.atEntry("syscall", sandbox(f.arch.Syscalls.Seccomp))
 }
 
 // The options of prctl after which a probe could be fatal.
