@@ -1,6 +1,7 @@
 package ptrace
 
 import (
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -93,6 +94,24 @@ func (p *Process) innerID(tid int) int {
 		}
 	}
 	return tid
+}
+
+// Peer returns the traced thread that has an ID in this one's eyes, or nil.
+func (th *Thread) Peer(id int) *Thread {
+	t := th.Process.tracer
+	if !th.Process.nested {
+		return t.threads[id]
+	}
+	namespace, _ := os.Readlink(th.Proc("ns/pid"))
+	for _, other := range t.threads {
+		if int(other.probeID.tid) != id {
+			continue
+		}
+		if theirs, _ := os.Readlink(other.Proc("ns/pid")); theirs == namespace {
+			return other
+		}
+	}
+	return nil
 }
 
 // tokenFor gives a new address space what its probes need, besides a thread ID,

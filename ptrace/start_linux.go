@@ -63,7 +63,11 @@ func (th *Thread) seizeChild() error {
 	if err := th.awaitStop(unix.PTRACE_CONT, func(s status) bool { return s.StopSignal() == unix.SIGTRAP }); err != nil {
 		return err
 	}
-	space := th.Process.Space
+	// Some kernels let ForkExec return while the child still shares the tracer's
+	// memory, so only now is it safe to open.
+	space := newSpace(th.ID, 0)
+	th.Process.leaveSpace()
+	th.Process.enter(space)
 	saved, err := th.registers()
 	if err != nil {
 		return errGone

@@ -75,23 +75,20 @@ func (mode x86) syscallSites(text []byte, addr uint64, numbers []int64) (found [
 	return found
 }
 
-// loadsNumber reports whether one of the numbers may be in eax after code: from a
-// move into eax or, when there is none nearby, into any register before a loop.
+// loadsNumber reports whether one of the numbers may be in eax after code: moved
+// there, or into another register before a loop and copied from that.
 func loadsNumber(code []byte, numbers []int64) bool {
-	const nearby, hoisted, anyRegister = 48, 192, 7
-	direct := false
-	for i := len(code) - jumpSize; i >= max(0, len(code)-hoisted); i-- {
-		near := len(code)-i <= nearby
-		if !near && direct {
-			break
+	const nearby, hoisted, justBefore, opCopy = 48, 192, 16, 0x89
+	reach, register := nearby, byte(0)
+	for i := max(0, len(code)-justBefore); i+1 < len(code); i++ {
+		if code[i] == opCopy && code[i+1]&0xc7 == 0xc0 { // ModRM: from a register, to eax
+			reach, register = hoisted, code[i+1]>>3&7
 		}
-		if code[i]&^anyRegister != opMovEAX || near && code[i] != opMovEAX {
-			continue
-		}
-		if slices.Contains(numbers, int64(binary.LittleEndian.Uint32(code[i+1:]))) {
+	}
+	for i := max(0, len(code)-reach); i+jumpSize <= len(code); i++ {
+		if (code[i] == opMovEAX || code[i] == opMovEAX+register) && slices.Contains(numbers, int64(binary.LittleEndian.Uint32(code[i+1:]))) {
 			return true
 		}
-		direct = direct || near && code[i+3] == 0 && code[i+4] == 0
 	}
 	return false
 }

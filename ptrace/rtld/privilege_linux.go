@@ -49,7 +49,7 @@ func (w *watcher) programTraces(t *thread, h *ptrace.Hit) {
 	case unix.PTRACE_TRACEME:
 		w.release(t.Process, "it asked its parent to trace it")
 	case unix.PTRACE_ATTACH, unix.PTRACE_SEIZE:
-		if target := w.tracer.Thread(int(int32(h.Args[1]))); target != nil && target.Process != t.Process {
+		if target := t.Peer(int(int32(h.Args[1]))); target != nil && target.Process != t.Process {
 			w.release(target.Process, fmt.Sprintf("process %d is tracing it", t.Process.PID))
 			h.WaitFor(target.Process)
 		}

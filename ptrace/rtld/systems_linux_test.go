@@ -151,6 +151,10 @@ func (s traits) excuse(name string) string {
 		return "musl never unloads"
 	case s.musl && among("caller-address", "die-in-loader", "dlmopen", "ifunc", "unwind"):
 		return "it uses what only glibc has"
+	case among("die-in-loader", "ifunc") && (s.name == "no-plt" || s.name == "now"):
+		return "it relies on lazy binding"
+	case s.confine == "chroot" && among("spawn"):
+		return "there is no shell in that root"
 	case runtime.GOARCH != "amd64" && among("register-args"):
 		return "it is written for x86"
 	case s.name < "glibc-2.36" && strings.HasPrefix(s.name, "glibc-") && among("unwind"):
