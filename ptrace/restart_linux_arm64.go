@@ -2,6 +2,8 @@ package ptrace
 
 import (
 	"bytes"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +41,11 @@ func (th *Thread) restartUnlessHandled(r registers) bool {
 	if !ok || last.handled && r.Pc == last.pc && r.Sp == last.sp && firstArg != last.firstArg {
 		return false
 	}
+	if firstArg == r.Regs[0] {
+		if firstArg, ok = th.soleEpoll(r.syscall()); !ok {
+			return false
+		}
+	}
 	*last = restartState{pc: r.Pc, sp: r.Sp, firstArg: firstArg, handled: th.runsHandler()}
 	r.Pc, r.Regs[0] = r.Pc-size, firstArg
 	last.rewound = !last.handled && th.setRegisters(&r) == nil
@@ -54,7 +61,8 @@ func (th *Thread) runsHandler() bool {
 }
 
 // firstArg reads the x0 that the kernel saved on entry. Only /proc shows it, and
-// only while the thread is marked as being in a system call.
+// only while the thread is marked as being in a system call. Newer kernels then
+// overwrite it with the result.
 func (th *Thread) firstArg(number int64) (uint64, bool) {
 	inside, outside := int32(number), int32(-1)
 	if exchangeSet(unix.PTRACE_SETREGSET, th, unix.NT_ARM_SYSTEM_CALL, &inside) != nil {
@@ -67,4 +75,26 @@ func (th *Thread) firstArg(number int64) (uint64, bool) {
 	}
 	arg, err := strconv.ParseUint(fields[1], 0, 64)
 	return arg, err == nil
+}
+
+// soleEpoll gives the descriptor that an epoll call must have had, because the
+// process has no other.
+func (th *Thread) soleEpoll(number int64) (fd uint64, ok bool) {
+	const maxDescriptors = 1024
+	if number != unix.SYS_EPOLL_PWAIT && number != unix.SYS_EPOLL_PWAIT2 {
+		return 0, false
+	}
+	entries, _ := os.ReadDir(th.Proc("fd"))
+	if len(entries) > maxDescriptors {
+		return 0, false
+	}
+	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
+		target, _ := os.Readlink(th.Proc("fd/" + entry.Name()))
+		return target != "anon_inode:[eventpoll]"
+	})
+	if len(entries) != 1 {
+		return 0, false
+	}
+	fd, err := strconv.ParseUint(entries[0].Name(), 10, 64)
+	return fd, err == nil
 }
