@@ -7,7 +7,6 @@ import (
 
 	"ldtui/elf/search"
 	"ldtui/ptrace"
-	"ldtui/ptrace/rtld/sites"
 	"ldtui/trace"
 )
 
@@ -20,9 +19,13 @@ func (w *watcher) announce(t *thread, o *object) {
 }
 
 func (w *watcher) hookLibrary(t *thread, o *object) {
-	if t.flavor == trace.Glibc && (strings.HasPrefix(o.Soname, "libc.so.") || strings.HasPrefix(o.Soname, "libdl.so.")) {
-		w.plant(t, o, func() sites.Set { return sites.Libc(t.space.Arch, o.file.File, !privileged(), w.Bind == "lazy") })
+	if t.flavor == trace.Glibc && isLibc(o.Soname) {
+		w.plant(t, o)
 	}
+}
+
+func isLibc(soname string) bool {
+	return strings.HasPrefix(soname, "libc.so.") || strings.HasPrefix(soname, "libdl.so.")
 }
 
 // hookLoader readies the process for hooks, plants the loader's, and reports
@@ -57,19 +60,7 @@ func (w *watcher) hookLoader(t *thread, stopped ptrace.Stopped) {
 	}
 	w.emit(event)
 	t.hooked = true
-	w.plant(t, loader, func() sites.Set {
-		var set sites.Set
-		switch t.flavor {
-		case trace.Glibc:
-			set = sites.GlibcLoader(t.space.Arch, loader.file.File)
-		case trace.Musl:
-			set = sites.Musl(t.space.Arch, loader.file.File, !privileged())
-		}
-		if !set.FollowsLoads() {
-			return sites.AnyLoader(t.space.Arch, loader.file.File)
-		}
-		return set
-	})
+	w.plant(t, loader)
 	if t.starting = t.flavor == trace.Musl && !loader.Found; t.starting {
 		t.setGate()
 	}
@@ -89,13 +80,13 @@ func (o *object) version() string {
 }
 
 // plant hooks an object, finding the sites if it is the first of its file.
-func (w *watcher) plant(t *thread, o *object, find func() sites.Set) {
+func (w *watcher) plant(t *thread, o *object) {
 	if !t.hooked {
 		return
 	}
 	file := o.file
 	if file.hooks == nil {
-		file.sites = find()
+		file.sites = w.sitesIn(t.space.Arch, file)
 		file.hooks = w.tracer.NewHookSet(t.space.Arch, file.sites.Hooks)
 	}
 	for _, what := range file.sites.Missing {

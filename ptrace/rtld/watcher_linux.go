@@ -1,6 +1,7 @@
 package rtld
 
 import (
+	"sync"
 	"time"
 
 	"ldtui/ptrace"
@@ -14,6 +15,7 @@ type watcher struct {
 	Options
 	tracer       *ptrace.Tracer
 	files        *fileCache
+	siteFinders  sync.Map // a func() sites.Set for each fileID
 	spareBatches spares[batch]
 	explanation  explanation
 	slots        slotReader
