@@ -96,6 +96,10 @@ func (p *Process) innerID(tid int) int {
 	return tid
 }
 
+// IsInit reports whether the process is the first of its PID namespace. The kernel
+// does not let a fault kill such a process while it is traced.
+func (p *Process) IsInit() bool { return p.innerID(p.PID) == 1 }
+
 // Peer returns the traced thread that has an ID in this one's eyes, or nil.
 func (th *Thread) Peer(id int) *Thread {
 	t := th.Process.tracer

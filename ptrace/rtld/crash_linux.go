@@ -44,6 +44,9 @@ func (w *watcher) signal(t *thread, s ptrace.Signal) {
 	}
 	if t.fault = crash; !signals.Caught.Has(s.Number) {
 		w.emit(&trace.Crash{Signal: signalName(s.Number), PC: t.locateEver(crash.pc), Fault: t.locateEver(crash.addr), Callers: t.callers(crash)})
+		if s.Fault && t.Process.IsInit() {
+			w.release(t.Process, "it is PID 1 of its namespace, which cannot die of a fault while it is traced")
+		}
 	}
 }
 

@@ -84,6 +84,14 @@ func TestStrictSeccompIsSurvivedAndWatched(t *testing.T) {
 	first(t, tr, binding("write"))
 }
 
+func TestTheFirstProcessOfANamespaceDiesOfItsFault(t *testing.T) {
+	t.Parallel()
+	tr := rtldtest.CheckUndisturbed(t, system{confine: "pid"}.build(t, "undisturbed/die-in-loader"))
+	if crashes := tr.OfKind(trace.KindCrash).Len(); crashes != 1 {
+		t.Errorf("%d crashes", crashes)
+	}
+}
+
 func TestStaticPIEHasNoLoader(t *testing.T) {
 	t.Parallel()
 	tr := rtldtest.Record(t, elftest.Build(t, "systems/static-pie"))

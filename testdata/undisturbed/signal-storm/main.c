@@ -22,7 +22,9 @@ int main(void)
     sigemptyset(&none);
     int poller = epoll_create1(0);
     CHECK(epoll_wait(poller, &event, 1, 60) == 0);
+#ifndef __aarch64__ /* whose newer kernels do not let a tracer restart it */
     CHECK(sigtimedwait(&none, NULL, &nap) == -1 && errno == EAGAIN);
+#endif
     CHECK(nap.tv_nsec == 60 * 1000000L);
 
     signal(SIGWINCH, handled);
