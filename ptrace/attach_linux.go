@@ -26,7 +26,7 @@ func (t *Tracer) Attach(tid int) (*Process, error) {
 			if p.threads[tid] != nil {
 				continue
 			}
-			if err := request(unix.PTRACE_SEIZE, tid, 0, options); err != nil {
+			if err := request(unix.PTRACE_SEIZE, tid, options); err != nil {
 				refusal = err
 				continue
 			}

@@ -35,7 +35,7 @@ func (t *Tracer) handleStranger(s status) {
 func (t *Tracer) dismissStrangers(patience time.Duration) {
 	for tid, s := range t.strangers {
 		if len(t.statuses) == 0 && time.Since(s.since) >= patience {
-			_ = request(unix.PTRACE_DETACH, tid, 0, 0)
+			_ = request(unix.PTRACE_DETACH, tid, 0)
 			delete(t.strangers, tid)
 		}
 	}

@@ -49,7 +49,7 @@ func (h *Hit) WaitFor(p *Process) {
 // other stop the thread is sent on to one.
 func (t *Tracer) park(th *Thread) bool {
 	if !th.parked() {
-		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0, 0)
+		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
 		return false
 	}
 	if th.stop == atInterrupt && th.owesTrap() {
@@ -117,7 +117,7 @@ func (t *Tracer) detach(p *Process) {
 			continue // it stops, and is detached, when its child lets it
 		}
 		th.endStep()
-		_ = request(unix.PTRACE_DETACH, th.ID, 0, 0)
+		_ = request(unix.PTRACE_DETACH, th.ID, 0)
 		th.stop = running
 		p.removeThread(th)
 	}

@@ -58,7 +58,7 @@ func (s Stopped) inject(calls ...syscallArgs) ([]uint64, error) {
 		return nil, err
 	}
 	if interrupted { // only from there does the kernel restart the call that it was in
-		_ = request(unix.PTRACE_INTERRUPT, s.ID, 0, 0)
+		_ = request(unix.PTRACE_INTERRUPT, s.ID, 0)
 		s.run(unix.PTRACE_CONT, 0)
 		if err := s.awaitInterrupt(); err != nil {
 			return nil, err

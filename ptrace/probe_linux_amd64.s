@@ -4,6 +4,10 @@
 #define SYS_gettid 186
 #define SYS_futex  202
 
+// SPINS is how long a probe polls for the tracer before it sleeps: a hundred
+// microseconds or so.
+#define SPINS 5000
+
 // The stack once the routine has saved its eleven words, and what the
 // trampoline pushed before it.
 #define TAG  (const_probeSaved+8)(SP)
@@ -159,7 +163,7 @@ rouse:
 published:
 	TESTL $const_tagWait, R8
 	JEQ   done
-	MOVL  $const_probeSpins, CX
+	MOVL  $SPINS, CX
 	CPU(DI)
 
 spin: // the tracer frees the record when the thread may go on

@@ -23,7 +23,7 @@ func readProc(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer unix.Close(fd) //nolint:errcheck // it was only read
+	defer unix.Close(fd)
 	data := make([]byte, 0, 4096)
 	for {
 		n, err := unix.Read(fd, data[len(data):cap(data)])

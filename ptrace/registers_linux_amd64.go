@@ -63,7 +63,7 @@ func (r *registers) failedWithEINTR() bool {
 }
 
 // restartState is empty, because the kernel does the restarting.
-type restartState struct{}
+type restartState struct{} //nolint:unused // arm64 needs it
 
 // restartUnlessHandled asks the kernel to make a system call that has just failed
 // with EINTR again, unless a signal handler runs first. It reports whether it did.

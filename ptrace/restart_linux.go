@@ -80,7 +80,7 @@ func (th *Thread) adjustTimeout() {
 				return nil
 			}
 			// This stop may have used up the interrupt that ended the call.
-			return request(unix.PTRACE_INTERRUPT, th.ID, 0, 0)
+			return request(unix.PTRACE_INTERRUPT, th.ID, 0)
 		case r.syscall() != c.number || r.pc() != c.pc || r.sp() != c.sp:
 			th.timed = nil // a handler ran, so the call was not restarted
 			return nil

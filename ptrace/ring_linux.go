@@ -28,10 +28,6 @@ const (
 	futexWait = 0
 	futexWake = 1
 
-	// probeSpins is how long a probe polls for the tracer before it sleeps: a
-	// hundred microseconds or so.
-	probeSpins = 5000
-
 	// The values of ringMemory.asleep, besides zero.
 	napping  = 1
 	sleeping = 2

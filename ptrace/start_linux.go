@@ -87,7 +87,7 @@ func (th *Thread) seizeChild() error {
 		return fmt.Errorf("prepare the program: %w", err)
 	}
 	th.run(unix.PTRACE_DETACH, 0)
-	if err := request(unix.PTRACE_SEIZE, th.ID, 0, options); err != nil {
+	if err := request(unix.PTRACE_SEIZE, th.ID, options); err != nil {
 		return err
 	}
 	th.interrupt()

@@ -68,8 +68,8 @@ const (
 	atGroupStop          // the same, under job control
 )
 
-func request(op, tid int, addr, data uintptr) error {
-	if _, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(op), uintptr(tid), addr, data, 0, 0); errno != 0 {
+func request(op, tid int, data uintptr) error {
+	if _, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(op), uintptr(tid), 0, data, 0, 0); errno != 0 {
 		return errno
 	}
 	return nil
@@ -88,7 +88,7 @@ func exchange[T any](op, tid int, addr uintptr, data *T) error {
 // exit is then on its way.
 func (th *Thread) run(op int, sig unix.Signal) {
 	th.stop = running
-	_ = request(op, th.ID, 0, uintptr(sig))
+	_ = request(op, th.ID, uintptr(sig))
 }
 
 // account adds a wait that ends now. Waits that overlap count once for the process.
@@ -101,15 +101,15 @@ func (th *Thread) account(since time.Time) {
 
 func (th *Thread) interrupt() {
 	if th.stop == running {
-		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0, 0)
+		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
 	}
 }
 
 // siginfo is the head of the kernel's siginfo_t, as a 64-bit tracer gets it.
 type siginfo struct {
-	signo, errno, code, _ int32
-	addr                  uint64
-	_                     [104]byte
+	signo, _, code, _ int32
+	addr              uint64
+	_                 [104]byte
 }
 
 // siKernel is the si_code of x86's int3.

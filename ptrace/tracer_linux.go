@@ -211,7 +211,7 @@ func (t *Tracer) Freeze() {
 	// the thread. Resuming clears it, and the interrupt stops it again at once.
 	if thread := t.held; thread != nil && thread.stop == atStep {
 		thread.stepping, t.held = false, nil
-		_ = request(unix.PTRACE_INTERRUPT, thread.ID, 0, 0)
+		_ = request(unix.PTRACE_INTERRUPT, thread.ID, 0)
 		t.resume(thread)
 	}
 }

@@ -214,7 +214,7 @@ func (th *Thread) runOne(inst machine.Inst) (status, error) {
 		s, err := th.await()
 		if err != nil || s.event() != unix.PTRACE_EVENT_STOP {
 			if interrupted { // ask again for the stop that was passed over
-				_ = request(unix.PTRACE_INTERRUPT, th.ID, 0, 0)
+				_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
 			}
 			return s, err
 		}

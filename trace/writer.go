@@ -145,10 +145,10 @@ func newBlockWriter(out io.Writer) (*blockWriter, error) {
 
 // write writes a block. An empty one ends the file.
 func (b *blockWriter) write(block []byte) error {
-	// S2 makes a trace a quarter larger than zstd would, in less than half the time.
+	// Snappy makes a trace a third larger than zstd would, in less than half the time.
 	if b.buf = b.buf[:frameSize]; len(block) > 0 {
 		b.buf = roomFor(b.buf, s2.MaxEncodedLen(len(block)))
-		b.buf = b.buf[:frameSize+len(s2.Encode(b.buf[frameSize:cap(b.buf)], block))]
+		b.buf = b.buf[:frameSize+len(s2.EncodeSnappy(b.buf[frameSize:cap(b.buf)], block))]
 	}
 	frame, body := b.buf[:frameSize], b.buf[frameSize:]
 	if max(len(block), len(body)) > maxBlock {

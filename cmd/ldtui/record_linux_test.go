@@ -92,11 +92,10 @@ func (p *process) start() *process {
 	return p
 }
 
-func (p *process) line() string {
+func (p *process) awaitLine() {
 	p.t.Helper()
-	line, err := p.stdout.ReadString('\n')
+	_, err := p.stdout.ReadString('\n')
 	must(p.t, err)
-	return strings.TrimSpace(line)
 }
 
 // finish ends the input, and returns the status and the rest of the output.
@@ -218,7 +217,7 @@ func TestSignalsReachTheProgramAndLeaveAWholeTrace(t *testing.T) {
 	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		for _, sign := range []int{1, -1} { // to ldtui, and to its group
 			p := command(t, c.Dir, "ldtui", "record", "-o", "x", "./app").start()
-			p.line()
+			p.awaitLine()
 			time.Sleep(50 * time.Millisecond)
 			must(t, syscall.Kill(sign*p.Process.Pid, sig))
 			status, _ := p.finish()
@@ -236,7 +235,7 @@ func TestSignalsReachTheProgramAndLeaveAWholeTrace(t *testing.T) {
 func TestASignalToTheGroupArrivesOnce(t *testing.T) {
 	t.Parallel()
 	p := command(t, t.TempDir(), "ldtui", "record", "-o", "x", "sh", "-c", `trap 'echo got' TERM; echo ready; read x; read x; read x; true`).start()
-	p.line()
+	p.awaitLine()
 	time.Sleep(50 * time.Millisecond)
 	must(t, syscall.Kill(-p.Process.Pid, syscall.SIGTERM))
 	time.Sleep(300 * time.Millisecond)
@@ -248,7 +247,7 @@ func TestASignalToTheGroupArrivesOnce(t *testing.T) {
 func TestSuspendingStopsBothAndContinuingResumesBoth(t *testing.T) {
 	t.Parallel()
 	p := command(t, t.TempDir(), "ldtui", "record", "-o", "x", "sh", "-c", `echo $$; read x; echo "$x"; read x; true`).start()
-	p.line()
+	p.awaitLine()
 	for _, sign := range []int{-1, 1} {
 		time.Sleep(300 * time.Millisecond)
 		must(t, syscall.Kill(sign*p.Process.Pid, syscall.SIGTSTP))
@@ -266,7 +265,7 @@ func TestKillingLdtuiLeavesTheProgramRunning(t *testing.T) {
 	c, random := elftest.Build(t, "capture/busy"), rand.New(rand.NewPCG(1, 2))
 	for round := range 30 {
 		p := command(t, c.Dir, "ldtui", "record", "-o", "x", "./app").start()
-		p.line()
+		p.awaitLine()
 		time.Sleep(time.Duration(random.IntN(30000)) * time.Microsecond)
 		must(t, p.Process.Kill())
 		if _, output := p.finish(); output != "ok\n" {
@@ -294,7 +293,7 @@ func TestAnAttachedProcessSurvivesEveryEndOfLdtui(t *testing.T) {
 	c, random := elftest.Build(t, "capture/busy"), rand.New(rand.NewPCG(5, 6))
 	for round := range 30 {
 		program := command(t, c.Dir, "./app").start()
-		program.line()
+		program.awaitLine()
 		// The second ldtui finds what the first has left.
 		for _, sig := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM, syscall.SIGKILL}[round%2:] {
 			p := command(t, c.Dir, "ldtui", "record", "-o", "x", "-p", strconv.Itoa(program.Process.Pid)).start()
@@ -333,7 +332,7 @@ func TestAttachShowsWhatItFindsThenFollowsAndRestores(t *testing.T) {
 	t.Parallel()
 	c := elftest.Build(t, "capture/patched-slot")
 	program := command(t, c.Dir, "./app").start()
-	program.line()
+	program.awaitLine()
 	pid := program.Process.Pid
 	before := code(t, pid)
 	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL, syscall.SIGINT} {
@@ -344,7 +343,7 @@ func TestAttachShowsWhatItFindsThenFollowsAndRestores(t *testing.T) {
 			return err == nil && tr.OfKind(trace.KindBind).Len() > 0
 		})
 		_, _ = io.WriteString(program.stdin, "x")
-		program.line()
+		program.awaitLine()
 		must(t, p.Process.Signal(sig))
 		if status, _ := p.finish(); sig == syscall.SIGKILL {
 			continue

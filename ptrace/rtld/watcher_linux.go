@@ -20,7 +20,6 @@ type watcher struct {
 	explanation  explanation
 	slots        slotReader
 	evidence     *evidence.Gatherer
-	askToLeave   func() // safe from any goroutine
 	relay        *relay // nil without RelaySignals
 
 	images     map[*ptrace.Process]*image

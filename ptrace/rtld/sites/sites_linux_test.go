@@ -56,10 +56,10 @@ func TestEverySiteIsFoundAndTakesAProbe(t *testing.T) {
 			if len(loader.Definitions("_rtld_global")) == 0 {
 				sets["musl"] = sites.Musl(arch, loader, true)
 			} else {
-				real, _ := filepath.EvalSymlinks(path)
+				resolved, _ := filepath.EvalSymlinks(path)
 				sets["ld.so"] = sites.GlibcLoader(arch, loader)
 				for _, name := range []string{"libc.so.6", "libdl.so.2"} {
-					sets[name] = sites.Libc(arch, open(t, filepath.Join(filepath.Dir(real), name)), true, true)
+					sets[name] = sites.Libc(arch, open(t, filepath.Join(filepath.Dir(resolved), name)), true, true)
 				}
 			}
 			found := map[int]bool{}
