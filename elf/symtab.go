@@ -5,8 +5,6 @@ import (
 	"debug/elf"
 	"iter"
 	"math/bits"
-	"slices"
-	"sort"
 	"strings"
 	"sync/atomic"
 )
@@ -61,20 +59,30 @@ func (f *File) SymbolAt(addr uint64) (name string, offset uint64, ok bool) {
 	return x.table.staticSymbol(best.index).Name, addr - best.start, true
 }
 
-// scansBeforeSorting is about how many scans of a table cost as much as sorting it.
-const scansBeforeSorting = 8
+// scansBeforeIndexing is about how many scans of a table cost as much as indexing it.
+const scansBeforeIndexing = 4
 
 // addressIndex finds symbols by address. Most files are asked only for a few
-// initializers, so it sorts nothing until the queries add up.
+// initializers, so it builds nothing until the queries add up.
 type addressIndex struct {
-	table   symbolTable
-	queries atomic.Int64
-	sorted  lazy[[]span]
+	table        symbolTable
+	extentOfFile Range
+	queries      atomic.Int64
+	grid         lazy[addressGrid]
+}
+
+// addressGrid cuts the addresses into equal cells, and lists the symbols that touch
+// each. That takes two passes over the table and no sorting.
+type addressGrid struct {
+	base    uint64
+	shift   int
+	ends    []uint32 // of each cell's part of symbols
+	symbols []uint32
+	large   []uint32 // touch too many cells to be listed in each
 }
 
 type span struct {
 	start, end uint64
-	reach      uint64 // the highest end up to here, once sorted
 	index      uint32
 }
 
@@ -84,29 +92,43 @@ func (f *File) newAddressIndex() *addressIndex {
 		table = f.dyn().symbols
 		table.data = table.data[:f.NumSymbols()*f.pick(16, 24)]
 	}
-	return &addressIndex{table: table}
+	return &addressIndex{table: table, extentOfFile: f.Extent()}
 }
 
-func (x *addressIndex) find(addr uint64) span {
-	var best span
-	if x.queries.Add(1) <= scansBeforeSorting {
-		size, valueAt, wordSize := x.table.pick(16, 24), x.table.pick(4, 8), x.table.wordSize()
-		for i, b := uint32(0), x.table.data; len(b) >= size; i, b = i+1, b[size:] {
-			if addr-x.table.word(b[valueAt:]) > x.table.word(b[valueAt+wordSize:]) {
-				continue
-			}
-			if s, ok := x.span(i); ok {
+func (x *addressIndex) find(addr uint64) (best span) {
+	consider := func(index uint32) {
+		if start, size := x.extent(index); addr-start <= size {
+			if s, ok := x.span(index); ok {
 				best = x.better(best, s, addr)
 			}
 		}
+	}
+	if x.queries.Add(1) <= scansBeforeIndexing {
+		for index := range x.table.len() {
+			consider(index)
+		}
 		return best
 	}
-	spans := *x.sorted.get(x.sort)
-	after := sort.Search(len(spans), func(i int) bool { return spans[i].start > addr })
-	for i := after - 1; i >= 0 && spans[i].reach > addr && spans[i].start >= best.start; i-- {
-		best = x.better(best, spans[i], addr)
+	g := x.grid.get(x.newGrid)
+	for _, index := range g.large {
+		consider(index)
+	}
+	if cell := (addr - g.base) >> g.shift; cell < uint64(len(g.ends)-1) {
+		for _, index := range g.symbols[g.ends[cell]:g.ends[cell+1]] {
+			consider(index)
+		}
 	}
 	return best
+}
+
+// extent reads a symbol's value and size, and nothing else.
+func (x *addressIndex) extent(index uint32) (start, size uint64) {
+	if x.table.wide {
+		b := x.table.data[int(index)*24:][:24]
+		return u64(b[8:]), u64(b[16:])
+	}
+	b := x.table.data[int(index)*16:][:16]
+	return uint64(u32(b[4:])), uint64(u32(b[8:]))
 }
 
 func (x *addressIndex) span(index uint32) (span, bool) {
@@ -115,50 +137,42 @@ func (x *addressIndex) span(index uint32) (span, bool) {
 	return span{start: s.Value, end: s.Value + max(s.Size, 1), index: index}, ok
 }
 
-func (x *addressIndex) sort() []span {
-	spans := make([]span, 0, x.table.len())
-	for i := range x.table.len() {
-		if s, ok := x.span(i); ok {
-			spans = append(spans, s)
+func (x *addressIndex) newGrid() addressGrid {
+	const maxCells = 64 // for one symbol
+	n, size := x.table.len(), x.extentOfFile.Size()
+	g := addressGrid{base: x.extentOfFile.Start, shift: bits.Len64(size / uint64(n+1))}
+	lastCell := size >> g.shift
+	// cells gives the first cell that a symbol touches, and the one after its last.
+	cells := func(index uint32) (first, end uint64) {
+		start, length := x.extent(index)
+		if first = (start - g.base) >> g.shift; first > lastCell || start == 0 && length == 0 { // an import
+			return 0, 0
+		}
+		return first, min((start-g.base+min(length, size))>>g.shift, lastCell) + 1
+	}
+	g.ends = make([]uint32, lastCell+3)
+	for index := range n {
+		first, end := cells(index)
+		if end-first > maxCells {
+			g.large = append(g.large, index)
+			continue
+		}
+		for cell := first; cell < end; cell++ {
+			g.ends[cell+2]++
 		}
 	}
-	spans = sortByStart(spans)
-	var reach uint64
-	for i := range spans {
-		reach = max(reach, spans[i].end)
-		spans[i].reach = reach
+	for i := range g.ends[1:] {
+		g.ends[i+1] += g.ends[i]
 	}
-	return spans
-}
-
-// sortByStart deals the spans into about as many ranges of addresses, and sorts each
-// of those. That takes a fifth of the time of sorting them whole.
-func sortByStart(spans []span) []span {
-	var highest uint64
-	for _, s := range spans {
-		highest = max(highest, s.start)
-	}
-	shift := bits.Len64(highest / uint64(len(spans)+1))
-	ends := make([]uint32, highest>>shift+2)
-	for _, s := range spans {
-		ends[s.start>>shift+1]++
-	}
-	for i := range ends[1:] {
-		ends[i+1] += ends[i]
-	}
-	sorted := make([]span, len(spans))
-	for _, s := range spans {
-		sorted[ends[s.start>>shift]] = s
-		ends[s.start>>shift]++
-	}
-	start := uint32(0)
-	for _, end := range ends {
-		if end-start > 1 {
-			slices.SortFunc(sorted[start:end], func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	g.symbols = make([]uint32, g.ends[len(g.ends)-1])
+	for index := range n {
+		first, end := cells(index)
+		for cell := first; cell < end && end-first <= maxCells; cell++ {
+			g.symbols[g.ends[cell+1]] = index
+			g.ends[cell+1]++
 		}
-		start = end
 	}
-	return sorted
+	return g
 }
 
 // better picks the innermost symbol that holds addr, and among aliases the one

@@ -46,7 +46,7 @@ const (
 	// Events may take freeMemory, and maxExpansion more for each byte of the file,
 	// up to maxMemory.
 	freeMemory   = 512 << 20
-	maxExpansion = 1000
+	maxExpansion = 200
 	maxMemory    = 4 << 30
 )
 

@@ -1,7 +1,6 @@
 package rtld
 
 import (
-	"slices"
 	"time"
 
 	"ldtui/elf"
@@ -11,56 +10,58 @@ import (
 // batchSize is how many bindings are handed out between two looks at the process.
 const batchSize = 128
 
-// batch is bindings that have been seen and not yet explained: either slots or
-// calls. No object may be unloaded before they are.
+// batch is bindings of one object that have been seen and not yet explained. No
+// object may be unloaded before they are.
 type batch struct {
 	binder
-	found bool
-	slots []slotValue // of one object, read after its relocation
-	calls []firstCall // of one process
+	values []uint64
+
+	relocs []elf.Reloc // of eager ones
+
+	indexes []int // of lazy ones, in DT_JMPREL
+	calls   []firstCall
 }
 
 type firstCall struct {
-	time          time.Duration
-	tid           int
-	from          *object
-	index         int // in DT_JMPREL
-	value, caller uint64
+	time   time.Duration
+	tid    int
+	caller uint64
 }
 
 // explanation is a batch's bindings. Their names point into files.
 type explanation struct {
-	binds   []trace.Bind
-	callers [batchSize]trace.Location
-	err     error // a file was cut short, and so binds is
+	binds []trace.Bind
+	err   error // a file was cut short, and so binds is
 
-	slots   [batchSize]slotValue
-	symbols [batchSize]elf.Symbol
+	relocs     []elf.Reloc
+	callers    [batchSize]trace.Location
+	prefetched byte
 }
 
 // newBatch queues an empty batch.
-func (w *watcher) newBatch(b binder, found bool) *batch {
-	fresh := w.spareBatches.take()
-	*fresh = batch{b, found, fresh.slots[:0], fresh.calls[:0]}
-	if b.from != nil {
-		fresh.slots = slices.Grow(fresh.slots, batchSize)
-	}
-	w.enqueue(nil, queued{batch: fresh})
-	return fresh
+func (w *watcher) newBatch(b binder) *batch {
+	old := w.spareBatches.take()
+	*old = batch{b, old.values[:0], old.relocs[:0], old.indexes[:0], old.calls[:0]}
+	w.enqueue(nil, queued{batch: old})
+	return old
 }
 
 func (b *batch) explain(x *explanation) {
-	x.binds = slices.Grow(x.binds[:0], batchSize)
-	b.explainSlots(x)
-	b.explainCalls(x)
+	if x.binds = x.binds[:0]; len(b.calls) > 0 {
+		b.explainCalls(x)
+	} else {
+		b.explainSlots(x)
+	}
 }
 
 func (b *batch) explainSlots(x *explanation) {
+	x.prefetched = b.from.file.Prefetch(b.relocs)
 	var symbol elf.Symbol
 	var last trace.Bind
 	var lastTarget uint64
-	for _, slot := range b.slots {
+	for i, reloc := range b.relocs {
 		// Relocations are sorted by symbol, so many repeat the one before.
+		slot := slotValue{reloc, b.values[i]}
 		target, known := b.target(slot)
 		repeats := known && slot.Symbol == symbol.Index && target == lastTarget && !b.found
 		if lastTarget = target; !repeats {
@@ -77,30 +78,26 @@ func (b *batch) explainSlots(x *explanation) {
 			last = bind
 		}
 		if b.found {
-			b.judge(&bind, slot.Reloc)
+			b.judge(&bind, reloc)
 		}
-		if !b.deferUnresolved(&bind, slot.Reloc) {
+		if !b.deferUnresolved(&bind, reloc) {
 			x.binds = append(x.binds, bind)
 		}
 	}
 }
 
-// explainCalls takes each step for the whole batch before the next. First calls come
-// in no order, so every step misses the cache, and this way the misses overlap.
 func (b *batch) explainCalls(x *explanation) {
-	for i, call := range b.calls {
-		x.slots[i].Reloc, _ = call.from.file.PLTReloc(call.index)
-		x.slots[i].value = call.value
+	file := b.from.file
+	x.relocs, x.prefetched = x.relocs[:0], file.PrefetchPLT(b.indexes)
+	for _, index := range b.indexes {
+		reloc, _ := file.PLTReloc(index)
+		x.relocs = append(x.relocs, reloc)
 	}
+	x.prefetched += file.Prefetch(x.relocs)
 	for i, call := range b.calls {
-		x.symbols[i] = call.from.file.Symbol(x.slots[i].Symbol)
-	}
-	for i, call := range b.calls {
-		x.binds = append(x.binds, call.from.asLazy((&binder{b.image, call.from}).describe(x.slots[i], x.symbols[i])))
-	}
-	for i, call := range b.calls {
-		(&binder{b.image, call.from}).findProvider(&x.binds[i], x.slots[i], x.symbols[i])
+		bind := b.from.asLazy(b.bind(slotValue{x.relocs[i], b.values[i]}))
 		x.callers[i] = b.objectAt(call.caller).glance(call.caller)
-		x.binds[i].Caller = &x.callers[i]
+		bind.Caller = &x.callers[i]
+		x.binds = append(x.binds, bind)
 	}
 }

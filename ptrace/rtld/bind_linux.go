@@ -10,7 +10,8 @@ import (
 // binder explains the values in one object's slots.
 type binder struct {
 	*image
-	from *object
+	from  *object
+	found bool // they were written unobserved, and so by anyone
 }
 
 type slotValue struct {
@@ -50,8 +51,8 @@ func (b *binder) target(reloc slotValue) (addr uint64, known bool) {
 	return 0, false
 }
 
-// findProvider takes the object at the target address if that defines the symbol
-// there. Otherwise it repeats the loader's look-up.
+// findProvider takes the object at the target address. Where that could mislead it
+// checks the object's definition, and if there is none it repeats the loader's look-up.
 func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbol) {
 	class := slot.Class
 	target, known := b.target(slot)
@@ -63,6 +64,11 @@ func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbo
 	}
 	provider, definition := b.from, symbol
 	if !known || !symbol.Defined() || b.from.Base+symbol.Value != target {
+		// An object's first address could also be the end of the one before.
+		if o := b.objectAt(target); o != nil && target != o.Start && !b.found && !b.unusual[symbol.Name] {
+			bind.To = o.Object
+			return
+		}
 		q := elf.NewQuery(symbol.Name, symbol.Version)
 		q.Definition, q.Dlsym = class.WantsDefinition(), b.flavor == trace.Musl
 		if provider, definition = b.definitionAt(target, symbol.Name, q); provider == nil {

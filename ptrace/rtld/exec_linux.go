@@ -66,7 +66,7 @@ func (w *watcher) beginImage(t *thread, stopped ptrace.Stopped, found bool) ([]m
 	if stopped.Identify() != nil {
 		return nil, false
 	}
-	t.image = newImage(t.Process.Space, t.fileSystem())
+	t.image = newImage(t.Process.Space, t.fileSystem(), w.files)
 	root := t.pinRoot(&t.image.fileSystem)
 	aux, mappings := t.auxVector(), t.mappings()
 	exec := &trace.Exec{

@@ -45,10 +45,13 @@ type binary struct {
 type fileCache struct {
 	byID  map[fileID]*binary
 	vdsos map[string]*binary // by machine
+	// unusual has every name that some file defines as IFUNC or GNU_UNIQUE.
+	unusual   map[string]bool
+	unscanned []*elf.File
 }
 
 func newFileCache() *fileCache {
-	return &fileCache{byID: map[fileID]*binary{}, vdsos: map[string]*binary{}}
+	return &fileCache{byID: map[fileID]*binary{}, vdsos: map[string]*binary{}, unusual: map[string]bool{}}
 }
 
 // read takes the results of an open, and closes the descriptor.
@@ -72,9 +75,22 @@ func (c *fileCache) read(fd int, err error) (*binary, error) {
 	if len(c.byID) >= maxCachedFiles {
 		maps.DeleteFunc(c.byID, func(_ fileID, b *binary) bool { return b.hooks == nil })
 	}
+	c.unscanned = append(c.unscanned, file)
 	b := newBinary(file)
 	b.id, c.byID[id] = id, b
 	return b, nil
+}
+
+// scanForUnusual brings c.unusual up to date. It is left until the loader relocates,
+// when it does not wait for ldtui.
+func (c *fileCache) scanForUnusual() {
+	files := c.unscanned
+	c.unscanned = nil
+	for _, file := range files {
+		for name := range file.Unusual() {
+			c.unusual[strings.Clone(name)] = true
+		}
+	}
 }
 
 // newBinary copies the names that it keeps, because the file may be overwritten.

@@ -19,6 +19,7 @@ const maxUnloaded = 256
 // image is one program in one address space, with the objects loaded into it.
 type image struct {
 	fileSystem
+	unusual map[string]bool // the file cache's
 	muslImage
 	space  *ptrace.Space
 	flavor trace.Flavor
@@ -66,9 +67,9 @@ type objectName struct {
 	name      string
 }
 
-func newImage(space *ptrace.Space, fs fileSystem) *image {
+func newImage(space *ptrace.Space, fs fileSystem, files *fileCache) *image {
 	return &image{
-		space: space, fileSystem: fs, flavor: trace.Unknown,
+		space: space, fileSystem: fs, unusual: files.unusual, flavor: trace.Unknown,
 		byID: map[trace.ObjectID]*object{}, byName: map[objectName]trace.ObjectID{}, byLinkMap: map[uint64]trace.ObjectID{},
 	}
 }

@@ -17,12 +17,13 @@ func (w *watcher) boundLazily(t *thread, h *ptrace.Hit) {
 	// Threads that race to a first call each resolve it, and the first one counts.
 	if !o.bound[index] {
 		o.bound[index] = true
-		newest := w.queue.newest()
+		newest, binder := w.queue.newest(), binder{image: t.image, from: o}
 		batch := newest.batch
-		if batch == nil || batch.binder != (binder{image: t.image}) || newest.PID != t.Process.PID || len(batch.calls) == batchSize {
-			batch = w.newBatch(binder{image: t.image}, false)
+		if batch == nil || batch.binder != binder || newest.PID != t.Process.PID || len(batch.calls)%batchSize == 0 {
+			batch = w.newBatch(binder)
 		}
-		batch.calls, w.emitted = append(batch.calls, firstCall{w.now(), t.ID, o, index, h.Args[0], h.Args[3]}), w.now()
+		batch.indexes, batch.values = append(batch.indexes, index), append(batch.values, h.Args[0])
+		batch.calls, w.emitted = append(batch.calls, firstCall{w.now(), t.ID, h.Args[3]}), w.now()
 	}
 	if t.call.slot != 0 {
 		reloc, _ := o.file.PLTReloc(index)

@@ -46,6 +46,7 @@ func (w *watcher) abandonRelocation(t *thread) {
 func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 	o.relocated = true
 	w.findScopes(t, o)
+	w.files.scanForUnusual()
 	file, memory := o.file, w.slots.of(t.space)
 	r.Object, r.Scopes, r.Relative = o.Object, o.scopes, file.NumRelative()
 	if got := file.Value(elf.TagPLTGOT); got != 0 && file.NumPLTRelocs() > 0 && t.flavor != trace.Musl {
@@ -75,10 +76,11 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 		if reloc.Class.TLS() && file.Symbol(reloc.Symbol).Defined() {
 			r.StaticTLS = r.StaticTLS || t.usesStaticTLS(memory, o, reloc)
 		}
-		if batch == nil || len(batch.slots) == batchSize {
-			batch = w.newBatch(binder{image: t.image, from: o}, r.Found)
+		if batch == nil || len(batch.values) == batchSize {
+			batch = w.newBatch(binder{t.image, o, r.Found})
+			batch.relocs, batch.values = slices.Grow(batch.relocs, batchSize), slices.Grow(batch.values, batchSize)
 		}
-		batch.slots = append(batch.slots, slotValue{reloc, value})
+		batch.relocs, batch.values = append(batch.relocs, reloc), append(batch.values, value)
 	}
 	if t.flavor == trace.Musl { // which slots it has deferred must be known by the next dlopen
 		w.deliverAll()

@@ -74,7 +74,7 @@ const nearby = 1024
 // glibc 2.34 the last is in a helper that lies just before __libc_start_main.
 func (f *finder) findMain() {
 	for _, function := range f.exported("__libc_start_main") {
-		f.add(function, function.Start, ptrace.Hook{Kind: StartMain, Wait: true, Args: args(f.arch.Args[0], f.arch.Args[3])})
+		f.add(function, function.Start, ptrace.Hook{Kind: StartMain, Args: args(f.arch.Args[0], f.arch.Args[3])})
 		f.aroundIndirectCalls(function)
 		for _, inst := range function.Insts {
 			if inst.Flow != machine.Call || function.Start-inst.Target >= nearby {
