@@ -2,8 +2,10 @@ package elf
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"runtime/debug"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -11,6 +13,11 @@ import (
 // readLimit is the size up to which copying a file costs little more than
 // mapping it. A copy cannot change, and is freed when it is no longer used.
 const readLimit = 24 << 10
+
+// maxMappedFiles leaves half of Linux's usual limit on mappings to the runtime.
+const maxMappedFiles = 1 << 15
+
+var mappedFiles atomic.Int32
 
 // Open reads the program or library at path. It never blocks on a pipe or a
 // device. A large file stays mapped for the life of the process, so callers
@@ -59,6 +66,9 @@ func contents(fd int) ([]byte, error) {
 		return nil, err
 	}
 	if stat.Size > readLimit {
+		if mappedFiles.Add(1) > maxMappedFiles {
+			return nil, fmt.Errorf("it is past the limit of %d different large files in one run", maxMappedFiles)
+		}
 		return unix.Mmap(fd, 0, int(stat.Size), unix.PROT_READ, unix.MAP_PRIVATE)
 	}
 	data := make([]byte, stat.Size)

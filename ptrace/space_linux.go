@@ -19,7 +19,7 @@ const maxString = 1 << 20
 // Space is an address space and the hooks in it. A vfork child shares its
 // parent's; a fork child gets a copy.
 type Space struct {
-	Arch *machine.Arch // set by [Stopped.Equip]
+	Arch *machine.Arch // set by [Stopped.Identify]
 
 	// mem is /proc/PID/mem. Unlike process_vm_readv it can write code, and it
 	// keeps working when the program makes itself undumpable.

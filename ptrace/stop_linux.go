@@ -42,6 +42,7 @@ func (t *Tracer) handleEventStop(th *Thread, s status) {
 		th.stop = atInterrupt
 		th.undoEINTR()
 		if th.suspended {
+			th.Process.continued = true
 			t.report(JobControl{th, false})
 		}
 		return
@@ -67,14 +68,19 @@ func (t *Tracer) handleSignal(th *Thread, sig unix.Signal) {
 	switch sig {
 	case unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGTRAP, unix.SIGSYS:
 		if fromProcessor {
-			t.report(Signal{Stopped{th}, sig, true, info.addr})
+			t.report(Signal{Stopped: Stopped{th}, Number: sig, Fault: true, Addr: info.addr})
 			return
 		}
 	case unix.SIGSTOP, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU: // these interrupt an untraced call too
+	case unix.SIGCONT:
+		if !th.Process.continued { // or else the suspension has
+			th.undoEINTR()
+		}
+		th.Process.continued = false
 	default:
 		th.undoEINTR()
 	}
-	t.report(Signal{Stopped: Stopped{th}, Number: sig})
+	t.report(Signal{Stopped: Stopped{th}, Number: sig, Own: info.code <= 0 && int(int32(info.addr)) == th.Process.PID})
 }
 
 // resume lets a handled thread go on in the way that its state calls for.
@@ -94,8 +100,7 @@ func (t *Tracer) resume(th *Thread) {
 		th.run(unix.PTRACE_LISTEN, 0)
 		return
 	}
-	// SIGCONT is taken right after the stop that follows a suspension.
-	th.suspended = th.suspended && th.stop == atInterrupt
+	th.suspended = false
 	switch {
 	case th.stepping || th.stepInFlight:
 		th.singleStep(sig)

@@ -20,6 +20,7 @@ type Process struct {
 	threads     map[int]*Thread
 	nested      bool      // it lives in another PID namespace
 	leaving     bool      // it is to be detached once it has halted
+	continued   bool      // it has woken from job control, and is yet to take the SIGCONT
 	sandboxed   bool      // it may have a seccomp filter of its own
 	waiting     []*record // of the threads that wait for its release
 	stalled     []*Thread // the same, in a trap

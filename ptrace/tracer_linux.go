@@ -52,7 +52,7 @@ type Tracer struct {
 	halting   map[*Process]bool // being brought to a full stop
 	ready     []Event           // to hand out before the held thread runs on
 	held      *Thread           // stopped for the event last handed out
-	parked    []*Thread         // stopped for an Attached event
+	parked    []*Thread         // stopped for an Attached event, or by Hit.WaitFor
 	heldSince time.Time         // less the time frozen
 	hit       Hit               // reused for every event
 	frozenAt  time.Time         // zero unless frozen
@@ -226,8 +226,8 @@ func (t *Tracer) thaw() {
 // Kill ends every traced process and waits until they are gone.
 func (t *Tracer) Kill() {
 	for {
-		if t.child != nil {
-			_ = unix.Kill(t.child.PID, unix.SIGKILL)
+		if t.child != nil && unix.Kill(t.child.PID, unix.SIGKILL) != nil {
+			t.child = nil // a set-user-ID program may be beyond reach
 		}
 		for pid := range t.processes {
 			_ = unix.Kill(pid, unix.SIGKILL)

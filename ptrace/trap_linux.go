@@ -195,6 +195,9 @@ func (t *Tracer) passTrap(th *Thread) bool {
 		t.enqueue(s)
 		return false
 	}
+	if inst.Flow == machine.Syscall && th.Process.leaving {
+		th.stop = atInterrupt // as clean a place, and an exec must not begin under the tracer
+	}
 	if th.endStep(); th.stepping && inst.Flow != machine.Syscall {
 		t.held = th
 		t.reportStep(th)

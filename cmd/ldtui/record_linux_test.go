@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -385,7 +386,15 @@ func TestAnOrdinaryUserTracesAndKeepsSetUserIDPrivilege(t *testing.T) {
 	must(t, os.Chmod(dir, 0o777))
 	must(t, os.WriteFile(filepath.Join(dir, "id"), id, 0o755))
 	must(t, os.Chmod(filepath.Join(dir, "id"), 0o755|os.ModeSetuid))
-	for _, argv := range [][]string{{"sh", "-c", "./id -u; id -u"}, {"env", "./id", "-u"}, {"./id", "-u"}} {
+	commands := [][]string{{"sh", "-c", "./id -u; id -u"}, {"env", "./id", "-u"}, {"./id", "-u"}}
+	if runtime.GOARCH == "amd64" { // traps serve this one
+		elftest.Need(t, "/usr/lib32/crt1.o")
+		program, err := os.ReadFile(elftest.Build(t, "capture/run-id", elftest.Flags(elftest.M32)).Path("app"))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, "app32"), program, 0o755))
+		commands = append(commands, []string{"./app32"})
+	}
+	for _, argv := range commands {
 		var outputs []string
 		for _, prefix := range [][]string{nil, {"ldtui", "record", "-o", "x"}} {
 			p := command(t, dir, slices.Concat(prefix, argv)...)

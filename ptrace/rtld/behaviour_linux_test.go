@@ -158,3 +158,14 @@ func TestForkedProcessesBindTheirOwnSlots(t *testing.T) {
 		}
 	}
 }
+
+func TestLeakSanitizerGetsItsTurn(t *testing.T) {
+	t.Parallel()
+	c := elftest.Build(t, "capture/leak-check")
+	o := rtldtest.Options(t, c)
+	tr := rtldtest.Run(t, o)
+	said, err := os.ReadFile(o.Stdio[2].Name())
+	if opens := tr.OfKind(trace.KindDlclose).Len(); err != nil || opens != 2 || rtldtest.Status(tr) != c.Exit || !strings.Contains(string(said), "detected memory leaks") {
+		t.Errorf("%d dlclose calls, status %d, output %s", opens, rtldtest.Status(tr), said)
+	}
+}

@@ -17,7 +17,7 @@ const (
 
 func (w *watcher) signal(t *thread, s ptrace.Signal) {
 	if t.Process.PID == w.rootPID {
-		w.relay.delivered(s.Number)
+		w.relay.delivered(s.Number, s.Own)
 	}
 	switch s.Number {
 	case unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGABRT, unix.SIGTRAP, unix.SIGSYS:

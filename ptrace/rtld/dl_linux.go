@@ -45,18 +45,15 @@ func (w *watcher) enterOpen(t *thread, h *ptrace.Hit) {
 	}
 	t.push(frame{sp: h.SP, start: w.mark(t), data: call, outer: t.loading})
 	t.countOpening(+1)
-	t.loading = loading{namespace: t.namespaceFor(namespace)}
+	t.loading = loading{namespace: min(max(namespace, newNamespace), maxNamespaces)}
 	if call.Name != "" {
 		t.wanted = []trace.Request{{Name: call.Name, By: caller.id(), Reason: trace.ReasonDlopen}}
 	}
 	w.emit(&trace.Enter{Func: call.Func, Name: call.Name, Flags: call.Flags, Caller: call.Caller})
 }
 
-// namespaceFor resolves LM_ID_NEWLM to the first empty namespace, as glibc does.
-func (im *image) namespaceFor(asked int) int {
-	if asked != newNamespace {
-		return min(max(asked, 0), maxNamespaces)
-	}
+// emptyNamespace is what glibc takes for LM_ID_NEWLM, once it holds its lock.
+func (im *image) emptyNamespace() int {
 	if i := slices.IndexFunc(im.namespaces, func(ids []trace.ObjectID) bool { return len(ids) == 0 }); i > 0 {
 		return i
 	}

@@ -14,7 +14,7 @@ import (
 	"ldtui/trace"
 )
 
-// maxCachedFiles bounds the memory of a run that loads ever new files.
+// maxCachedFiles bounds the cache in a run that loads ever new files.
 const maxCachedFiles = 4096
 
 // fileID tells files apart, and a file from its earlier contents.

@@ -19,7 +19,8 @@ const maxUnloaded = 256
 // image is one program in one address space, with the objects loaded into it.
 type image struct {
 	fileSystem
-	unusual map[string]bool // the file cache's
+	checksLeaks bool
+	unusual     map[string]bool // the file cache's
 	muslImage
 	space  *ptrace.Space
 	flavor trace.Flavor

@@ -17,6 +17,9 @@ func (w *watcher) opened(t *thread, h *ptrace.Hit) {
 	if h.Args[1]&unix.O_ACCMODE != unix.O_RDONLY { // LD_DEBUG_OUTPUT
 		return
 	}
+	if t.namespace == newNamespace {
+		t.namespace = t.emptyNamespace()
+	}
 	var r *request
 	w.backdate(t, func() { r = w.requestFor(t, name) })
 	file := &openFile{fd: int32(result), path: t.resolve("cwd", name)}

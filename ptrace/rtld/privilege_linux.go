@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ldtui/ptrace"
+	"ldtui/trace"
 )
 
 // privileged reports whether ldtui may trace a set-user-ID program without the
@@ -58,4 +59,28 @@ func (w *watcher) programTraces(t *thread, h *ptrace.Hit) {
 
 func (w *watcher) sandbox(t *thread, _ *ptrace.Hit) {
 	_ = t.Process.Sandbox() // it fails only if the process has ended
+}
+
+// settingDumpable lets go of a process while its code can still be restored. The
+// memory of its children would be out of reach, with hooks in it.
+func (w *watcher) settingDumpable(t *thread, h *ptrace.Hit) {
+	if h.Args[1] == 0 && !privileged() {
+		w.release(t.Process, "it hides its memory from tracers; run ldtui as root to see it")
+	}
+}
+
+// noteLeakCheck looks for LeakSanitizer, which traces its own process at exit and
+// makes it fail if it cannot. It does so with raw system calls, after the first
+// finalizer, so from now on finalizers have to wait.
+func (w *watcher) noteLeakCheck(t *thread, o *object) {
+	if len(o.file.Definitions("__lsan_do_leak_check")) > 0 {
+		t.checksLeaks = true
+		w.tracer.HoldAtEveryHook()
+	}
+}
+
+func (w *watcher) giveWayToLeakCheck(t *thread) {
+	if _, closing := t.top().data.(*trace.Dlclose); t.checksLeaks && !closing {
+		w.release(t.Process, "it is exiting, and LeakSanitizer has to trace it then")
+	}
 }

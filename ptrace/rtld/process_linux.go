@@ -134,7 +134,9 @@ func (w *watcher) released(p *ptrace.Process) {
 			w.reportUnfinished(t)
 		}
 	}
-	w.cursor.TID = p.PID
+	if w.cursor.TID = p.PID; p.PID == w.rootPID {
+		w.relay.lostSight()
+	}
 	w.emit(&trace.Detach{Reason: reason, Early: singled})
 	w.forgetThreads(p)
 	w.forget(p)

@@ -97,7 +97,7 @@ func (r *relay) run() {
 
 func (r *relay) stop() {
 	if r != nil {
-		r.update(func() { r.ended = true })
+		r.programEnded()
 		close(r.stopped)
 	}
 }
@@ -118,8 +118,6 @@ func (r *relay) update(change func()) {
 func (r *relay) receive(sig unix.Signal) {
 	received := time.Now()
 	state, _ := ptrace.ReadSignals(r.pid)
-	// A program that takes signals with sigwait or signalfd is not seen to.
-	unseen := !r.traced || state.Blocked.Has(sig)
 	fromTerminal := (sig == unix.SIGINT || sig == unix.SIGQUIT || sig == unix.SIGTSTP) && inForeground()
 	fatal := sig == unix.SIGINT || sig == unix.SIGTERM || sig == unix.SIGHUP || sig == unix.SIGQUIT
 	r.update(func() { r.gotFatal = r.gotFatal || fatal })
@@ -131,6 +129,8 @@ func (r *relay) receive(sig unix.Signal) {
 		case unix.SIGCONT:
 			r.toSuspend = false
 		}
+		// A program that takes signals with sigwait or signalfd is not seen to.
+		unseen := !r.traced || state.Blocked.Has(sig)
 		arrived := state.Pending.Has(sig) || received.Sub(r.seen[sig]) < relayWindow || unseen && fromTerminal
 		delete(r.seen, sig)
 		switch {
@@ -154,8 +154,12 @@ func inForeground() bool {
 }
 
 // delivered notes that the program is taking a signal.
-func (r *relay) delivered(sig unix.Signal) {
+func (r *relay) delivered(sig unix.Signal, own bool) {
 	r.update(func() {
+		// An editor that has read Ctrl-Z stops only itself, and the shell waits for ldtui.
+		if own && (sig == unix.SIGTSTP || sig == unix.SIGSTOP) && inForeground() {
+			r.toSuspend = true
+		}
 		if !r.forwarded[sig] {
 			r.seen[sig] = time.Now()
 		}
@@ -167,7 +171,10 @@ func (r *relay) delivered(sig unix.Signal) {
 func (r *relay) suspended(asleep bool) { r.update(func() { r.asleep = asleep }) }
 
 // programEnded notes that there is nobody left to pass signals to.
-func (r *relay) programEnded() { r.update(func() { r.ended = true }) }
+func (r *relay) programEnded() { r.update(func() { r.ended, r.toSuspend = true, false }) }
+
+// lostSight notes that the program runs on untraced.
+func (r *relay) lostSight() { r.update(func() { r.traced = false }) }
 
 // interrupted reports whether ldtui was told to end.
 func (r *relay) interrupted() (told bool) {

@@ -114,6 +114,7 @@ func (w *watcher) enterRoutine(t *thread, h *ptrace.Hit, o *object, r routine) {
 	switch t.running = o.Object; {
 	case r.fini && !o.sawFini:
 		o.sawFini = true
+		w.giveWayToLeakCheck(t)
 		w.emit(&trace.Fini{Object: o.Object})
 	case !r.fini && !o.sawInit:
 		o.sawInit = true

@@ -144,6 +144,7 @@ func (s *Session) run(ctx context.Context, on func(trace.Event) bool, prepare fu
 		// A screen has to learn of a panic, to restore the terminal.
 		defer func() {
 			if cause := recover(); cause != nil {
+				s.w.spare = !s.w.Live
 				err = fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
 			}
 		}()

@@ -33,6 +33,7 @@ type watcher struct {
 	rootPID  int
 	rootPath string // until its first exec is seen
 	attached bool
+	spare    bool // ldtui has failed, and the recorded program should not pay for that
 	startErr error
 	untraced *ptrace.Command // not started yet
 	done     bool
@@ -81,7 +82,7 @@ func newWatcher(o Options) (*watcher, error) {
 
 func (w *watcher) close() {
 	w.relay.stop()
-	if w.attached {
+	if w.attached || w.spare {
 		w.tracer.ReleaseAll()
 		for w.tracer.Next(ptrace.Forever) != (ptrace.Done{}) {
 			continue
@@ -191,6 +192,7 @@ var hitHandlers = [...]func(*watcher, *thread, *ptrace.Hit){
 	sites.ThreadAtExit: (*watcher).threadAtExit,
 	sites.ExecFailed:   (*watcher).execFailed,
 	sites.BeforeExec:   (*watcher).beforeExec,
+	sites.Dumpable:     (*watcher).settingDumpable,
 	sites.Sandbox:      (*watcher).sandbox,
 	sites.Ptrace:       (*watcher).programTraces,
 	sites.Opening:      (*watcher).aboutToOpen,

@@ -29,13 +29,15 @@ func (f *finder) findRestrictions() {
 	}
 	f.atEntry("prctl", sandbox(prSetSeccomp))
 	f.atEntry("prctl", sandbox(prSetTSC))
+	f.atEntry("prctl", ptrace.Hook{Kind: Dumpable, Wait: true, Only: prSetDumpable, Args: arg[:2]})
 	f.atEntry("syscall", sandbox(f.arch.Syscalls.Seccomp))
 }
 
-// The options of prctl after which a probe could be fatal.
+// The options of prctl that matter to a tracer.
 const (
-	prSetSeccomp = 22
-	prSetTSC     = 26
+	prSetDumpable = 4
+	prSetSeccomp  = 22
+	prSetTSC      = 26
 )
 
 func (f *finder) findDlFunctions(holdOpen bool) {

@@ -39,6 +39,7 @@ const (
 	ThreadAtExit // destructor, an address in its object
 	ExecFailed   // path, result, and for execveat the folder's descriptor
 	BeforeExec   // the same, with no result yet
+	Dumpable     // option, value: of prctl
 	Sandbox      // none: the process is about to restrict itself
 	Ptrace       // request, pid
 
