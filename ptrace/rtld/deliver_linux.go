@@ -14,10 +14,10 @@ import (
 // queued is an event, or a batch of bindings, that has not been handed out yet.
 type queued struct {
 	trace.Event
-	file  *elf.File   // of a Load
-	root  *pinnedRoot // of an Exec, when the process has a root folder of its own
-	lazy  *object     // of a Relocate whose unbound slots are yet to be listed
-	batch *batch      // in place of Data
+	file      *elf.File   // of a Load
+	root      *pinnedRoot // of an Exec, when the process has a root folder of its own
+	relocated *object     // of a Relocate
+	batch     *batch      // in place of Data
 }
 
 func (w *watcher) emit(data trace.Data) { w.enqueue(data, queued{}) }
@@ -47,8 +47,8 @@ func (w *watcher) deliver() {
 		next.batch.explain(&w.explanation)
 		w.deliverBatch(next, &w.explanation)
 		return
-	case next.lazy != nil:
-		next.Data.(*trace.Relocate).Unbound = w.unboundSlots(next.lazy)
+	case next.relocated != nil:
+		w.describePLT(next.Data.(*trace.Relocate), next.relocated)
 	}
 	w.enterRoot(&next)
 	defer w.passRoot(next.PID, next.Data)
@@ -61,7 +61,7 @@ func (w *watcher) deliver() {
 // deliverAll empties the queue. The process waits for that or has ended, so a long
 // queue's batches are explained ahead on the processor that it leaves idle.
 func (w *watcher) deliverAll() {
-	const long, ahead = 16, 4
+	const long, ahead = 16, 24
 	var explained, spare chan *explanation
 	if batches := w.queue.batches(); len(batches) >= long {
 		explained, spare = make(chan *explanation, ahead), make(chan *explanation, ahead)

@@ -52,17 +52,15 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 	if got := file.Value(elf.TagPLTGOT); got != 0 && file.NumPLTRelocs() > 0 && t.flavor != trace.Musl {
 		r.Resolver, _ = memory.read(o.Base+got+2*t.space.Arch.WordSize, int(t.space.Arch.WordSize))
 	}
-	var item queued
 	if r.Lazy = r.Resolver != 0; r.Lazy {
-		item.lazy, o.bound = o, make([]bool, file.NumPLTRelocs())
+		o.bound = make([]bool, file.NumPLTRelocs())
 	} else {
 		r.Why = w.whyEager(t, o)
 	}
-	r.PLT0 = o.address(file.PLT().Header)
 	for reloc := range file.LocalTLSRelocs() {
 		r.StaticTLS = r.StaticTLS || t.usesStaticTLS(memory, o, reloc)
 	}
-	w.enqueue(r, item) // it is complete before it is handed out
+	w.enqueue(r, queued{relocated: o})
 
 	var batch *batch
 	for reloc := range file.Relocs() {
@@ -94,6 +92,13 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 // waitsForCall reports whether a relocation of a lazy object is left to the resolver.
 func (o *object) waitsForCall(reloc elf.Reloc) bool {
 	return reloc.PLT && reloc.Class == elf.ClassJumpSlot && (o.file.Target.Machine != elf.ARM64 || !o.file.Symbol(reloc.Symbol).VariantPCS())
+}
+
+// describePLT completes r with what the file alone tells.
+func (w *watcher) describePLT(r *trace.Relocate, o *object) {
+	if r.PLT0 = o.address(o.file.PLT().Header); r.Lazy {
+		r.Unbound = w.unboundSlots(o)
+	}
 }
 
 func (w *watcher) unboundSlots(o *object) []trace.Slot {

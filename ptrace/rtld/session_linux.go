@@ -46,7 +46,7 @@ type Options struct {
 
 const (
 	// lull is how long the process has to be quiet before queued events go out.
-	lull      = 15 * time.Microsecond
+	lull      = 40 * time.Microsecond
 	maxQueued = 1 << 12
 
 	idleDelay = 100 * time.Millisecond
