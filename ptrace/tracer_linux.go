@@ -43,7 +43,7 @@ type Tracer struct {
 	hooks     []*Hook // by the index in a probe's tag
 	lastToken uint32
 	woken     atomic.Bool
-	childNews chan os.Signal
+	closing   chan struct{}
 	relayDone chan struct{}
 
 	statuses  []status          // reaped and not yet handled
@@ -66,7 +66,7 @@ func New() (*Tracer, error) {
 		byProbeID: map[probeID]*Thread{},
 		strangers: map[int]stranger{},
 		halting:   map[*Process]bool{},
-		childNews: make(chan os.Signal, 1),
+		closing:   make(chan struct{}),
 		relayDone: make(chan struct{}),
 	}
 	var err error
@@ -75,11 +75,18 @@ func New() (*Tracer, error) {
 	}
 	// The tracer sleeps on the ring, not in wait4. SIGCHLD usually interrupts
 	// that sleep directly; this catches the ones that arrive just before it.
-	signal.Notify(t.childNews, unix.SIGCHLD)
 	go func() {
+		childNews := make(chan os.Signal, 1)
+		signal.Notify(childNews, unix.SIGCHLD)
+		defer signal.Stop(childNews)
 		defer close(t.relayDone)
-		for range t.childNews {
+		for {
 			t.ring.wake()
+			select {
+			case <-childNews:
+			case <-t.closing:
+				return
+			}
 		}
 	}()
 	return t, nil
@@ -89,8 +96,7 @@ func New() (*Tracer, error) {
 // that were not released or killed first run on when the calling thread exits.
 // [Tracer.Wake] must not be called afterwards.
 func (t *Tracer) Close() {
-	signal.Stop(t.childNews)
-	close(t.childNews)
+	close(t.closing)
 	<-t.relayDone
 	t.dismissStrangers(0)
 	t.ring.close()

@@ -17,7 +17,7 @@ type bucket struct {
 }
 
 func newNameTable() nameTable {
-	return nameTable{seed: maphash.MakeSeed(), ends: []uint32{0}, buckets: make([]bucket, 512)}
+	return nameTable{seed: maphash.MakeSeed(), ends: []uint32{0}, buckets: make([]bucket, 1024)}
 }
 
 // is reports whether id, which may be stale or zero, stands for name.
@@ -38,7 +38,7 @@ func (t *nameTable) intern(name string) (id uint32, old bool) {
 		t.bytes, t.ends = t.bytes[:0], t.ends[:1]
 		clear(t.buckets)
 	}
-	if len(t.ends) > len(t.buckets)/2 {
+	if len(t.ends) > len(t.buckets)*3/4 {
 		t.grow()
 	}
 	id = uint32(len(t.ends))
@@ -63,7 +63,7 @@ func (t *nameTable) place(b bucket) {
 
 func (t *nameTable) grow() {
 	old := t.buckets
-	t.buckets = make([]bucket, 2*len(old))
+	t.buckets = make([]bucket, min(4*len(old), 2*maxNames)) // each step costs fresh pages
 	for _, b := range old {
 		if b.id != 0 {
 			t.place(b)

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -28,7 +30,6 @@ var workloads = []struct {
 	{name: "idle"},
 	{name: "libraries-2000"},
 	{name: "threads-200"},
-	{name: "cycles-100000"},
 }
 
 func workload(b *testing.B, name string, argv []string) elftest.Case {
@@ -104,6 +105,30 @@ func BenchmarkCommands(b *testing.B) {
 				b.ReportMetric(resident, "MB")
 			}
 			b.ReportMetric(median(times), "ms")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+// BenchmarkRecorderMemory reports the most memory that record holds, apart from
+// mapped files, by sampling it every millisecond.
+func BenchmarkRecorderMemory(b *testing.B) {
+	for name, argv := range map[string][]string{"ffmpeg": {"ffmpeg", "-version"}, "cycles-100000": nil} {
+		b.Run(name, func(b *testing.B) {
+			c, peak := workload(b, name, argv), 0
+			for b.Loop() {
+				p := command(b, c.Dir, slices.Concat([]string{"ldtui", "record", "-o", "/dev/null"}, c.Argv)...)
+				must(b, p.Start())
+				for ; !procStatusHas(p.Process.Pid, "zombie"); time.Sleep(time.Millisecond) {
+					status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+					_, sizes, _ := strings.Cut(string(status), "RssAnon:")
+					var anonymous, files, shared int
+					_, _ = fmt.Sscanf(sizes, "%d kB\nRssFile: %d kB\nRssShmem: %d", &anonymous, &files, &shared)
+					peak = max(peak, anonymous+shared)
+				}
+				must(b, p.Wait())
+			}
+			b.ReportMetric(float64(peak)/1024, "MB")
 			b.ReportMetric(0, "ns/op")
 		})
 	}

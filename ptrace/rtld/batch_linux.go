@@ -1,6 +1,7 @@
 package rtld
 
 import (
+	"slices"
 	"time"
 
 	"ldtui/elf"
@@ -47,7 +48,7 @@ func (w *watcher) newBatch(b binder) *batch {
 }
 
 func (b *batch) explain(x *explanation) {
-	if x.binds = x.binds[:0]; len(b.calls) > 0 {
+	if x.binds = slices.Grow(x.binds[:0], len(b.values)); len(b.calls) > 0 {
 		b.explainCalls(x)
 	} else {
 		b.explainSlots(x)
@@ -88,7 +89,7 @@ func (b *batch) explainSlots(x *explanation) {
 
 func (b *batch) explainCalls(x *explanation) {
 	file := b.from.file
-	x.relocs, x.prefetched = x.relocs[:0], file.PrefetchPLT(b.indexes)
+	x.relocs, x.prefetched = slices.Grow(x.relocs[:0], len(b.calls)), file.PrefetchPLT(b.indexes)
 	for _, index := range b.indexes {
 		reloc, _ := file.PLTReloc(index)
 		x.relocs = append(x.relocs, reloc)

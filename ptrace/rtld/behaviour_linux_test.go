@@ -161,6 +161,8 @@ func TestForkedProcessesBindTheirOwnSlots(t *testing.T) {
 
 func TestLeakSanitizerGetsItsTurn(t *testing.T) {
 	t.Parallel()
+	elftest.Need(t, "cc")
+	elftest.Need(t, strings.TrimSpace(elftest.Output(t, "cc", "-print-file-name=libasan.so")))
 	c := elftest.Build(t, "capture/leak-check")
 	o := rtldtest.Options(t, c)
 	tr := rtldtest.Run(t, o)

@@ -1,6 +1,8 @@
 package rtld
 
 import (
+	"slices"
+
 	"ldtui/ptrace"
 	"ldtui/trace"
 )
@@ -20,7 +22,10 @@ func (w *watcher) boundLazily(t *thread, h *ptrace.Hit) {
 		newest, binder := w.queue.newest(), binder{image: t.image, from: o}
 		batch := newest.batch
 		if batch == nil || batch.binder != binder || newest.PID != t.Process.PID || len(batch.calls)%batchSize == 0 {
-			batch = w.newBatch(binder)
+			full := batch != nil && len(batch.calls) == batchSize
+			if batch = w.newBatch(binder); full { // more are coming
+				batch.indexes, batch.values, batch.calls = slices.Grow(batch.indexes, batchSize), slices.Grow(batch.values, batchSize), slices.Grow(batch.calls, batchSize)
+			}
 		}
 		batch.indexes, batch.values = append(batch.indexes, index), append(batch.values, h.Args[0])
 		batch.calls, w.emitted = append(batch.calls, firstCall{w.now(), t.ID, h.Args[3]}), w.now()
