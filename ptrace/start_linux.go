@@ -27,11 +27,17 @@ type Command struct {
 // Start runs a program. The first event is its [Exec]. The error is a
 // unix.Errno when exec or ptrace failed.
 func (t *Tracer) Start(c Command) (*Process, error) {
+	attributes := &syscall.SysProcAttr{Setsid: c.Terminal, Setctty: c.Terminal, Ctty: 1}
+	if !c.Untraced {
+		// Should the tracer die first, the child would ask init to trace it, and stay
+		// stopped for ever. seizeChild takes the signal away again.
+		attributes.Ptrace, attributes.Pdeathsig = true, unix.SIGKILL
+	}
 	pid, err := syscall.ForkExec(c.Path, c.Argv, &syscall.ProcAttr{
 		Dir:   c.Dir,
 		Env:   c.Env,
 		Files: []uintptr{c.Stdio[0].Fd(), c.Stdio[1].Fd(), c.Stdio[2].Fd()},
-		Sys:   &syscall.SysProcAttr{Ptrace: !c.Untraced, Setsid: c.Terminal, Setctty: c.Terminal, Ctty: 1},
+		Sys:   attributes,
 	})
 	if err != nil {
 		return nil, err
@@ -60,7 +66,8 @@ func (t *Tracer) Start(c Command) (*Process, error) {
 // stopped for good if the tracer died just then.
 func (th *Thread) seizeChild() error {
 	const napSeconds = 3
-	if err := th.awaitStop(unix.PTRACE_CONT, func(s status) bool { return s.StopSignal() == unix.SIGTRAP }); err != nil {
+	trapped := func(s status) bool { return s.StopSignal() == unix.SIGTRAP }
+	if err := th.awaitStop(unix.PTRACE_CONT, trapped); err != nil {
 		return err
 	}
 	// Some kernels let ForkExec return while the child still shares the tracer's
@@ -75,16 +82,27 @@ func (th *Thread) seizeChild() error {
 	if space.Arch = saved.arch(); saved.pc() == 0 { // 32-bit Arm has fewer registers
 		return ErrForeign
 	}
-	nap := slices.Concat(space.Arch.Syscall, space.Arch.Trap)
-	entry := make([]byte, len(nap))
-	r, timespec := saved, saved.sp()-machine.RedZone
-	*r.at(space.Arch.SyscallNumber) = uint64(space.Arch.Syscalls.Nanosleep)
-	*r.at(space.Arch.SyscallArgs[0].Base), *r.at(space.Arch.SyscallArgs[1].Base) = timespec, 0
+	arch, timespec := space.Arch, saved.sp()-machine.RedZone
+	code := slices.Concat(arch.Syscall, arch.Trap)
+	entry := make([]byte, len(code))
 	if space.Read(saved.pc(), entry) != nil {
 		return ErrUnreadable
 	}
-	if err := errors.Join(space.writeWord(timespec, napSeconds), space.write(saved.pc(), nap), th.setRegisters(&r)); err != nil {
+	prepareCall := func(number int64, arg uint64) error {
+		r := saved
+		*r.at(arch.SyscallNumber), *r.at(arch.SyscallArgs[0].Base), *r.at(arch.SyscallArgs[1].Base) = uint64(number), arg, 0
+		return th.setRegisters(&r)
+	}
+	err = errors.Join(space.writeWord(timespec, napSeconds), space.write(saved.pc(), code), prepareCall(arch.Syscalls.Prctl, unix.PR_SET_PDEATHSIG))
+	if err != nil {
 		return fmt.Errorf("prepare the program: %w", err)
+	}
+	th.run(unix.PTRACE_CONT, 0)
+	if err := th.awaitStop(unix.PTRACE_CONT, trapped); err != nil {
+		return err
+	}
+	if prepareCall(arch.Syscalls.Nanosleep, timespec) != nil {
+		return errGone
 	}
 	th.run(unix.PTRACE_DETACH, 0)
 	if err := request(unix.PTRACE_SEIZE, th.ID, options); err != nil {

@@ -2,8 +2,8 @@
 // threads reach hooks. It knows nothing about loaders.
 //
 // The kernel takes ptrace requests only from the thread that attached, so a
-// [Tracer] and all that it hands out belong to one goroutine, which must have
-// called runtime.LockOSThread. Only [Tracer.Wake] is safe from elsewhere.
+// [Tracer] and all that it hands out belong to one goroutine, which [Go]
+// starts. Only [Tracer.Wake] is safe from elsewhere.
 package ptrace
 
 import (

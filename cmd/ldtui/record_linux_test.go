@@ -379,10 +379,10 @@ func TestAnOrdinaryUserTracesAndKeepsSetUserIDPrivilege(t *testing.T) {
 	}
 	path, err := built()
 	must(t, err)
-	dir := filepath.Join(filepath.Dir(path), "anyone")
+	dir, err := os.MkdirTemp(filepath.Dir(path), "anyone")
+	must(t, err)
 	id, err := os.ReadFile("/usr/bin/id")
 	must(t, err)
-	must(t, os.Mkdir(dir, 0o755))
 	must(t, os.Chmod(dir, 0o777))
 	must(t, os.WriteFile(filepath.Join(dir, "id"), id, 0o755))
 	must(t, os.Chmod(filepath.Join(dir, "id"), 0o755|os.ModeSetuid))

@@ -41,7 +41,7 @@ var ARM64 = &Arch{
 	SyscallArgs:   []Operand{{Base: X0}, {Base: X0 + 1}, {Base: X0 + 2}, {Base: X0 + 3}, {Base: X0 + 4}, {Base: X0 + 5}},
 	Syscalls: Syscalls{
 		Open: -1, Openat: 56, Close: 57, Writev: 66, Mmap: 222, Mprotect: 226, Munmap: 215,
-		Execve: 221, Execveat: 281, Nanosleep: 101, Seccomp: 277,
+		Execve: 221, Execveat: 281, Nanosleep: 101, Prctl: 167, Seccomp: 277,
 	},
 	MmapUnit: 1,
 	Timeouts: map[int64]Timeout{

@@ -17,7 +17,7 @@ var I386 = &Arch{
 	SyscallArgs:   []Operand{{Base: BX}, {Base: CX}, {Base: DX}, {Base: SI}, {Base: DI}, {Base: BP}},
 	Syscalls: Syscalls{
 		Open: 5, Openat: 295, Close: 6, Writev: 146, Mmap: 192, Mprotect: 125, Munmap: 91,
-		Execve: 11, Execveat: 358, Nanosleep: 162, Seccomp: 354,
+		Execve: 11, Execveat: 358, Nanosleep: 162, Prctl: 172, Seccomp: 354,
 	},
 	MmapUnit: 4096, // it is mmap2
 	Timeouts: map[int64]Timeout{

@@ -48,7 +48,7 @@ type Syscalls struct {
 	Open, Openat, Close, Writev int64
 	Mmap, Mprotect, Munmap      int64
 	Execve, Execveat            int64
-	Nanosleep, Seccomp          int64
+	Nanosleep, Prctl, Seccomp   int64
 }
 
 // Timeout is the argument of a system call that holds its relative timeout.

@@ -55,7 +55,7 @@ var AMD64 = &Arch{
 	SyscallArgs:   []Operand{{Base: DI}, {Base: SI}, {Base: DX}, {Base: R10}, {Base: R8}, {Base: R9}},
 	Syscalls: Syscalls{
 		Open: 2, Openat: 257, Close: 3, Writev: 20, Mmap: 9, Mprotect: 10, Munmap: 11,
-		Execve: 59, Execveat: 322, Nanosleep: 35, Seccomp: 317,
+		Execve: 59, Execveat: 322, Nanosleep: 35, Prctl: 157, Seccomp: 317,
 	},
 	MmapUnit: 1,
 	Timeouts: map[int64]Timeout{

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -77,12 +76,11 @@ type Session struct {
 // begin makes a session, and runs start on its tracer thread.
 func begin(o Options, start func(*Session) error) (*Session, error) {
 	s := &Session{calls: make(chan func())}
-	go func() {
-		runtime.LockOSThread() // never unlocked: the thread ends with the session
+	ptrace.Go(func() {
 		for call := range s.calls {
 			call()
 		}
-	}()
+	})
 	var err error
 	s.onTracerThread(func() {
 		if s.w, err = newWatcher(o); err != nil {
