@@ -62,11 +62,11 @@ func (t *Tracer) Start(c Command) (*Process, error) {
 
 // seizeChild trades PTRACE_TRACEME, which is all that Go can start a child
 // with, for PTRACE_SEIZE, which job control and interrupts need. In between the
-// child is untraced, so it is put to sleep. SIGSTOP would do, but would leave it
-// stopped for good if the tracer died just then.
+// child is untraced, so it is put to sleep, which unlike SIGSTOP leaves no mark. Last
+// it is made to clear its death signal.
 func (th *Thread) seizeChild() error {
-	const napSeconds = 3
-	trapped := func(s status) bool { return s.StopSignal() == unix.SIGTRAP }
+	const napSeconds = 3600
+	trapped := func(s status) bool { return s.isSignal() && s.StopSignal() == unix.SIGTRAP }
 	if err := th.awaitStop(unix.PTRACE_CONT, trapped); err != nil {
 		return err
 	}
@@ -83,26 +83,21 @@ func (th *Thread) seizeChild() error {
 		return ErrForeign
 	}
 	arch, timespec := space.Arch, saved.sp()-machine.RedZone
-	code := slices.Concat(arch.Syscall, arch.Trap)
+	call := slices.Concat(arch.Syscall, arch.Trap)
+	code := slices.Concat(call, call) // at the first, arm64 would restart the nap
 	entry := make([]byte, len(code))
 	if space.Read(saved.pc(), entry) != nil {
 		return ErrUnreadable
 	}
-	prepareCall := func(number int64, arg uint64) error {
+	prepareCall := func(offset int, number int64, arg uint64) error {
 		r := saved
+		r.setPC(saved.pc() + uint64(offset))
 		*r.at(arch.SyscallNumber), *r.at(arch.SyscallArgs[0].Base), *r.at(arch.SyscallArgs[1].Base) = uint64(number), arg, 0
 		return th.setRegisters(&r)
 	}
-	err = errors.Join(space.writeWord(timespec, napSeconds), space.write(saved.pc(), code), prepareCall(arch.Syscalls.Prctl, unix.PR_SET_PDEATHSIG))
+	err = errors.Join(space.writeWord(timespec, napSeconds), space.write(saved.pc(), code), prepareCall(0, arch.Syscalls.Nanosleep, timespec))
 	if err != nil {
 		return fmt.Errorf("prepare the program: %w", err)
-	}
-	th.run(unix.PTRACE_CONT, 0)
-	if err := th.awaitStop(unix.PTRACE_CONT, trapped); err != nil {
-		return err
-	}
-	if prepareCall(arch.Syscalls.Nanosleep, timespec) != nil {
-		return errGone
 	}
 	th.run(unix.PTRACE_DETACH, 0)
 	if err := request(unix.PTRACE_SEIZE, th.ID, options); err != nil {
@@ -110,6 +105,13 @@ func (th *Thread) seizeChild() error {
 	}
 	th.interrupt()
 	if err := th.awaitInterrupt(); err != nil {
+		return err
+	}
+	if prepareCall(len(call), arch.Syscalls.Prctl, unix.PR_SET_PDEATHSIG) != nil {
+		return errGone
+	}
+	th.run(unix.PTRACE_CONT, 0)
+	if err := th.awaitStop(unix.PTRACE_CONT, trapped); err != nil {
 		return err
 	}
 	return errors.Join(th.setRegisters(&saved), space.write(saved.pc(), entry))
