@@ -379,7 +379,7 @@ func TestAnOrdinaryUserTracesAndKeepsSetUserIDPrivilege(t *testing.T) {
 	}
 	path, err := built()
 	must(t, err)
-	dir, err := os.MkdirTemp(filepath.Dir(path), "anyone")
+	dir, err := os.MkdirTemp(filepath.Dir(path), "anyone") //nolint:usetesting // another user cannot enter t.TempDir
 	must(t, err)
 	id, err := os.ReadFile("/usr/bin/id")
 	must(t, err)
