@@ -19,16 +19,14 @@ import (
 type Loader struct {
 	Musl bool
 
-	root     string
+	root     Root
 	target   elf.Target
 	defaults func() []string
 	cache    func() *Cache
 }
 
 // NewLoader describes the loader in file, which programs name by interpreter.
-// The root is put before every path that is read: it is empty, or a folder such
-// as /proc/PID/root.
-func NewLoader(root, interpreter string, file *elf.File) *Loader {
+func NewLoader(root Root, interpreter string, file *elf.File) *Loader {
 	l := &Loader{Musl: isMusl(file), root: root, target: file.Target}
 	l.defaults = sync.OnceValue(func() []string {
 		if l.Musl {
@@ -41,7 +39,7 @@ func NewLoader(root, interpreter string, file *elf.File) *Loader {
 			return &Cache{}
 		}
 		// The loader, too, goes on without a cache that it cannot read.
-		data, _ := elf.Contents(root + CachePath)
+		data, _ := elf.Contents(root.Path(CachePath))
 		return ParseCache(data)
 	})
 	return l
@@ -121,7 +119,7 @@ func (l *Loader) PreloadFile() []string {
 	if l.Musl {
 		return nil
 	}
-	data, _ := elf.Contents(l.root + PreloadPath)
+	data, _ := elf.Contents(l.root.Path(PreloadPath))
 	var names []string
 	for line := range strings.Lines(string(data)) {
 		line, _, _ = strings.Cut(line, "#")
@@ -141,7 +139,7 @@ func (l *Loader) muslDefaults(interpreter string) []string {
 	if path.IsAbs(interpreter) {
 		prefix = path.Dir(path.Dir(interpreter))
 	}
-	data, err := elf.Contents(l.root + path.Join(prefix, "etc", "ld-musl-"+muslArch(l.target)+".path"))
+	data, err := elf.Contents(l.root.Path(path.Join(prefix, "etc", "ld-musl-"+muslArch(l.target)+".path")))
 	if errors.Is(err, fs.ErrNotExist) {
 		return []string{"/lib", "/usr/local/lib", "/usr/lib"}
 	}

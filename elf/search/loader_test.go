@@ -56,13 +56,16 @@ func TestFilesAreReadUnderTheRoot(t *testing.T) {
 	const glibcLoader = "/lib64/ld-linux-x86-64.so.2"
 	elftest.Need(t, muslLoader, glibcLoader)
 	root := t.TempDir()
-	writeUnder(t, root, "/opt/etc/ld-musl-x86_64.path", "/a:/b\n/c\n")
+	writeUnder(t, root, "/elsewhere/etc/ld-musl-x86_64.path", "/a:/b\n/c\n")
+	if err := os.Symlink("/elsewhere", root+"/opt"); err != nil {
+		t.Fatal(err)
+	}
 	writeUnder(t, root, search.PreloadPath, "a.so b.so # c.so\n\td.so:e.so")
-	glibc := search.NewLoader(root, glibcLoader, open(t, glibcLoader))
-	musl := search.NewLoader(root, "/opt"+muslLoader, open(t, muslLoader))
+	glibc := search.NewLoader(search.Root(root), glibcLoader, open(t, glibcLoader))
+	musl := search.NewLoader(search.Root(root), "/opt"+muslLoader, open(t, muslLoader))
 	for want, got := range map[string][]string{
 		"/a|/b|/c":                       musl.Defaults(),
-		"/lib|/usr/local/lib|/usr/lib":   search.NewLoader(root, muslLoader, open(t, muslLoader)).Defaults(),
+		"/lib|/usr/local/lib|/usr/lib":   search.NewLoader(search.Root(root), muslLoader, open(t, muslLoader)).Defaults(),
 		"a.so|b.so|d.so|e.so":            glibc.PreloadFile(),
 		"/my|lib.so|a.so,b.so\tc.so":     glibc.SplitPreload("/my lib.so::a.so,b.so\tc.so"),
 		"/my|lib.so|a.so,b.so|tabbed.so": musl.SplitPreload("/my lib.so::a.so,b.so\ttabbed.so"),

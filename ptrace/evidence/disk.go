@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ldtui/elf"
+	"ldtui/elf/search"
 )
 
 // maxEntries is the most names read from one folder.
@@ -15,7 +16,7 @@ const maxEntries = 20000
 
 // disk reads files by the paths that a process knows them by.
 type disk struct {
-	root     string
+	root     search.Root
 	files    map[string]cached[*elf.File]
 	listings map[string]cached[listing]
 }
@@ -29,13 +30,6 @@ type cached[T any] struct {
 // listing is what a folder holds, sorted.
 type listing struct{ files, folders []string }
 
-func (g *Gatherer) disk(root string) *disk {
-	if g.disks[root] == nil {
-		g.disks[root] = &disk{root: root, files: map[string]cached[*elf.File]{}, listings: map[string]cached[listing]{}}
-	}
-	return g.disks[root]
-}
-
 // offLimits reports whether a path may mean something else to ldtui than to the
 // process, or do something when it is read.
 func offLimits(name string) bool {
@@ -48,7 +42,7 @@ func (d *disk) stat(name string) fs.FileInfo {
 	if offLimits(name) {
 		return nil
 	}
-	info, _ := os.Stat(d.root + name)
+	info, _ := os.Stat(d.root.Path(name))
 	return info
 }
 
@@ -57,7 +51,7 @@ func (d *disk) linkTarget(name string) string {
 	if offLimits(name) {
 		return ""
 	}
-	target, _ := os.Readlink(d.root + name)
+	target, _ := d.root.Readlink(name)
 	return target
 }
 
@@ -73,7 +67,7 @@ func (d *disk) open(name string) (*elf.File, error) {
 	if c, ok := d.files[name]; ok && unchanged(c.stat, info) {
 		return c.value, nil
 	}
-	f, err := elf.Open(d.root + name)
+	f, err := elf.Open(d.root.Path(name))
 	if err == nil {
 		d.files[name] = cached[*elf.File]{info, f}
 	}
@@ -102,7 +96,7 @@ func (d *disk) firstLine(name string) string {
 	if info := d.stat(name); info == nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	data, _ := elf.Contents(d.root + name)
+	data, _ := elf.Contents(d.root.Path(name))
 	line, _, _ := strings.Cut(string(data[:min(len(data), limit)]), "\n")
 	return line
 }
@@ -116,7 +110,7 @@ func (d *disk) list(dir string) listing {
 		return c.value
 	}
 	// The slash fails the open if the folder has just become something else.
-	folder, err := os.Open(d.root + dir + "/")
+	folder, err := os.Open(d.root.Path(dir) + "/")
 	if err != nil {
 		return listing{}
 	}

@@ -57,7 +57,7 @@ func onNoexecMount(name string) *trace.BadFile {
 func (d *disk) noexec(name string) bool {
 	const stNoexec = 8 // ST_NOEXEC, which x/sys defines only for Linux
 	var stat unix.Statfs_t
-	return unix.Statfs(d.root+name, &stat) == nil && stat.Flags&stNoexec != 0
+	return unix.Statfs(d.root.Path(name), &stat) == nil && stat.Flags&stNoexec != 0
 }
 
 // damagedFiles looks, after a crash, for a mapped file that lacks some of its pages.

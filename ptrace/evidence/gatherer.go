@@ -20,7 +20,7 @@ type Gatherer struct {
 	processes map[int]*process
 	files     map[*elf.File]*file
 	exports   exports
-	disks     map[string]*disk // by root
+	disks     map[search.Root]*disk
 	loaders   map[loaderKey]*search.Loader
 	compared  map[comparison]bool
 	dug       map[failure]bool
@@ -35,16 +35,12 @@ func New() *Gatherer {
 	return &Gatherer{
 		processes: map[int]*process{},
 		files:     map[*elf.File]*file{},
-		disks:     map[string]*disk{},
+		disks:     map[search.Root]*disk{},
 		loaders:   map[loaderKey]*search.Loader{},
 		compared:  map[comparison]bool{},
 		dug:       map[failure]bool{},
 	}
 }
-
-// SetRoot gives the folder to put before a process's paths, for one in a chroot
-// or another mount namespace. Its children inherit it.
-func (g *Gatherer) SetRoot(pid int, prefix string) { g.process(pid).disk = g.disk(prefix) }
 
 // Observe takes the run's next event and returns the evidence that belongs right
 // after it. For a Load, loaded is the object's file, or nil if it is unreadable.

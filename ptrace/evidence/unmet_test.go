@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ldtui/elf/search"
 	"ldtui/ptrace/evidence"
 	"ldtui/trace"
 )
@@ -22,7 +23,7 @@ func newProber(t *testing.T, root, dir string) prober {
 	t.Helper()
 	s := newStartup(t, "true")
 	p := prober{evidence.New(), s.loads[len(s.loads)-1].Path}
-	p.SetRoot(1, root)
+	p.SetRoot(1, search.Root(root))
 	p.Observe(trace.Event{PID: 1, Data: &trace.Exec{Dir: dir}}, nil)
 	p.Observe(trace.Event{PID: 1, Data: &trace.Load{Object: 1, Role: trace.RoleProgram, Path: filepath.Join(dir, "app")}}, s.files[0])
 	return p
@@ -51,10 +52,13 @@ func check(t *testing.T, errs ...error) {
 func TestNearMissesAreLibrariesUnderTheRoot(t *testing.T) {
 	root := t.TempDir()
 	p, dir := newProber(t, root, "/srv/app"), filepath.Join(root, "srv/app")
-	check(t,
+	library, err := os.ReadFile(p.libc)
+	check(t, err,
 		os.MkdirAll(filepath.Join(dir, "deps"), 0o700),
-		os.Symlink(p.libc, filepath.Join(dir, "deps/libx.so.1")),
-		unix.Mkfifo(filepath.Join(dir, "libx.so.1"), 0o600), // opening it would block
+		os.WriteFile(filepath.Join(root, "only-inside"), library, 0o600),
+		os.Symlink("/only-inside", filepath.Join(dir, "deps/libx.so.1")),
+		os.Symlink(p.libc, filepath.Join(dir, "deps/libx.so.5")), // only outside
+		unix.Mkfifo(filepath.Join(dir, "libx.so.1"), 0o600),      // opening it would block
 		os.Symlink("/dev/zero", filepath.Join(dir, "libx.so.2")),
 		os.WriteFile(filepath.Join(dir, "libx.so.3"), []byte("text"), 0o600),
 		os.Symlink("libx.so.4", filepath.Join(dir, "libx.so.4")),

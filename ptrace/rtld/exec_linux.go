@@ -150,7 +150,7 @@ func (w *watcher) register(t *thread, file *binary, base uint64, describe func(*
 	return o
 }
 
-func (b *binary) searchModel(root, path string) *search.Loader {
+func (b *binary) searchModel(root search.Root, path string) *search.Loader {
 	if root != "" || b.search != nil && b.search.Musl {
 		return search.NewLoader(root, path, b.File)
 	}
@@ -173,7 +173,7 @@ func flavorOf(file *binary) trace.Flavor {
 // isScript reports whether the name given to exec is a #! file that led to program.
 func (t *thread) isScript(named string, program *binary) bool {
 	var st unix.Stat_t
-	if strings.HasPrefix(named, "/proc/") || strings.HasPrefix(named, "/dev/") || unix.Stat(t.root+named, &st) != nil || identify(&st) == program.id {
+	if strings.HasPrefix(named, "/proc/") || strings.HasPrefix(named, "/dev/") || unix.Stat(t.root.Path(named), &st) != nil || identify(&st) == program.id {
 		return false
 	}
 	fd, err := t.open(named)

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"ldtui/elf/search"
 )
 
 // maxLinks is the kernel's own bound on a chain of symbolic links.
@@ -39,7 +41,7 @@ func tidy(path string) string {
 
 // fileSystem is how a process's view of the files differs from ldtui's.
 type fileSystem struct {
-	root   string // put before a path of the process to open it; empty if they agree
+	root   search.Root
 	chroot string // how /proc spells the process's root, when that is not "/"
 }
 
@@ -53,9 +55,9 @@ func (t *thread) fileSystem() fileSystem {
 		return fileSystem{}
 	}
 	if chroot, _ := os.Readlink(root); len(chroot) > 1 {
-		return fileSystem{root, chroot}
+		return fileSystem{search.Root(root), chroot}
 	}
-	return fileSystem{root: root}
+	return fileSystem{root: search.Root(root)}
 }
 
 // inRoot turns a path from /proc into the process's own name for it.
@@ -68,16 +70,7 @@ func (fs fileSystem) inRoot(path string) string {
 
 // open opens a file by the process's name for it. It never blocks.
 func (fs fileSystem) open(path string) (int, error) {
-	if fs.root == "" {
-		return unix.Open(path, readFlags, 0)
-	}
-	root, err := unix.Open(fs.root, unix.O_PATH|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return -1, err
-	}
-	defer unix.Close(root)
-	// Absolute symbolic links must start from the process's root too.
-	return unix.Openat2(root, path, &unix.OpenHow{Flags: readFlags, Resolve: unix.RESOLVE_IN_ROOT})
+	return unix.Open(fs.root.Path(path), readFlags, 0)
 }
 
 const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
@@ -89,7 +82,7 @@ func (fs fileSystem) links(path, final string) (chain []string) {
 	}
 	// A link in /proc/self would be ldtui's own.
 	for len(chain) < maxLinks && filepath.Base(path) != filepath.Base(final) && !strings.HasPrefix(path, "/proc/") && !strings.HasPrefix(path, "/dev/") {
-		target, err := os.Readlink(fs.root + path)
+		target, err := fs.root.Readlink(path)
 		if err != nil {
 			break
 		}
@@ -105,7 +98,7 @@ func (fs fileSystem) linkerName(path string, id fileID) string {
 	stem, _, versioned := strings.Cut(filepath.Base(path), ".so.")
 	name := filepath.Dir(path) + "/" + stem + ".so"
 	var st unix.Stat_t
-	if versioned && unix.Stat(fs.root+name, &st) == nil && identify(&st) == id {
+	if versioned && unix.Stat(fs.root.Path(name), &st) == nil && identify(&st) == id {
 		return name
 	}
 	return ""

@@ -38,7 +38,7 @@ func privilegeReason(path string) string {
 }
 
 func (w *watcher) beforeExec(t *thread, h *ptrace.Hit) {
-	if path := t.execPath(h); losesPrivilege(t.root + path) {
+	if path := t.execPath(h); losesPrivilege(t.root.Path(path)) {
 		w.release(t.Process, privilegeReason(path))
 	}
 }

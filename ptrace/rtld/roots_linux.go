@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ldtui/elf/search"
 	"ldtui/trace"
 )
 
@@ -22,7 +23,7 @@ func (t *thread) pinRoot(fs *fileSystem) *pinnedRoot {
 	if fs.root == "" {
 		return nil
 	}
-	folder, err := unix.Open(fs.root, unix.O_PATH|unix.O_CLOEXEC, 0)
+	folder, err := unix.Open(string(fs.root), unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
@@ -32,7 +33,9 @@ func (t *thread) pinRoot(fs *fileSystem) *pinnedRoot {
 	return pin
 }
 
-func (r *pinnedRoot) path() string { return "/proc/self/fd/" + strconv.Itoa(r.folder) }
+func (r *pinnedRoot) path() search.Root {
+	return search.Root("/proc/self/fd/" + strconv.Itoa(r.folder))
+}
 
 // useRoot notes which root a process has, if any of its own. It is called as the
 // events are handed out.
