@@ -71,7 +71,8 @@ func Run(screen Screen) error {
 	}
 	ended, stop := signal.NotifyContext(context.Background(), unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
 	defer stop()
-	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(dropEndlessSuspend))
+	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(ownSuspend))
+	defer suspendOnSignal(program)()
 	defer context.AfterFunc(ended, program.Quit)()
 	_, err := program.Run()
 	return cmp.Or(err, context.Cause(ended))
@@ -79,17 +80,6 @@ func Run(screen Screen) error {
 
 // framesPerSecond is as high as Bubble Tea goes. A frame waits for the next tick.
 const framesPerSecond = 120
-
-// dropEndlessSuspend ignores Ctrl-Z when no shell is there to resume ldtui, as
-// under `docker run` or `ssh -t`.
-func dropEndlessSuspend(_ tea.Model, msg tea.Msg) tea.Msg {
-	if _, ok := msg.(tea.SuspendMsg); ok {
-		if session, err := unix.Getsid(0); err != nil || session == unix.Getpgrp() {
-			return nil
-		}
-	}
-	return msg
-}
 
 // App fits a screen to a terminal's size and colours.
 type App struct {

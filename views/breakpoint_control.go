@@ -6,6 +6,7 @@ import (
 
 	"ldtui/trace"
 	"ldtui/views/text"
+	"ldtui/views/timeline"
 	"ldtui/views/ui"
 )
 
@@ -20,6 +21,14 @@ func (d *Debugger) breakpointAt() func(trace.Event) (Breakpoint, bool) {
 			}
 		}
 		return Breakpoint{}, false
+	}
+}
+
+func (d *Debugger) anyBreakpoint() timeline.Match {
+	breakpointAt := d.breakpointAt()
+	return func(e trace.Event) bool {
+		_, hit := breakpointAt(e)
+		return hit
 	}
 }
 

@@ -123,16 +123,10 @@ func (d *Debugger) stepEvent(by direction) {
 
 func (d *Debugger) nextLandmark(by direction) { d.travel(by, timeline.Landmark, nil) }
 
-func (d *Debugger) resume(by direction) {
-	d.travelWithBreakpoints(by, func(trace.Event) bool { return false })
-}
+func (d *Debugger) resume(by direction) { d.travelWithBreakpoints(by, nil) }
 
 func (d *Debugger) travelWithBreakpoints(by direction, goal timeline.Match) {
-	breakpointAt := d.breakpointAt()
-	d.travel(by, func(e trace.Event) bool {
-		_, hit := breakpointAt(e)
-		return hit || goal(e)
-	}, func() { d.travelWithBreakpoints(by, goal) })
+	d.travel(by, d.anyBreakpoint().Or(goal), func() { d.travelWithBreakpoints(by, goal) })
 }
 
 func (d *Debugger) runToMain(by direction) {
@@ -183,11 +177,15 @@ func (d *Debugger) runToCall(by direction) {
 		d.say(ui.Warn, "Calls never go through this slot: it is for the variable "+symbol+".")
 		return
 	}
-	d.begin(move{missed: "No other call to " + symbol + " that way. " + noSteps})
+	d.travelToCall(by, slot, symbol)
+}
+
+func (d *Debugger) travelToCall(by direction, slot uint64, symbol string) {
+	d.begin(move{missed: "No other call to " + symbol + " that way. " + noSteps, again: func() { d.travelToCall(by, slot, symbol) }})
 	if by == backwards {
-		d.tl.BackToCall(slot)
+		d.tl.BackToCall(slot, d.anyBreakpoint())
 	} else {
-		d.tl.RunToCall(slot)
+		d.tl.RunToCall(slot, d.anyBreakpoint())
 	}
 }
 

@@ -109,6 +109,11 @@ func (u *user) stepThroughCall() (roles []trace.StepRole) {
 	return roles
 }
 
+func TestRunningToACallStopsAtABreakpointOnTheWay(t *testing.T) {
+	u := debug(t, target(fixture(t, "tour"))).keys("m 2 / dlclose enter b dlopen enter t").sees("Breakpoint dlopen")
+	u.keys("b dlopen enter t").at(trace.KindStep, "").sees("dlclose@plt")
+}
+
 func TestFirstAndSecondCallWithEveryKindOfPLT(t *testing.T) {
 	for name, c := range map[string]struct {
 		tool, flags string

@@ -15,7 +15,7 @@ func (d *Debugger) mapsPane(s scene, inside area) *content {
 	maps := s.Maps()
 	home, moment := 0, trace.None
 	for i, m := range maps {
-		if m.Changed > moment && (m.By != trace.ByLdtui || m.Changed == s.Seq()) {
+		if m.Changed > moment && (m.Object != 0 || m.By == trace.ByLoader || m.Changed == s.Seq()) {
 			home, moment = i, m.Changed
 		}
 	}

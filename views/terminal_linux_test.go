@@ -100,6 +100,12 @@ func (term *terminal) currentModes() unix.Termios {
 
 func (term *terminal) press(keys string) { _, _ = term.master.WriteString(keys) } // a lost key shows as a wait that fails
 
+func (term *terminal) signalJob(sig unix.Signal) {
+	if err := unix.IoctlSetInt(int(term.master.Fd()), unix.TIOCSIG, int(sig)); err != nil {
+		term.t.Fatal(err)
+	}
+}
+
 // await gives the output up to some text, and forgets it.
 func (term *terminal) await(text string) string {
 	term.t.Helper()
@@ -150,14 +156,21 @@ func TestTheTerminalIsRestored(t *testing.T) {
 }
 
 func TestSuspendAndResume(t *testing.T) {
-	term := inTerminal(t, `set -m; "$0"; echo back at the shell; read -r _; fg`)
-	term.await("quit")
-	term.press("\x1a")
-	term.awaitRestored("back at the shell")
-	term.press("\n")
-	term.await("Objects")
-	term.press("q")
-	term.awaitRestored("ended: <nil>")
+	for name, suspend := range map[string]func(*terminal){
+		"ctrl+z":  func(term *terminal) { term.press("\x1a") },
+		"SIGTSTP": func(term *terminal) { term.signalJob(unix.SIGTSTP) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			term := inTerminal(t, `set -m; "$0"; echo back at the shell; read -r _; fg`)
+			term.await("quit")
+			suspend(term)
+			term.awaitRestored("back at the shell")
+			term.press("\n")
+			term.await("Objects")
+			term.press("q")
+			term.awaitRestored("ended: <nil>")
+		})
+	}
 }
 
 func TestNoTerminalPointsToRecord(t *testing.T) {

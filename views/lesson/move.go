@@ -77,7 +77,7 @@ func (m move) make(tl *timeline.Timeline) error {
 		if err != nil {
 			return err
 		}
-		begin = func() { tl.RunToCall(slot.Addr) }
+		begin = func() { tl.RunToCall(slot.Addr, nil) }
 	case m.kind == trace.KindStep:
 		begin, tries = func() { tl.Step(false) }, maxSteps
 	}

@@ -23,6 +23,11 @@ func Any(trace.Event) bool { return true }
 // Landmark matches the events for which [trace.IsLandmark] holds.
 func Landmark(e trace.Event) bool { return trace.IsLandmark(e.Data) }
 
+// Or matches what either does. A nil other adds nothing.
+func (m Match) Or(other Match) Match {
+	return func(e trace.Event) bool { return other != nil && other(e) || m(e) }
+}
+
 // OfKind matches the events of one kind.
 func OfKind(k trace.Kind) Match { return func(e trace.Event) bool { return e.Data.Kind() == k } }
 
@@ -69,20 +74,21 @@ func (tl *Timeline) Step(into bool) {
 // StepBack starts a move to the previous recorded instruction, if there is one.
 func (tl *Timeline) StepBack() { tl.move(motion{match: OfKind(trace.KindStep), by: -1, exact: true}) }
 
-// RunToCall starts a move to the next call through a slot of the current process.
-func (tl *Timeline) RunToCall(slot uint64) {
+// RunToCall starts a move to the next call through a slot of the current process,
+// or to an event on the way that sooner matches.
+func (tl *Timeline) RunToCall(slot uint64, sooner Match) {
 	pid := tl.State().Process().PID
 	tl.move(motion{
-		match: callThrough(tl.trace, slot), by: 1, exact: true,
+		match: callThrough(tl.trace, slot).Or(sooner), by: 1, exact: true,
 		drive: func(ctx context.Context, p Process, on func(trace.Event) bool) error {
 			return p.RunToCall(ctx, pid, slot, on)
 		},
 	})
 }
 
-// BackToCall starts a move to the previous recorded call through a slot.
-func (tl *Timeline) BackToCall(slot uint64) {
-	tl.move(motion{match: callThrough(tl.trace, slot), by: -1, exact: true})
+// BackToCall is the same for the previous recorded call.
+func (tl *Timeline) BackToCall(slot uint64, sooner Match) {
+	tl.move(motion{match: callThrough(tl.trace, slot).Or(sooner), by: -1, exact: true})
 }
 
 // callThrough matches the first step of a call through a slot.
