@@ -95,23 +95,27 @@ func (f *File) table(tag Tag) []byte {
 // dynamicTables are the tables that every symbol query needs. Finding them
 // touches none of their pages.
 type dynamicTables struct {
-	symbols   symbolTable // runs on past its end, which nothing records
-	versym    []byte
-	gnuHash   []byte
-	sysvHash  []byte
-	pltRelocs relocTable
+	symbols  symbolTable // runs on past its end, which nothing records
+	versym   []byte
+	gnuHash  []byte
+	sysvHash []byte
+
+	pltRelocs, dataRelocs relocTable
+	relativeRun           int // entries left out of dataRelocs
 }
 
 func (f *File) dyn() *dynamicTables { return f.tables.get(f.findTables) }
 
 func (f *File) findTables() dynamicTables {
-	return dynamicTables{
+	t := dynamicTables{
 		symbols:   symbolTable{image{f.table(elf.DT_SYMTAB), f.wide}, f.table(elf.DT_STRTAB)},
 		versym:    f.table(elf.DT_VERSYM),
 		gnuHash:   f.table(elf.DT_GNU_HASH),
 		sysvHash:  f.table(elf.DT_HASH),
 		pltRelocs: f.relocTable(elf.DT_JMPREL, elf.DT_PLTRELSZ, Tag(f.Value(elf.DT_PLTREL)) == elf.DT_RELA),
 	}
+	t.dataRelocs, t.relativeRun = f.dataRelocs(&t.pltRelocs)
+	return t
 }
 
 func (f *File) text(tag Tag) string {

@@ -1,8 +1,8 @@
 package elf
 
-// Prefetch brings into the processor's cache what [File.Symbol] and [File.Word] will
-// read for the relocations. Those miss the cache one after another, where the short
-// loops here miss it side by side. The result only keeps the reads from being dropped.
+// Prefetch brings into the processor's cache what [File.Symbol], [File.Word] and
+// [PLT.Stub] will read for the relocations. Those miss the cache one after another, where
+// the short loops here miss it side by side. The result only keeps the reads from being dropped.
 func (f *File) Prefetch(relocs []Reloc) (sum byte) {
 	const cacheLine = 64
 	t := f.dyn()
@@ -23,15 +23,11 @@ func (f *File) Prefetch(relocs []Reloc) (sum byte) {
 			sum += byteAt(f.data, relocs[i].Offset-last.Addr+last.Offset)
 		}
 	}
-	return sum
-}
-
-// PrefetchPLT is the same for [File.PLTReloc].
-func (f *File) PrefetchPLT(indexes []int) (sum byte) {
-	table := &f.dyn().pltRelocs
-	size := table.entrySize()
-	for _, index := range indexes {
-		sum += byteAt(table.data, uint64(index*size))
+	stubs := f.PLT().Stubs
+	for i := range relocs {
+		if fromEnd := t.pltRelocs.len() - int(relocs[i].Index); fromEnd > 0 && fromEnd <= len(stubs) {
+			sum += byte(stubs[len(stubs)-fromEnd].Slot)
+		}
 	}
 	return sum
 }

@@ -13,7 +13,8 @@ type Reloc struct {
 	Addend int64  // on i386, taken from the slot where the class has one
 	Symbol uint32 // an index for [File.Symbol]; zero for none
 	Type   uint32
-	PLT    bool // from DT_JMPREL, the only table that can be bound lazily
+	Index  uint32 // for [File.AppendRelocs]; those of DT_JMPREL come first
+	PLT    bool   // from DT_JMPREL, the only table that can be bound lazily
 }
 
 // relocTable is an array of Rel or Rela entries.
@@ -55,14 +56,14 @@ func (f *File) relocTable(addr, size Tag, addends bool) relocTable {
 
 // dataRelocs returns DT_RELA or DT_REL, less the run of relative relocations at
 // its start, which it counts without touching them.
-func (f *File) dataRelocs() (table relocTable, skipped int) {
+func (f *File) dataRelocs(plt *relocTable) (table relocTable, skipped int) {
 	addr, size, count := elf.DT_RELA, elf.DT_RELASZ, elf.DT_RELACOUNT
 	if f.Value(size) == 0 {
 		addr, size, count = elf.DT_REL, elf.DT_RELSZ, elf.DT_RELCOUNT
 	}
 	table = f.relocTable(addr, size, addr == elf.DT_RELA)
 	// Some linkers count the PLT's relocations in both tables.
-	if overlap := f.Value(elf.DT_JMPREL) - f.Value(addr); f.NumPLTRelocs() > 0 {
+	if overlap := f.Value(elf.DT_JMPREL) - f.Value(addr); plt.len() > 0 {
 		table.data = window(table.data, 0, overlap)
 	}
 	skipped = int(min(f.Value(count), uint64(table.len())))
@@ -83,10 +84,13 @@ func (f *File) decodeReloc(r *Reloc, table *relocTable, b []byte) {
 // relocs yields the relocations after the relative run, with or without a symbol.
 func (f *File) relocs(symbolic bool) iter.Seq[Reloc] {
 	return func(yield func(Reloc) bool) {
-		data, _ := f.dataRelocs()
-		for n, table := range [...]*relocTable{&data, &f.dyn().pltRelocs} {
+		t := f.dyn()
+		for n, table := range [...]*relocTable{&t.dataRelocs, &t.pltRelocs} {
 			r, size := Reloc{PLT: n == 1}, table.entrySize()
-			for b := table.data; len(b) >= size; b = b[size:] {
+			if !r.PLT {
+				r.Index = uint32(t.pltRelocs.len())
+			}
+			for b := table.data; len(b) >= size; b, r.Index = b[size:], r.Index+1 {
 				if symbol, _ := table.info(b); (symbol != 0) != symbolic {
 					continue
 				}
@@ -123,9 +127,24 @@ func (f *File) PLTReloc(index int) (r Reloc, ok bool) {
 	if index < 0 || index >= table.len() {
 		return Reloc{}, false
 	}
-	r.PLT = true
+	r.PLT, r.Index = true, uint32(index)
 	f.decodeReloc(&r, table, table.data[index*table.entrySize():])
 	return r, true
+}
+
+// AppendRelocs appends the relocations that have the given Index.
+func (f *File) AppendRelocs(relocs []Reloc, indexes []uint32) []Reloc {
+	t := f.dyn()
+	inPLT := uint32(t.pltRelocs.len())
+	for _, index := range indexes {
+		relocs = append(relocs, Reloc{PLT: index < inPLT, Index: index})
+		table := &t.pltRelocs
+		if index >= inPLT {
+			table, index = &t.dataRelocs, index-inPLT
+		}
+		f.decodeReloc(&relocs[len(relocs)-1], table, table.data[int(index)*table.entrySize():])
+	}
+	return relocs
 }
 
 // The tags of packed relative relocations, which debug/elf lacks.
@@ -136,7 +155,7 @@ const (
 
 // NumRelative counts the relocations that name no symbol, with those in DT_RELR.
 func (f *File) NumRelative() int {
-	_, count := f.dataRelocs()
+	count := f.dyn().relativeRun
 	for range f.relocs(false) {
 		count++
 	}

@@ -85,6 +85,7 @@ type ring struct {
 	clock     clock
 	placement placement
 	lastCPU   uint32    // of the newest record
+	reached   uint32    // its index, plus one
 	batch     []*record // collected and not yet handed out, newest first
 }
 
@@ -150,10 +151,15 @@ func (r *ring) collect() bool {
 	if cpu := processor(); r.tracerCPU.Load() != cpu {
 		r.tracerCPU.Store(cpu)
 	}
-	if len(r.batch) > 0 || r.newest.Load() == 0 {
-		return len(r.batch) > 0
+	if len(r.batch) > 0 {
+		return true
 	}
-	for i := r.newest.Swap(0); i-1 < recordCount && len(r.batch) < recordCount; i = r.records[i-1].next {
+	if r.newest.Load() == 0 {
+		r.rewind()
+		return false
+	}
+	r.reached = r.newest.Swap(0)
+	for i := r.reached; i-1 < recordCount && len(r.batch) < recordCount; i = r.records[i-1].next {
 		r.batch = append(r.batch, &r.records[i-1])
 	}
 	r.clock.calibrate()
@@ -164,6 +170,16 @@ func (r *ring) collect() bool {
 		}
 	}
 	return true
+}
+
+// rewind sends probes back to the start of a ring that is empty, because each page
+// that is used costs a fault in every process. They pass by a record that is still claimed.
+func (r *ring) rewind() {
+	const enough = 64
+	if r.reached > enough {
+		r.claimed.Store(0)
+		r.reached = 0
+	}
 }
 
 // next returns the oldest collected record, or nil.

@@ -18,6 +18,8 @@ import (
 const (
 	// Forever is a timeout for [Tracer.Next] that does not pass.
 	Forever = time.Duration(1 << 62)
+	// Backlog is one that takes only what the tracer has gathered already.
+	Backlog = time.Duration(-1)
 
 	// spinTime is how long the tracer polls before it sleeps. A loader at work
 	// reaches hooks more often than this, and waking a sleeper costs more than
@@ -122,7 +124,7 @@ func (t *Tracer) Next(timeout time.Duration) Event {
 		if event := t.pending(); event != nil {
 			return event
 		}
-		if t.woken.Load() && t.woken.Swap(false) {
+		if timeout == Backlog || t.woken.Load() && t.woken.Swap(false) {
 			return nil
 		}
 		if t.poll() {

@@ -15,7 +15,6 @@ type encoder struct {
 	time      time.Duration
 	pid, tid  int
 	names     nameTable
-	lastName  [maxFields]uint32 // spares most look-ups of versions and types
 	addresses [maxFields]uint64
 
 	home    string // to look out for
@@ -69,13 +68,8 @@ func (e *encoder) text(_ string, s *string) {
 	if *s == "" {
 		return
 	}
-	id, old := e.lastName[e.field], true
-	if !e.names.is(id, *s) {
-		id, old = e.names.intern(*s)
-		e.lastName[e.field] = id
-	}
-	if old {
-		e.put(wireName, uint64(id-1)<<1|1)
+	if index, old := e.names.intern(*s); old {
+		e.put(wireName, uint64(index)<<1|1)
 	} else {
 		e.put(wireName, uint64(len(*s))<<1)
 		e.buf = append(e.buf, *s...)

@@ -2,73 +2,57 @@ package trace
 
 import "hash/maphash"
 
-// nameTable numbers the names that a writer has stored. Unlike a map it holds no
-// pointers, so it is cheap to grow and keeps none of the caller's memory alive.
+// nameTable numbers the names that a writer has stored. It knows each by a seeded
+// 64-bit hash alone, since a copy of every name would be most of a recorder's memory.
+// The odds that two in a full table share one are below one in a billion.
 type nameTable struct {
-	seed    maphash.Seed
-	bytes   []byte
-	ends    []uint32 // of each name in bytes, after a leading zero
-	buckets []bucket // open addressing; the length is a power of two
+	seed   maphash.Seed
+	hashes []uint64
+	bytes  int // in all the names
+	// buckets use open addressing. Each holds an index+1 under the top bits of its
+	// hash, or zero. The length is a power of two.
+	buckets []uint32
 }
 
-type bucket struct {
-	hash uint32
-	id   uint32 // a name's index+1; zero when free
-}
+const indexMask = 2*maxNames - 1
 
 func newNameTable() nameTable {
-	return nameTable{seed: maphash.MakeSeed(), ends: []uint32{0}, buckets: make([]bucket, 1024)}
+	// Pages cost nothing until they are written, while growing copies them.
+	return nameTable{seed: maphash.MakeSeed(), hashes: make([]uint64, 0, maxNames), buckets: make([]uint32, 1024)}
 }
 
-// is reports whether id, which may be stale or zero, stands for name.
-func (t *nameTable) is(id uint32, name string) bool {
-	return id != 0 && int(id) < len(t.ends) && string(t.bytes[t.ends[id-1]:t.ends[id]]) == name
-}
+func tagOf(hash uint64) uint32 { return uint32(hash>>32) &^ indexMask }
 
-// intern gives a name's index+1, and whether the name was there already.
-func (t *nameTable) intern(name string) (id uint32, old bool) {
-	hash := uint32(maphash.String(t.seed, name))
-	mask := uint32(len(t.buckets) - 1)
-	for i := hash & mask; t.buckets[i].id != 0; i = (i + 1) & mask {
-		if b := t.buckets[i]; b.hash == hash && t.is(b.id, name) {
-			return b.id, true
+// intern gives a name's index, and whether the name was there already.
+func (t *nameTable) intern(name string) (index uint32, old bool) {
+	hash, mask := maphash.String(t.seed, name), uint64(len(t.buckets)-1)
+	for i := hash & mask; t.buckets[i] != 0; i = (i + 1) & mask {
+		if index = (t.buckets[i] ^ tagOf(hash)) - 1; index < indexMask && t.hashes[index] == hash {
+			return index, true
 		}
 	}
-	if len(t.ends) > maxNames || len(t.bytes) >= maxNameBytes {
-		t.bytes, t.ends = t.bytes[:0], t.ends[:1]
+	if len(t.hashes) >= maxNames || t.bytes >= maxNameBytes {
+		t.hashes, t.bytes = t.hashes[:0], 0
 		clear(t.buckets)
 	}
-	if len(t.ends) > len(t.buckets)*3/4 {
-		t.grow()
-	}
-	id = uint32(len(t.ends))
-	if len(t.bytes) > blockSize && cap(t.bytes) < maxNameBytes {
-		// Pages cost nothing until they are written, while growing copies them.
-		t.bytes = append(make([]byte, 0, maxNameBytes+blockSize), t.bytes...)
-	}
-	t.bytes = append(roomFor(t.bytes, len(name)), name...)
-	t.ends = append(roomFor(t.ends, 1), uint32(len(t.bytes)))
-	t.place(bucket{hash, id})
-	return id, false
-}
-
-func (t *nameTable) place(b bucket) {
-	mask := uint32(len(t.buckets) - 1)
-	i := b.hash & mask
-	for t.buckets[i].id != 0 {
-		i = (i + 1) & mask
-	}
-	t.buckets[i] = b
-}
-
-func (t *nameTable) grow() {
-	old := t.buckets
-	t.buckets = make([]bucket, min(4*len(old), 2*maxNames)) // each step costs fresh pages
-	for _, b := range old {
-		if b.id != 0 {
-			t.place(b)
+	if len(t.hashes) >= len(t.buckets)*3/4 {
+		t.buckets = make([]uint32, 4*len(t.buckets)) // each step costs fresh pages
+		for i := range t.hashes {
+			t.place(i)
 		}
 	}
+	t.hashes, t.bytes = append(t.hashes, hash), t.bytes+len(name)
+	t.place(len(t.hashes) - 1)
+	return uint32(len(t.hashes) - 1), false
+}
+
+func (t *nameTable) place(index int) {
+	hash, mask := t.hashes[index], uint64(len(t.buckets)-1)
+	i := hash & mask
+	for t.buckets[i] != 0 {
+		i = (i + 1) & mask
+	}
+	t.buckets[i] = tagOf(hash) | uint32(index+1)
 }
 
 // roomFor makes room for n more items by doubling. Append grows a large slice by

@@ -15,12 +15,15 @@ const batchSize = 128
 // object may be unloaded before they are.
 type batch struct {
 	binder
-	values []uint64
+	size    int
+	indexes [batchSize]uint32 // of the relocations
+	values  [batchSize]uint64
+	calls   []firstCall // of lazy ones
+}
 
-	relocs []elf.Reloc // of eager ones
-
-	indexes []int // of lazy ones, in DT_JMPREL
-	calls   []firstCall
+func (b *batch) add(index uint32, value uint64) {
+	b.indexes[b.size], b.values[b.size] = index, value
+	b.size++
 }
 
 type firstCall struct {
@@ -42,13 +45,16 @@ type explanation struct {
 // newBatch queues an empty batch.
 func (w *watcher) newBatch(b binder) *batch {
 	old := w.spareBatches.take()
-	*old = batch{b, old.values[:0], old.relocs[:0], old.indexes[:0], old.calls[:0]}
+	old.binder, old.size, old.calls = b, 0, old.calls[:0]
 	w.enqueue(nil, queued{batch: old})
 	return old
 }
 
 func (b *batch) explain(x *explanation) {
-	if x.binds = slices.Grow(x.binds[:0], len(b.values)); len(b.calls) > 0 {
+	file := b.from.file
+	x.relocs = file.AppendRelocs(slices.Grow(x.relocs[:0], batchSize), b.indexes[:b.size])
+	x.binds, x.prefetched = slices.Grow(x.binds[:0], batchSize), file.Prefetch(x.relocs)
+	if len(b.calls) > 0 {
 		b.explainCalls(x)
 	} else {
 		b.explainSlots(x)
@@ -56,11 +62,10 @@ func (b *batch) explain(x *explanation) {
 }
 
 func (b *batch) explainSlots(x *explanation) {
-	x.prefetched = b.from.file.Prefetch(b.relocs)
 	var symbol elf.Symbol
 	var last trace.Bind
 	var lastTarget uint64
-	for i, reloc := range b.relocs {
+	for i, reloc := range x.relocs {
 		// Relocations are sorted by symbol, so many repeat the one before.
 		slot := slotValue{reloc, b.values[i]}
 		target, known := b.target(slot)
@@ -88,13 +93,6 @@ func (b *batch) explainSlots(x *explanation) {
 }
 
 func (b *batch) explainCalls(x *explanation) {
-	file := b.from.file
-	x.relocs, x.prefetched = slices.Grow(x.relocs[:0], len(b.calls)), file.PrefetchPLT(b.indexes)
-	for _, index := range b.indexes {
-		reloc, _ := file.PLTReloc(index)
-		x.relocs = append(x.relocs, reloc)
-	}
-	x.prefetched += file.Prefetch(x.relocs)
 	for i, call := range b.calls {
 		bind := b.from.asLazy(b.bind(slotValue{x.relocs[i], b.values[i]}))
 		x.callers[i] = b.objectAt(call.caller).glance(call.caller)

@@ -61,7 +61,7 @@ func (w *watcher) deliver() {
 // deliverAll empties the queue. The process waits for that or has ended, so a long
 // queue's batches are explained ahead on the processor that it leaves idle.
 func (w *watcher) deliverAll() {
-	const long, ahead = 16, 12
+	const long, ahead = 32, 6
 	var explained, spare chan *explanation
 	if batches := w.queue.batches(); len(batches) >= long {
 		explained, spare = make(chan *explanation, ahead), make(chan *explanation, ahead)

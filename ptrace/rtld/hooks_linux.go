@@ -13,6 +13,7 @@ import (
 // announce reports an object, and hooks it if it is part of the C library.
 func (w *watcher) announce(t *thread, o *object) {
 	w.enqueue(o.Load, queued{file: o.file.File})
+	w.mapping = true
 	w.noteLeakCheck(t, o)
 	if o.Role == trace.RoleLibrary && !o.Found {
 		w.hookLibrary(t, o)

@@ -24,10 +24,10 @@ func (w *watcher) boundLazily(t *thread, h *ptrace.Hit) {
 		if batch == nil || batch.binder != binder || newest.PID != t.Process.PID || len(batch.calls)%batchSize == 0 {
 			full := batch != nil && len(batch.calls) == batchSize
 			if batch = w.newBatch(binder); full { // more are coming
-				batch.indexes, batch.values, batch.calls = slices.Grow(batch.indexes, batchSize), slices.Grow(batch.values, batchSize), slices.Grow(batch.calls, batchSize)
+				batch.calls = slices.Grow(batch.calls, batchSize)
 			}
 		}
-		batch.indexes, batch.values = append(batch.indexes, index), append(batch.values, h.Args[0])
+		batch.add(uint32(index), h.Args[0])
 		batch.calls, w.emitted = append(batch.calls, firstCall{w.now(), t.ID, h.Args[3]}), w.now()
 	}
 	if t.call.slot != 0 {

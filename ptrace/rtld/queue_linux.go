@@ -6,6 +6,10 @@ type queue struct {
 	none  queued
 }
 
+// newQueue takes all the room that is usually needed. Pages cost nothing until they
+// are written, while growing copies them.
+func newQueue() queue { return queue{items: make([]queued, 0, 2*maxQueued)} }
+
 func (q *queue) len() int         { return len(q.items) - q.head }
 func (q *queue) push(item queued) { q.items = append(q.items, item) }
 

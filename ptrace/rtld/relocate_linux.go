@@ -44,7 +44,7 @@ func (w *watcher) abandonRelocation(t *thread) {
 
 // readSlots fills in and emits r, and then the object's bindings.
 func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
-	o.relocated = true
+	o.relocated, w.mapping = true, false
 	w.findScopes(t, o)
 	w.files.scanForUnusual()
 	file, memory := o.file, w.slots.of(t.space)
@@ -74,11 +74,10 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 		if reloc.Class.TLS() && file.Symbol(reloc.Symbol).Defined() {
 			r.StaticTLS = r.StaticTLS || t.usesStaticTLS(memory, o, reloc)
 		}
-		if batch == nil || len(batch.values) == batchSize {
+		if batch == nil || batch.size == batchSize {
 			batch = w.newBatch(binder{t.image, o, r.Found})
-			batch.relocs, batch.values = slices.Grow(batch.relocs, batchSize), slices.Grow(batch.values, batchSize)
 		}
-		batch.relocs, batch.values = append(batch.relocs, reloc), append(batch.values, value)
+		batch.add(reloc.Index, value)
 	}
 	if t.flavor == trace.Musl { // which slots it has deferred must be known by the next dlopen
 		w.deliverAll()

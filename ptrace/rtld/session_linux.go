@@ -44,8 +44,9 @@ type Options struct {
 }
 
 const (
-	// lull is how long the process has to be quiet before queued events go out.
-	lull      = 40 * time.Microsecond
+	// lull is how long a loader that is mapping libraries has to be quiet before queued
+	// events go out. It waits for ldtui at each file, and a large one's evidence is slow.
+	lull      = 100 * time.Microsecond
 	maxQueued = 1 << 12
 
 	idleDelay = 100 * time.Millisecond
@@ -177,8 +178,11 @@ func (s *Session) pump(ctx context.Context) error {
 		}
 		switch event := w.tracer.Next(patience); {
 		case event != nil:
-			w.handle(event)
-			patience = lull
+			if w.handle(event); w.mapping {
+				patience = lull
+			} else {
+				patience = ptrace.Backlog
+			}
 		case w.queue.len() > 0:
 			w.deliver()
 			patience = 0

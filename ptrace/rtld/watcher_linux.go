@@ -44,9 +44,10 @@ type watcher struct {
 	emitted  time.Duration // the time of the last event
 	cursor   trace.Event   // the time and thread of what is being handled
 
-	queue queue
-	on    func(trace.Event) bool
-	stop  bool
+	queue   queue
+	mapping bool // an object was loaded, and none has been relocated since
+	on      func(trace.Event) bool
+	stop    bool
 }
 
 // thread is what the loader is doing in one thread.
@@ -76,7 +77,7 @@ func newWatcher(o Options) (*watcher, error) {
 	return &watcher{
 		Options: o, tracer: tracer, files: newFileCache(), evidence: evidence.New(), began: time.Now(),
 		images: map[*ptrace.Process]*image{}, threads: map[*ptrace.Thread]*thread{}, farewells: map[*ptrace.Process]string{},
-		roots: map[int]*pinnedRoot{},
+		roots: map[int]*pinnedRoot{}, queue: newQueue(),
 	}, nil
 }
 
