@@ -131,6 +131,9 @@ func (r *ring) close() {
 	for r.collect(); len(r.batch) > 0; {
 		r.next().free()
 	}
+}
+
+func (r *ring) unmap() {
 	_ = unix.MunmapPtr(unsafe.Pointer(r.ringMemory), uintptr(len(r.memory)))
 }
 

@@ -46,7 +46,6 @@ type Tracer struct {
 	lastToken uint32
 	woken     atomic.Bool
 	closing   chan struct{}
-	relayDone chan struct{}
 
 	statuses  []status          // reaped and not yet handled
 	unsorted  bool              // the ring may hold records older than a status
@@ -69,7 +68,6 @@ func New() (*Tracer, error) {
 		strangers: map[int]stranger{},
 		halting:   map[*Process]bool{},
 		closing:   make(chan struct{}),
-		relayDone: make(chan struct{}),
 	}
 	var err error
 	if t.ring, err = newRing(); err != nil {
@@ -81,7 +79,7 @@ func New() (*Tracer, error) {
 		childNews := make(chan os.Signal, 1)
 		signal.Notify(childNews, unix.SIGCHLD)
 		defer signal.Stop(childNews)
-		defer close(t.relayDone)
+		defer t.ring.unmap()
 		for {
 			t.ring.wake()
 			select {
@@ -98,10 +96,9 @@ func New() (*Tracer, error) {
 // that were not released or killed first run on when the calling thread exits.
 // [Tracer.Wake] must not be called afterwards.
 func (t *Tracer) Close() {
-	close(t.closing)
-	<-t.relayDone
 	t.dismissStrangers(0)
 	t.ring.close()
+	close(t.closing)
 }
 
 // Wake makes the current or the next call of [Tracer.Next] return.
