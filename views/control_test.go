@@ -99,6 +99,11 @@ func TestFilteringTheLogFindsFoldedEvents(t *testing.T) {
 	u.keys("esc").misses("/STDERR")
 }
 
+func TestTheRowThatAFilterFindsIsChosen(t *testing.T) {
+	u := onTour(t).keys("m 2 / dlsym enter esc").sees("▸○", "dlsym").sees("○", "farewell")
+	u.keys("h / french enter").sees("libfrench.so", "bound").keys("esc").sees("▸├ libfrench.so")
+}
+
 func TestDetailsFollowReferences(t *testing.T) {
 	u := onTour(t).keys("c 3 / puts enter enter").sees("bind").sees("scope 4", "libc.so.6", "wins")
 	u.clicks("→ to", "libc.so.6").keys("enter").sees("soname", "libc.so.6")

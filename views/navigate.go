@@ -118,6 +118,18 @@ func (d *Debugger) askForFilter() {
 		label:  "/",
 		help:   "Rows with all of the words stay. Enter keeps the filter, and escape clears it.",
 		change: list.Filter,
+		accept: func(string) error {
+			d.pickMatch()
+			return nil
+		},
+	}
+}
+
+// pickMatch makes the row that a filter has selected the user's choice, so that it
+// outlasts the filter. In the log that would be a move, which takes another enter.
+func (d *Debugger) pickMatch() {
+	if p := d.active(); p != logPanel && d.list(p).Query() != "" {
+		d.moveSelection(p, 0)
 	}
 }
 
