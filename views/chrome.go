@@ -139,7 +139,7 @@ func (d *Debugger) suggestions(s scene) []ui.Hint {
 		keys = append(keys, "a")
 	}
 	keys = append(keys, "1")
-	if s.OfKind(trace.KindMain).Len() == 0 {
+	if s.OfKind(trace.KindMain).Len() == 0 && s.Phase() < trace.PhaseRun {
 		keys = append(keys, "m")
 	}
 	keys = append(keys, "b", "/")

@@ -26,6 +26,8 @@ type move struct {
 	missed string
 	// again restarts a move that stops at breakpoints, and is nil for any other.
 	again func()
+	// ended, if set, is called last.
+	ended func(timeline.Result)
 }
 
 // typeAhead is how long a move may have run for a key to wait its turn. After
@@ -96,6 +98,9 @@ func (d *Debugger) report(m move, result timeline.Result) {
 	case !result.Found && m.from == d.tl.Cursor():
 		d.say(ui.Warn, m.missed)
 	}
+	if m.ended != nil {
+		m.ended(result)
+	}
 }
 
 func (d *Debugger) begin(m move) {
@@ -132,7 +137,10 @@ func (d *Debugger) travelWithBreakpoints(by direction, goal timeline.Match) {
 func (d *Debugger) runToMain(by direction) {
 	mains, cursor := d.tl.Trace().OfKind(trace.KindMain), d.tl.Cursor()
 	begun := d.tl.State().OfKind(trace.KindMain).Last()
+	exec := d.tl.State().Process().Exec
 	switch {
+	case exec != nil && exec.Found && mains.Len() == 0:
+		d.say(ui.Warn, "main began before ldtui attached.")
 	case by == backwards && mains.Previous(cursor) == trace.None:
 		d.say(ui.Warn, "No main began before this event.")
 	case by == backwards, mains.Next(cursor) != trace.None, d.tl.Alive() && begun == trace.None:
@@ -162,31 +170,6 @@ func (d *Debugger) stepInto() { d.whenStopped(false, func() { d.step(true) }) }
 func (d *Debugger) step(into bool) {
 	d.begin(move{missed: "No further instruction. " + noSteps})
 	d.tl.Step(into)
-}
-
-func (d *Debugger) runToCall(by direction) {
-	c := d.content(mainPanel)
-	selected, ok := d.list(mainPanel).Selected(c.Rows)
-	if !ok || c.slotAt == nil {
-		d.showPane(GOT)
-		d.say(ui.Warn, "Select the slot of a function, and press t again.")
-		return
-	}
-	slot, symbol := c.slotAt(selected)
-	if slot == 0 {
-		d.say(ui.Warn, "Calls never go through this slot: it is for the variable "+symbol+".")
-		return
-	}
-	d.travelToCall(by, slot, symbol)
-}
-
-func (d *Debugger) travelToCall(by direction, slot uint64, symbol string) {
-	d.begin(move{missed: "No other call to " + symbol + " that way. " + noSteps, again: func() { d.travelToCall(by, slot, symbol) }})
-	if by == backwards {
-		d.tl.BackToCall(slot, d.anyBreakpoint())
-	} else {
-		d.tl.RunToCall(slot, d.anyBreakpoint())
-	}
 }
 
 func (d *Debugger) pause() {

@@ -78,6 +78,8 @@ func (d *Debugger) open(tl *timeline.Timeline) {
 	t := tl.Trace()
 	if t.Incomplete != nil {
 		d.say(ui.Warn, "This trace is "+t.Incomplete.Error()+".")
+	} else if t.Header.Attached && tl.Alive() {
+		d.say(ui.Warn, "The process is stopped until you press c or q.")
 	} else if loaders := t.OfKind(trace.KindLoader); loaders.Len() == 1 && loaders.Seq(0) != tl.Cursor() && isStatic(t.At(loaders.Seq(0))) {
 		d.say(ui.Warn, text.Printer{Trace: t}.Sentence(loaders.At(0)))
 	}

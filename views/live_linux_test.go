@@ -114,6 +114,14 @@ func TestRunningToACallStopsAtABreakpointOnTheWay(t *testing.T) {
 	u.keys("b dlopen enter t").at(trace.KindStep, "").sees("dlclose@plt")
 }
 
+func TestRunningToACallKeepsItsSlotPastABreakpoint(t *testing.T) {
+	u := debug(t, target(fixture(t, "tour")), "bind:greet", "load:libplugin").keys("m").clicks("○", "dlclose")
+	u.keys("t").at(trace.KindBind, "greet").sees("▸○", "dlclose")
+	u.keys("t").at(trace.KindLoad, "libplugin").sees("▸○", "dlclose")
+	u.keys("t").at(trace.KindStep, "dlclose@plt")
+	u.clicks("○", "farewell").keys("t").sees("No call to farewell came before the end").sees("▸○", "farewell")
+}
+
 func TestFirstAndSecondCallWithEveryKindOfPLT(t *testing.T) {
 	for name, c := range map[string]struct {
 		tool, flags string
@@ -233,6 +241,7 @@ func TestChoosingAProcess(t *testing.T) {
 	u := debug(t, target(options)).keys("c p").sees("├", "/app", "status 0").sees("└", "/app")
 	u.keys("j j enter").sees("app", "only").sees("libgreet.so")
 	pid := u.pid()
+	u.resize(80, 24).sees(fmt.Sprint("Events of pid ", pid)).resize(140, 40)
 	for u.keys("C"); u.tl.State().Process().Exit == nil; u.keys("n") {
 		if e := u.tl.State().Event(); e.PID != pid {
 			t.Fatalf("stopped in process %d", e.PID)
@@ -260,6 +269,7 @@ func TestAttachHasNoTerminalAndNoRestart(t *testing.T) {
 	u := debug(t, Target{Attach: true, Launch: func(*os.File) (Process, error) {
 		return rtld.Attach(cmd.Process.Pid, rtld.Options{Live: true})
 	}})
+	u.sees("stopped until you press c").misses("m main").keys("m").sees("main began before ldtui attached")
 	u.sees("before attach").misses("just now").keys("5").sees("before ldtui attached").keys("8").sees("its own terminal").keys("r").sees("cannot restart")
 	if err := errors.Join(u.Close(), input.Close(), cmd.Wait()); err != nil {
 		t.Error(err)

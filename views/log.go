@@ -102,7 +102,8 @@ func (l *eventLog) rows(cursor int) (n int, placeOf func(row int) int, home, ope
 
 func (d *Debugger) logBox() ui.Box {
 	position := ui.Meter(d.tl.Cursor(), d.tl.Head(), min(d.width/4, 48), ui.Muted)
-	return ui.Box{Title: ui.Bold.Of("Events"), Corner: when(!d.tl.Alive() || d.tl.Cursor() < d.tl.Head(), position)}
+	title := ui.Concat(ui.Bold.Of("Events"), when(d.tl.Chosen() != 0, ui.Accent.Format(" of pid %d", d.tl.Chosen())))
+	return ui.Box{Title: title, Corner: when(!d.tl.Alive() || d.tl.Cursor() < d.tl.Head(), position)}
 }
 
 func (d *Debugger) logContent(s scene) *content {

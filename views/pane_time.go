@@ -222,7 +222,7 @@ func (s scene) tracerShare() ui.Line {
 		elapsed := s.event(seq).Time - s.event(s.Process().Started).Time
 		return ui.Muted.Format("ldtui's share: %s of the %s to %s", text.Duration(held), text.Duration(elapsed), kind)
 	}
-	return ui.Muted.Of("ldtui's share of the time is known at main.")
+	return ui.Muted.Of("ldtui's share is known at main and at the exit.")
 }
 
 func (c cost) waterfall(clock busyClock, width int) ui.Line {
