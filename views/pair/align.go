@@ -166,14 +166,23 @@ func (al *alignment) landmark(s stop, side int) int {
 	return al.lanes[side].landmarks[s[side]]
 }
 
-// cursor gives the event to show a run at. A relocation is shown with its slots filled.
+// cursor gives the event to show a run at. A relocation is shown with its slots filled,
+// and a program that starts with what the kernel has mapped.
 func (al *alignment) cursor(s stop, side int) int {
 	seq, events := al.landmark(s, side), al.lanes[side].trace.Events()
-	for seq != trace.None && seq+1 < len(events) {
-		if b, ok := events[seq+1].Data.(*trace.Bind); !ok || b.FirstCall() {
-			break
-		}
+	for seq != trace.None && seq+1 < len(events) && completes(events[seq+1].Data) {
 		seq++
 	}
 	return seq
+}
+
+// completes reports whether an event belongs with the landmark before it.
+func completes(data trace.Data) bool {
+	switch d := data.(type) {
+	case *trace.Mmap:
+		return d.By != trace.ByLoader
+	case *trace.Bind, *trace.Load, *trace.Loader:
+		return !trace.IsLandmark(data)
+	}
+	return false
 }

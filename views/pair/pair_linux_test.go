@@ -87,7 +87,7 @@ func TestMainBreakpointsAndRestart(t *testing.T) {
 		user.Press("c")
 		user.ExpectTwice("◆ dlsym greet")
 		user.Press("r")
-		user.ExpectTwice("◆ exec")
+		user.ExpectTwice("◆ exec", "▲ app")
 	}
 	if !s.sides[0].Timeline().Alive() {
 		t.Error("the restart left no process")
