@@ -19,10 +19,12 @@ func (d *Debugger) callsPane(s scene, inside area) *content {
 	case *trace.Dlopen, *trace.Dlclose:
 		home, moment = min(calls.Index(s.Call(s.Seq()).Begin), home), s.Seq()
 	}
+	// Where the call leaves room, an address or an error comes before the spare columns.
+	resultWidth := min(max(inside.width/2-14, 1), 24)
 	return &content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
-				{Title: "call", Min: inside.width / 2}, {Title: "result", Min: inside.width / 5}, {Title: "opens", Right: true},
+				{Title: "call", Min: inside.width / 2}, {Title: "result", Min: resultWidth}, {Title: "opens", Right: true},
 				{Title: "caller", Min: 14, Spare: 1}, {Title: "took", Right: true, Spare: 2}, {Title: "event", Right: true, Spare: 3},
 			},
 			Len: calls.Len(), Home: home, Moment: moment, Edition: s.moment(),

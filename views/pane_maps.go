@@ -13,15 +13,7 @@ import (
 
 func (d *Debugger) mapsPane(s scene, inside area) *content {
 	maps := s.Maps()
-	home, moment := 0, trace.None
-	for i, m := range maps {
-		if m.Changed > moment && (m.Object != 0 || m.By == trace.ByLoader || m.Changed == s.Seq()) {
-			home, moment = i, m.Changed
-		}
-	}
-	if d.view.Object == s.object && len(maps) > 0 && maps[home].Object != s.object {
-		home = max(slices.IndexFunc(maps, func(m trace.Mapping) bool { return m.Object == s.object }), 0)
-	}
+	home, moment := s.homeMapping(maps, d.view.Object == s.object)
 	var size uint64
 	for _, m := range maps {
 		size += m.End - m.Start
@@ -48,6 +40,27 @@ func (d *Debugger) mapsPane(s scene, inside area) *content {
 			return Breakpoint{}
 		},
 	}
+}
+
+// homeMapping picks the mapping to select: the last to change, or else the code of an
+// object that the user chose or that the event is about as a whole.
+func (s scene) homeMapping(maps []trace.Mapping, pinned bool) (home, moment int) {
+	moment = trace.None
+	for i, m := range maps {
+		if m.Changed > moment && (m.Object != 0 || m.By == trace.ByLoader || m.Changed == s.Seq()) {
+			home, moment = i, m.Changed
+		}
+	}
+	if len(maps) == 0 {
+		return home, moment
+	}
+	data := s.Event().Data
+	if pinned && maps[home].Object != s.object || trace.IsLandmark(data) || data.Kind() == trace.KindLoader {
+		own := func(m trace.Mapping) bool { return m.Object == s.object }
+		code := func(m trace.Mapping) bool { return own(m) && m.Prot&trace.ProtExec != 0 }
+		home = max(slices.IndexFunc(maps, code), slices.IndexFunc(maps, own), 0)
+	}
+	return home, moment
 }
 
 func (s scene) mappingRow(m trace.Mapping, short bool) ui.Row {

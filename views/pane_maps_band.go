@@ -35,13 +35,15 @@ func (s scene) addressSpace(maps []trace.Mapping, selected int, inside area) []u
 			gaps = append(gaps, i)
 		}
 	}
-	scale := float64(width-3*len(gaps)) / sum
+	// Each stretch between gaps has a cell of its own, or the program and the stack
+	// would vanish beside two hundred libraries.
+	scale := float64(width-3*len(gaps)-(len(gaps)+1)) / sum
 	var band ui.Line
-	var reached float64
+	reached := 1.0
 	drawn, skipped, pointer := 0, 0, 0
 	for i, m := range maps {
 		if slices.Contains(gaps, i) {
-			band, skipped = append(band, ui.Border.Of(gapMark)...), skipped+3
+			band, skipped, reached = append(band, ui.Border.Of(gapMark)...), skipped+3, reached+1
 		}
 		reached += weight(m) * scale
 		cells := int(math.Round(reached)) - drawn

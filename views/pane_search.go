@@ -155,7 +155,7 @@ func (s scene) attemptRow(run attemptRun, width int) ui.Row {
 	room := max(width-len(rule)-margins, width/3)
 	if len(where) > room {
 		// The file's name is in the title, so the folder is what tells attempts apart.
-		where = text.Safe(path.Dir(run.Path)) + "/"
+		where = text.Safe(path.Dir(run.Path)) + "/…"
 	}
 	switch {
 	case run.Result == trace.ResultFound:

@@ -135,7 +135,9 @@ func (d *Debugger) candidates(e trace.Event) []candidate {
 // without the symbol fold.
 func (d *Debugger) lookUpOrder(s scene, e trace.Event, room area) []ui.Line {
 	b, all := e.Data.(*trace.Bind), d.candidates(e)
-	title := facts(ui.Plain.Of(s.names.Versioned(b.Symbol, b.Version)).Cut(room.width-30), ui.Muted.Of(text.Safe(b.Type)), ui.Muted.Of("search order"))
+	const margins = 7 // the rule's ends, and a separator
+	about := facts(ui.Muted.Of(text.Safe(b.Type)), ui.Muted.Of("search order"))
+	title := facts(ui.Plain.Of(s.names.Versioned(b.Symbol, b.Version)).Cut(room.width-margins-about.Width()), about)
 	lines := []ui.Line{ui.Rule(title, room.width)}
 	fold := len(all) >= room.height
 	for i := 0; i < len(all); i++ {

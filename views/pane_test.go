@@ -25,6 +25,23 @@ func TestMapsPane(t *testing.T) {
 	u.keys("/ libc.so space r-x enter").sees("libc.so.6", "shared")
 }
 
+func TestMapsSelectsTheCodeOfTheObjectInView(t *testing.T) {
+	u := onTour(t).keys("1 n").sees("┃▸█", "libgreet.so").keys("S").sees("┃▸◆", "rw-", "libgreet.so")
+	u.keys("m").sees("┃▸█", "app").clicks("libfrench.so").sees("│▸█", "libfrench.so")
+}
+
+func TestTheBandShowsEveryStretchOfMappings(t *testing.T) {
+	maps := []trace.Mapping{{Start: 0, End: 4096, Prot: trace.ProtExec}}
+	for i := range uint64(1000) {
+		maps = append(maps, trace.Mapping{Start: 1<<40 + i<<20, End: 1<<40 + (i+1)<<20, Prot: trace.ProtRead})
+	}
+	maps = append(maps, trace.Mapping{Start: 1 << 44, End: 1<<44 + 4096, Prot: trace.ProtWrite})
+	band := onTour(t).scene().addressSpace(maps, 0, area{width: 42})[0].String()
+	if want := " █ ┄ " + strings.Repeat("▒", 32) + " ┄ ░"; band != want {
+		t.Errorf("got %q, want %q", band, want)
+	}
+}
+
 func TestGOTPane(t *testing.T) {
 	u := onTour(t).keys("m").sees("app", "lazy", "5/13 bound").sees("○", "greet", "app!greet@plt+6", "not yet")
 	u.goTo("bind:greet").sees("6/13 bound").sees("◆", "greet", "libgreet.so!greet", "just now")
