@@ -24,6 +24,8 @@ type journey struct {
 	from   int
 	began  time.Time
 	missed string // said if it cannot leave
+
+	hurried bool // a message will say when its grace is over
 }
 
 func anyLandmark(*timeline.Timeline) timeline.Match { return timeline.Landmark }

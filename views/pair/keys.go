@@ -71,6 +71,15 @@ func keyMap() []binding {
 // walkOn is the message that carries a journey on.
 type walkOn struct{}
 
+// graceOver is the message that a journey has had its grace.
+type graceOver struct{ *journey }
+
+// typedKey is a key that waits for a journey.
+type typedKey struct {
+	binding
+	key string
+}
+
 // Update implements [views.Screen].
 func (s *screen) Update(msg tea.Msg) tea.Cmd {
 	var cmds []tea.Cmd
@@ -79,6 +88,10 @@ func (s *screen) Update(msg tea.Msg) tea.Cmd {
 		s.Draw(msg.Width, msg.Height) // the programs' terminals take their size from the panes
 	case walkOn:
 		s.walking = false
+	case graceOver:
+		if msg.journey == s.journey && s.interrupted() {
+			s.halt()
+		}
 	case tea.KeyPressMsg:
 		cmds = append(cmds, s.press(msg))
 	case tea.MouseMsg, tea.PasteMsg:
@@ -88,7 +101,7 @@ func (s *screen) Update(msg tea.Msg) tea.Cmd {
 	default:
 		cmds = append(cmds, s.sides[0].Update(msg), s.sides[1].Update(msg))
 	}
-	return tea.Batch(append(cmds, s.work(), s.sides[0].Work(), s.sides[1].Work())...)
+	return tea.Batch(append(cmds, s.work(), s.hurry(), s.sides[0].Work(), s.sides[1].Work())...)
 }
 
 // work carries the journey on, and then does what was typed during it.
@@ -103,9 +116,23 @@ func (s *screen) work() tea.Cmd {
 		}
 		next := s.queued[0]
 		s.queued = s.queued[1:]
-		next()
+		next.do(s, next.key)
 	}
 	return nil
+}
+
+func (s *screen) interrupted() bool {
+	return slices.ContainsFunc(s.queued, func(k typedKey) bool { return k.timing == interrupts })
+}
+
+// hurry bounds the wait of a key that interrupts, since a program may never reach its goal.
+func (s *screen) hurry() tea.Cmd {
+	j := s.journey
+	if j == nil || j.hurried || !s.interrupted() {
+		return nil
+	}
+	j.hurried = true
+	return tea.Tick(grace-time.Since(j.began), func(time.Time) tea.Msg { return graceOver{j} })
 }
 
 func (s *screen) press(msg tea.KeyPressMsg) tea.Cmd {
@@ -144,7 +171,7 @@ func (s *screen) obey(key string, long bool) {
 			s.halt()
 			b.do(s, key)
 		default:
-			s.queued = append(s.queued, func() { b.do(s, key) })
+			s.queued = append(s.queued, typedKey{b, key})
 		}
 	}
 }

@@ -31,10 +31,10 @@ type screen struct {
 	differences []diff.Difference
 
 	alignment *alignment
-	at        int      // the current stop
-	journey   *journey // the move under way
-	queued    []func() // keys that wait for it
-	walking   bool     // a message to carry it on is on its way
+	at        int        // the current stop
+	journey   *journey   // the move under way
+	queued    []typedKey // keys that wait for it
+	walking   bool       // a message to carry it on is on its way
 
 	pane     views.Pane
 	object   string // the name of the one to show; empty follows the landmark

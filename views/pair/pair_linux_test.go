@@ -18,7 +18,11 @@ import (
 )
 
 func both(t *testing.T, breaks ...string) (*screen, viewstest.User) {
-	c := elftest.Build(t, "compare")
+	return bothOf(t, "compare", breaks...)
+}
+
+func bothOf(t *testing.T, fixture string, breaks ...string) (*screen, viewstest.User) {
+	c := elftest.Build(t, fixture)
 	var timelines [2]*timeline.Timeline
 	names := [2]string{"lazy", "now"}
 	for i, bind := range names {
@@ -104,6 +108,16 @@ func TestTheOtherRunCatchesUpWithAnExploredOne(t *testing.T) {
 	user.ExpectTwice("◆ exec")
 	user.Press("c")
 	user.ExpectTwice("■ exited")
+}
+
+func TestAKeyTypedAheadDoesNotWaitForAnIdleProgram(t *testing.T) {
+	s, user := bothOf(t, "screen/prompt")
+	// Pressing c would wait for the runs to end.
+	for s.travel(s.anyBreakpoint, 1); s.walk(); {
+		continue
+	}
+	user.Press("right")
+	user.Expect("return to both runs")
 }
 
 func TestTwoTraces(t *testing.T) {
