@@ -117,6 +117,12 @@ func lookUp(key string) (b binding, inSheets, ok bool) {
 	return binding{}, false, false
 }
 
+// HasKey reports whether a key means something to a debugger.
+func HasKey(key string) bool {
+	_, _, ok := lookUp(key)
+	return ok
+}
+
 func hintsFor(keys ...string) []ui.Hint {
 	hints := make([]ui.Hint, len(keys))
 	for i, key := range keys {

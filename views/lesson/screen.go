@@ -114,7 +114,10 @@ func (s *screen) follow(msg tea.KeyPressMsg) tea.Cmd {
 	case "enter":
 		return s.explore(nil)
 	default:
-		return s.explore(msg)
+		// A remote's other buttons must not leave the script: it has none to return with.
+		if views.HasKey(msg.String()) {
+			return s.explore(msg)
+		}
 	}
 	return nil
 }

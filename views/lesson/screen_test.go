@@ -108,3 +108,9 @@ func TestSpaceInAPromptIsText(t *testing.T) {
 	c.Press("/ a space b backspace")
 	c.Expect("Exploring")
 }
+
+func TestAKeyWithNoMeaningKeepsToTheScript(t *testing.T) {
+	c := attend(t, lessonCalled(t, "dlopen"), recorded())
+	c.Press(".")
+	c.Expect("enter explore")
+}
