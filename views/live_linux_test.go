@@ -115,11 +115,11 @@ func TestRunningToACallStopsAtABreakpointOnTheWay(t *testing.T) {
 }
 
 func TestRunningToACallKeepsItsSlotPastABreakpoint(t *testing.T) {
-	u := debug(t, target(fixture(t, "tour")), "bind:greet", "load:libplugin").keys("m").clicks("○", "dlclose")
+	u := debug(t, target(fixture(t, "tour")), "bind:greet", "load:libplugin").keys("m 2 / dlclose enter esc")
 	u.keys("t").at(trace.KindBind, "greet").sees("▸○", "dlclose")
 	u.keys("t").at(trace.KindLoad, "libplugin").sees("▸○", "dlclose")
 	u.keys("t").at(trace.KindStep, "dlclose@plt")
-	u.clicks("○", "farewell").keys("t").sees("No call to farewell came before the end").sees("▸○", "farewell")
+	u.keys("/ farewell enter esc t").sees("No call to farewell came before the end").sees("▸○", "farewell")
 }
 
 func TestFirstAndSecondCallWithEveryKindOfPLT(t *testing.T) {

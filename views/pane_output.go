@@ -51,8 +51,8 @@ func (d *Debugger) outputPane(inside area) *content {
 	}
 	if d.typing {
 		c.note = (ui.Good | ui.Bold).Of("typing; " + releaseKey + " leaves")
-	} else if d.tl.Alive() && d.tl.Console() != nil {
-		c.note = ui.Muted.Of("enter types to the program")
+	} else if d.tl.Alive() && d.tl.Console() != nil && !d.alone {
+		c.note = ui.Muted.Of("press a to type to the program")
 	}
 	return c
 }

@@ -170,7 +170,8 @@ func (d *Debugger) timePane(s scene, inside area) *content {
 			Text: func(i int) string { return s.names.Object(costs[i].ID) },
 			Row: func(i int) ui.Row {
 				c := costs[i]
-				cells := []ui.Line{ui.Concat(s.name(c.ID), when(c.Unloaded != trace.None, ui.Muted.Of(" (gone)"))).Fit(nameWidth), spent(ui.Plain, c.Times.Total(), numberWidth)}
+				gone := when(c.Unloaded != trace.None, ui.Muted.Of(" (gone)"))
+				cells := []ui.Line{ui.Concat(s.name(c.ID).Cut(nameWidth-gone.Width()), gone).Fit(nameWidth), spent(ui.Plain, c.Times.Total(), numberWidth)}
 				for _, w := range c.work[:numbers-1] {
 					cells = append(cells, spent(ui.Muted, w.length, numberWidth))
 				}
