@@ -12,10 +12,9 @@ import (
 
 // The bounds on a hunt.
 const (
-	maxLeads      = 3
-	maxScanned    = 16   // missing symbols that whole tables are scanned for
-	maxGlanced    = 4096 // symbols in a table that a glance will scan
-	maxCandidates = 3000 // libraries opened to see whether they define a symbol
+	maxLeads   = 3
+	maxScanned = 16   // missing symbols that whole tables are scanned for
+	maxGlanced = 4096 // symbols in a table that a glance will scan
 )
 
 // hunt is a search for the definitions that some missing symbols may have meant.
@@ -64,6 +63,12 @@ func (h *hunt) scanned() []*trace.Missing {
 
 func addLead(m *trace.Missing, cause trace.Cause, file string, id trace.ObjectID, s elf.Symbol) {
 	lead := trace.Lead{Cause: cause, Path: strings.Clone(path.Clean(file)), Object: id, Symbol: strings.Clone(s.Name), Version: strings.Clone(s.Version)}
+	// An overload is the weakest lead, and a function can have more than maxLeads of them.
+	if len(m.Leads) > 0 && m.Leads[0].Cause == trace.CauseSignature && cause != trace.CauseSignature {
+		m.Leads = nil
+	} else if len(m.Leads) > 0 && m.Leads[0].Cause != trace.CauseSignature && cause == trace.CauseSignature {
+		return
+	}
 	if len(m.Leads) < maxLeads && !slices.ContainsFunc(m.Leads, func(l trace.Lead) bool { return l.Path == lead.Path && l.Symbol == lead.Symbol }) {
 		m.Leads = append(m.Leads, lead)
 	}
@@ -158,10 +163,6 @@ func (h *hunt) underOtherName() {
 				}
 			}
 		}
-		// An overload is the weakest of these leads.
-		if strong := slices.DeleteFunc(slices.Clone(m.Leads), func(l trace.Lead) bool { return l.Cause == trace.CauseSignature }); len(strong) > 0 {
-			m.Leads = strong
-		}
 	}
 }
 
@@ -178,40 +179,6 @@ func (h *hunt) definitions(o *object) iter.Seq[elf.Symbol] {
 		}
 		for s := range o.file.Symtab() {
 			if s.Defined() && !s.Local() && !yield(s) {
-				return
-			}
-		}
-	}
-}
-
-// inUnlinked looks in the libraries that are not loaded: the C library's and the
-// program's own, and the rest of the system's once the process has failed.
-func (h *hunt) inUnlinked() {
-	if len(h.open()) == 0 {
-		return
-	}
-	var first, rest []string
-	for at := range h.filesAround(trace.Request{Name: "lib"}, h.by, nearby) {
-		stem, _ := trace.SplitLibraryName(at.Path)
-		switch {
-		case !strings.Contains(path.Base(at.Path), ".so") || strings.HasSuffix(stem, "san"): // sanitizers define all of libc
-		case !trace.IsSystemFile(at.Path) || trace.IsCLibrary(at.Path) || stem == "libstdc++":
-			first = append(first, at.Path)
-		case h.how == thorough && !strings.HasSuffix(at.Path, ".so"):
-			rest = append(rest, at.Path)
-		}
-	}
-	var known fileSet
-	for _, o := range h.objects {
-		known.add(h.disk.stat(o.Path))
-	}
-	candidates, open := slices.Concat(first, rest), h.open()
-	for _, name := range candidates[:min(len(candidates), maxCandidates)] {
-		if !known.add(h.disk.stat(name)) {
-			continue
-		}
-		if f := h.disk.library(name, h.by.file.Target); f != nil && lookUp(open, f, trace.CauseUnlinked, h.disk.bySoname(name, f), 0) {
-			if open = h.open(); len(open) == 0 {
 				return
 			}
 		}

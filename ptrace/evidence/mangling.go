@@ -18,11 +18,28 @@ type name struct {
 	identifier string // its last part, which every mangling of it contains
 }
 
+// withoutABI takes out of a demangled name what tells builds of the C++ library apart.
+var withoutABI = strings.NewReplacer("[abi:cxx11]", "", "__cxx11::", "", "__1::", "")
+
+// abbreviated spells types as the manglings that have a short form for them do.
+var abbreviated = strings.NewReplacer(
+	"basic_string<char,std::char_traits<char>,std::allocator<char>>", "string",
+	"basic_istream<char,std::char_traits<char>>", "istream",
+	"basic_ostream<char,std::char_traits<char>>", "ostream",
+	"basic_iostream<char,std::char_traits<char>>", "iostream",
+)
+
+// signature gives a C++ symbol in a form that all builds of its source share.
+func signature(symbol string) string {
+	full := demangle.Filter(symbol, demangle.MaxLength(maxDemangledBits))
+	return abbreviated.Replace(strings.ReplaceAll(withoutABI.Replace(full), " ", ""))
+}
+
 func parseName(symbol string) name {
 	n := name{symbol: symbol, qualified: symbol}
 	if isCXX(symbol) {
 		plain := demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledBits))
-		n.qualified = strings.NewReplacer("[abi:cxx11]", "", "__cxx11::", "", "__1::", "").Replace(plain)
+		n.qualified = withoutABI.Replace(plain)
 	}
 	for part := range strings.FieldsFuncSeq(n.qualified, func(r rune) bool { return r == ':' || r == ' ' || r == '~' }) {
 		if !strings.HasPrefix(part, "operator") {
@@ -43,7 +60,7 @@ func (n name) mismatch(symbol string) trace.Cause {
 	switch {
 	case isCXX(symbol) != isCXX(n.symbol):
 		return trace.CauseMangled
-	case abiMark(symbol) != abiMark(n.symbol):
+	case abiMark(symbol) != abiMark(n.symbol) && signature(symbol) == signature(n.symbol):
 		return trace.CauseStringABI
 	}
 	return trace.CauseSignature

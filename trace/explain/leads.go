@@ -20,6 +20,7 @@ func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing 
 		}
 		lead := m.Leads[0]
 		cause := d.explainLead(f, needer, m, lead)
+		d.fixReach(f, needer, lead)
 		if !ok && len(missing) == 1 {
 			first = cause
 		} else if !ok {
@@ -35,16 +36,15 @@ func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing 
 
 func describeLead(lead trace.Lead) string {
 	state := ""
-	switch lead.Cause {
-	case trace.CauseOutOfScope:
+	switch {
+	case lead.Cause == trace.CauseOutOfScope:
 		state = ", but is outside the scope of the look-up"
-	case trace.CauseUnexported:
+	case lead.Cause == trace.CauseUnexported:
 		state = ", but not in its dynamic symbol table"
-	case trace.CauseHidden:
+	case lead.Cause == trace.CauseHidden:
 		state = " as a local symbol"
-	case trace.CauseUnlinked, trace.CauseOtherCopy:
+	case lead.Cause == trace.CauseOtherCopy, lead.Object == 0:
 		state = ", but is not loaded"
-	default:
 	}
 	return fmt.Sprintf("%s defines %s%s.", spelled(lead.Path), versioned(exact(lead.Symbol), lead.Version), state)
 }
@@ -59,10 +59,11 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 		f.fix("Link %s with -rdynamic (-Wl,--export-dynamic; in CMake, ENABLE_EXPORTS).", owner)
 		return owner + " defines it but does not export it, since it was linked without -rdynamic"
 	case trace.CauseHidden:
-		f.fix(`In %s, export it: not static, marked __attribute__((visibility("default"))) under -fvisibility=hidden, and global in any version script.`, owner)
-		if d.load(lead.Object).Role == trace.RoleProgram {
-			f.fix("A program also needs -rdynamic.")
+		if d.load(lead.Object).Role == trace.RoleProgram { // mold makes local whatever a program does not export
+			f.fix(`Link %s with -rdynamic. The symbol must not be static, and under -fvisibility=hidden needs __attribute__((visibility("default"))).`, owner)
+			return owner + " defines it but does not export it: it is static or hidden, or -rdynamic is missing"
 		}
+		f.fix(`In %s, export it: not static, marked __attribute__((visibility("default"))) under -fvisibility=hidden, and global in any version script.`, owner)
 		return owner + " defines it but keeps it local, as static or by hidden visibility"
 	case trace.CauseOtherCopy:
 		return d.explainOtherCopy(f, needer, lead)
@@ -93,6 +94,17 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 	}
 	f.fix("Rebuild %s against the headers of this %s.", name, owner)
 	return fmt.Sprintf("%s has only %s", owner, readable(lead.Symbol))
+}
+
+// fixReach adds what else it takes to reach a definition, once it has the right name.
+func (x *index) fixReach(f *draft, needer trace.ObjectID, lead trace.Lead) {
+	switch {
+	case lead.Cause != trace.CauseMangled && lead.Cause != trace.CauseStringABI:
+	case lead.Object == 0:
+		f.fix("Then link %s against %s, which --as-needed drops while it meets no reference.", x.name(needer), linkFlag(lead.Path))
+	case x.load(lead.Object).Role == trace.RoleProgram:
+		f.fix("A program also needs -rdynamic.")
+	}
 }
 
 func linkFlag(library string) string {

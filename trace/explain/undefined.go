@@ -75,6 +75,16 @@ func lacksLibrary(s trace.State) bool {
 }
 
 func (d *doctor) fixWithoutLead(f *draft, s trace.State, object trace.ObjectID) {
+	// Most often one of these is older than the headers that it was compiled with.
+	var libraries set
+	for _, id := range d.needs[object] {
+		if !isRuntime(d.path(id)) {
+			libraries.add(d.path(id))
+		}
+	}
+	if len(libraries.names) > 0 {
+		f.cite(d.t.LoadSeq(object), "%s is linked against %s, and got no definition there.", d.name(object), list(libraries.names))
+	}
 	if d.load(object).Role == trace.RoleProgram {
 		f.fix("Install the release of the library that %s was built against, or rebuild it against the one that is installed.", d.name(object))
 		return

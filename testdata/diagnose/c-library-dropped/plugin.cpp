@@ -1,0 +1,6 @@
+int sum(int n);
+
+extern "C" int entry()
+{
+    return sum(0);
+}

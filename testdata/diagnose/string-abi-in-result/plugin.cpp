@@ -1,0 +1,8 @@
+#include <string>
+
+std::string title();
+
+extern "C" int entry()
+{
+    return title().size();
+}
