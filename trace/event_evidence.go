@@ -140,6 +140,7 @@ type Interpreter struct {
 	ViaEnv  bool   // the line runs env, which looked for Path in PATH
 	Machine string // File's, when it is ELF
 	Similar string // an interpreter that does exist, if one is close
+	Target  string // of Path, when that is a dangling link
 }
 
 // Unused lists the libraries in an object's DT_NEEDED that define none of the

@@ -80,6 +80,7 @@ func (d *Interpreter) fields(v visitor) {
 	boolean(v, "via_env", &d.ViaEnv)
 	v.text("machine", &d.Machine)
 	v.text("similar", &d.Similar)
+	v.text("target", &d.Target)
 }
 
 func (d *Unused) fields(v visitor) {

@@ -57,6 +57,7 @@ type file struct {
 type thread struct {
 	request  *trace.Request
 	attempts []*trace.Search // those of request that met a file
+	lastPath string          // the last that it tried
 	undone   []*object       // what a failing dlopen has unloaded again
 }
 
@@ -122,6 +123,7 @@ func (p *process) thread(tid int) *thread {
 }
 
 func (th *thread) tried(try *trace.Search) {
+	th.lastPath = try.Path
 	if try.Result != trace.ResultMissing {
 		th.attempts = append(th.attempts, try)
 	}
@@ -132,7 +134,7 @@ func (th *thread) finish() (rule trace.Rule) {
 	if n := len(th.attempts); n > 0 {
 		rule = th.attempts[n-1].Rule
 	}
-	th.request, th.attempts = nil, nil
+	th.request, th.attempts, th.lastPath = nil, nil, ""
 	return rule
 }
 

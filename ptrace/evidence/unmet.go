@@ -27,6 +27,11 @@ func (g *Gatherer) endRequest(p *process, th *thread) {
 
 func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 	request, attempts := *th.request, th.attempts
+	// The working directory may have changed, so a path is taken as the loader tried it.
+	resolved := request
+	if strings.Contains(request.Name, "/") {
+		resolved.Name = cmp.Or(th.lastPath, request.Name)
+	}
 	th.finish()
 	if request.Reason == trace.ReasonPreload {
 		now = nearby // the process goes on without it
@@ -46,7 +51,8 @@ func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 				found = append(found, bad)
 			}
 		}
-		unmet := s.unmet(request, s.object(request.By), how)
+		unmet := s.unmet(resolved, s.object(request.By), how)
+		unmet.Name = request.Name
 		if request.Reason == trace.ReasonPreload {
 			if whole := s.unsplit(request.Name); whole != nil {
 				unmet.Near = whole

@@ -12,10 +12,10 @@ import (
 // unmapped. It tells whether there was one.
 func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 	s := d.t.At(e.Seq)
-	at, verb := crash.PC, "ran"
+	now, at, verb := crash.PC, meant(s, crash.PC), "ran"
 	unmapped := unmappedAt(s, at.Object)
 	if unmapped == trace.None {
-		at, verb = crash.Fault, "used"
+		now, at, verb = crash.Fault, meant(s, crash.Fault), "used"
 		if unmapped = unmappedAt(s, at.Object); unmapped == trace.None {
 			return false
 		}
@@ -35,6 +35,9 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 			break
 		}
 	}
+	if now.Object != at.Object {
+		f.cite(d.t.LoadSeq(now.Object), "%s has since been loaded at that address, so the stale pointer is inferred.", d.name(now.Object))
+	}
 	d.citeCrash(f, e, crash)
 	if at == crash.PC && len(crash.Callers) > 0 && trace.IsCLibrary(d.path(crash.Callers[0].Object)) {
 		f.fix("The C library still held it as a callback, such as a pthread key destructor or a signal handler, or a thread was still running it. Undo that before dlclose (pthread_key_delete, sigaction, pthread_join).")
@@ -43,6 +46,17 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 	}
 	f.fix("Or keep it mapped: link %s with -Wl,-z,nodelete, or open it with RTLD_NODELETE.", library)
 	return true
+}
+
+// meant gives an address as dlsym last handed it out, since the next library to be
+// loaded often takes the place of the one that it lay in.
+func meant(s trace.State, at trace.Location) trace.Location {
+	for _, call := range newestFirst[*trace.Dlsym](s.OfKind(trace.KindDlsym)) {
+		if call.Value == at.Addr && call.Provider != 0 && isLoaded(s, at.Object) {
+			return trace.Location{Addr: at.Addr, Object: call.Provider, Function: call.Symbol}
+		}
+	}
+	return at
 }
 
 // unmappedAt gives the event at which an object's pages went, or None. Another
@@ -64,6 +78,9 @@ func unmappedAt(s trace.State, id trace.ObjectID) int {
 // unloading names the call during which an object was unmapped.
 func (x *index) unloading(s trace.State, id trace.ObjectID, unmapped int) Evidence {
 	if call, enter := enclosingCall(s, unmapped); enter != nil {
+		if failure := trace.ErrorText(call.Done); failure != "" {
+			return fact(call.End, "It was unloaded because %s failed: %s", enter.Func, failure)
+		}
 		return fact(call.Begin, "It was unloaded when %s called %s on %s.", x.caller(enter.Caller), enter.Func, path.Base(enter.Name))
 	}
 	return fact(unmapped, "%s was unloaded.", x.name(id))

@@ -25,15 +25,19 @@ func (x *index) callsAfter(e trace.Event) iter.Seq[trace.Data] {
 
 // openedLater reports whether the program got the library under another name.
 func (x *index) openedLater(e trace.Event, failed *trace.Dlopen) bool {
-	stem, _ := trace.SplitLibraryName(failed.Name)
 	for call := range x.callsAfter(e) {
-		if open, ok := call.(*trace.Dlopen); ok && open.Object != 0 {
-			if other, _ := trace.SplitLibraryName(open.Name); other == stem {
-				return true
-			}
+		if open, ok := call.(*trace.Dlopen); ok && open.Object != 0 && sameStem(open.Name, failed.Name) {
+			return true
 		}
 	}
 	return false
+}
+
+// sameStem reports whether two files are named as releases of one library.
+func sameStem(a, b string) bool {
+	stemA, _ := trace.SplitLibraryName(a)
+	stemB, _ := trace.SplitLibraryName(b)
+	return stemA == stemB
 }
 
 // aftermath raises the rank of a failed dl* call after which nothing went right.
@@ -53,7 +57,7 @@ func (d *doctor) aftermath(e trace.Event, r rank) rank {
 		}
 	}
 	if inside := d.t.Inside(e.Seq); inside != trace.None {
-		if call := d.end(e).Call(inside); call.End == trace.None && call.Entry.Kind() == trace.KindRoutine {
+		if call := d.end(e).Call(inside); call.End == trace.None && call.Entry.Kind() == trace.KindRoutine && !faulted(d.end(e)) {
 			return behindDeath
 		}
 	}
@@ -61,6 +65,15 @@ func (d *doctor) aftermath(e trace.Event, r rank) rank {
 		return max(r, lastWords)
 	}
 	return r
+}
+
+// faulted reports whether a program died of a fault in its code, as opposed to
+// giving up or calling the null pointer that a dl* call returned.
+func faulted(s trace.State) bool {
+	for _, crash := range sofar[*trace.Crash](s) {
+		return crash.Signal != "SIGABRT" && crash.PC.Addr != 0
+	}
+	return false
 }
 
 // wentOn reports whether, after an event, a program started a process or first

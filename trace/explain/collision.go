@@ -122,6 +122,10 @@ func (d *doctor) fixCollision(f *draft, c *collision, winner, loser string) {
 	case d.deepBound(c.bind.From):
 		f.Summary += " It was opened with RTLD_DEEPBIND, so it bypasses the one that the rest of the process uses."
 		f.fix("Open %s without RTLD_DEEPBIND.", d.name(d.opener(c.bind.From).Object))
+	case d.mergedAcrossPlugins(c.bind):
+		f.Summary += " It is GNU_UNIQUE, so the process has one copy even with RTLD_LOCAL."
+		f.fix("Compile %s with -fno-gnu-unique, or hide the symbol.", loser)
+		return
 	case d.twoMajors(c.winner, c.loser):
 		f.Summary += " They are two major versions of one library."
 		users := slices.Compact([]string{d.name(d.load(c.winner).By), d.name(d.load(c.loser).By)})

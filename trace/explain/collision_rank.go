@@ -25,6 +25,12 @@ func (x *index) bypasses(b *trace.Bind, loser trace.ObjectID) bool {
 	return shared && x.deepBound(b.From) && x.fromStart(loser) && !trace.IsCLibrary(x.path(loser))
 }
 
+// mergedAcrossPlugins reports whether a binding reached a GNU_UNIQUE variable of
+// another dlopen, which no scope keeps apart.
+func (x *index) mergedAcrossPlugins(b *trace.Bind) bool {
+	return b.Is(trace.BindUnique) && !x.fromStart(b.To) && x.opener(b.To).Object != x.opener(b.From).Object
+}
+
 // rankCollision judges how likely it is that a lost definition is an accident.
 func (d *doctor) rankCollision(b *trace.Bind, loser trace.ObjectID) rank {
 	winner, lost := d.load(b.To), d.load(loser)
@@ -49,7 +55,7 @@ func (d *doctor) rankCollision(b *trace.Bind, loser trace.ObjectID) rank {
 		switch {
 		case d.isSystem(b.To) || d.isSystem(loser) || isStandardCXX(b.Symbol):
 			return trivial
-		case won.Size != def.Size:
+		case won.Size != def.Size, d.mergedAcrossPlugins(b):
 			return unusual
 		case d.runFailed:
 			return routine

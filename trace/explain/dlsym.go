@@ -27,6 +27,10 @@ func (d *doctor) failedDlsyms() {
 		budget--
 		miss, led := closest(d.dlsymMisses[call.Symbol], e.PID)
 		r, caller := d.rankDlsym(e, call, miss.data), d.path(call.Caller.Object)
+		if opened := d.nullHandle(e, call, miss.data); opened != nil {
+			d.dlsymOnNull(e, call, opened)
+			continue
+		}
 		switch {
 		case led || r > routine:
 			d.failedDlsym(e, call, miss, r)
@@ -43,6 +47,30 @@ func (d *doctor) failedDlsyms() {
 			p.cite(p.Seq, "They are %s.", listSymbols(2*maxListed, p.symbols.names))
 		}
 	}
+}
+
+// nullHandle gives the failed dlopen whose result a dlsym seems to have been given,
+// or nil. A null handle is RTLD_DEFAULT, so only the circumstances tell them apart.
+func (x *index) nullHandle(e trace.Event, call *trace.Dlsym, miss *trace.Undefined) *trace.Dlopen {
+	last := x.t.At(e.Seq).OfKind(trace.KindDlopen).Last()
+	if last == trace.None || call.Pseudo != "RTLD_DEFAULT" {
+		return nil
+	}
+	opened, _ := x.t.Events()[last].Data.(*trace.Dlopen)
+	if opened.Error == "" || opened.Caller.Object != call.Caller.Object || opened.Caller.Function != call.Caller.Function {
+		return nil
+	}
+	if miss != nil && len(miss.Symbols[0].Leads) > 0 && !sameStem(miss.Symbols[0].Leads[0].Path, opened.Name) {
+		return nil // it has a cause of its own
+	}
+	return opened
+}
+
+func (d *doctor) dlsymOnNull(e trace.Event, call *trace.Dlsym, opened *trace.Dlopen) {
+	f := d.report(UndefinedSymbol, e, handled)
+	f.summary("%s calls dlsym with a null handle, probably the result of its failed dlopen of %s.", d.name(call.Caller.Object), spelled(opened.Name))
+	f.cite(e.Seq, "dlsym took that for RTLD_DEFAULT, and did not find %s.", exact(call.Symbol))
+	f.fix("Check what dlopen returns before passing it on.")
 }
 
 func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym, miss seen[*trace.Undefined], r rank) *draft {

@@ -32,8 +32,8 @@ type Severity string
 
 // The severities.
 const (
-	Error   Severity = "error"   // it ended a process
-	Warning Severity = "warning" // the loader complained, or it may be why the run failed
+	Error   Severity = "error"   // it ended the process that failed the run
+	Warning Severity = "warning" // it ended another, the loader complained, or it may be why the run failed
 	Note    Severity = "note"    // healthy programs have these too
 )
 

@@ -82,11 +82,13 @@ func requireHealthy(t *testing.T, findings []explain.Finding) {
 
 func TestSeverity(t *testing.T) {
 	for name, want := range map[string]explain.Severity{
-		"runpath-transitive": explain.Error,
-		"swallowed-dlopen":   explain.Warning,
-		"preload-bare-name":  explain.Warning,
-		"silent-fallback":    explain.Note,
-		"overlinked-program": explain.Note,
+		"runpath-transitive":      explain.Error,
+		"wrapper-cleans-up":       explain.Error,
+		"wrapper-ignores-failure": explain.Warning,
+		"swallowed-dlopen":        explain.Warning,
+		"preload-bare-name":       explain.Warning,
+		"silent-fallback":         explain.Note,
+		"overlinked-program":      explain.Note,
 	} {
 		if _, tr := record(t, name); explain.Findings(tr)[0].Severity != want {
 			t.Errorf("%s: want %s, got %+v", name, want, explain.Findings(tr)[0])

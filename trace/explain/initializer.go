@@ -20,6 +20,7 @@ func (d *doctor) deaths() {
 		if d.damagedFile(e, crash) || d.useAfterUnload(e, crash) {
 			continue
 		}
+		d.weakCall(e, crash)
 		frames := d.t.At(e.Seq).Frames(e.TID)
 		if call, routine := innermostRoutine(frames); routine != nil {
 			d.crashInRoutine(e, crash, call, routine)

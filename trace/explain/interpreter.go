@@ -2,6 +2,7 @@ package explain
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"ldtui/trace"
@@ -24,7 +25,7 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 		if bad.Flaw == trace.FlawForbidden {
 			kind = LoadFailed
 		}
-		if r == fatal {
+		if r == fatal && !d.runByBash(e, bad) {
 			f := d.report(kind, e, r)
 			subject := "it"
 			if bad.Path != exec.Path {
@@ -42,6 +43,14 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 		f.cite(e.Seq, "The kernel refused the exec.")
 		f.fix("%s", remedyFor(exec.Errno, exec.Path))
 	}
+}
+
+// runByBash reports whether a refused file is a script without a #! line, which
+// bash goes on to run without another exec.
+func (x *index) runByBash(e trace.Event, bad *trace.BadFile) bool {
+	program := x.load(x.t.At(e.Seq).Program())
+	isBash := slices.ContainsFunc(append([]string{program.Path}, program.Links...), func(name string) bool { return path.Base(name) == "bash" })
+	return isBash && bad.Detail == "a text file"
 }
 
 // failedEnvs reports the scripts whose interpreter env could not find.
@@ -72,6 +81,12 @@ func missingInterpreter(f *draft, seq int, in *trace.Interpreter) {
 	case strings.HasSuffix(in.Path, "\r"):
 		f.Summary += " The script has Windows (CRLF) line endings, and the carriage return counts as part of the name."
 		f.fix(`Convert it to Unix line endings, with dos2unix or: sed -i 's/\r$//' %s`, shell(in.File))
+	case in.Target != "":
+		f.Summary += " It is a symbolic link to the missing " + spelled(in.Target) + "."
+		f.fix("Install %s, or make the link again. For a virtual environment, create that anew.", spelled(in.Target))
+	case strings.HasPrefix(in.Similar, in.Path+" "):
+		f.Summary += " The kernel ends the path at its first space, and no quoting protects it."
+		f.fix("Move %s to a path without a space.", spelled(in.Similar))
 	case in.ViaEnv && strings.ContainsAny(in.Path, " \t"):
 		f.fix("The kernel passes the rest of the line as one argument. Write #!/usr/bin/env -S to have it split.")
 	case in.Script && in.Similar != "":

@@ -82,6 +82,11 @@ func (x *index) explainFolder(f *draft, s trace.State, request trace.Request, at
 		f.fix("Open it as %s, or link %s with %s.", spelled("./"+request.Name), name, flag)
 		return "which is in the working directory, where a name without a slash is not searched for"
 	}
+	if slip := libraryPathSlip(s, at.Path); slip != "" {
+		f.cite(s.OfKind(trace.KindExec).Last(), "LD_LIBRARY_PATH is %s.", spelled(variable(s, "LD_LIBRARY_PATH")))
+		f.fix("Name the folder by its absolute path: %s", env)
+		return fmt.Sprintf("which is in %s; %s", dir, slip)
+	}
 	f.fix("Link %s with %s, or run with %s.", name, flag, env)
 	x.citeRunPath(f, by)
 	if n := len(by.Links); n > 0 && by.Role == trace.RoleLibrary && path.Dir(by.Links[n-1]) != path.Dir(x.path(request.By)) {
@@ -91,6 +96,23 @@ func (x *index) explainFolder(f *draft, s trace.State, request trace.Request, at
 		f.cite(seq, "The program changes its environment, but the loader reads LD_LIBRARY_PATH only at start-up, so setenv cannot add a folder.")
 	}
 	return fmt.Sprintf("which is in %s, a folder that is not searched", dir)
+}
+
+// libraryPathSlip gives, as a clause, the mistake in an element of LD_LIBRARY_PATH
+// that was meant to lead to a file. It is empty if there is none.
+func libraryPathSlip(s trace.State, file string) string {
+	for entry := range strings.SplitSeq(variable(s, "LD_LIBRARY_PATH"), ":") {
+		top, rest, _ := strings.Cut(entry, "/")
+		switch {
+		case path.Base(entry) == path.Base(file):
+			return "LD_LIBRARY_PATH names the file, but must name its folder"
+		case (top == "~" || top == "$HOME") && strings.HasSuffix(path.Dir(file), path.Clean("/"+rest)):
+			return "LD_LIBRARY_PATH has " + spelled(entry) + ", and the loader does not expand " + top
+		case top != "" && strings.HasSuffix(path.Dir(file), path.Clean("/"+entry)):
+			return fmt.Sprintf("LD_LIBRARY_PATH has the relative %s, which starts at the working directory", spelled(entry))
+		}
+	}
+	return ""
 }
 
 // setsEnvironment gives the program's binding to setenv or putenv, or None.
@@ -118,6 +140,8 @@ func (x *index) citeRunPath(f *draft, load *trace.Load) {
 	for dir := range strings.SplitSeq(value, ":") {
 		if strings.HasPrefix(dir, "RIGIN") {
 			f.fix("make has eaten the $O of $ORIGIN: in a Makefile, write '$$ORIGIN'.")
+		} else if strings.HasPrefix(dir, "/..") {
+			f.fix("A shell has expanded $ORIGIN to nothing: put it in single quotes.")
 		} else if !path.IsAbs(dir) && !strings.HasPrefix(dir, "$") {
 			f.cite(seq, "%s is relative, so it starts at the working directory, not at %s.", spelled(dir), name)
 		}

@@ -79,22 +79,29 @@ func (x *index) searched(lookup trace.Lookup) []Evidence {
 		rule, dir := x.rule(try.Rule, try.Owner), path.Dir(try.Path)
 		switch {
 		case try.Result == trace.ResultFound:
+			folders[rule] = withoutSubfolders(folders[rule], dir)
 			continue
 		case strings.Contains(try.Name, "/"):
 			return []Evidence{fact(e.Seq, "A name with a slash is not searched for: the loader tried only %s.", spelled(try.Path))}
 		case rules.add(rule):
 			first[rule] = e.Seq
 		}
-		// The loader tries a folder's hardware subfolders before the folder itself.
-		folders[rule] = append(slices.DeleteFunc(folders[rule], func(sub string) bool {
-			return sub == dir || strings.HasPrefix(sub, dir+"/") && isHardwareFolder(sub[len(dir)+1:])
-		}), dir)
+		folders[rule] = append(withoutSubfolders(folders[rule], dir), dir)
 	}
 	var facts []Evidence
 	for _, rule := range rules.names {
-		facts = append(facts, fact(first[rule], "Tried %s: %s.", rule, list(folders[rule])))
+		if len(folders[rule]) > 0 {
+			facts = append(facts, fact(first[rule], "Tried %s: %s.", rule, list(folders[rule])))
+		}
 	}
 	return facts
+}
+
+// withoutSubfolders drops a folder, and the hardware subfolders that the loader tries before it.
+func withoutSubfolders(folders []string, dir string) []string {
+	return slices.DeleteFunc(folders, func(sub string) bool {
+		return sub == dir || strings.HasPrefix(sub, dir+"/") && isHardwareFolder(sub[len(dir)+1:])
+	})
 }
 
 func isHardwareFolder(name string) bool {

@@ -64,8 +64,9 @@ func (d *doctor) pinnedLibrary(e trace.Event, call *trace.Dlclose, lastOpen int)
 // pinnedDependencies reports what an unloaded library brought in and left behind.
 func (d *doctor) pinnedDependencies(e trace.Event, call *trace.Dlclose) {
 	s := d.t.At(e.Seq)
-	for _, id := range d.needs[call.Object] {
-		if o, _ := s.Object(id); o.Unloaded != trace.None || o.By != call.Object || d.isSystem(id) {
+	for _, o := range s.Objects() {
+		id := o.ID
+		if id == call.Object || d.isSystem(id) || d.opener(id).Object != call.Object {
 			continue
 		}
 		if pins := append(d.marks(s, id), d.destructors(s, id)...); len(pins) > 0 {

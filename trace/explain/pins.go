@@ -51,17 +51,23 @@ func (x *index) pins(s trace.State, id trace.ObjectID) []pin {
 }
 
 func (x *index) handles(s trace.State, id trace.ObjectID) []pin {
-	o, _ := s.Object(id)
-	if o.OpenCount <= 0 {
-		return nil
-	}
 	var openers set
-	seq := trace.None
+	seq, unmatched := trace.None, 0
 	for e, open := range sofar[*trace.Dlopen](s) {
 		if open.Object == id {
 			openers.add(x.caller(open.Caller))
-			seq = e.Seq
+			seq, unmatched = e.Seq, unmatched+1
 		}
+	}
+	for _, call := range sofar[*trace.Dlclose](s) {
+		if call.Object == id {
+			unmatched--
+		}
+	}
+	// The loader stops counting once something that it keeps for good binds to a library.
+	o, _ := s.Object(id)
+	if o.OpenCount <= 0 || unmatched == 0 && seq != trace.None {
+		return nil
 	}
 	reason := fmt.Sprintf("it is still open: its open count is %d, from dlopen calls by %s", o.OpenCount, list(openers.names))
 	return []pin{{seq, reason, "Match every dlopen, even one with RTLD_NOLOAD, with a dlclose."}}
@@ -82,8 +88,8 @@ func (x *index) marks(s trace.State, id trace.ObjectID) []pin {
 	}
 	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
 		if b.Is(trace.BindUnique) {
-			pins = append(pins, pin{e.Seq, "it supplied the GNU_UNIQUE symbol " + exact(b.Symbol),
-				"Compile " + name + " with -fno-gnu-unique or -fvisibility=hidden. GCC makes a static variable in an inline function or a template unique."})
+			pins = append(pins, pin{e.Seq, "it supplied the GNU_UNIQUE symbol " + concise(b.Symbol),
+				"Compile " + name + " with -fno-gnu-unique, or export only its entry points with a version script. GCC makes a static variable in an inline function or a template unique."})
 			break
 		}
 	}
@@ -132,11 +138,21 @@ func (x *index) boundBy(s trace.State, id trace.ObjectID) []pin {
 	checked := map[trace.ObjectID]bool{id: true}
 	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
 		if !checked[b.From] && len(pins) < maxListed && isLoaded(s, b.From) {
-			holder := x.name(b.From)
-			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s is bound to its symbol %s", holder, exact(b.Symbol)),
-				fmt.Sprintf("Close %s first, or keep it from binding there: open %s with RTLD_LOCAL, or hide the symbol.", holder, x.name(id))})
+			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s is bound to its symbol %s", x.name(b.From), concise(b.Symbol)), x.unbind(b)})
 		}
 		checked[b.From] = true
 	}
 	return pins
+}
+
+// unbind says how to keep a binding from holding its provider.
+func (x *index) unbind(b *trace.Bind) string {
+	holder, held := x.name(b.From), x.name(b.To)
+	switch {
+	case x.opener(b.From).Object == b.To:
+		return fmt.Sprintf("%s came in with %s, so it looks there before itself. Link the program against %[1]s, or export only the entry points of %[2]s with a version script.", holder, held)
+	case x.fromStart(b.From):
+		return fmt.Sprintf("%s is never unloaded, so have it get the symbol with dlsym on the handle of %s.", holder, held)
+	}
+	return fmt.Sprintf("Close %s first, or keep it from binding there: open %s with RTLD_LOCAL, or hide the symbol.", holder, held)
 }

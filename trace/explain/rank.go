@@ -36,28 +36,42 @@ const (
 type outcome struct {
 	runFailed bool
 	failed    map[int]bool
-	culprits  map[int]bool // the root, the last of its children to fail, and so on down
+	culprits  map[int]bool // the root, the child that it failed with, and so on down
 }
 
 func newOutcome(t *trace.Trace) outcome {
 	o := outcome{failed: map[int]bool{}, culprits: map[int]bool{}}
-	parents, lastToFail := map[int]int{}, map[int]int{}
+	parents, statuses, failedChildren := map[int]int{}, map[int]int{}, map[int][]int{}
 	for e, fork := range trace.Each[*trace.Fork](t.OfKind(trace.KindFork)) {
 		parents[fork.Child] = e.PID
 	}
 	for e, exit := range trace.Each[*trace.Exit](t.OfKind(trace.KindExit)) {
 		if exit.Status != 0 && (!interrupted(exit) || t.At(e.Seq).OfKind(trace.KindUnfinished).Len() > 0) {
-			o.failed[e.PID], lastToFail[parents[e.PID]] = true, e.PID
+			o.failed[e.PID], statuses[e.PID] = true, exit.Status
+			failedChildren[parents[e.PID]] = append(failedChildren[parents[e.PID]], e.PID)
 		}
 	}
 	if t.Len() > 0 && t.Events()[0].Data.Kind() == trace.KindExecFailed {
 		o.failed[t.RootPID()] = true
 	}
 	o.runFailed = o.failed[t.RootPID()]
-	for pid := t.RootPID(); o.failed[pid] && !o.culprits[pid]; pid = lastToFail[pid] {
+	for pid := t.RootPID(); o.failed[pid] && !o.culprits[pid]; pid = blamed(failedChildren[pid], statuses, statuses[pid]) {
 		o.culprits[pid] = true
 	}
 	return o
+}
+
+// blamed picks the last child whose status the parent passed on, or else the last.
+func blamed(children []int, statuses map[int]int, status int) int {
+	for _, pid := range slices.Backward(children) {
+		if statuses[pid] == status {
+			return pid
+		}
+	}
+	if len(children) == 0 {
+		return 0
+	}
+	return children[len(children)-1]
 }
 
 // interrupted reports whether a process was told to stop, which is no failure.
@@ -85,7 +99,7 @@ func (d *doctor) grade(f *draft) {
 	ended := f.rank >= died && d.failed[f.PID]
 	candidate := d.runFailed && (f.rank > unusual || f.rank == unusual && weight != succeeded)
 	switch {
-	case ended && weight == 0:
+	case ended && d.culprits[f.PID]:
 		f.Severity = Error
 	case ended, candidate, f.loud:
 		f.Severity = Warning

@@ -43,6 +43,8 @@ func TestWhy(t *testing.T) {
 		"stale-data-pointer":     {"libname.so": {"app → plugin.so → libname.so", "called dlclose on plugin.so"}},
 		"runpath-transitive":     {"libback.so.1": {"(not loaded)", "libfront.so.1 asked for it", "lib/libback.so.1 exists"}},
 		"host-exports-nothing":   {"host_tick_rate": {"plugin.so looks for it", "not in its dynamic symbol table"}},
+		"library-too-old":        {"plugin.so": {"unloaded because dlopen failed", "undefined symbol: helper"}, "stderr": {"libc.so.6 → host", "the program's copy"}},
+		"string-abi-in-result":   {"title()": {"plugin.so looks for it"}, "title[abi:cxx11]": {"plugin.so looks for it"}},
 		"other-class-skipped":    {"libentry.so": {"lib32/libentry.so was rejected"}},
 		"weak-reference":         {"tracing_hook": {"app → nothing"}},
 		"global-destroyed-twice": {"Registry::*": {"Registry::Registry()", "Registry::~Registry()"}},
@@ -56,6 +58,9 @@ func TestWhy(t *testing.T) {
 						t.Errorf("why %s lacks %q:\n%s", name, want, got)
 					}
 				}
+			}
+			if got := why(tr, "*.so*"); strings.Contains(got, "glibc-hwcaps") {
+				t.Errorf("hardware subfolders are listed:\n%s", got)
 			}
 			if got := why(tr, "no such name"); got != "" {
 				t.Errorf("an answer for an unknown name:\n%s", got)

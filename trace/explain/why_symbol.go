@@ -51,11 +51,13 @@ func (p *symbolPattern) match(symbol, version string) bool {
 }
 
 func (p *symbolPattern) matchPlain(symbol string) bool {
-	if strings.ContainsAny(p.name, "(<") {
-		return matches(p.name, readable(symbol)) || matches(p.name, readable(symbol, demangle.NoParams))
+	untagged := func(text string) string { return strings.ReplaceAll(text, "[abi:cxx11]", "") }
+	name := untagged(p.name)
+	if strings.ContainsAny(name, "(<") {
+		return matches(name, untagged(readable(symbol))) || matches(name, untagged(readable(symbol, demangle.NoParams)))
 	}
-	plain := strings.ReplaceAll(readable(symbol, demangle.NoParams, demangle.NoTemplateParams), "[abi:cxx11]", "")
-	return matches(p.name, plain) || strings.HasSuffix(plain, "::"+p.name)
+	plain := untagged(readable(symbol, demangle.NoParams, demangle.NoTemplateParams))
+	return matches(name, plain) || strings.HasSuffix(plain, "::"+name)
 }
 
 // mentions are the events that name one symbol.
@@ -122,14 +124,21 @@ func (x *index) whySymbol(symbol string, m *mentions) Answer {
 	a := Answer{Title: exact(symbol)}
 	var shadowing, plain, lookups, waiting []Evidence
 	var told set
-	bound := map[string]bool{}
+	bound, copied := map[string]bool{}, map[trace.ObjectID]bool{}
+	for _, e := range m.binds {
+		if b := e.Data.(*trace.Bind); b.Type == copyRelocation {
+			copied[b.From] = true
+		}
+	}
 	for _, e := range m.binds {
 		b := e.Data.(*trace.Bind)
 		bound[x.t.Path(b.From)] = true
 		if !told.add(x.t.Path(b.From) + "\x00" + x.t.Path(b.To) + "\x00" + b.Version) {
 			continue
 		}
-		if losers := x.shadowedBy(e, b); losers != "" {
+		if copied[b.To] {
+			plain = append(plain, fact(e.Seq, "%s That is the program's copy of the variable, which all share.", x.describeBind(e, b)))
+		} else if losers := x.shadowedBy(e, b); losers != "" {
 			shadowing = append(shadowing, fact(e.Seq, "%s It shadows %s.", x.describeBind(e, b), losers))
 		} else {
 			plain = append(plain, fact(e.Seq, "%s", x.describeBind(e, b)))

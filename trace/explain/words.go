@@ -128,6 +128,15 @@ func exact(symbol string) string {
 	return spelled(symbol)
 }
 
+// concise is exact, or brief where that would swamp a sentence.
+func concise(symbol string) string {
+	const fits = 120
+	if name := exact(symbol); len(name) <= fits {
+		return name
+	}
+	return brief(symbol)
+}
+
 // where names a code address.
 func (x *index) where(at trace.Location) string {
 	switch {

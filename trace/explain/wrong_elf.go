@@ -27,7 +27,11 @@ func (x *index) unfitFile(lookup trace.Lookup) (seen[*trace.BadFile], bool) {
 }
 
 func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFile]) {
-	finding := d.begin(WrongELF, f, refused)
+	r := refused
+	if !strings.Contains(path.Base(lookup.Name), ".so") && (bad.data.Flaw == trace.FlawText || strings.Contains(bad.data.Detail, "directory")) {
+		r = unusual // a host that tries all that its plugin folder holds
+	}
+	finding := d.begin(WrongELF, f, r)
 	finding.summary("%s %s, but the file is %s.", d.asker(f, lookup.Request), spelled(lookup.Name), bad.data.Detail)
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		if try.Path == bad.data.Path && try.Rule != trace.RulePath {
@@ -61,7 +65,7 @@ func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 			machine = exec.Machine
 			f.cite(s.OfKind(trace.KindExec).Last(), "The process is %s.", machine)
 		}
-		f.fix("Use a build of %s for %s.", name, machine)
+		f.fix("Use a Linux build of %s for %s.", name, machine)
 	case flaw == trace.FlawScript:
 		f.fix("Only the static linker reads such a script. Load the library by its soname, which ends in a version number.")
 	case flaw == trace.FlawTruncated:

@@ -1,0 +1,6 @@
+#!/bin/sh
+set -eu
+
+. ./link.sh
+lib lib/libone.so
+app lib/libone.so
