@@ -151,6 +151,9 @@ func (f *File) Needed() []string { return f.texts(elf.DT_NEEDED) }
 // needed ones but searched before the file itself.
 func (f *File) Filtees() []string { return f.texts(elf.DT_FILTER, elf.DT_AUXILIARY) }
 
+// Auxiliaries lists those of [File.Filtees] that may be absent.
+func (f *File) Auxiliaries() []string { return f.texts(elf.DT_AUXILIARY) }
+
 // InitArray is where the pointers to the initializers lie. The pointers are
 // only right once they are relocated.
 func (f *File) InitArray() Range { return f.array(elf.DT_INIT_ARRAY, elf.DT_INIT_ARRAYSZ) }

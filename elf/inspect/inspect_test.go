@@ -125,6 +125,26 @@ func TestProvidersMatchLDDebug(t *testing.T) {
 	}
 }
 
+func TestFilteeProvidesForItsFilter(t *testing.T) {
+	c := elftest.Build(t, "elf/filter")
+	if err := c.Command().Run(); err != nil {
+		t.Fatalf("the loader did not choose the filtee: %v", err)
+	}
+	r := report(t, c.Path("app"), inspect.Env{})
+	if needs := r.Dependencies[0].Needs; !slices.ContainsFunc(needs, func(d inspect.Dependency) bool { return d.Filtee && d.Name == "libreal.so" }) {
+		t.Errorf("no filtee among %+v", needs)
+	}
+	for _, d := range flatten(r.Dependencies) {
+		if d.Problem != "" {
+			t.Errorf("%s: %s", d.Name, d.Problem)
+		}
+	}
+	i := slices.IndexFunc(r.Imports, func(i inspect.Import) bool { return i.Name == "entry" })
+	if got := r.Imports[i].Provider; got == nil || *got != c.Path("libreal.so") {
+		t.Errorf("entry is not predicted to come from the filtee: %+v", r.Imports[i])
+	}
+}
+
 func TestMuslInheritsRunPath(t *testing.T) {
 	elftest.Need(t, "musl-gcc")
 	c := elftest.Build(t, "search/runpath-is-not-inherited", elftest.CC("musl-gcc"))

@@ -33,6 +33,7 @@ type object struct {
 	path     string
 	inScope  bool
 	requests []request
+	filtees  []*object // searched just before it
 }
 
 // request is a [Dependency] while the tree is still growing.
@@ -141,6 +142,22 @@ func (p *prediction) loadAll() {
 		for _, name := range o.file.Needed() {
 			o.requests = append(o.requests, p.load(name, o))
 		}
+		if !p.process.Musl {
+			p.loadFiltees(o)
+		}
+	}
+}
+
+func (p *prediction) loadFiltees(o *object) {
+	for _, name := range o.file.Filtees() {
+		r := p.load(name, o)
+		r.Filtee = true
+		if filtee := p.byName[name]; filtee != nil {
+			o.filtees = append(o.filtees, filtee)
+		} else if slices.Contains(o.file.Auxiliaries(), name) {
+			continue
+		}
+		o.requests = append(o.requests, r)
 	}
 }
 
@@ -251,9 +268,11 @@ func (p *prediction) resolve(s elf.Symbol) Import {
 	q.Dlsym, q.Definition = p.process.Musl, true
 	found := Import{Name: s.Name, Version: s.Version, Weak: s.Weak() && !s.Defined(), Copied: s.Defined()}
 	for _, o := range p.scope[1:] {
-		if _, ok := o.file.Lookup(q); ok {
-			found.Provider = &o.path
-			break
+		for _, provider := range append(slices.Clip(o.filtees), o) {
+			if _, ok := provider.file.Lookup(q); ok {
+				found.Provider = &provider.path
+				return found
+			}
 		}
 	}
 	return found

@@ -96,6 +96,7 @@ type Dependency struct {
 	Rule    search.Rule `json:"rule,omitempty"`
 	Owner   string      `json:"owner,omitempty"` // whose RPATH or RUNPATH it was
 	Preload bool        `json:"preload,omitempty"`
+	Filtee  bool        `json:"filtee,omitempty"`  // named by DT_FILTER or DT_AUXILIARY
 	Problem string      `json:"problem,omitempty"` // why the loader would fail here
 	// Needs is set only where a library is first loaded.
 	Needs []Dependency `json:"needs,omitempty"`

@@ -80,7 +80,7 @@ func (p inspection) dependencyRows(rows [][]string, needs []inspect.Dependency, 
 		outcome := Safe(d.Problem)
 		if d.Path != nil {
 			rule := p.rule(d.Rule, d.Owner)
-			outcome = Safe(*d.Path) + "  (" + when(d.Preload, "preloaded, ") + rule + ")" + after("  but ", outcome)
+			outcome = Safe(*d.Path) + "  (" + when(d.Preload, "preloaded, ") + when(d.Filtee, "filtee, ") + rule + ")" + after("  but ", outcome)
 		}
 		rows = append(rows, []string{indent + either(last, "└ ", "├ ") + Safe(d.Name), outcome})
 		rows = p.dependencyRows(rows, d.Needs, indent+when(len(indent) < maxTreeIndent, either(last, "  ", "│ ")))
