@@ -13,7 +13,8 @@ import (
 // The bounds on a hunt through libraries that are not loaded.
 const (
 	maxCandidates = 3000    // libraries opened to see whether they define a symbol
-	maxRead       = 1 << 19 // symbols whose names are read
+	maxReadNearby = 1 << 13 // symbols whose names are read while the process runs
+	maxRead       = 1 << 19 // and once it has failed
 )
 
 // inUnlinked looks in the libraries that are not loaded: the C library's and the
@@ -44,11 +45,15 @@ func (h *hunt) inUnlinked() {
 // inDropped looks under other names. A linker run with --as-needed drops a library
 // that meets no reference, so the wrong name also hides where the right one is.
 func (h *hunt) inDropped(candidates []string) {
-	budget := maxRead
+	budget := maxReadNearby
+	if h.how == thorough {
+		budget = maxRead
+	}
 	for file, f := range h.unloaded(candidates) {
-		if budget -= f.NumSymbols(); budget < 0 {
-			return
+		if f.NumSymbols() > budget {
+			continue
 		}
+		budget -= f.NumSymbols()
 		for _, m := range h.scanned() {
 			wanted := parseName(m.Symbol)
 			for s := range f.Exports() {

@@ -122,7 +122,7 @@ func (d *doctor) fixCollision(f *draft, c *collision, winner, loser string) {
 	case d.deepBound(c.bind.From):
 		f.Summary += " It was opened with RTLD_DEEPBIND, so it bypasses the one that the rest of the process uses."
 		f.fix("Open %s without RTLD_DEEPBIND.", d.name(d.opener(c.bind.From).Object))
-	case d.mergedAcrossPlugins(c.bind):
+	case d.mergedAcrossPlugins(c.bind) && !d.twoMajors(c.winner, c.loser):
 		f.Summary += " It is GNU_UNIQUE, so the process has one copy even with RTLD_LOCAL."
 		f.fix("Compile %s with -fno-gnu-unique, or hide the symbol.", loser)
 		return

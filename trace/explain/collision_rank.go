@@ -3,6 +3,7 @@ package explain
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"ldtui/trace"
 )
@@ -112,7 +113,17 @@ func (x *index) related(a, b trace.ObjectID) bool {
 func (x *index) twoMajors(a, b trace.ObjectID) bool {
 	stemA, versionA := trace.SplitLibraryName(x.soname(a))
 	stemB, versionB := trace.SplitLibraryName(x.soname(b))
-	return stemA == stemB && versionA != versionB
+	if stemA == stemB || versionA == versionB {
+		return versionA != versionB
+	}
+	// Some have the number in their names too, as libpng16.so.16 and libQt5Core.so.5 do.
+	bareA, bareB := withoutDigits(stemA), withoutDigits(stemB)
+	numbered := versionA != "" && strings.Contains(stemA, versionA) || versionB != "" && strings.Contains(stemB, versionB)
+	return numbered && bareA == bareB && bareA != stemA && bareB != stemB
+}
+
+func withoutDigits(name string) string {
+	return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
 }
 
 func (x *index) soname(id trace.ObjectID) string {

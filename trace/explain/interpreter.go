@@ -78,7 +78,7 @@ func missingInterpreter(f *draft, seq int, in *trace.Interpreter) {
 
 	loader := path.Base(in.Path)
 	switch {
-	case strings.HasSuffix(in.Path, "\r"):
+	case in.Script && strings.HasSuffix(in.Path, "\r"):
 		f.Summary += " The script has Windows (CRLF) line endings, and the carriage return counts as part of the name."
 		f.fix(`Convert it to Unix line endings, with dos2unix or: sed -i 's/\r$//' %s`, shell(in.File))
 	case in.Target != "":

@@ -69,7 +69,11 @@ func (d *doctor) pinnedDependencies(e trace.Event, call *trace.Dlclose) {
 		if id == call.Object || d.isSystem(id) || d.opener(id).Object != call.Object {
 			continue
 		}
-		if pins := append(d.marks(s, id), d.destructors(s, id)...); len(pins) > 0 {
+		pins := append(d.marks(s, id), d.destructors(s, id)...)
+		if len(pins) == 0 && d.neededBy(s, id) == nil && d.handles(s, id) == nil { // to share it so is normal
+			pins = d.boundBy(s, id)
+		}
+		if len(pins) > 0 {
 			f := d.reportPins(e, id, unusual, pins)
 			f.cite(e.Seq, "dlclose unloaded %s, but not %s, which it had brought in.", d.name(call.Object), d.path(id))
 		}

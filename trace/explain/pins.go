@@ -107,6 +107,9 @@ func (x *index) destructors(s trace.State, id trace.ObjectID) []pin {
 	for e, destructor := range newestFirst[*trace.ThreadDestructor](s.OfKind(trace.KindThreadDestructor)) {
 		if destructor.Object == id {
 			reason := fmt.Sprintf("its thread_local destructor %s is pending until thread %d ends", cmp.Or(readable(destructor.At.Function), x.where(destructor.At)), e.TID)
+			if e.TID != e.PID {
+				reason += " (inferred: the end of a thread is not recorded)"
+			}
 			return []pin{{e.Seq, reason, "Keep no thread_local object with a destructor (__cxa_thread_atexit) in " + x.name(id) + ", or end the threads that used it before dlclose."}}
 		}
 	}

@@ -8,6 +8,9 @@ import (
 	"ldtui/trace"
 )
 
+// smallTLS is a size that fits the reserve of every glibc.
+const smallTLS = 1024
+
 func (d *doctor) staticTLS(f failure) {
 	finding := d.begin(StaticTLS, f, refused)
 	id := d.called(f.state, cmp.Or(f.Other, f.File))
@@ -38,6 +41,11 @@ func (d *doctor) staticTLS(f failure) {
 		if i < maxListed {
 			finding.cite(o.Relocated, "%s took %d bytes of the reserve, %s.", d.path(o.ID), o.TLSSize, how)
 		}
+	}
+	if len(takers) == 0 && size < smallTLS {
+		finding.summary("%s. The reserve has room for that, so its alignment is probably too strict (inferred).", needs)
+		finding.fix("Or align its thread-local variables to at most 64 bytes.")
+		return
 	}
 	if len(takers) == 0 {
 		finding.summary("%s, more than the loader keeps in reserve for dlopen.", needs)
