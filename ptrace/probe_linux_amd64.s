@@ -28,6 +28,14 @@
 	MOVL $SYS_futex, AX;            \
 	SYSCALL
 
+// NAP sleeps a while if the word at DI is DX, and then tests for the tracer's death.
+#define NAP \
+	MOVL  $const_futexWait, SI;     \
+	LEAQ  ringMemory_nap(R9), R10;  \
+	MOVL  $SYS_futex, AX;           \
+	SYSCALL;                        \
+	TESTL $const_ownerDied, ringMemory_tracer(R9)
+
 // probe is never called in ldtui. Its bytes are copied into each traced process,
 // where trampolines call it to append a record to the ring. It preserves every
 // register and flag, touches no errno, and raises no signal.
@@ -85,15 +93,13 @@ claim:
 	CMPXCHGL R10, record_owner(BX)
 	JEQ      fill
 
-	MOVL  AX, DX                   // the ring is full: nap, and try the next record
-	LEAQ  record_owner(BX), DI
-	MOVL  $const_futexWait, SI
-	LEAQ  ringMemory_fullNap(R9), R10
-	MOVL  $SYS_futex, AX
-	SYSCALL
-	TESTL $const_ownerDied, ringMemory_tracer(R9)
-	JEQ   claim
-	JMP   done
+	MOVL $1, ringMemory_full(R9)   // sleep until there is room, and try the next record
+	WAKE
+	MOVL $1, DX
+	LEAQ ringMemory_full(R9), DI
+	NAP
+	JEQ  claim
+	JMP  done
 
 fill: // BX is the record, R11 its index, R10 the thread's ID
 	RDTSC
@@ -184,15 +190,11 @@ giveWay:
 	JNE      done
 
 sleep:
-	LEAQ  record_owner(BX), DI
-	MOVL  $const_futexWait, SI
-	LEAQ  ringMemory_heldNap(R9), R10
-	MOVL  $SYS_futex, AX
-	SYSCALL
-	TESTL $const_ownerDied, ringMemory_tracer(R9)
-	JNE   done
-	CMPL  DX, record_owner(BX)
-	JEQ   sleep
+	LEAQ record_owner(BX), DI
+	NAP
+	JNE  done
+	CMPL DX, record_owner(BX)
+	JEQ  sleep
 
 done:
 	POPQ R11

@@ -54,10 +54,9 @@ type ringMemory struct {
 	holdAll   atomic.Uint32
 	tracerCPU atomic.Uint32
 	asleep    atomic.Uint32 // the tracer sleeps on this word
-	// fullNap and heldNap are how long a probe sleeps, for a free record and
-	// for the tracer, before it looks again.
-	fullNap, heldNap unix.Timespec
-	_                [16]byte
+	nap       unix.Timespec // how long a probe sleeps before it looks whether the tracer lives
+	full      atomic.Uint32 // probes that found no free record sleep on this word
+	_         [28]byte
 
 	claimed atomic.Uint32 // counts attempts to claim a record
 	_       [60]byte
@@ -104,7 +103,7 @@ func newRing() (*ring, error) {
 		}
 	}
 	r.ringMemory = (*ringMemory)(unsafe.Pointer(&r.memory[0]))
-	r.fullNap, r.heldNap = unix.NsecToTimespec(100e3), unix.NsecToTimespec(100e6)
+	r.nap = unix.NsecToTimespec(100e6)
 	r.tracer.Store(uint32(unix.Gettid()))
 	if err := r.reportDeath(); err != nil {
 		r.shareErr = err
@@ -156,6 +155,11 @@ func (r *ring) collect() bool {
 	}
 	if len(r.batch) > 0 {
 		return true
+	}
+	// Probes must not poll for room: a thousand of them would starve the tracer.
+	if r.full.Load() != 0 {
+		r.full.Store(0)
+		wakeFutex(&r.full)
 	}
 	if r.newest.Load() == 0 {
 		r.rewind()

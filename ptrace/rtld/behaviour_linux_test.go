@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"ldtui/elf/elftest"
 	"ldtui/ptrace/rtld/rtldtest"
@@ -137,6 +138,33 @@ func TestAFullRingDropsNothing(t *testing.T) {
 	tr := rtldtest.Record(t, elftest.Build(t, "undisturbed/flood"))
 	if got := tr.OfKind(trace.KindDlsym).Len(); got != 4*5000 {
 		t.Errorf("%d dlsym events, want %d", got, 4*5000)
+	}
+}
+
+// A thousand threads that polled for room would keep the tracer from making any.
+func TestAThreadSleepsWhileTheRingIsFull(t *testing.T) {
+	t.Parallel()
+	session := rtldtest.Start(t, rtldtest.Options(t, elftest.Build(t, "capture/ring-filler")))
+	sleeps := func(pid int) (n int) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, count, _ := strings.Cut(string(status), "\nvoluntary_ctxt_switches:")
+		_, _ = fmt.Sscan(count, &n)
+		return n
+	}
+	stalled := false
+	err := session.Continue(t.Context(), func(e trace.Event) bool {
+		if _, ok := e.Data.(*trace.Dlsym); ok && !stalled {
+			stalled = true
+			start, before := time.Now(), sleeps(e.PID)
+			time.Sleep(200 * time.Millisecond)
+			if n := sleeps(e.PID) - before; n > 20+int(time.Since(start)/(10*time.Millisecond)) {
+				t.Errorf("it went to sleep %d times in %v", n, time.Since(start))
+			}
+		}
+		return stalled
+	})
+	if !stalled {
+		t.Errorf("the run ended with %v before any dlsym", err)
 	}
 }
 
