@@ -79,7 +79,7 @@ func (t *thread) looksRelocated(o *object, mappings []mapping) bool {
 func (w *watcher) readFound(t *thread, o *object) {
 	w.readSlots(t, o, &trace.Relocate{Found: true})
 	o.sawInit = true
-	b := binder{t.image, o, true}
+	b := t.binder(o, true)
 	for i := range o.bound {
 		reloc, _ := o.file.PLTReloc(i)
 		value, ok := w.slots.read(o.Base+reloc.Offset, reloc.Width)

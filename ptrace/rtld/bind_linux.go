@@ -12,6 +12,13 @@ type binder struct {
 	*image
 	from  *object
 	found bool // they were written unobserved, and so by anyone
+	// lists is where the loader looked. By the time that a batch is explained,
+	// RTLD_GLOBAL may have added to the object's scope.
+	lists [][]trace.ObjectID
+}
+
+func (im *image) binder(from *object, found bool) binder {
+	return binder{im, from, found, im.searchLists(from.scopes)}
 }
 
 type slotValue struct {
@@ -107,12 +114,12 @@ func (im *image) definitionAt(addr uint64, name string, q elf.Query) (*object, e
 func (b *binder) resolve(q elf.Query, class elf.RelocClass, symbol elf.Symbol) (*object, elf.Symbol) {
 	from := b.from
 	if class == elf.ClassCopy {
-		return b.lookup(from.scopes, q, from)
+		return b.lookup(b.lists, q, from)
 	}
 	if symbol.Defined() && (symbol.Protected() || slices.Contains(from.Flags, "SYMBOLIC")) {
 		return from, symbol
 	}
-	return b.lookup(from.scopes, q, nil)
+	return b.lookup(b.lists, q, nil)
 }
 
 // judge marks a binding as found, and as foreign if its GOT slot does not lead to

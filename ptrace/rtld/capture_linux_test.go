@@ -251,3 +251,11 @@ func TestTheLoadersDebugOutputIsNoMessage(t *testing.T) {
 		t.Errorf("%d messages: %+v", len(messages), messages[:min(1, len(messages))])
 	}
 }
+
+func TestALaterGlobalLibraryProvidesNothingEarlier(t *testing.T) {
+	t.Parallel()
+	tr := rtldtest.Record(t, elftest.Build(t, "capture/late-global"))
+	if b, _ := first(t, tr, binding("count")); b.To != b.From {
+		t.Errorf("count is bound to %s", base(tr, b.To))
+	}
+}

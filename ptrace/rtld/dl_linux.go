@@ -155,7 +155,7 @@ func (w *watcher) leaveDlsym(t *thread, f frame, call trace.Dlsym, value uint64)
 				skip = caller
 			}
 		}
-		provider, _ = t.lookup(scopes, q, skip)
+		provider, _ = t.lookup(t.searchLists(scopes), q, skip)
 	}
 	call.Provider = provider.id()
 	w.emit(&call)

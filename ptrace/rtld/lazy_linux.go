@@ -19,11 +19,11 @@ func (w *watcher) boundLazily(t *thread, h *ptrace.Hit) {
 	// Threads that race to a first call each resolve it, and the first one counts.
 	if !o.bound[index] {
 		o.bound[index] = true
-		newest, binder := w.queue.newest(), binder{image: t.image, from: o}
+		newest := w.queue.newest()
 		batch := newest.batch
-		if batch == nil || batch.binder != binder || newest.PID != t.Process.PID || len(batch.calls)%batchSize == 0 {
+		if batch == nil || batch.from != o || newest.PID != t.Process.PID || len(batch.calls)%batchSize == 0 {
 			full := batch != nil && len(batch.calls) == batchSize
-			if batch = w.newBatch(binder); full { // more are coming
+			if batch = w.newBatch(t.binder(o, false)); full { // more are coming
 				batch.calls = slices.Grow(batch.calls, batchSize)
 			}
 		}

@@ -104,7 +104,7 @@ func (w *watcher) bindDeferred(t *thread) {
 		old := o.file.Word(slot.reloc.Offset)
 		value, ok := memory.read(o.Base+slot.reloc.Offset, slot.reloc.Width)
 		if ok && value != old {
-			b := binder{image: t.image, from: o}
+			b := t.binder(o, false)
 			w.emit(ownCopy(b.bind(slotValue{slot.reloc, value})))
 		}
 		return value != old

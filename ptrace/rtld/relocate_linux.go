@@ -63,6 +63,7 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 	w.enqueue(r, queued{relocated: o})
 
 	var batch *batch
+	binder := t.binder(o, r.Found)
 	for reloc := range file.Relocs() {
 		if reloc.Class == elf.ClassNone || r.Lazy && o.waitsForCall(reloc) {
 			continue
@@ -75,7 +76,7 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 			r.StaticTLS = r.StaticTLS || t.usesStaticTLS(memory, o, reloc)
 		}
 		if batch == nil || batch.size == batchSize {
-			batch = w.newBatch(binder{t.image, o, r.Found})
+			batch = w.newBatch(binder)
 		}
 		batch.add(reloc.Index, value)
 	}

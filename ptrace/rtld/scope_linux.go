@@ -135,16 +135,24 @@ func (im *image) inferMembers(owner *object) []trace.ObjectID {
 	return members
 }
 
-// lookup finds a symbol in a sequence of search lists, as the loader does. It
-// passes over skip.
-func (im *image) lookup(owners []trace.ObjectID, q elf.Query, skip *object) (*object, elf.Symbol) {
+// searchLists gives the lists of some objects as they are now.
+func (im *image) searchLists(owners []trace.ObjectID) (lists [][]trace.ObjectID) {
 	for _, id := range owners {
 		if owner := im.byID[id]; owner != nil {
-			for _, member := range owner.members {
-				if o := im.byID[member]; o != nil && o != skip {
-					if symbol, ok := o.file.Lookup(q); ok {
-						return o, symbol
-					}
+			lists = append(lists, owner.members)
+		}
+	}
+	return lists
+}
+
+// lookup finds a symbol in a sequence of search lists, as the loader does. It
+// passes over skip.
+func (im *image) lookup(lists [][]trace.ObjectID, q elf.Query, skip *object) (*object, elf.Symbol) {
+	for _, list := range lists {
+		for _, member := range list {
+			if o := im.byID[member]; o != nil && o != skip {
+				if symbol, ok := o.file.Lookup(q); ok {
+					return o, symbol
 				}
 			}
 		}
