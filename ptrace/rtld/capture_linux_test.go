@@ -259,3 +259,15 @@ func TestALaterGlobalLibraryProvidesNothingEarlier(t *testing.T) {
 		t.Errorf("count is bound to %s", base(tr, b.To))
 	}
 }
+
+func TestAFileIsReadAgainThoughItsDateIsTheSame(t *testing.T) {
+	t.Parallel()
+	tr := rtldtest.Record(t, elftest.Build(t, "capture/same-date"))
+	var calls []string
+	for _, b := range rtldtest.All[*trace.Bind](tr) {
+		if base(tr, b.From) == "libpart.so" && strings.HasPrefix(b.Symbol, "get") {
+			calls = append(calls, b.Symbol)
+		}
+	}
+	checkLines(t, calls, "getpid", "getuid")
+}

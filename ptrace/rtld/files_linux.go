@@ -26,6 +26,13 @@ type fileID struct {
 
 func identify(st *unix.Stat_t) fileID { return fileID{st.Dev, st.Ino, st.Size, st.Mtim} }
 
+// cacheKey also tells a file from one that has its inode, size and date, as after
+// cp -p. A fileID cannot hold the time of change, which a new link moves too.
+type cacheKey struct {
+	fileID
+	changed unix.Timespec
+}
+
 // binary is an ELF file, with all that is the same wherever it is loaded.
 type binary struct {
 	*elf.File
@@ -43,7 +50,7 @@ type binary struct {
 }
 
 type fileCache struct {
-	byID  map[fileID]*binary
+	known map[cacheKey]*binary
 	vdsos map[string]*binary // by machine
 	// unusual has every name that some file defines as IFUNC or GNU_UNIQUE.
 	unusual   map[string]bool
@@ -51,7 +58,7 @@ type fileCache struct {
 }
 
 func newFileCache() *fileCache {
-	return &fileCache{byID: map[fileID]*binary{}, vdsos: map[string]*binary{}, unusual: map[string]bool{}}
+	return &fileCache{known: map[cacheKey]*binary{}, vdsos: map[string]*binary{}, unusual: map[string]bool{}}
 }
 
 // read takes the results of an open, and closes the descriptor.
@@ -64,20 +71,20 @@ func (c *fileCache) read(fd int, err error) (*binary, error) {
 	if err := unix.Fstat(fd, &st); err != nil {
 		return nil, err
 	}
-	id := identify(&st)
-	if known := c.byID[id]; known != nil {
+	key := cacheKey{identify(&st), st.Ctim}
+	if known := c.known[key]; known != nil {
 		return known, nil
 	}
 	file, err := elf.OpenFD(fd)
 	if err != nil {
 		return nil, err
 	}
-	if len(c.byID) >= maxCachedFiles {
-		maps.DeleteFunc(c.byID, func(_ fileID, b *binary) bool { return b.hooks == nil })
+	if len(c.known) >= maxCachedFiles {
+		maps.DeleteFunc(c.known, func(_ cacheKey, b *binary) bool { return b.hooks == nil })
 	}
 	c.unscanned = append(c.unscanned, file)
 	b := newBinary(file)
-	b.id, c.byID[id] = id, b
+	b.id, c.known[key] = key.fileID, b
 	return b, nil
 }
 

@@ -1,0 +1,3 @@
+#include <unistd.h>
+
+int call(void) { return CALL(); }
