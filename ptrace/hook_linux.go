@@ -21,7 +21,7 @@ type Hook struct {
 	Kind int // the caller's own
 
 	Wait  bool // hold the thread until the hit has been handled
-	Text  bool // Args[0] is NULL or a valid C string, to be captured
+	Text  bool // Args[0] is NULL or a C string, to be captured
 	Gated bool // report it only while [Space.SetGate] has the gate open
 	// Optional leaves the hook out of a probed file where no probe fits. A trap
 	// would cost the program more than the hit is worth.

@@ -1,6 +1,7 @@
 package ptrace
 
 import (
+	"bytes"
 	"encoding/binary"
 	"unsafe"
 
@@ -33,6 +34,22 @@ func probeRoutine() []byte {
 		size++
 	}
 	return unsafe.Slice((*byte)(probeAddress()), size)
+}
+
+// copyByte is the instruction with which the routine reads a hook's text.
+var copyByte = []byte{0x8a, 0x04, 0x0e} // mov al, [rsi+rcx]
+
+// cutTextShort reports whether a fault came from a probe that was given a bad string,
+// and if so ends the string there. The program then meets the fault in its own code.
+func (th *Thread) cutTextShort() bool {
+	space, routine := th.Process.Space, probeRoutine()
+	r, err := th.registers()
+	offset := r.Rip - space.area - configSize
+	if err != nil || space.area == 0 || offset >= uint64(len(routine)) || !bytes.HasPrefix(routine[offset:], copyByte) {
+		return false
+	}
+	r.Rax, r.Rip = 0, r.Rip+uint64(len(copyByte))
+	return th.setRegisters(&r) == nil
 }
 
 // silentHit reads the hit of a probe that trapped instead of writing a record.

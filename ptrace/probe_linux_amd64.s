@@ -136,7 +136,7 @@ text:
 	XORL  CX, CX
 
 copyByte:
-	MOVB  (SI)(CX*1), AX
+	MOVB  (SI)(CX*1), AX           // cutTextShort deals with a fault here
 	MOVB  AX, record_text(BX)(CX*1)
 	TESTB AX, AX
 	JEQ   publish

@@ -11,6 +11,8 @@ func probeRoutine() []byte { return nil }
 
 func (Stopped) inject(...syscallArgs) ([]uint64, error) { return nil, errors.ErrUnsupported }
 
+func (*Thread) cutTextShort() bool { return false }
+
 func (*Tracer) silentHit(*Thread, *registers) {}
 
 func ticks() uint64 { return uint64(time.Now().UnixNano()) }

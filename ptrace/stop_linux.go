@@ -64,6 +64,9 @@ func (t *Tracer) handleSignal(th *Thread, sig unix.Signal) {
 	if sig == unix.SIGTRAP && fromProcessor && (t.handleTrap(th, info) || t.handleStep(th, info)) {
 		return
 	}
+	if (sig == unix.SIGSEGV || sig == unix.SIGBUS) && fromProcessor && th.cutTextShort() {
+		return
+	}
 	th.signal = sig
 	switch sig {
 	case unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGTRAP, unix.SIGSYS:

@@ -271,3 +271,13 @@ func TestAFileIsReadAgainThoughItsDateIsTheSame(t *testing.T) {
 	}
 	checkLines(t, calls, "getpid", "getuid")
 }
+
+func TestABadNameCrashesInTheLoaderAndNotInAProbe(t *testing.T) {
+	t.Parallel()
+	tr := rtldtest.CheckUndisturbed(t, elftest.Build(t, "capture/bad-name"))
+	crash, _ := first[*trace.Crash](t, tr, nil)
+	call, _ := first[*trace.Unfinished](t, tr, nil)
+	if crash.PC.Object == 0 || crash.Fault.Addr != 8 || call.Call != "dlopen" {
+		t.Errorf("%+v in %+v", crash, call)
+	}
+}

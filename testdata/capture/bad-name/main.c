@@ -1,0 +1,7 @@
+#include <dlfcn.h>
+
+int main(void)
+{
+    char *volatile name = (char *)8;
+    return !dlopen(name, RTLD_NOW);
+}
