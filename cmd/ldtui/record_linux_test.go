@@ -206,8 +206,8 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 func TestRecordSaysThatAStaticProgramHasNoLoader(t *testing.T) {
 	t.Parallel()
 	c := elftest.Build(t, "undisturbed/exec-chain")
-	p := command(t, c.Dir, "ldtui", "record", "-o", "x", "./static", "/bin/true").start()
-	if status, _ := p.finish(); status != 0 || !strings.Contains(p.stderr.String(), "no loader to watch") {
+	p := command(t, c.Dir, "ldtui", "record", "-o", "x", "env", "./static", "/bin/true").start()
+	if status, _ := p.finish(); status != 0 || !strings.Contains(p.stderr.String(), "/static is linked statically, so there is no loader to watch") {
 		t.Errorf("status %d, errors %q", status, &p.stderr)
 	}
 }

@@ -19,6 +19,7 @@ type recording struct {
 	writer *trace.Writer
 
 	rootPID int
+	program string // the last that the first process ran
 	status  int
 	failure bool // something failed, which may be harmless
 	printed bool // the loader complained, or a process crashed
@@ -32,13 +33,17 @@ func (r *recording) add(e trace.Event) {
 	}
 	switch d := e.Data.(type) {
 	case *trace.Bind:
+	case *trace.Exec:
+		if e.PID == r.rootPID {
+			r.program = d.Path
+		}
 	case *trace.Exit:
 		if e.PID == r.rootPID {
 			r.status = d.Status
 		}
 	case *trace.Loader:
 		if d.Flavor == trace.Static && e.PID == r.rootPID {
-			r.remark("the program is linked statically, so there is no loader to watch")
+			r.remark(text.Safe(r.program) + " is linked statically, so there is no loader to watch; what it loads or emulates by itself is unseen")
 		}
 	case *trace.Gap:
 		r.remark(text.Safe("cannot see " + d.What + ": " + d.Why))
