@@ -89,6 +89,13 @@ func (f *recordFlags) record(argv []string) error {
 			return err
 		}
 	}
+	// A process that is attached to must not get these, and ldtui must not die of
+	// one while it has the threads stopped.
+	leave := make(chan os.Signal, 1)
+	if l.pid != 0 {
+		signal.Notify(leave, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+		signal.Ignore(syscall.SIGTSTP) // a stopped ldtui would hold the process at its next dlopen
+	}
 	// The program is held before its first instruction, so it has done nothing if
 	// the file is refused, and an earlier trace survives a mistyped program.
 	s, err := l.start()
@@ -102,7 +109,10 @@ func (f *recordFlags) record(argv []string) error {
 	}
 	r.writer = trace.NewWriter(file, s.Header())
 	if l.pid != 0 {
-		defer leaveOnSignal(s)()
+		go func() {
+			<-leave
+			s.Leave()
+		}()
 		fmt.Fprintf(os.Stderr, "ldtui: recording process %d; press Ctrl-C to stop\n", l.pid)
 	}
 	output.start(s)
@@ -136,22 +146,4 @@ func (f *recordFlags) create(argv []string) (*os.File, error) {
 		return trace.CreateNew("pid-" + f.pid)
 	}
 	return trace.CreateNew(argv[0])
-}
-
-// leaveOnSignal ends the recording of an attached process, which must not get the
-// signal itself.
-func leaveOnSignal(s session) (stop func()) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
-	// A stopped ldtui would hold the process at its next dlopen.
-	signal.Ignore(syscall.SIGTSTP)
-	go func() {
-		for range signals {
-			s.Leave()
-		}
-	}()
-	return func() {
-		signal.Stop(signals)
-		close(signals)
-	}
 }

@@ -301,7 +301,9 @@ func TestAnAttachedProcessSurvivesEveryEndOfLdtui(t *testing.T) {
 			waitUntil(t, "ldtui attaches", func() bool { return !procStatusHas(program.Process.Pid, "TracerPid:\t0") })
 			time.Sleep(time.Duration(random.IntN(1<<random.IntN(16))) * time.Microsecond)
 			must(t, p.Process.Signal(sig))
-			p.finish()
+			if status, _ := p.finish(); sig == syscall.SIGTERM && status != 0 {
+				t.Errorf("round %d: ldtui ends with %v: %s", round, p.ProcessState, &p.stderr)
+			}
 		}
 		if status, output := program.finish(); status != 0 || output != "ok\n" {
 			t.Fatalf("round %d: status %d (%v), output %q", round, status, program.ProcessState, output)
