@@ -374,6 +374,25 @@ func TestAttachShowsWhatItFindsThenFollowsAndRestores(t *testing.T) {
 	}
 }
 
+func TestAnAttachedProcessIsLetGoWhenItInstallsAFilter(t *testing.T) {
+	t.Parallel()
+	c := elftest.Build(t, "capture/late-filter")
+	program := command(t, c.Dir, "./app").start()
+	program.awaitLine()
+	p := command(t, c.Dir, "ldtui", "record", "-o", "x", "-p", strconv.Itoa(program.Process.Pid)).start()
+	waitUntil(t, "the snapshot is written", func() bool {
+		tr, err := trace.Open(c.Path("x"))
+		return err == nil && tr.OfKind(trace.KindBind).Len() > 0
+	})
+	if status, output := program.finish(); status != 0 || output != "ok\n" {
+		t.Errorf("status %d, output %q", status, output)
+	}
+	p.finish()
+	if said := p.stderr.String(); !strings.Contains(said, "it is restricting itself") || strings.Contains(said, "cannot see") {
+		t.Errorf("ldtui says %q", said)
+	}
+}
+
 func TestAnOrdinaryUserTracesAndKeepsSetUserIDPrivilege(t *testing.T) {
 	t.Parallel()
 	if os.Geteuid() != 0 {

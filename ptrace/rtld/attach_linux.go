@@ -99,8 +99,9 @@ func (w *watcher) adoptListed(t *thread, mappings []mapping, found bool) (adopte
 	heads, _ := t.listHeads()
 	for namespace, head := range heads {
 		t.walk(head, func(linkMap uint64, fields []uint64) {
-			if t.objectAt(fields[lDynamic]) == nil && fields[lDynamic] != 0 {
-				if o := w.adopt(t, mappingAt(mappings, fields[lDynamic]), fields, namespace, found); o != nil {
+			// dlclose unmaps an object before it takes it off the list.
+			if m := mappingAt(mappings, fields[lDynamic]); m.end != 0 && t.objectAt(fields[lDynamic]) == nil {
+				if o := w.adopt(t, m, fields, namespace, found); o != nil {
 					adopted = append(adopted, o)
 				}
 			}

@@ -58,6 +58,10 @@ func (w *watcher) programTraces(t *thread, h *ptrace.Hit) {
 }
 
 func (w *watcher) sandbox(t *thread, _ *ptrace.Hit) {
+	if w.attached {
+		w.release(t.Process, "it is restricting itself, so that only traps could watch it, and they would kill it if ldtui died")
+		return
+	}
 	_ = t.Process.Sandbox() // it fails only if the process has ended
 }
 

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+cc -shared -fPIC -o libplugin.so plugin.c
+cc -O1 -Wall -Wl,-z,lazy -o app main.c
