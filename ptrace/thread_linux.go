@@ -109,8 +109,9 @@ func (th *Thread) interrupt() {
 // siginfo is the head of the kernel's siginfo_t, as a 64-bit tracer gets it.
 type siginfo struct {
 	signo, _, code, _ int32
-	addr              uint64
-	_                 [104]byte
+	addr              uint64 // or a process ID, in its low half
+	status            int32  // of a child
+	_                 [100]byte
 }
 
 // siKernel is the si_code of x86's int3.

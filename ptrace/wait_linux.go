@@ -3,6 +3,7 @@ package ptrace
 import (
 	"errors"
 	"slices"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,20 +27,59 @@ func (s status) isSignal() bool {
 	return s.Stopped() && s.event() == 0 && s.StopSignal() != syscallStop
 }
 
-// wait4 takes only this thread's children, so that os/exec keeps its own.
-func wait4(flags int) (status, bool) {
+// ownChildren leaves the children of other threads to os/exec.
+const ownChildren = unix.WALL | unix.WNOTHREAD
+
+func wait4(tid, flags int) (status, bool) {
 	for {
 		var s unix.WaitStatus
-		tid, err := unix.Wait4(-1, &s, flags|unix.WALL|unix.WNOTHREAD, nil)
+		got, err := unix.Wait4(tid, &s, flags|ownChildren, nil)
 		if !errors.Is(err, unix.EINTR) {
-			return status{tid, s}, tid > 0
+			return status{got, s}, got > 0
+		}
+	}
+}
+
+// peek gives the next status and leaves it to be taken. Of one that is no stop, it
+// gives only the thread.
+func peek(flags int) (s status, err error) {
+	const trapped, stopped = 4, 0x7f // CLD_TRAPPED, and the mark of a stop in a status
+	var info siginfo
+	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+		err = unix.Waitid(unix.P_ALL, 0, (*unix.Siginfo)(unsafe.Pointer(&info)), flags|ownChildren|unix.WEXITED|unix.WNOWAIT, nil)
+	}
+	if s.tid = int(int32(info.addr)); info.code == trapped {
+		s.WaitStatus = unix.WaitStatus(info.status<<8 | stopped)
+	}
+	return s, err
+}
+
+// wait returns the next status. Taking that of a signal would make the kernel drop
+// the signal if the tracer died, so it is left until it hides another thread's.
+// SIGTRAP is taken, being mostly the tracer's own.
+func (t *Tracer) wait(flags int) (status, bool) {
+	for {
+		seen, err := peek(flags)
+		if err != nil { // before Linux 4.7, waitid refuses these flags
+			return wait4(-1, flags)
+		}
+		if seen.tid == 0 {
+			return seen, false
+		}
+		th := t.threads[seen.tid]
+		left := th != nil && seen.isSignal() && seen.StopSignal() != unix.SIGTRAP
+		if left && th.stop == running {
+			return seen, true
+		}
+		if s, ok := wait4(seen.tid, unix.WNOHANG); ok && (!left || s != seen) {
+			return s, true
 		}
 	}
 }
 
 // reap queues one status, if there is one.
 func (t *Tracer) reap(flags int) bool {
-	s, ok := wait4(flags)
+	s, ok := t.wait(flags)
 	if ok {
 		t.enqueue(s)
 	}
@@ -64,7 +104,7 @@ func (t *Tracer) enqueue(s status) {
 func (th *Thread) await() (status, error) {
 	t := th.Process.tracer
 	for {
-		s, ok := wait4(0)
+		s, ok := t.wait(0)
 		switch {
 		case !ok:
 			return s, errGone
