@@ -155,6 +155,17 @@ func TestRecordPassesEverythingThroughAndKeepsNoSecrets(t *testing.T) {
 	}
 }
 
+func TestAChosenArgv0StaysOutOfTheLoadersErrors(t *testing.T) {
+	t.Parallel()
+	elftest.Need(t, "bash")
+	c := elftest.Build(t, "capture/titled")
+	command(t, c.Dir, "ldtui", "record", "-o", "t", "bash", "-c", "exec -a 'app --password=secret' ./app").start().finish()
+	_, dump := command(t, c.Dir, "ldtui", "dump", "--json", "t").start().finish()
+	if errors := strings.Count(dump, c.Path("app")+": undefined symbol: absent"); errors != 3 || strings.Contains(dump, "secret") {
+		t.Errorf("%d errors name the program in:\n%s", errors, dump)
+	}
+}
+
 func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

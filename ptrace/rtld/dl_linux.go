@@ -105,7 +105,7 @@ func (w *watcher) leaveDl(t *thread, h *ptrace.Hit) {
 	case *trace.Dlclose:
 		w.leaveDlclose(t, f, *draft, int32(h.Args[0]) != 0)
 	case *trace.Dlerror:
-		w.emit(&trace.Dlerror{Caller: draft.Caller, Message: string(h.Text)})
+		w.emit(&trace.Dlerror{Caller: draft.Caller, Message: w.hideArgv0(t, string(h.Text))})
 	}
 }
 

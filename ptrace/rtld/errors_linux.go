@@ -47,8 +47,9 @@ func (w *watcher) thrown(t *thread, errno unix.Errno, object, message string) {
 		text := errno.Error()
 		message += ": " + strings.ToUpper(text[:1]) + text[1:]
 	}
+	t.readArgv0()
 	top := t.top()
-	top.err, t.request = message, nil
+	top.err, t.request = w.hideArgv0(t, message), nil
 	if _, opening := top.data.(*trace.Dlopen); opening {
 		w.abandonRelocation(t)
 	}
@@ -73,9 +74,8 @@ func (w *watcher) printed(t *thread, message string) {
 		t.inDebugLine = !strings.HasSuffix(message, "\n")
 		return
 	}
-	if args := t.readList("cmdline"); len(args) > 0 {
-		message = strings.TrimPrefix(message, args[0]+": ")
-	}
+	t.readArgv0()
+	message = w.hideArgv0(t, strings.TrimPrefix(message, t.argv0+": "))
 	for _, fatal := range []string{"symbol lookup error: ", "relocation error: ", "error while loading shared libraries: "} {
 		if strings.Contains(message, fatal) {
 			w.abandonRelocation(t)

@@ -81,8 +81,9 @@ func (w *watcher) beginImage(t *thread, stopped ptrace.Stopped, found bool) ([]m
 		exec.Args = t.readList("cmdline")
 	}
 	program, err := w.files.read(unix.Open(t.Proc("exe"), readFlags, 0))
-	if named := absolute(exec.Dir, t.space.Text(aux[atExecFn])); err == nil && !found && t.isScript(named, program) {
-		exec.Script = named
+	t.exe, t.started = exec.Path, absolute(exec.Dir, t.space.Text(aux[atExecFn]))
+	if err == nil && !found && t.isScript(t.started, program) {
+		exec.Script = t.started
 	}
 	w.enqueue(exec, queued{root: root})
 	if err != nil || program.Target.String() != exec.Machine {
@@ -100,7 +101,7 @@ func (w *watcher) beginImage(t *thread, stopped ptrace.Stopped, found bool) ([]m
 		}
 		// A loader run as a command. musl finds its settings from the name it was given.
 		if l.Role = trace.RoleLoader; !found && exec.Script == "" {
-			l.Path = absolute(exec.Dir, t.space.Text(aux[atExecFn]))
+			l.Path = t.started
 			l.Links = t.links(l.Path, exec.Path)
 		}
 	})

@@ -22,6 +22,7 @@ type image struct {
 	checksLeaks bool
 	unusual     map[string]bool // the file cache's
 	muslImage
+	programNames
 	space  *ptrace.Space
 	flavor trace.Flavor
 	hooked bool
