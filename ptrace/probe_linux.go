@@ -201,8 +201,8 @@ func (t *Tracer) nextHit() bool {
 		}
 		if tag&tagWait == 0 {
 			rec.free()
-		} else {
-			h.record, t.heldSince = rec, h.Time
+		} else if h.record, t.heldSince = rec, h.Time; h.Time.Before(t.thawedAt) {
+			t.heldSince = t.thawedAt // the time frozen is no wait for the tracer
 		}
 		return true
 	}

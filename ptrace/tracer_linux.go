@@ -56,7 +56,8 @@ type Tracer struct {
 	parked    []*Thread         // stopped for an Attached event, or by Hit.WaitFor
 	heldSince time.Time         // less the time frozen
 	hit       Hit               // reused for every event
-	frozenAt  time.Time         // zero unless frozen
+	thawedAt  time.Time
+	frozenAt  time.Time // zero unless frozen
 }
 
 // New returns a tracer with no process yet.
@@ -223,7 +224,8 @@ func (t *Tracer) Freeze() {
 
 func (t *Tracer) thaw() {
 	if !t.frozenAt.IsZero() {
-		t.heldSince = t.heldSince.Add(time.Since(t.frozenAt))
+		t.thawedAt = time.Now()
+		t.heldSince = t.heldSince.Add(t.thawedAt.Sub(t.frozenAt))
 		t.frozenAt = time.Time{}
 	}
 }
