@@ -35,19 +35,26 @@ func (w *watcher) signal(t *thread, s ptrace.Signal) {
 	}
 	// A handler that reports a fault and raises it again would hide where it was.
 	crash := t.fault
-	if s.Fault || crash == nil || crash.signal != s.Number {
+	if s.Fault || crash == nil || crash.signal != s.Number && !crash.stale {
 		crash = &fault{signal: s.Number, pc: pc, addr: s.Addr, stack: make([]byte, maxStackBytes)}
 		crash.stack = crash.stack[:t.space.ReadSome(sp, crash.stack)]
+		crash.stale = s.Fault && t.wasUnloaded(s.Addr)
 		if link, err := s.Eval(t.space.Arch.ReturnAddress); err == nil {
 			crash.link = link
 		}
 	}
 	if t.fault = crash; !signals.Caught.Has(s.Number) {
-		w.emit(&trace.Crash{Signal: signalName(s.Number), PC: t.locateEver(crash.pc), Fault: t.locateEver(crash.addr), Callers: t.callers(crash)})
+		w.reportFault(t)
 		if s.Fault && t.Process.IsInit() {
 			w.release(t.Process, "it is PID 1 of its namespace, which cannot die of a fault while it is traced")
 		}
 	}
+}
+
+func (w *watcher) reportFault(t *thread) {
+	f := t.fault
+	t.fault = nil
+	w.emit(&trace.Crash{Signal: signalName(f.signal), PC: t.locateEver(f.pc), Fault: t.locateEver(f.addr), Callers: t.callers(f)})
 }
 
 // fault is a thread as it was when a fatal kind of signal reached it.
@@ -56,6 +63,13 @@ type fault struct {
 	pc, addr uint64
 	link     uint64 // the return address, if pc is a function's first instruction
 	stack    []byte
+	// stale is a fault in an unloaded object. No program means to make one, so it is the
+	// crash even if a handler catches it, and then aborts or exits with a failure.
+	stale bool
+}
+
+func (im *image) wasUnloaded(addr uint64) bool {
+	return im.everAt(addr) != im.objectAt(addr) && im.space.ReadSome(addr, make([]byte, 1)) == 0
 }
 
 // everAt is like objectAt, but also finds an object that has been unloaded.

@@ -59,6 +59,9 @@ func (w *watcher) diedInExec(path string) {
 }
 
 func (w *watcher) threadExit(t *thread, status unix.WaitStatus) {
+	if t.fault != nil && t.fault.stale && status != 0 {
+		w.reportFault(t)
+	}
 	if status.Signaled() || w.relay.interrupted() {
 		w.reportUnfinished(t)
 	}
