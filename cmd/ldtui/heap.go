@@ -5,10 +5,17 @@ import (
 	"runtime/debug"
 )
 
-// postponeGC lets the heap grow to 32 MB before its first collection, in place of
-// 4 MB. Most commands end before then, and a collection would hold up the traced
-// program. After it the usual pace returns, so that memory stays flat.
+// prepareHeap readies the heap for a command that is over in milliseconds.
+func prepareHeap() {
+	postponeGC()
+	useHugePages()
+}
+
+// postponeGC lets the heap grow to 56 MB before its first collection, in place of
+// 4 MB; up to 24 of those are the untouched ballast of useHugePages. Most commands end
+// before then, and a collection would hold up the traced program. After it the usual
+// pace returns, so that memory stays flat.
 func postponeGC() {
-	usual := debug.SetGCPercent(800)
+	usual := debug.SetGCPercent(1400)
 	runtime.AddCleanup(new([16]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

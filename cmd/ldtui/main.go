@@ -58,7 +58,7 @@ has the name of one of the commands below.`
 }
 
 func main() {
-	postponeGC()
+	prepareHeap()
 	err := newRootCommand().Execute()
 	if err == nil {
 		return

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -21,10 +20,6 @@ const largeTrace = 400_000
 
 // openTrace reads a trace, and warns if its events end early.
 func openTrace(path string) (*trace.Trace, error) {
-	// Reading makes little garbage. These pages are never touched, and put off
-	// the collections that would take a third of its time.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
-
 	t, err := readShowingProgress(path)
 	switch {
 	case errors.Is(err, trace.ErrNewer):
