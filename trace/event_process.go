@@ -71,6 +71,8 @@ type Crash struct {
 	// Callers are return addresses found on the stack, innermost first. They
 	// are inferred: a stale one can be among them.
 	Callers []Location
+	// Overflow is a fault at the stack pointer, from which a full stack is inferred.
+	Overflow bool
 }
 
 // Unfinished is an initializer, finalizer or dl* call that the thread was

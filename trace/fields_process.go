@@ -67,6 +67,7 @@ func (d *Crash) fields(v visitor) {
 	v.location("pc", &d.PC)
 	v.location("fault", &d.Fault)
 	list(v, "callers", &d.Callers, locationItem)
+	boolean(v, "overflow", &d.Overflow)
 }
 
 func (d *Unfinished) fields(v visitor) {

@@ -1,11 +1,13 @@
 package rtld
 
 import (
+	"os"
 	"slices"
 
 	"golang.org/x/sys/unix"
 
 	"ldtui/ptrace"
+	"ldtui/ptrace/machine"
 	"ldtui/trace"
 )
 
@@ -13,7 +15,11 @@ import (
 const (
 	maxStackBytes = 8 << 10
 	maxCallers    = 16
+	overflowDepth = 4 // multiplies both, so that an endless recursion is seen to repeat
 )
+
+// overflowReach is how near the stack pointer a fault must be to count as an overflow.
+const overflowReach = 4 << 10
 
 func (w *watcher) signal(t *thread, s ptrace.Signal) {
 	if t.Process.PID == w.rootPID {
@@ -36,7 +42,12 @@ func (w *watcher) signal(t *thread, s ptrace.Signal) {
 	// A handler that reports a fault and raises it again would hide where it was.
 	crash := t.fault
 	if s.Fault || crash == nil || crash.signal != s.Number && !crash.stale {
-		crash = &fault{signal: s.Number, pc: pc, addr: s.Addr, stack: make([]byte, maxStackBytes)}
+		crash = &fault{signal: s.Number, pc: pc, addr: s.Addr}
+		crash.overflow = s.Fault && s.Number == unix.SIGSEGV && s.Addr != pc && s.Addr-(sp-machine.RedZone) < overflowReach
+		if crash.overflow {
+			sp = t.stackAbove(s.Addr)
+		}
+		crash.stack = make([]byte, maxStackBytes*crash.depth())
 		crash.stack = crash.stack[:t.space.ReadSome(sp, crash.stack)]
 		crash.stale = s.Fault && t.wasUnloaded(s.Addr)
 		if link, err := s.Eval(t.space.Arch.ReturnAddress); err == nil {
@@ -54,7 +65,7 @@ func (w *watcher) signal(t *thread, s ptrace.Signal) {
 func (w *watcher) reportFault(t *thread) {
 	f := t.fault
 	t.fault = nil
-	w.emit(&trace.Crash{Signal: signalName(f.signal), PC: t.locateEver(f.pc), Fault: t.locateEver(f.addr), Callers: t.callers(f)})
+	w.emit(&trace.Crash{Signal: signalName(f.signal), PC: t.locateEver(f.pc), Fault: t.locateEver(f.addr), Callers: t.callers(f), Overflow: f.overflow})
 }
 
 // fault is a thread as it was when a fatal kind of signal reached it.
@@ -63,9 +74,28 @@ type fault struct {
 	pc, addr uint64
 	link     uint64 // the return address, if pc is a function's first instruction
 	stack    []byte
+	overflow bool
 	// stale is a fault in an unloaded object. No program means to make one, so it is the
 	// crash even if a handler catches it, and then aborts or exits with a failure.
 	stale bool
+}
+
+func (f *fault) depth() int {
+	if f.overflow {
+		return overflowDepth
+	}
+	return 1
+}
+
+// stackAbove skips the guard into which a stack has overflowed.
+func (im *image) stackAbove(fault uint64) uint64 {
+	const maxGuardPages = 16
+	page := uint64(os.Getpagesize())
+	at := fault&^(page-1) + page
+	for end := at + maxGuardPages*page; at < end && im.space.ReadSome(at, make([]byte, 1)) == 0; {
+		at += page
+	}
+	return at
 }
 
 func (im *image) wasUnloaded(addr uint64) bool {
@@ -96,7 +126,7 @@ func (im *image) callers(f *fault) (callers []trace.Location) {
 	}
 	for _, addr := range slices.Compact(words) {
 		o := im.everAt(addr)
-		if o == nil || len(callers) == maxCallers {
+		if o == nil || len(callers) == maxCallers*f.depth() {
 			continue
 		}
 		if i := o.segmentAt(addr); i > 0 && o.Segments[i-1].Prot&trace.ProtExec != 0 && im.space.Arch.FollowsCall(o.file.Bytes(addr-o.Base-longestCall, longestCall)) {

@@ -17,7 +17,7 @@ func (d *doctor) deaths() {
 	crashed := map[int]bool{}
 	for e, crash := range all[*trace.Crash](d.t) {
 		crashed[e.PID] = true
-		if d.damagedFile(e, crash) || d.useAfterUnload(e, crash) {
+		if d.damagedFile(e, crash) || d.useAfterUnload(e, crash) || d.wrapperRecursion(e, crash) {
 			continue
 		}
 		d.weakCall(e, crash)

@@ -34,6 +34,9 @@ func (p Printer) processSentence(data trace.Data) string {
 		}
 		return fmt.Sprintf("The process exited with status %d.", d.Status)
 	case *trace.Crash:
+		if d.Overflow {
+			return fmt.Sprintf("The process crashed with %s at %s. It seems to have run out of stack.", d.Signal, p.Location(d.PC))
+		}
 		if d.Fault.Addr == 0 || d.Fault.Addr == d.PC.Addr {
 			return fmt.Sprintf("The process crashed with %s at %s.", d.Signal, p.Location(d.PC))
 		}

@@ -1,0 +1,45 @@
+package explain
+
+import (
+	"slices"
+
+	"ldtui/trace"
+)
+
+// wrapperRecursion reports a stack overflow in a function that took another's name, and
+// so gets the calls that it makes for the original. It tells whether there was one.
+func (d *doctor) wrapperRecursion(e trace.Event, crash *trace.Crash) bool {
+	if !crash.Overflow {
+		return false
+	}
+	for i, wrapper := range crash.Callers {
+		turn := crash.Callers[i+1:]
+		again := slices.Index(turn, wrapper)
+		// The program's own recursion can leave a wrapper's stale address in each frame.
+		if again < 0 || isRuntime(d.path(wrapper.Object)) || slices.ContainsFunc(turn[:again], func(at trace.Location) bool {
+			return at.Object != wrapper.Object && !isRuntime(d.path(at.Object))
+		}) {
+			continue
+		}
+		for bound, b := range newestFirst[*trace.Bind](d.t.At(e.Seq).Provided(wrapper.Object)) {
+			if b.Symbol != wrapper.Function {
+				continue
+			}
+			if losers := d.defs.Shadowed(b, d.scope(bound.Seq, b.From)); losers != nil {
+				d.reportRecursion(e, crash, bound.Seq, b, losers[0])
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (d *doctor) reportRecursion(e trace.Event, crash *trace.Crash, bound int, b *trace.Bind, loser trace.ObjectID) {
+	symbol := brief(b.Symbol)
+	f := d.report(SymbolCollision, e, fatal)
+	f.summary("%s in %s replaces the one in %s, and kept calling itself until the stack overflowed (inferred).", symbol, d.name(b.To), d.name(loser))
+	f.cite(bound, "The calls that %s makes to %s go to %s.", d.name(b.From), exact(b.Symbol), d.path(b.To))
+	f.add(d.origin(b.To))
+	d.citeCrash(f, e, crash)
+	f.fix("Reach the original through dlsym(RTLD_NEXT, %q), and call nothing in the wrapper that itself uses %s. Or guard it with a thread-local flag that passes inner calls straight on.", b.Symbol, symbol)
+}
