@@ -1,7 +1,6 @@
 package rtld
 
 import (
-	"os"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -90,8 +89,8 @@ func (f *fault) depth() int {
 // stackAbove skips the guard into which a stack has overflowed.
 func (im *image) stackAbove(fault uint64) uint64 {
 	const maxGuardPages = 16
-	page := uint64(os.Getpagesize())
-	at := fault&^(page-1) + page
+	page := uint64(unix.Getpagesize())
+	at := pageDown(fault) + page
 	for end := at + maxGuardPages*page; at < end && im.space.ReadSome(at, make([]byte, 1)) == 0; {
 		at += page
 	}
