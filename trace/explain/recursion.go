@@ -21,17 +21,31 @@ func (d *doctor) wrapperRecursion(e trace.Event, crash *trace.Crash) bool {
 		}) {
 			continue
 		}
-		for bound, b := range newestFirst[*trace.Bind](d.t.At(e.Seq).Provided(wrapper.Object)) {
-			if b.Symbol != wrapper.Function {
-				continue
-			}
-			if losers := d.defs.Shadowed(b, d.scope(bound.Seq, b.From)); losers != nil {
-				d.reportRecursion(e, crash, bound.Seq, b, losers[0])
-				return true
-			}
+		bound, b := wrapperBinding(d.t.At(e.Seq), wrapper, turn[:again+1])
+		if b == nil {
+			continue
+		}
+		if losers := d.defs.Shadowed(b, d.scope(bound, b.From)); losers != nil {
+			d.reportRecursion(e, crash, bound, b, losers[0])
+			return true
 		}
 	}
 	return false
+}
+
+// wrapperBinding finds the binding that leads from a cycle of calls back to its wrapper.
+// A wrapper that calls itself directly may have none, and then any binding to it serves.
+func wrapperBinding(s trace.State, wrapper trace.Location, cycle []trace.Location) (seq int, found *trace.Bind) {
+	for e, b := range newestFirst[*trace.Bind](s.Provided(wrapper.Object)) {
+		if b.Symbol != wrapper.Function {
+			continue
+		}
+		seq, found = e.Seq, b
+		if slices.ContainsFunc(cycle, func(at trace.Location) bool { return at.Object == b.From }) {
+			break
+		}
+	}
+	return seq, found
 }
 
 func (d *doctor) reportRecursion(e trace.Event, crash *trace.Crash, bound int, b *trace.Bind, loser trace.ObjectID) {
