@@ -9,6 +9,7 @@ package ptrace
 import (
 	"os"
 	"os/signal"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +29,8 @@ const (
 	// napTime is how long it then sleeps without being woken for a hit whose
 	// thread does not wait, so that such hits come in batches.
 	napTime = 500 * time.Microsecond
+	// dozeTime is how long it goes on to sleep in stretches that double.
+	dozeTime = 20 * time.Millisecond
 
 	// choreInterval is how often the tracer looks at what the kernel sends no
 	// notice of.
@@ -45,7 +48,8 @@ type Tracer struct {
 	hooks     []*Hook // by the index in a probe's tag
 	lastToken uint32
 	woken     atomic.Bool
-	closing   chan struct{}
+	childNews chan os.Signal // nil until the first long sleep
+	listener  sync.WaitGroup
 
 	statuses  []status          // reaped and not yet handled
 	unsorted  bool              // the ring may hold records older than a status
@@ -68,28 +72,11 @@ func New() (*Tracer, error) {
 		byProbeID: map[probeID]*Thread{},
 		strangers: map[int]stranger{},
 		halting:   map[*Process]bool{},
-		closing:   make(chan struct{}),
 	}
 	var err error
 	if t.ring, err = newRing(); err != nil {
 		return nil, err
 	}
-	// The tracer sleeps on the ring, not in wait4. SIGCHLD usually interrupts
-	// that sleep directly; this catches the ones that arrive just before it.
-	go func() {
-		childNews := make(chan os.Signal, 1)
-		signal.Notify(childNews, unix.SIGCHLD)
-		defer signal.Stop(childNews)
-		defer t.ring.unmap()
-		for {
-			t.ring.wake()
-			select {
-			case <-childNews:
-			case <-t.closing:
-				return
-			}
-		}
-	}()
 	return t, nil
 }
 
@@ -99,7 +86,12 @@ func New() (*Tracer, error) {
 func (t *Tracer) Close() {
 	t.dismissStrangers(0)
 	t.ring.close()
-	close(t.closing)
+	if t.childNews != nil {
+		signal.Stop(t.childNews)
+		close(t.childNews)
+		t.listener.Wait()
+	}
+	t.ring.unmap()
 }
 
 // Wake makes the current or the next call of [Tracer.Next] return.
@@ -145,7 +137,10 @@ func (t *Tracer) Next(timeout time.Duration) Event {
 			return nil // the kernel cannot sleep so briefly
 		case idle < napTime:
 			t.sleep(napping, min(napTime, timeout-idle))
+		case idle < dozeTime:
+			t.sleep(sleeping, min(idle, timeout-idle))
 		default:
+			t.listenForChildren()
 			t.sleep(sleeping, timeout-idle)
 		}
 	}
@@ -203,6 +198,22 @@ func (t *Tracer) sleep(depth uint32, limit time.Duration) {
 	for process := range t.halting {
 		t.settle(process)
 	}
+}
+
+// listenForChildren makes a long sleep safe. The tracer sleeps on the ring, not in
+// wait4, and SIGCHLD interrupts it. One that comes just before is missed, which a short
+// sleep makes up for by ending. Catching them slows each stop, so a busy tracer does not.
+func (t *Tracer) listenForChildren() {
+	if t.childNews != nil {
+		return
+	}
+	t.childNews = make(chan os.Signal, 1)
+	signal.Notify(t.childNews, unix.SIGCHLD)
+	t.listener.Go(func() {
+		for range t.childNews {
+			t.ring.wake()
+		}
+	})
 }
 
 // Freeze stops every thread until the next call of [Tracer.Next].

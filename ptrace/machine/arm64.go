@@ -201,12 +201,14 @@ func arm64Preceded(text []byte, addr uint64, at, n int, matches func(Inst) bool)
 }
 
 // arm64References finds the add that completes an adrp.
-func arm64References(text []byte, addr, target, _ uint64) []uint64 {
+func arm64References(text []byte, addr, _ uint64) Search {
 	const hoisted = 256 // instructions by which the adrp may come earlier
-	return arm64Scan(text, addr, func(at int, word uint32) bool {
-		return word&0xffc00000 == 0x91000000 && uint64(imm12.of(word)) == target%adrpPage &&
-			arm64Preceded(text, addr, at, hoisted, func(inst Inst) bool { return inst.Ref == target&^(adrpPage-1) })
-	})
+	return func(target uint64) []uint64 {
+		return arm64Scan(text, addr, func(at int, word uint32) bool {
+			return word&0xffc00000 == 0x91000000 && uint64(imm12.of(word)) == target%adrpPage &&
+				arm64Preceded(text, addr, at, hoisted, func(inst Inst) bool { return inst.Ref == target&^(adrpPage-1) })
+		})
+	}
 }
 
 func arm64Callers(text []byte, addr, target uint64) []uint64 {

@@ -138,7 +138,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, code []byte) {
 		const from, to = 0x100000, 0x140000
 		for _, arch := range []*Arch{AMD64, I386, ARM64} {
-			arch.References(code, from, to, from)
+			arch.References(code, from, from)(to)
 			arch.Callers(code, from, to)
 			arch.SyscallSites(code, from, []int64{9})
 			arch.FollowsCall(code)

@@ -43,12 +43,14 @@ var I386 = &Arch{
 const vsyscall = "\x65\xff\x15\x10\x00\x00\x00"
 
 // i386References finds lea reg, [base+disp], where base holds the GOT's address.
-func i386References(text []byte, addr, target, got uint64) (found []uint64) {
+func i386References(text []byte, addr, got uint64) Search {
 	const modMask, withDisp32 = 0xc0, 0x80
-	for i := range Occurrences(text, binary.LittleEndian.AppendUint32(nil, uint32(target-got))) {
-		if i >= 2 && text[i-2] == opLea && text[i-1]&modMask == withDisp32 {
-			found = append(found, addr+uint64(i-2))
+	return func(target uint64) (found []uint64) {
+		for i := range Occurrences(text, binary.LittleEndian.AppendUint32(nil, uint32(target-got))) {
+			if i >= 2 && text[i-2] == opLea && text[i-1]&modMask == withDisp32 {
+				found = append(found, addr+uint64(i-2))
+			}
 		}
+		return found
 	}
-	return found
 }

@@ -31,17 +31,20 @@ type Arch struct {
 	// Format disassembles inst. name gives the symbol that covers an address
 	// and where that symbol starts, or "" when there is none.
 	Format func(inst Inst, name func(addr uint64) (string, uint64)) string
-	// References lists addresses in text, which lies at addr, of instructions
-	// that may form the address target, perhaps from that of the file's GOT. Some
-	// may not be instructions at all.
-	References func(text []byte, addr, target, got uint64) []uint64
-	// Callers does the same for direct calls to target.
+	// References prepares to search text, which lies at addr, for the instructions
+	// that form an address, perhaps from that of the file's GOT.
+	References func(text []byte, addr, got uint64) Search
+	// Callers lists what may be the direct calls to target in text.
 	Callers func(text []byte, addr, target uint64) []uint64
 	// SyscallSites does the same for system calls with a given number.
 	SyscallSites func(text []byte, addr uint64, numbers []int64) []uint64
 	// FollowsCall reports whether code ends with what may be a call.
 	FollowsCall func(code []byte) bool
 }
+
+// Search lists the addresses of instructions that may name target. Some may not be
+// instructions at all.
+type Search func(target uint64) []uint64
 
 // Syscalls holds an architecture's system call numbers; -1 where it has none.
 type Syscalls struct {
@@ -130,16 +133,16 @@ const (
 type Inst struct {
 	Addr   uint64
 	Code   []byte
-	Flow   Flow
 	Target uint64  // of a direct call, jump or branch
 	Via    Operand // where an indirect one finds its target, unless that is Ref
 	Ref    uint64  // the address that a PC-relative operand names
-	Loads  Reg     // the register that it sets to Const, if that is all it does
 	Const  int64
+	Loads  Reg // the register that it sets to Const, if that is all it does
+	Flow   Flow
 
-	refOffset        int  // of Ref's displacement in Code
-	copyTo, copyFrom Reg  // of a move between registers
-	tableEntry       bool // it reads memory as a compiled switch does
+	refOffset        uint8 // of Ref's displacement in Code
+	copyTo, copyFrom Reg   // of a move between registers
+	tableEntry       bool  // it reads memory as a compiled switch does
 }
 
 // End is the address of the next instruction.

@@ -29,12 +29,13 @@ const (
 
 // Opcodes that both the reader and the writer of x86 code use.
 const (
-	opCall      = 0xe8
-	opJump      = 0xe9
-	opMovEAX    = 0xb8
-	opLea       = 0x8d
-	opIndirect  = 0xff // call, jump or push, by the ModRM byte
-	opShortJump = 0xeb
+	opCall         = 0xe8
+	opJump         = 0xe9
+	opMovEAX       = 0xb8
+	opMovImmediate = 0xc7
+	opLea          = 0x8d
+	opIndirect     = 0xff // call, jump or push, by the ModRM byte
+	opShortJump    = 0xeb
 
 	jumpSize      = 5
 	shortJumpSize = 2
@@ -80,85 +81,61 @@ var AMD64 = &Arch{
 type x86 int
 
 func (mode x86) decode(code []byte, addr uint64) (Inst, error) {
-	if branchMark(code) != "" {
-		return Inst{Addr: addr, Code: code[:4]}, nil
+	var e encoding
+	if !e.split(mode, code) {
+		return Inst{}, ErrUnknown
 	}
-	raw, _, err := mode.read(code)
-	if err != nil {
-		return Inst{}, err
+	inst := Inst{Addr: addr, Code: code[:e.size], Flow: e.flow()}
+	inst.tableEntry = e.operand.Scale == 4 && inst.Flow != Nop
+	if e.dispOffset != 0 {
+		inst.Ref, inst.refOffset = inst.End()+uint64(e.operand.Disp), uint8(e.dispOffset)
 	}
-	inst := Inst{Addr: addr, Code: code[:raw.Len], Flow: x86Flow(&raw)}
-	transfers := inst.Flow == Call || inst.Flow == Jump
-	for _, arg := range raw.Args {
-		switch arg := arg.(type) {
-		case x86asm.Rel:
-			inst.Target = inst.End() + uint64(arg)
-			if !transfers {
-				inst.Flow = Branch
-			}
-		case x86asm.Reg:
-			if transfers {
-				inst.Via = Register(x86Reg(arg))
-			} else if to, ok := raw.Args[0].(x86asm.Reg); ok && to != arg && raw.Op == x86asm.MOV {
-				inst.copyTo, inst.copyFrom = x86Reg(to), x86Reg(arg)
-			}
-		case x86asm.Mem:
-			inst.tableEntry = arg.Index != 0 && arg.Scale == 4 && inst.Flow != Nop
-			switch {
-			case arg.Base == x86asm.RIP:
-				inst.Ref, inst.refOffset = inst.End()+uint64(int32(arg.Disp)), raw.PCRelOff
-			case transfers && arg.Segment != x86asm.FS && arg.Segment != x86asm.GS:
-				inst.Via = Operand{x86Reg(arg.Base), x86Reg(arg.Index), arg.Scale, true, int32(arg.Disp)}
-			}
-		case x86asm.Imm:
-			if reg, ok := raw.Args[0].(x86asm.Reg); ok && raw.Op == x86asm.MOV {
-				inst.Loads, inst.Const = x86Reg(reg), int64(arg)
-			}
+	const opStore, opLoad = 0x89, 0x8b
+	switch wholeRegisters := !e.narrow && !e.operand.Memory; {
+	case inst.Flow == Branch, e.form == 'j', e.form == 'J':
+		inst.Target = inst.End() + uint64(e.immediate)
+	case inst.Flow == Call, inst.Flow == Jump:
+		if e.dispOffset == 0 && !(e.threadRelative && e.operand.Memory) {
+			inst.Via = e.operand
 		}
+	case !wholeRegisters:
+	case e.form == 'v':
+		inst.Loads, inst.Const = e.register(byte(e.opcode), rexB), e.immediate
+	case e.opcode == opMovImmediate && e.digit == 0:
+		inst.Loads, inst.Const = e.operand.Base, e.immediate
+	case e.operand.Base == e.register(e.digit, rexR): // a move to itself copies nothing
+	case e.opcode == opStore:
+		inst.copyTo, inst.copyFrom = e.operand.Base, e.register(e.digit, rexR)
+	case e.opcode == opLoad:
+		inst.copyTo, inst.copyFrom = e.register(e.digit, rexR), e.operand.Base
 	}
 	return inst, nil
 }
 
-func x86Flow(raw *x86asm.Inst) Flow {
-	switch raw.Op {
-	case x86asm.NOP:
-		return Nop
-	case x86asm.CALL:
+func (e *encoding) flow() Flow {
+	switch op := e.opcode; {
+	case op == opCall, op == opIndirect && e.digit == 2:
 		return Call
-	case x86asm.JMP:
+	case op == opJump, op == opShortJump, op == opIndirect && e.digit == 4:
 		return Jump
-	case x86asm.RET:
+	case e.form == 'j', e.form == 'J', op == opMovImmediate && e.digit == 7: // the last is xbegin
+		return Branch
+	case op == 0xc2, op == 0xc3:
 		return Return
-	case x86asm.SYSCALL:
+	case op == 0x90 && !e.repeated && e.rex&rexB == 0, op == escaped|0x1f: // but not pause or xchg r8, rax
+		return Nop
+	case op == escaped|0x05, op == 0xcd && byte(e.immediate) == 0x80: // syscall, int 0x80
 		return Syscall
-	case x86asm.HLT, x86asm.UD2:
-		return Halt
-	case x86asm.INT:
-		if raw.Args[0] == x86asm.Imm(0x80) {
-			return Syscall
-		}
+	case op == 0xcc, op == 0xcd, op == 0xf4, op == escaped|0x0b: // int3, int, hlt, ud2
 		return Halt
 	}
 	return Next
-}
-
-func x86Reg(r x86asm.Reg) Reg {
-	switch {
-	case x86asm.RAX <= r && r <= x86asm.R15:
-		return AX + Reg(r-x86asm.RAX)
-	case x86asm.EAX <= r && r <= x86asm.R15L:
-		return AX + Reg(r-x86asm.EAX)
-	}
-	return 0
 }
 
 func (mode x86) relocate(inst Inst, to uint64) ([]byte, error) {
 	var code []byte
 	switch {
 	case inst.Ref != 0:
-		if inst.refOffset == 0 {
-			return nil, ErrImmovable
-		}
 		disp, err := mode.distance(to+uint64(len(inst.Code)), inst.Ref)
 		code = slices.Clone(inst.Code)
 		binary.LittleEndian.PutUint32(code[inst.refOffset:], disp)
@@ -200,11 +177,14 @@ func (mode x86) distance(from, to uint64) (uint32, error) {
 }
 
 func (mode x86) format(inst Inst, name func(uint64) (string, uint64)) string {
-	if mark := branchMark(inst.Code); mark != "" {
-		return mark
+	switch string(inst.Code) { // x86asm predates these
+	case "\xf3\x0f\x1e\xfa":
+		return "endbr64"
+	case "\xf3\x0f\x1e\xfb":
+		return "endbr32"
 	}
-	raw, exact, _ := mode.read(inst.Code)
-	if !exact {
+	raw, err := x86asm.Decode(inst.Code, int(mode))
+	if err != nil || raw.Op == 0 {
 		return "(unknown)"
 	}
 	return x86asm.IntelSyntax(raw, inst.Addr, name)

@@ -10,12 +10,16 @@ import (
 // These scans look for byte patterns, which is hundreds of times faster than
 // decoding a whole file. Callers confirm a match by decoding its function.
 
+// commonBytes make up much of x86 code. A search for one would stop all the time.
+var commonBytes = []byte{0x00, 0x0f, 0x48, 0x89, 0x8b, 0xff}
+
 // Occurrences yields each offset of pattern in text.
 func Occurrences(text, pattern []byte) iter.Seq[int] {
+	rare := max(0, slices.IndexFunc(pattern, func(b byte) bool { return !slices.Contains(commonBytes, b) }))
 	return func(yield func(int) bool) {
-		for at := 0; ; at++ {
-			i := bytes.Index(text[at:], pattern)
-			if at += i; i < 0 || !yield(at) {
+		for at := 0; at+rare < len(text); at++ {
+			i := bytes.IndexByte(text[at+rare:], pattern[rare])
+			if at += i; i < 0 || bytes.HasPrefix(text[at:], pattern) && !yield(at) {
 				return
 			}
 		}
@@ -28,14 +32,22 @@ func reaches(text []byte, addr uint64, i int, target uint64) bool {
 }
 
 // amd64References finds lea reg, [rip+disp].
-func amd64References(text []byte, addr, target, _ uint64) (found []uint64) {
-	const modRMMask, ripRelative = 0xc7, 0x05
+func amd64References(text []byte, addr, _ uint64) Search {
+	const modRMMask, ripRelative, usualSpacing = 0xc7, 0x05, 100
+	displacements := make([]uint32, 0, len(text)/usualSpacing)
 	for i := range Occurrences(text, []byte{opLea}) {
-		if i > 0 && reaches(text, addr, i+2, target) && text[i+1]&modRMMask == ripRelative {
-			found = append(found, addr+uint64(i-1))
+		if i > 0 && i+1 < len(text) && text[i+1]&modRMMask == ripRelative {
+			displacements = append(displacements, uint32(i+2))
 		}
 	}
-	return found
+	return func(target uint64) (found []uint64) {
+		for _, i := range displacements {
+			if reaches(text, addr, int(i), target) {
+				found = append(found, addr+uint64(i-3))
+			}
+		}
+		return found
+	}
 }
 
 func x86Callers(text []byte, addr, target uint64) (found []uint64) {

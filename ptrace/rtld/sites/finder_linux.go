@@ -16,11 +16,12 @@ const maxFunction = 64 << 10
 // finder collects the sites of one file.
 type finder struct {
 	Set
-	runAhead  bool // an Initializing hook holds the thread after relocation, so few others need to
-	arch      *machine.Arch
-	file      *elf.File
-	functions map[uint64]*machine.Function // by start; nil if it does not decode
-	outline   *outline                     // nil where the unwinding tables suffice
+	runAhead   bool // an Initializing hook holds the thread after relocation, so few others need to
+	arch       *machine.Arch
+	file       *elf.File
+	functions  map[uint64]*machine.Function // by start; nil if it does not decode
+	references []machine.Search             // of each executable segment, once needed
+	outline    *outline                     // nil where the unwinding tables suffice
 }
 
 func newFinder(arch *machine.Arch, file *elf.File) *finder {
@@ -105,20 +106,41 @@ func (f *finder) exported(name string) (functions []*machine.Function) {
 	return functions
 }
 
+// referrers lists what may be the instructions that form an address.
+func (f *finder) referrers(target uint64) (found []uint64) {
+	if f.references == nil {
+		f.scan(func(text []byte, addr uint64) []uint64 {
+			f.references = append(f.references, f.arch.References(text, addr, f.file.Value(elf.TagPLTGOT)))
+			return nil
+		})
+	}
+	for _, search := range f.references {
+		found = append(found, search(target)...)
+	}
+	return found
+}
+
+// constants lists the places of a string. Only older linkers put them among the code.
+func (f *finder) constants(text string) (found []uint64) {
+	for _, amongCode := range []bool{false, true} {
+		for _, segment := range f.file.Segments {
+			if segment.Write || segment.Exec != amongCode || amongCode && len(found) > 0 {
+				continue
+			}
+			for offset := range machine.Occurrences(f.file.Bytes(segment.Addr, segment.FileSize), []byte(text)) {
+				found = append(found, segment.Addr+uint64(offset))
+			}
+		}
+	}
+	return found
+}
+
 // mentioning decodes the functions that refer to a string, given its start.
 func (f *finder) mentioning(text string) (functions []*machine.Function) {
-	for _, segment := range f.file.Segments {
-		if segment.Write {
-			continue
-		}
-		for offset := range machine.Occurrences(f.file.Bytes(segment.Addr, segment.FileSize), []byte(text)) {
-			target := segment.Addr + uint64(offset)
-			for _, addr := range f.scan(func(code []byte, addr uint64) []uint64 {
-				return f.arch.References(code, addr, target, f.file.Value(elf.TagPLTGOT))
-			}) {
-				if function, _, ok := f.instruction(addr); ok && !slices.Contains(functions, function) {
-					functions = append(functions, function)
-				}
+	for _, target := range f.constants(text) {
+		for _, addr := range f.referrers(target) {
+			if function, _, ok := f.instruction(addr); ok && !slices.Contains(functions, function) {
+				functions = append(functions, function)
 			}
 		}
 	}

@@ -1,6 +1,8 @@
 package sites
 
 import (
+	"slices"
+
 	"ldtui/elf"
 	"ldtui/ptrace"
 	"ldtui/ptrace/machine"
@@ -57,13 +59,12 @@ func (f *finder) findRoutineCalls() {
 
 // callbacks decodes the functions just before one that it takes the address of.
 func (f *finder) callbacks(function *machine.Function) (callbacks []*machine.Function) {
-	code, got := f.file.Bytes(function.Start, function.End-function.Start), f.file.Value(elf.TagPLTGOT)
 	for addr := function.Start - 1; function.Start-addr < nearby; addr-- {
 		bounds, ok := f.file.FuncBounds(addr)
 		if !ok {
 			continue // padding
 		}
-		if addr = bounds.Start; len(f.arch.References(code, function.Start, addr, got)) > 0 {
+		if addr = bounds.Start; slices.ContainsFunc(f.referrers(addr), function.Contains) {
 			if callback := f.function(addr); callback != nil {
 				callbacks = append(callbacks, callback)
 			}
