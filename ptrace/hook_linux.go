@@ -39,8 +39,9 @@ type Hook struct {
 type HookSet struct {
 	hooks   []*Hook
 	windows []machine.Window
-	probes  []machine.Probe
-	missed  []*Hook // no probe fits there
+	probed  []*Hook
+	missed  []*Hook         // no probe fits there
+	probes  []machine.Probe // for probed, once the tracer has numbered them
 }
 
 // planting is a HookSet's probes in one address space.
@@ -53,15 +54,16 @@ type planting struct {
 // errModified is code that differs from its file, as under another debugger.
 var errModified = errors.New("its code in memory differs from its file")
 
-// NewHookSet prepares hooks for [Space.Plant].
-func (t *Tracer) NewHookSet(arch *machine.Arch, hooks []Hook) *HookSet {
+// NewHookSet prepares hooks for [Process.Plant], on any goroutine. The set then serves
+// one tracer.
+func NewHookSet(arch *machine.Arch, hooks []Hook) *HookSet {
 	set := &HookSet{}
 	byFunction := map[*machine.Function][]*Hook{}
 	for i := range hooks {
 		set.hooks = append(set.hooks, &hooks[i])
 		byFunction[hooks[i].In] = append(byFunction[hooks[i].In], &hooks[i])
 	}
-	if arch != machine.AMD64 || len(t.hooks)+len(hooks) > tagIndexMask {
+	if arch != machine.AMD64 {
 		set.missed = set.hooks
 		return set
 	}
@@ -73,18 +75,29 @@ func (t *Tracer) NewHookSet(arch *machine.Arch, hooks []Hook) *HookSet {
 		windows, missed := function.Windows(sites)
 		set.windows = append(set.windows, windows...)
 		for _, hook := range hooks {
-			if slices.Contains(missed, hook.Addr) {
-				if !hook.Optional {
-					set.missed = append(set.missed, hook)
-				}
-				continue
+			if !slices.Contains(missed, hook.Addr) {
+				set.probed = append(set.probed, hook)
+			} else if !hook.Optional {
+				set.missed = append(set.missed, hook)
 			}
-			set.probes = append(set.probes, machine.Probe{Site: hook.Addr, Tag: hook.tag(len(t.hooks)), Args: hook.Args})
-			t.hooks = append(t.hooks, hook)
 		}
 	}
 	slices.SortFunc(set.windows, func(a, b machine.Window) int { return cmp.Compare(a.Addr(), b.Addr()) })
 	return set
+}
+
+// number gives each of a set's probes its tag. Traps serve a set for which none are left.
+func (t *Tracer) number(set *HookSet) {
+	if set.probes != nil {
+		return
+	}
+	if len(t.hooks)+len(set.probed) > tagIndexMask {
+		set.windows, set.probed, set.missed = nil, nil, set.hooks
+	}
+	for _, hook := range set.probed {
+		set.probes = append(set.probes, machine.Probe{Site: hook.Addr, Tag: hook.tag(len(t.hooks)), Args: hook.Args})
+		t.hooks = append(t.hooks, hook)
+	}
 }
 
 // Unprobed lists the hooks that need a trap even where probes are available.
@@ -92,8 +105,9 @@ func (set *HookSet) Unprobed() []*Hook { return set.missed }
 
 // Plant installs hooks in a file loaded at bias. No thread may be running that
 // file's code. Traps serve what probes cannot, unless probesOnly is set.
-func (s *Space) Plant(set *HookSet, bias uint64, probesOnly bool) error {
-	needTraps := set.missed
+func (p *Process) Plant(set *HookSet, bias uint64, probesOnly bool) error {
+	p.tracer.number(set)
+	s, needTraps := p.Space, set.missed
 	if err := s.plantProbes(set, bias); errors.Is(err, machine.ErrImmovable) && !probesOnly {
 		needTraps = set.hooks
 	} else if err != nil {

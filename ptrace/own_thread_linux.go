@@ -6,15 +6,20 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// KeepThread locks the goroutine to its thread, and reports whether that is fit for a
+// [Tracer]. The thread must have no children yet: the tracer would reap those that
+// os/exec started there.
+func KeepThread() (fit bool) {
+	runtime.LockOSThread()
+	var info unix.Siginfo
+	const anyChange = unix.WEXITED | unix.WNOHANG | unix.WNOWAIT | ownChildren
+	return unix.Waitid(unix.P_ALL, 0, &info, anyChange, nil) != nil // no child at all
+}
+
 // Go runs a function on a thread that is fit for a [Tracer], and that ends with it.
-// The thread must have no children yet: the tracer would reap those that os/exec
-// started there.
 func Go(run func()) {
 	go func() {
-		runtime.LockOSThread()
-		var info unix.Siginfo
-		const anyChange = unix.WEXITED | unix.WNOHANG | unix.WNOWAIT | unix.WALL | unix.WNOTHREAD
-		if unix.Waitid(unix.P_ALL, 0, &info, anyChange, nil) != nil { // no child at all
+		if KeepThread() {
 			run()
 			return
 		}

@@ -11,7 +11,7 @@ func (l launch) start() (session, error) {
 	o := rtld.Options{
 		Argv: l.argv, Env: l.env, Dir: l.dir, Stdio: l.stdio, Terminal: l.terminal,
 		Bind: l.bind, KeepArgs: l.keepArgs, WaitChildren: l.waitChildren || l.live, Version: version(),
-		Live: l.live, RelaySignals: !l.live, Idle: l.idle, Borrow: l.borrow,
+		Live: l.live, RelaySignals: !l.live, OneGoroutine: !l.live, Idle: l.idle, Borrow: l.borrow,
 	}
 	var s *rtld.Session
 	var err error

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 )
 
 // functionAlign is the boundary up to which compilers pad after a function.
@@ -24,7 +25,7 @@ func (a *Arch) Function(code []byte, start, end uint64) (*Function, error) {
 	if end <= start || end-start > uint64(len(code)) {
 		return nil, fmt.Errorf("no code from %#x to %#x", start, end)
 	}
-	f := &Function{Start: start, End: end, Insts: make([]Inst, 0, (end-start)/4+2)}
+	f := &Function{Start: start, End: end, Insts: make([]Inst, 0, (end-start)*2/7+4)}
 	for addr := start; ; {
 		inst, err := a.Decode(code[addr-start:], addr)
 		// A function may begin with a nop, but not with a long one.
@@ -45,7 +46,7 @@ func (f *Function) Contains(addr uint64) bool { return f.Start <= addr && addr <
 
 // Index finds the instruction that starts at addr.
 func (f *Function) Index(addr uint64) (int, bool) {
-	return slices.BinarySearchFunc(f.Insts, addr, func(i Inst, addr uint64) int { return cmp.Compare(i.Addr, addr) })
+	return sort.Find(len(f.Insts), func(i int) int { return cmp.Compare(addr, f.Insts[i].Addr) })
 }
 
 // AddPart notes code that the compiler split off from the function, because it

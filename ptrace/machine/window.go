@@ -142,23 +142,30 @@ func (p *planner) reachable(run span) bool {
 // runs cuts the function wherever control can enter other than from the
 // instruction before.
 func (f *Function) runs() []span {
-	targets := slices.Clone(f.entered)
-	for _, inst := range f.Insts {
-		if inst.Target != 0 {
-			targets = append(targets, inst.Target)
+	isTarget := make([]bool, len(f.Insts))
+	enter := func(addr uint64) {
+		if i, ok := f.Index(addr); ok {
+			isTarget[i] = true
 		}
 	}
-	slices.Sort(targets)
+	for _, addr := range f.entered {
+		enter(addr)
+	}
+	for i := range f.Insts {
+		if target := f.Insts[i].Target; target != 0 {
+			enter(target)
+		}
+	}
 	anywhere := f.hasSwitch()
 
 	runs := make([]span, len(f.Insts))
 	first, padding := 0, false
-	for i, inst := range f.Insts {
+	for i := range f.Insts {
+		inst := &f.Insts[i]
 		padding = !inst.fallsThrough() || padding && inst.Flow == Nop
 		if i+1 < len(f.Insts) {
-			next := f.Insts[i+1]
-			_, isTarget := slices.BinarySearch(targets, next.Addr)
-			if !isTarget && !anywhere && !inst.staysPut() && !next.staysPut() && (!padding || next.Flow == Nop) {
+			next := &f.Insts[i+1]
+			if !isTarget[i+1] && !anywhere && !inst.staysPut() && !next.staysPut() && (!padding || next.Flow == Nop) {
 				continue
 			}
 		}

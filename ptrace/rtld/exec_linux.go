@@ -66,6 +66,9 @@ func (w *watcher) beginImage(t *thread, stopped ptrace.Stopped, found bool) ([]m
 	if stopped.Identify() != nil {
 		return nil, false
 	}
+	if w.foreseen != nil {
+		w.files, w.foreseen = <-w.foreseen, nil
+	}
 	t.image = newImage(t.Process.Space, t.fileSystem(), w.files)
 	root := t.pinRoot(&t.image.fileSystem)
 	aux, mappings := t.auxVector(), t.mappings()

@@ -9,7 +9,6 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/search"
-	"ldtui/ptrace"
 	"ldtui/ptrace/rtld/sites"
 	"ldtui/trace"
 )
@@ -40,8 +39,8 @@ type binary struct {
 	facts trace.Load // at base 0
 
 	// Only a loader, libc and libdl have these, once they were first loaded.
-	sites sites.Set
-	hooks *ptrace.HookSet
+	sites     sites.Set
+	findHooks hookFinder
 
 	// Only a loader has these.
 	release string
@@ -80,12 +79,22 @@ func (c *fileCache) read(fd int, err error) (*binary, error) {
 		return nil, err
 	}
 	if len(c.known) >= maxCachedFiles {
-		maps.DeleteFunc(c.known, func(_ cacheKey, b *binary) bool { return b.hooks == nil })
+		maps.DeleteFunc(c.known, func(_ cacheKey, b *binary) bool { return b.findHooks == nil })
 	}
 	c.unscanned = append(c.unscanned, file)
 	b := newBinary(file)
 	b.id, c.known[key] = key.fileID, b
 	return b, nil
+}
+
+// readPath reads a file that no process has opened yet, so it may be anything. Opening a
+// device can have effects of its own.
+func (c *fileCache) readPath(path string) (*binary, error) {
+	var st unix.Stat_t
+	if unix.Stat(path, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG {
+		return nil, unix.ENOEXEC
+	}
+	return c.read(fileSystem{}.open(path))
 }
 
 // scanForUnusual brings c.unusual up to date. It is left until the loader relocates,

@@ -86,17 +86,14 @@ func (w *watcher) plant(t *thread, o *object) {
 	if !t.hooked {
 		return
 	}
-	file := o.file
-	if file.hooks == nil {
-		file.sites = w.sitesIn(t.space.Arch, file)
-		file.hooks = w.tracer.NewHookSet(t.space.Arch, file.sites.Hooks)
-	}
-	for _, what := range file.sites.Missing {
+	found, hooks := w.hookFinder(t.space.Arch, o.file)()
+	o.file.sites = found
+	for _, what := range found.Missing {
 		w.gap(what, "ldtui does not recognise that code in "+o.Path)
 	}
-	if err := t.space.Plant(file.hooks, o.Base, w.attached); err != nil {
+	if err := t.Process.Plant(hooks, o.Base, w.attached); err != nil {
 		w.gap("what happens in "+o.Path, err.Error())
-	} else if w.attached && len(file.hooks.Unprobed()) > 0 {
+	} else if w.attached && len(hooks.Unprobed()) > 0 {
 		w.gap("some of what happens in "+o.Path, "only traps fit there, and they would kill the process if ldtui died")
 	}
 }

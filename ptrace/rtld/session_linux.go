@@ -36,6 +36,10 @@ type Options struct {
 	// Borrow promises that no event's data is used once it has been handed out,
 	// which saves copying the names of bindings.
 	Borrow bool
+	// OneGoroutine promises that the goroutine that begins the session makes every
+	// call but Output and Leave, and starts no other process. It is locked to its
+	// thread for good, which then does the tracing and saves waking another.
+	OneGoroutine bool
 	// RelaySignals passes on the signals that ldtui gets, as a wrapper should.
 	RelaySignals bool
 	// Idle, if set, is called when events have been handed out and no more
@@ -55,7 +59,7 @@ const (
 // Session is one traced run. Its methods that let the process run block until
 // it has stopped again, and must not be called at the same time.
 //
-// Each hands every event, in order, to its function on, which is called from
+// Each hands every event, in order, to its function on, which may be called from
 // another goroutine. Once on has returned true it still gets the rest of that
 // batch, and the process is then held. Cancelling the context holds the process
 // too. The error is io.EOF when the run is over.
@@ -63,8 +67,8 @@ type Session struct {
 	header trace.Header
 	w      *watcher
 
-	calls   chan func()
-	busy    sync.Mutex // held for the length of a call
+	calls   chan func() // nil if the caller's own thread is the tracer's
+	busy    sync.Mutex  // held for the length of a call
 	closing atomic.Bool
 	leaving atomic.Bool
 
@@ -76,12 +80,15 @@ type Session struct {
 
 // begin makes a session, and runs start on its tracer thread.
 func begin(o Options, start func(*Session) error) (*Session, error) {
-	s := &Session{calls: make(chan func())}
-	ptrace.Go(func() {
-		for call := range s.calls {
-			call()
-		}
-	})
+	s := &Session{}
+	if !o.OneGoroutine || !ptrace.KeepThread() {
+		s.calls = make(chan func())
+		ptrace.Go(func() {
+			for call := range s.calls {
+				call()
+			}
+		})
+	}
 	var err error
 	s.onTracerThread(func() {
 		if s.w, err = newWatcher(o); err != nil {
@@ -92,7 +99,7 @@ func begin(o Options, start func(*Session) error) (*Session, error) {
 		}
 	})
 	if err != nil {
-		close(s.calls)
+		s.endTracerThread()
 		return nil, err
 	}
 	s.header = newHeader(o, s.w.began, s.w.attached)
@@ -100,12 +107,22 @@ func begin(o Options, start func(*Session) error) (*Session, error) {
 }
 
 func (s *Session) onTracerThread(call func()) {
+	if s.calls == nil {
+		call()
+		return
+	}
 	done := make(chan struct{})
 	s.calls <- func() {
 		defer close(done)
 		call()
 	}
 	<-done
+}
+
+func (s *Session) endTracerThread() {
+	if s.calls != nil {
+		close(s.calls)
+	}
 }
 
 // Header describes the run.
@@ -252,7 +269,7 @@ func (s *Session) Close() error {
 	s.mailbox.Unlock()
 	if !closed {
 		s.onTracerThread(s.w.close)
-		close(s.calls)
+		s.endTracerThread()
 	}
 	return nil
 }

@@ -4,52 +4,78 @@ import (
 	"sync"
 
 	"ldtui/elf"
-	"ldtui/elf/search"
+	"ldtui/ptrace"
 	"ldtui/ptrace/machine"
 	"ldtui/ptrace/rtld/sites"
 	"ldtui/trace"
 )
 
-// sitesIn finds the sites of a loader or a C library, once for each file. It is safe
-// from any goroutine.
-func (w *watcher) sitesIn(arch *machine.Arch, file *binary) sites.Set {
-	find, _ := w.siteFinders.LoadOrStore(file.id, sync.OnceValue(func() sites.Set {
-		var set sites.Set
-		switch flavorOf(file) {
-		case trace.Glibc:
-			set = sites.GlibcLoader(arch, file.File)
-		case trace.Musl:
-			set = sites.Musl(arch, file.File, !privileged())
-		default:
-			if isLibc(file.facts.Soname) {
-				return sites.Libc(arch, file.File, !privileged(), w.Bind == "lazy")
-			}
-		}
-		if !set.FollowsLoads() {
-			return sites.AnyLoader(arch, file.File)
-		}
-		return set
-	}))
-	return find.(func() sites.Set)()
+// hookFinder gives the hooks of a loader or a C library, on any goroutine. Only its
+// first call has to search.
+type hookFinder func() (sites.Set, *ptrace.HookSet)
+
+func (o *Options) hookFinder(arch *machine.Arch, file *binary) hookFinder {
+	if file.findHooks == nil {
+		file.findHooks = sync.OnceValues(func() (sites.Set, *ptrace.HookSet) {
+			found := o.sitesIn(arch, file)
+			return found, ptrace.NewHookSet(arch, found.Hooks)
+		})
+	}
+	return file.findHooks
 }
 
-// foresee finds the sites that a program is likely to need, while it is being started.
-func (w *watcher) foresee(path string) {
-	_ = elf.Guard(func() {
-		program, err := elf.Open(path)
-		if err != nil || program.Target.Machine != elf.AMD64 {
-			return
+func (o *Options) sitesIn(arch *machine.Arch, file *binary) (set sites.Set) {
+	switch flavorOf(file) {
+	case trace.Glibc:
+		set = sites.GlibcLoader(arch, file.File)
+	case trace.Musl:
+		set = sites.Musl(arch, file.File, !privileged())
+	default:
+		if isLibc(file.facts.Soname) {
+			return sites.Libc(arch, file.File, !privileged(), o.Bind == "lazy")
 		}
+	}
+	if !set.FollowsLoads() {
+		return sites.AnyLoader(arch, file.File)
+	}
+	return set
+}
+
+// foresee works ahead while a program is being started. It hands over a cache of the
+// files that the program is likely to need, and goes on to find their hooks.
+func (o *Options) foresee(path string) <-chan *fileCache {
+	foreseen := make(chan *fileCache, 1)
+	go func() {
 		files := newFileCache()
-		loader, err := files.read(fileSystem{}.open(program.Interpreter()))
-		if err != nil {
-			return
-		}
-		w.sitesIn(machine.AMD64, loader)
-		for _, entry := range search.NewLoader("", program.Interpreter(), loader.File).Cached("libc.so.6") {
-			if libc, err := files.read(fileSystem{}.open(entry.Path)); err == nil {
-				w.sitesIn(machine.AMD64, libc)
+		var finders []hookFinder
+		_ = elf.Guard(func() {
+			for _, file := range files.likelyHooked(path) {
+				finders = append(finders, o.hookFinder(machine.AMD64, file))
 			}
+		})
+		foreseen <- files
+		for _, find := range finders {
+			_ = elf.Guard(func() { find() })
 		}
-	})
+	}()
+	return foreseen
+}
+
+// likelyHooked reads an x86-64 program's loader and the system's C library.
+func (c *fileCache) likelyHooked(path string) []*binary {
+	program, err := c.readPath(path)
+	if err != nil || program.Target.Machine != elf.AMD64 {
+		return nil
+	}
+	loader, err := c.readPath(program.Interpreter())
+	if err != nil || loader.Target != program.Target {
+		return nil
+	}
+	files := []*binary{loader}
+	for _, entry := range loader.searchModel("", program.Interpreter()).Cached("libc.so.6") {
+		if libc, err := c.readPath(entry.Path); err == nil && libc.Target == program.Target {
+			files = append(files, libc)
+		}
+	}
+	return files
 }

@@ -41,8 +41,9 @@ func Start(o Options) (*Session, error) {
 	}
 	command := ptrace.Command{Path: path, Argv: o.Argv, Env: o.Env, Dir: o.Dir, Stdio: o.Stdio, Terminal: o.Terminal}
 	command.Untraced = losesPrivilege(absolute(o.Dir, path))
+	foreseen := o.foresee(absolute(o.Dir, path))
 	return begin(o, func(s *Session) error {
-		go s.w.foresee(absolute(o.Dir, path))
+		s.w.foreseen = foreseen
 		if o.RelaySignals {
 			s.w.relay = newRelay(s.Leave)
 		}

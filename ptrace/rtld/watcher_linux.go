@@ -1,7 +1,6 @@
 package rtld
 
 import (
-	"sync"
 	"time"
 
 	"ldtui/ptrace"
@@ -15,7 +14,7 @@ type watcher struct {
 	Options
 	tracer       *ptrace.Tracer
 	files        *fileCache
-	siteFinders  sync.Map // a func() sites.Set for each fileID
+	foreseen     <-chan *fileCache // to become files at the first exec
 	spareBatches spares[batch]
 	explanation  explanation
 	slots        slotReader
