@@ -156,8 +156,7 @@ func TestLaterKindsAndFields(t *testing.T) {
 func framed(t fataler, blocks ...[]byte) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	w, err := newBlockWriter(&file)
-	equal(t, "error", err, nil)
+	w := newBlockWriter(&file)
 	for _, block := range append(blocks, nil) {
 		equal(t, "error", w.write(block), nil)
 	}
@@ -187,15 +186,17 @@ func TestLimits(t *testing.T) {
 
 func TestFlushOutlastsTheWriter(t *testing.T) {
 	in, out := io.Pipe()
-	w := NewWriter(out, Header{})
-	equal(t, "error", errors.Join(w.Write(Event{Data: &Main{}}), w.Flush()), nil)
-
+	started := make(chan *Writer)
+	go func() { started <- NewWriter(out, Header{}) }()
 	blocks, err := newBlockReader(in)
 	equal(t, "error", err, nil)
-	for range 2 { // the header and the event arrive before Close
-		_, err := blocks.next()
-		equal(t, "error", err, nil)
-	}
+	_, err = blocks.next()
+	equal(t, "error in the header", err, nil)
+
+	w := <-started
+	equal(t, "error", errors.Join(w.Write(Event{Data: &Main{}}), w.Flush()), nil)
+	_, err = blocks.next() // Flush has not waited for this, and the event comes before Close
+	equal(t, "error", err, nil)
 
 	full := errors.New("no space left")
 	in.CloseWithError(full)

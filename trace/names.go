@@ -1,6 +1,9 @@
 package trace
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 // nameTable numbers the names that a writer has stored. It knows each by a seeded
 // 64-bit hash alone, since a copy of every name would be most of a recorder's memory.
@@ -17,8 +20,7 @@ type nameTable struct {
 const indexMask = 2*maxNames - 1
 
 func newNameTable() nameTable {
-	// Pages cost nothing until they are written, while growing copies them.
-	return nameTable{seed: maphash.MakeSeed(), hashes: make([]uint64, 0, maxNames), buckets: make([]uint32, 1024)}
+	return nameTable{seed: maphash.MakeSeed(), buckets: make([]uint32, 1024)}
 }
 
 func tagOf(hash uint64) uint32 { return uint32(hash>>32) &^ indexMask }
@@ -37,6 +39,7 @@ func (t *nameTable) intern(name string) (index uint32, old bool) {
 	}
 	if len(t.hashes) >= len(t.buckets)*3/4 {
 		t.buckets = make([]uint32, 4*len(t.buckets)) // each step costs fresh pages
+		t.hashes = slices.Grow(t.hashes, min(len(t.buckets)*3/4, maxNames)-len(t.hashes))
 		for i := range t.hashes {
 			t.place(i)
 		}

@@ -14,18 +14,21 @@ import (
 // most of its events.
 const (
 	firstBlockSize = 1 << 10
+	smallBlock     = 16 << 10 // writing one costs less than waking a thread for it
 	blockSize      = 64 << 10
 	queuedBlocks   = 16 // how far the caller may run ahead of the disk
 )
 
-// Writer writes a trace as it happens. Another goroutine compresses and writes
-// each block, so an error shows in a later call. It is not for concurrent use.
+// Writer writes a trace as it happens. After the first few blocks, another goroutine
+// compresses and writes each, so an error shows in a later call. It is not for
+// concurrent use.
 type Writer struct {
 	enc    encoder
 	header Header
 	limit  int // the size at which the current block ends
 
-	full, spare chan []byte
+	blocks      blockWriter
+	full, spare chan []byte // nil until that goroutine starts
 	done        chan struct{}
 	err         atomic.Pointer[error]
 	closed      bool
@@ -33,15 +36,7 @@ type Writer struct {
 
 // NewWriter starts a trace. The caller must Close it, and then close out.
 func NewWriter(out io.Writer, h Header) *Writer {
-	w := &Writer{
-		enc:    encoder{names: newNameTable(), home: h.Home},
-		header: h,
-		limit:  firstBlockSize,
-		full:   make(chan []byte, queuedBlocks),
-		spare:  make(chan []byte, queuedBlocks+2),
-		done:   make(chan struct{}),
-	}
-	go w.drain(out)
+	w := &Writer{enc: encoder{names: newNameTable(), home: h.Home}, header: h, limit: firstBlockSize, blocks: newBlockWriter(out)}
 	h.Home = ""
 	w.enc.header(&h)
 	w.endBlock()
@@ -69,7 +64,9 @@ func (w *Writer) Write(e Event) error {
 // Flush ends the current block, so that its events outlast a killed recorder. It
 // does not wait for the write.
 func (w *Writer) Flush() error {
-	w.endBlock()
+	if len(w.enc.buf) > 0 {
+		w.enc.buf = w.handOver(w.enc.buf)
+	}
 	return w.failure()
 }
 
@@ -77,9 +74,11 @@ func (w *Writer) Flush() error {
 func (w *Writer) Close() error {
 	if !w.closed {
 		w.endBlock()
-		w.closed = true
-		close(w.full)
-		<-w.done
+		if w.closed = true; w.full != nil {
+			close(w.full)
+			<-w.done
+		}
+		w.store(nil)
 	}
 	return w.failure()
 }
@@ -92,65 +91,70 @@ func (w *Writer) failure() error {
 }
 
 func (w *Writer) endBlock() {
-	if len(w.enc.buf) == 0 {
-		return
-	}
-	select {
-	case w.full <- w.enc.buf:
-	case <-w.done: // a write failed
-	}
-	select {
-	case w.enc.buf = <-w.spare:
+	switch block := w.enc.buf; {
+	case len(block) == 0:
+	case len(block) < smallBlock && w.full == nil:
+		w.store(block)
+		w.enc.buf = block[:0]
 	default:
-		w.enc.buf = make([]byte, 0, w.limit+w.limit/8)
+		w.enc.buf = w.handOver(block)
 	}
 }
 
-func (w *Writer) drain(out io.Writer) {
+// handOver has a block stored by another goroutine, and returns room for the next.
+func (w *Writer) handOver(block []byte) []byte {
+	if w.full == nil {
+		w.full, w.spare, w.done = make(chan []byte, queuedBlocks), make(chan []byte, queuedBlocks+2), make(chan struct{})
+		go w.drain()
+	}
+	w.full <- block
+	select {
+	case spare := <-w.spare:
+		return spare
+	default:
+		return make([]byte, 0, w.limit+w.limit/8)
+	}
+}
+
+func (w *Writer) drain() {
 	defer close(w.done)
-	if err := w.writeBlocks(out); err != nil {
-		w.err.Store(&err)
-	}
-}
-
-func (w *Writer) writeBlocks(out io.Writer) error {
-	blocks, err := newBlockWriter(out)
-	if err != nil {
-		return err
-	}
 	for block := range w.full {
-		if err := blocks.write(block); err != nil {
-			return err
-		}
+		w.store(block)
 		w.spare <- block[:0]
 	}
-	return blocks.write(nil)
+}
+
+// store writes a block, unless an earlier one has failed.
+func (w *Writer) store(block []byte) {
+	if w.failure() == nil {
+		if err := w.blocks.write(block); err != nil {
+			w.err.Store(&err)
+		}
+	}
 }
 
 // blockWriter compresses and frames blocks.
 type blockWriter struct {
 	out io.Writer
 	sum uint32
-	buf []byte
+	buf []byte // at first, the preamble
 }
 
-func newBlockWriter(out io.Writer) (*blockWriter, error) {
+func newBlockWriter(out io.Writer) blockWriter {
 	preamble := binary.LittleEndian.AppendUint32([]byte(magic), Version)
 	sum := checksum(0, preamble)
-	if _, err := out.Write(binary.LittleEndian.AppendUint32(preamble, sum)); err != nil {
-		return nil, err
-	}
-	return &blockWriter{out: out, sum: sum, buf: make([]byte, frameSize)}, nil
+	return blockWriter{out: out, sum: sum, buf: binary.LittleEndian.AppendUint32(preamble, sum)}
 }
 
 // write writes a block. An empty one ends the file.
 func (b *blockWriter) write(block []byte) error {
 	// Snappy makes a trace a third larger than zstd would, in less than half the time.
-	if b.buf = b.buf[:frameSize]; len(block) > 0 {
-		b.buf = roomFor(b.buf, s2.MaxEncodedLen(len(block)))
-		b.buf = b.buf[:frameSize+len(s2.EncodeSnappy(b.buf[frameSize:cap(b.buf)], block))]
+	room := frameSize + s2.MaxEncodedLen(len(block))
+	b.buf = roomFor(b.buf, room)
+	frame, body := b.buf[len(b.buf):][:frameSize], []byte(nil)
+	if len(block) > 0 {
+		body = s2.EncodeSnappy(frame[frameSize:room], block)
 	}
-	frame, body := b.buf[:frameSize], b.buf[frameSize:]
 	if max(len(block), len(body)) > maxBlock {
 		return fmt.Errorf("an event is %w: a trace allows %d MiB", ErrTooLarge, maxBlock>>20)
 	}
@@ -158,6 +162,7 @@ func (b *blockWriter) write(block []byte) error {
 	binary.LittleEndian.PutUint32(frame[4:], checksum(0, body))
 	b.sum = checksum(b.sum, frame[:8])
 	binary.LittleEndian.PutUint32(frame[8:], b.sum)
-	_, err := b.out.Write(b.buf)
+	_, err := b.out.Write(b.buf[:len(b.buf)+frameSize+len(body)])
+	b.buf = b.buf[:0]
 	return err
 }

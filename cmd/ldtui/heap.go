@@ -12,7 +12,7 @@ func prepareHeap() {
 }
 
 // postponeGC lets the heap grow to 56 MB before its first collection, in place of
-// 4 MB; up to 24 of those are the untouched ballast of useHugePages. Most commands end
+// 4 MB; up to 26 of those are the untouched ballast of useHugePages. Most commands end
 // before then, and a collection would hold up the traced program. After it the usual
 // pace returns, so that memory stays flat.
 func postponeGC() {

@@ -1,17 +1,22 @@
 package rtld
 
+import "slices"
+
 type queue struct {
 	items []queued
 	head  int
 	none  queued
 }
 
-// newQueue takes all the room that is usually needed. Pages cost nothing until they
-// are written, while growing copies them.
-func newQueue() queue { return queue{items: make([]queued, 0, 2*maxQueued)} }
+func (q *queue) len() int { return len(q.items) - q.head }
 
-func (q *queue) len() int         { return len(q.items) - q.head }
-func (q *queue) push(item queued) { q.items = append(q.items, item) }
+// push grows the queue in large steps, because each costs fresh pages.
+func (q *queue) push(item queued) {
+	if len(q.items) == cap(q.items) {
+		q.items = slices.Grow(q.items, max(64, 3*len(q.items)))
+	}
+	q.items = append(q.items, item)
+}
 
 func (q *queue) oldest() *queued { return &q.items[q.head] }
 

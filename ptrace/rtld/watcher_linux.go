@@ -76,7 +76,7 @@ func newWatcher(o Options) (*watcher, error) {
 	return &watcher{
 		Options: o, tracer: tracer, files: newFileCache(), evidence: evidence.New(), began: time.Now(),
 		images: map[*ptrace.Process]*image{}, threads: map[*ptrace.Thread]*thread{}, farewells: map[*ptrace.Process]string{},
-		roots: map[int]*pinnedRoot{}, queue: newQueue(),
+		roots: map[int]*pinnedRoot{},
 	}, nil
 }
 
