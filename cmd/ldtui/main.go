@@ -23,7 +23,24 @@ type exitError struct {
 
 func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
-func newRootCommand() *cobra.Command {
+var commands = map[string]func() *cobra.Command{
+	"run":        newRunCommand,
+	"attach":     newAttachCommand,
+	"record":     newRecordCommand,
+	"view":       newViewCommand,
+	"dump":       newDumpCommand,
+	"why":        newWhyCommand,
+	"doctor":     newDoctorCommand,
+	"diff":       newDiffCommand,
+	"report":     newReportCommand,
+	"inspect":    newInspectCommand,
+	"demo":       newDemoCommand,
+	"completion": newCompletionCommand,
+}
+
+// newRootCommand builds every command, or only the one that args start with: the
+// rest would add a fiftieth to a short recording.
+func newRootCommand(args ...string) *cobra.Command {
 	root := newRunCommand()
 	root.Use = "ldtui [flags] PROGRAM [ARG...]"
 	root.Short = "A debugger, flight recorder and doctor for the Linux dynamic loader"
@@ -40,26 +57,19 @@ has the name of one of the commands below.`
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%s; see `%s --help`", text.Safe(err.Error()), cmd.CommandPath())
 	})
-	root.AddCommand(
-		newRunCommand(),
-		newAttachCommand(),
-		newRecordCommand(),
-		newViewCommand(),
-		newDumpCommand(),
-		newWhyCommand(),
-		newDoctorCommand(),
-		newDiffCommand(),
-		newReportCommand(),
-		newInspectCommand(),
-		newDemoCommand(),
-		newCompletionCommand(),
-	)
+	if len(args) > 0 && commands[args[0]] != nil {
+		root.AddCommand(commands[args[0]]())
+		return root
+	}
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
 	return root
 }
 
 func main() {
 	prepareHeap()
-	err := newRootCommand().Execute()
+	err := newRootCommand(os.Args[1:]...).Execute()
 	if err == nil {
 		return
 	}

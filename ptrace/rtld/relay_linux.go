@@ -30,6 +30,7 @@ type relay struct {
 	traced   bool
 	signals  chan os.Signal
 	catching chan struct{}
+	started  chan struct{}
 	stopped  chan struct{}
 
 	mu        sync.Mutex
@@ -42,18 +43,11 @@ type relay struct {
 	leave     func() // ends the wait for children
 }
 
-// newRelay starts to catch the signals that would end ldtui. Each takes the runtime
-// a while, so that goes on while the program is being started.
-func newRelay(leave func()) *relay {
-	r := &relay{
-		leave: leave, signals: make(chan os.Signal, 16), catching: make(chan struct{}), stopped: make(chan struct{}),
+func newRelay() *relay {
+	return &relay{
+		signals: make(chan os.Signal, 16), catching: make(chan struct{}), started: make(chan struct{}), stopped: make(chan struct{}),
 		seen: map[unix.Signal]time.Time{}, forwarded: map[unix.Signal]bool{},
 	}
-	go func() {
-		r.catch(unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
-		close(r.catching)
-	}()
-	return r
 }
 
 func (r *relay) catch(signals ...os.Signal) {
@@ -68,7 +62,7 @@ func (r *relay) catch(signals ...os.Signal) {
 func (r *relay) start(pid int, traced bool) {
 	if r != nil {
 		r.pid, r.traced = pid, traced
-		go r.run()
+		close(r.started)
 	}
 }
 
@@ -79,8 +73,20 @@ func (r *relay) await() {
 	}
 }
 
+// run catches signals and passes them on, until the relay is stopped. Catching takes the
+// runtime a while, so that goes on while the program is being started.
 func (r *relay) run() {
+	if r == nil {
+		return
+	}
 	defer signal.Stop(r.signals)
+	r.catch(unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
+	close(r.catching)
+	select {
+	case <-r.started:
+	case <-r.stopped:
+		return
+	}
 	// Until then job control stops ldtui at once, which only an editor would mind.
 	jobControl := time.After(jobControlDelay)
 	for {

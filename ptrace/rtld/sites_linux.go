@@ -43,22 +43,18 @@ func (o *Options) sitesIn(arch *machine.Arch, file *binary) (set sites.Set) {
 
 // foresee works ahead while a program is being started. It hands over a cache of the
 // files that the program is likely to need, and goes on to find their hooks.
-func (o *Options) foresee(path string) <-chan *fileCache {
-	foreseen := make(chan *fileCache, 1)
-	go func() {
-		files := newFileCache()
-		var finders []hookFinder
-		_ = elf.Guard(func() {
-			for _, file := range files.likelyHooked(path) {
-				finders = append(finders, o.hookFinder(machine.AMD64, file))
-			}
-		})
-		foreseen <- files
-		for _, find := range finders {
-			_ = elf.Guard(func() { find() })
+func (o *Options) foresee(path string, foreseen chan<- *fileCache) {
+	files := newFileCache()
+	var finders []hookFinder
+	_ = elf.Guard(func() {
+		for _, file := range files.likelyHooked(path) {
+			finders = append(finders, o.hookFinder(machine.AMD64, file))
 		}
-	}()
-	return foreseen
+	})
+	foreseen <- files
+	for _, find := range finders {
+		_ = elf.Guard(func() { find() })
+	}
 }
 
 // likelyHooked reads an x86-64 program's loader and the system's C library.

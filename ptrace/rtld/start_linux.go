@@ -41,11 +41,19 @@ func Start(o Options) (*Session, error) {
 	}
 	command := ptrace.Command{Path: path, Argv: o.Argv, Env: o.Env, Dir: o.Dir, Stdio: o.Stdio, Terminal: o.Terminal}
 	command.Untraced = losesPrivilege(absolute(o.Dir, path))
-	foreseen := o.foresee(absolute(o.Dir, path))
+	var relay *relay
+	if o.RelaySignals {
+		relay = newRelay()
+	}
+	// One goroutine does both, since a second would take the tracer's processor.
+	foreseen := make(chan *fileCache, 1)
+	go func() {
+		o.foresee(absolute(o.Dir, path), foreseen)
+		relay.run()
+	}()
 	return begin(o, func(s *Session) error {
-		s.w.foreseen = foreseen
-		if o.RelaySignals {
-			s.w.relay = newRelay(s.Leave)
+		if s.w.foreseen, s.w.relay = foreseen, relay; relay != nil {
+			relay.leave = s.Leave
 		}
 		if command.Untraced {
 			s.w.untraced = &command
