@@ -34,6 +34,7 @@ type File struct {
 	count    lazy[int]
 	sections lazy[[]Section]
 	plt      lazy[PLT]
+	frames   lazy[frameTable]
 	names    lazy[*addressIndex]
 }
 

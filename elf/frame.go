@@ -16,7 +16,9 @@ type frameTable struct {
 	entries []byte
 }
 
-func (f *File) frameTable() frameTable {
+func (f *File) frameTable() *frameTable { return f.frames.get(f.readFrameTable) }
+
+func (f *File) readFrameTable() frameTable {
 	p, _ := f.prog(elf.PT_GNU_EH_FRAME)
 	b := f.Bytes(p.Addr, p.FileSize)
 	if len(b) < 12 || string(b[:4]) != frameTableHeader {

@@ -103,25 +103,29 @@ func (s Stopped) Equip(scratch uint64) ([]Region, error) {
 	return []Region{{space.config.ring, uint64(unsafe.Sizeof(ringMemory{})), false}, {space.area, areaSize, true}}, nil
 }
 
-// surroundings is the tracer's own seccomp state and IPC namespace.
-var surroundings = sync.OnceValues(func() (seccomp, ipc string) {
-	st, _ := readStatus(os.Getpid())
-	ipc, _ = os.Readlink("/proc/self/ns/ipc")
-	return st.seccomp, ipc
-})
+// The tracer's own seccomp state and IPC namespace.
+var (
+	ownSeccomp = sync.OnceValue(func() string {
+		st, _ := readStatus(os.Getpid())
+		return st.seccomp
+	})
+	ownIPC = sync.OnceValue(func() string {
+		namespace, _ := os.Readlink("/proc/self/ns/ipc")
+		return namespace
+	})
+)
 
 // admitsProbes checks that the set-up cannot harm the process. A filter that
 // the tracer has too is known to allow it.
 func (s Stopped) admitsProbes() (procStatus, error) {
-	seccomp, ipc := surroundings()
 	st, err := readStatus(s.ID)
 	if err != nil {
 		return st, err
 	}
-	if st.seccomp != seccomp || s.Process.sandboxed {
+	if st.filtered() && st.seccomp != ownSeccomp() || s.Process.sandboxed {
 		return st, errors.New("its seccomp filter could forbid a probe's system calls")
 	}
-	if theirs, _ := os.Readlink(s.Proc("ns/ipc")); theirs != ipc {
+	if theirs, _ := os.Readlink(s.Proc("ns/ipc")); theirs != ownIPC() {
 		return st, errors.New("it is in another IPC namespace")
 	}
 	return st, nil

@@ -54,6 +54,8 @@ type procStatus struct {
 	pending, sharedPending, blocked, ignored, caught SignalSet
 }
 
+func (st *procStatus) filtered() bool { return strings.Trim(st.seccomp, "0 ") != "" }
+
 func readStatus(tid int) (procStatus, error) {
 	data, err := readProc(procPath(tid, "status"))
 	st := procStatus{innerID: tid}

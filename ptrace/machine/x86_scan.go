@@ -34,16 +34,17 @@ func reaches(text []byte, addr uint64, i int, target uint64) bool {
 // amd64References finds lea reg, [rip+disp].
 func amd64References(text []byte, addr, _ uint64) Search {
 	const modRMMask, ripRelative, usualSpacing = 0xc7, 0x05, 100
-	displacements := make([]uint32, 0, len(text)/usualSpacing)
+	type lea struct{ at, target int32 } // both from the start of text
+	leas := make([]lea, 0, len(text)/usualSpacing)
 	for i := range Occurrences(text, []byte{opLea}) {
-		if i > 0 && i+1 < len(text) && text[i+1]&modRMMask == ripRelative {
-			displacements = append(displacements, uint32(i+2))
+		if end := i + 6; i > 0 && end <= len(text) && text[i+1]&modRMMask == ripRelative {
+			leas = append(leas, lea{int32(i - 1), int32(end) + int32(binary.LittleEndian.Uint32(text[i+2:]))})
 		}
 	}
 	return func(target uint64) (found []uint64) {
-		for _, i := range displacements {
-			if reaches(text, addr, int(i), target) {
-				found = append(found, addr+uint64(i-3))
+		for _, l := range leas {
+			if l.target == int32(target-addr) {
+				found = append(found, addr+uint64(l.at))
 			}
 		}
 		return found

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ldtui/elf"
 	"ldtui/trace"
 )
 
@@ -26,7 +27,7 @@ func newHeader(o Options, started time.Time, attached bool) trace.Header {
 }
 
 func distribution() string {
-	release, _ := os.ReadFile("/etc/os-release")
+	release, _ := elf.Contents("/etc/os-release")
 	for line := range strings.Lines(string(release)) {
 		if name, ok := strings.CutPrefix(line, "PRETTY_NAME="); ok {
 			return strings.Trim(name, "\"' \r\n")
