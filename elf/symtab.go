@@ -105,7 +105,9 @@ func (x *addressIndex) find(addr uint64) (best span) {
 	}
 	if x.queries.Add(1) <= scansBeforeIndexing {
 		for index := range x.table.len() {
-			consider(index)
+			if start, size := x.extent(index); addr-start <= size { // spares most the call
+				consider(index)
+			}
 		}
 		return best
 	}

@@ -68,7 +68,7 @@ func (e *encoder) text(_ string, s *string) {
 	if *s == "" {
 		return
 	}
-	if index, old := e.names.intern(*s); old {
+	if index, old := e.names.intern(*s, e.field); old {
 		e.put(wireName, uint64(index)<<1|1)
 	} else {
 		e.put(wireName, uint64(len(*s))<<1)

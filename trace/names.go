@@ -3,6 +3,7 @@ package trace
 import (
 	"hash/maphash"
 	"slices"
+	"unsafe"
 )
 
 // nameTable numbers the names that a writer has stored. It knows each by a seeded
@@ -15,6 +16,10 @@ type nameTable struct {
 	// buckets use open addressing. Each holds an index+1 under the top bits of its
 	// hash, or zero. The length is a power of two.
 	buckets []uint32
+	lastIn  [maxFields]struct {
+		name  string
+		index uint32
+	}
 }
 
 const indexMask = 2*maxNames - 1
@@ -25,8 +30,19 @@ func newNameTable() nameTable {
 
 func tagOf(hash uint64) uint32 { return uint32(hash>>32) &^ indexMask }
 
-// intern gives a name's index, and whether the name was there already.
-func (t *nameTable) intern(name string) (index uint32, old bool) {
+// intern gives a name's index, and whether the name was there already. A field often
+// holds the very string that it held last time, which then is not read again.
+func (t *nameTable) intern(name string, field byte) (index uint32, old bool) {
+	last := &t.lastIn[field]
+	if unsafe.StringData(last.name) == unsafe.StringData(name) && len(last.name) == len(name) {
+		return last.index, true
+	}
+	index, old = t.find(name)
+	last.name, last.index = name, index
+	return index, old
+}
+
+func (t *nameTable) find(name string) (index uint32, old bool) {
 	hash, mask := maphash.String(t.seed, name), uint64(len(t.buckets)-1)
 	for i := hash & mask; t.buckets[i] != 0; i = (i + 1) & mask {
 		if index = (t.buckets[i] ^ tagOf(hash)) - 1; index < indexMask && t.hashes[index] == hash {
@@ -36,6 +52,7 @@ func (t *nameTable) intern(name string) (index uint32, old bool) {
 	if len(t.hashes) >= maxNames || t.bytes >= maxNameBytes {
 		t.hashes, t.bytes = t.hashes[:0], 0
 		clear(t.buckets)
+		clear(t.lastIn[:])
 	}
 	if len(t.hashes) >= len(t.buckets)*3/4 {
 		t.buckets = make([]uint32, 4*len(t.buckets)) // each step costs fresh pages

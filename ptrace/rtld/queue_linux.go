@@ -10,10 +10,12 @@ type queue struct {
 
 func (q *queue) len() int { return len(q.items) - q.head }
 
-// push grows the queue in large steps, because each costs fresh pages.
+// push grows a long queue at once to all that is usually needed, because each step
+// costs fresh pages.
 func (q *queue) push(item queued) {
-	if len(q.items) == cap(q.items) {
-		q.items = slices.Grow(q.items, max(64, 3*len(q.items)))
+	const long = 256
+	if len(q.items) == long {
+		q.items = slices.Grow(q.items, maxQueued)
 	}
 	q.items = append(q.items, item)
 }
