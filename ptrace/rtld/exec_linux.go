@@ -57,7 +57,9 @@ func (w *watcher) exec(now time.Time, stopped ptrace.Stopped) {
 	}
 	w.hookLoader(t, stopped)
 	w.expectStartup(t)
-	w.relay.await()
+	if !t.hooked || t.flavor != trace.Glibc { // or else the loader's start overlaps that
+		w.relay.await()
+	}
 }
 
 // beginImage reports the program, and registers the objects that the kernel

@@ -66,7 +66,7 @@ func (r *relay) start(pid int, traced bool) {
 	}
 }
 
-// await returns once no signal can end ldtui any more.
+// await returns once no signal can end ldtui any more. The program must not run before.
 func (r *relay) await() {
 	if r != nil {
 		<-r.catching

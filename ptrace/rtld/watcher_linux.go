@@ -208,4 +208,7 @@ func (w *watcher) handleHit(t *thread, h *ptrace.Hit) {
 		hitHandlers[h.Hook.Kind](w, t, h)
 		t.lastHit = w.mark(t)
 	}
+	if h.Hook.Wait { // glibc reaches such a hook before it runs any of the program's code
+		w.relay.await()
+	}
 }
