@@ -62,8 +62,11 @@ func compareWithListing(t *testing.T, arch *Arch, listing string) {
 	}
 }
 
-func TestDecodingAgreesWithObjdumpOnLoaders(t *testing.T) {
-	for path, arch := range map[string]*Arch{"/lib64/ld-linux-x86-64.so.2": AMD64, "/lib32/ld-linux.so.2": I386} {
+func TestDecodingAgreesWithObjdumpOnLoadersAndLibc(t *testing.T) {
+	for path, arch := range map[string]*Arch{
+		"/lib64/ld-linux-x86-64.so.2": AMD64, "/lib32/ld-linux.so.2": I386,
+		"/lib/x86_64-linux-gnu/libc.so.6": AMD64, // for its vector instructions
+	} {
 		elftest.Need(t, path)
 		compareWithListing(t, arch, elftest.Output(t, "objdump", "-d", "--insn-width=15", path))
 	}

@@ -86,6 +86,9 @@ func (mode x86) decode(code []byte, addr uint64) (Inst, error) {
 		return Inst{}, ErrUnknown
 	}
 	inst := Inst{Addr: addr, Code: code[:e.size], Flow: e.flow()}
+	if e.narrow && (inst.Flow == Call || inst.Flow == Jump || inst.Flow == Branch) {
+		return Inst{}, ErrUnknown // Intel and AMD disagree on these
+	}
 	inst.tableEntry = e.operand.Scale == 4 && inst.Flow != Nop
 	if e.dispOffset != 0 {
 		inst.Ref, inst.refOffset = inst.End()+uint64(e.operand.Disp), uint8(e.dispOffset)
@@ -95,7 +98,7 @@ func (mode x86) decode(code []byte, addr uint64) (Inst, error) {
 	case inst.Flow == Branch, e.form == 'j', e.form == 'J':
 		inst.Target = inst.End() + uint64(e.immediate)
 	case inst.Flow == Call, inst.Flow == Jump:
-		if e.dispOffset == 0 && !(e.threadRelative && e.operand.Memory) {
+		if !e.operand.Memory || e.dispOffset == 0 && !e.threadRelative {
 			inst.Via = e.operand
 		}
 	case !wholeRegisters:

@@ -222,8 +222,8 @@ func (e *encoding) immediateSize(mode x86) (size int, ok bool) {
 			return 2, true
 		}
 		return 4, true
-	case form == 'J': // Intel and AMD disagree on the size of a narrow one
-		return 4, !e.narrow
+	case form == 'J':
+		return 4, true
 	case form == 'w':
 		return 2, true
 	case form == 'e':
