@@ -1,21 +1,41 @@
 package main
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 )
 
+// heapStep is how much Go maps for its heap at a time, and also the size at which it
+// first collects.
+const heapStep = 4 << 20
+
 // prepareHeap readies the heap for a command that is over in milliseconds.
-func prepareHeap() {
-	postponeGC()
-	useHugePages()
+func prepareHeap(args []string) {
+	const beforeGC = 8 // steps
+	steps := 3
+	if endsInMiddlingFile(args) {
+		steps = 7
+	}
+	ballast := steps * (steps + 1) / 2 // untouched, so it costs no memory
+	postponeGC(ballast + max(steps, beforeGC))
+	useHugePages(steps)
 }
 
-// postponeGC lets the heap grow to 56 MB before its first collection, in place of
-// 4 MB; up to 26 of those are the untouched ballast of useHugePages. Most commands end
-// before then, and a collection would hold up the traced program. After it the usual
+// endsInMiddlingFile guesses whether a command will fill a few more steps with a trace.
+// A larger one would go on to reuse the ballast, which Go then clears and makes resident.
+func endsInMiddlingFile(args []string) bool {
+	if len(args) == 0 {
+		return false
+	}
+	info, err := os.Stat(args[len(args)-1])
+	return err == nil && 400<<10 < info.Size() && info.Size() < 4<<20
+}
+
+// postponeGC lets the heap grow by some steps before its first collection. Most commands
+// end before then, and a collection would hold up the traced program. After it the usual
 // pace returns, so that memory stays flat.
-func postponeGC() {
-	usual := debug.SetGCPercent(1400)
+func postponeGC(steps int) {
+	usual := debug.SetGCPercent(100 * steps)
 	runtime.AddCleanup(new([16]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

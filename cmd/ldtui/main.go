@@ -68,7 +68,7 @@ has the name of one of the commands below.`
 }
 
 func main() {
-	prepareHeap()
+	prepareHeap(os.Args[1:])
 	err := newRootCommand(os.Args[1:]...).Execute()
 	if err == nil {
 		return

@@ -30,7 +30,12 @@ func (r *run) addLinking(p *program, e trace.Event) {
 		}
 		r.libraries[d.Object] = p.libraries.at(l.identity(), l)
 	case *trace.Relocate:
-		if l := r.libraries[d.Object]; l != nil && !d.Partial && (d.Lazy || d.Why != "") { // else it has no PLT
+		l := r.libraries[d.Object]
+		if l != nil && len(l.imports) == 0 { // growing the map would hash each long name again
+			_, slots := r.t.At(e.Seq).SlotCount(d.Object)
+			l.imports = make(map[string]*binding, slots-len(d.Unbound))
+		}
+		if l != nil && !d.Partial && (d.Lazy || d.Why != "") { // else it has no PLT
 			mode := cmp.Or(when(d.Lazy, "lazy"), "now"+when(d.Why != "", " ("+d.Why+")"))
 			l.modes.at(strconv.FormatBool(d.Lazy), side(mode, e.Seq))
 		}
