@@ -82,6 +82,7 @@ func NewHookSet(arch *machine.Arch, hooks []Hook) *HookSet {
 			}
 		}
 	}
+	slices.SortStableFunc(set.probed, func(a, b *Hook) int { return cmp.Compare(a.Addr, b.Addr) })
 	slices.SortFunc(set.windows, func(a, b machine.Window) int { return cmp.Compare(a.Addr(), b.Addr()) })
 	return set
 }
@@ -173,9 +174,9 @@ func (s *Space) moveParked(to func(pc uint64) uint64) {
 func (s *Space) evacuate(p *planting) {
 	s.moveParked(func(pc uint64) uint64 {
 		if !slices.ContainsFunc(p.Patches, func(patch machine.Patch) bool { return patch.Addr == pc }) {
-			for moved, origin := range p.Origins {
-				if origin == pc {
-					return moved
+			for _, move := range p.Moves {
+				if move.Origin == pc {
+					return move.At
 				}
 			}
 		}
@@ -250,8 +251,8 @@ func (s *Space) restore() {
 // reports false for an instruction that is the tracer's own.
 func (s *Space) origin(pc uint64) (uint64, bool) {
 	for _, p := range s.planted {
-		if origin, ok := p.Origins[pc]; ok {
-			return origin, true
+		if i := slices.IndexFunc(p.Moves, func(m machine.Move) bool { return m.At == pc }); i >= 0 {
+			return p.Moves[i].Origin, true
 		}
 		if slices.ContainsFunc(p.Patches, func(patch machine.Patch) bool { return patch.Addr == pc }) || p.Pads[pc] != 0 {
 			return cmp.Or(p.Pads[pc], pc), false

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"sort"
 )
 
 // The stack of an x86-64 probe, from the program's stack pointer down: the red
@@ -32,10 +33,13 @@ type Patch struct {
 // Trampolines is the x86-64 code that serves a set of probes.
 type Trampolines struct {
 	Code    []byte
-	Patches []Patch           // the jumps into Code
-	Origins map[uint64]uint64 // where each moved instruction came from, by its new address
+	Patches []Patch // the jumps into Code
+	Moves   []Move
 	Pads    map[uint64]uint64 // the window that each pad serves
 }
+
+// Move is an instruction's place in a trampoline, and where it came from.
+type Move struct{ At, Origin uint64 }
 
 // assembler writes trampolines. Sites, windows and branch targets are file
 // addresses; at and routine are relative to the same bias.
@@ -48,19 +52,21 @@ type assembler struct {
 }
 
 // Assemble writes the trampolines for probes in a file loaded at bias. The code
-// is to lie at address at, and calls routine.
+// is to lie at address at, and calls routine. Windows and probes are in address order.
 func Assemble(windows []Window, probes []Probe, bias, at, routine uint64) (Trampolines, error) {
 	a := assembler{at: at - bias, routine: routine - bias, probes: probes, detours: map[uint64]uint64{}}
+	const usualSize = 80 // of the code for one probe
+	a.code = make([]byte, 0, usualSize*len(probes))
 	for _, probe := range probes {
-		moves := func(w Window) bool { return w.Addr() <= probe.Site && probe.Site < w.End() }
-		if _, done := a.detours[probe.Site]; !done && !slices.ContainsFunc(windows, moves) {
+		i := sort.Search(len(windows), func(i int) bool { return windows[i].End() > probe.Site })
+		if _, done := a.detours[probe.Site]; !done && (i == len(windows) || probe.Site < windows[i].Addr()) {
 			a.detours[probe.Site] = a.here()
 			a.callProbes(probe.Site)
 			a.move(Inst{Flow: Jump, Target: probe.Site})
 		}
 	}
-	t := Trampolines{Origins: map[uint64]uint64{}, Pads: map[uint64]uint64{}}
-	jumps := map[uint64][]byte{}
+	t := Trampolines{Patches: make([]Patch, 0, len(windows)), Moves: make([]Move, 0, 3*len(windows)), Pads: map[uint64]uint64{}}
+	jumps := make(map[uint64][]byte, len(windows))
 	for _, window := range windows {
 		from := cmp.Or(window.Pad, window.Addr())
 		jumps[from] = a.relocate(Inst{Flow: Jump, Target: a.here()}, from)
@@ -70,7 +76,7 @@ func Assemble(windows []Window, probes []Probe, bias, at, routine uint64) (Tramp
 		}
 		for _, inst := range window.Insts {
 			a.callProbes(inst.Addr)
-			t.Origins[a.here()+bias] = inst.Addr + bias
+			t.Moves = append(t.Moves, Move{a.here() + bias, inst.Addr + bias})
 			inst.Target = a.wayTo(inst.Target)
 			a.move(inst)
 		}
@@ -112,9 +118,10 @@ func (a *assembler) move(inst Inst) { a.code = append(a.code, a.relocate(inst, a
 
 // callProbes writes each probe of a site. None of it changes the flags.
 func (a *assembler) callProbes(site uint64) {
-	for _, probe := range a.probes {
+	first := sort.Search(len(a.probes), func(i int) bool { return a.probes[i].Site >= site })
+	for _, probe := range a.probes[first:] {
 		if probe.Site != site {
-			continue
+			return
 		}
 		depth := int32(RedZone + 8*(ProbeArgs-len(probe.Args)))
 		a.moveStack(-depth)

@@ -110,7 +110,7 @@ func TestPatchedCodeTakesTheSameWayAndCallsEachProbe(t *testing.T) {
 		sites, taken := drawSites(t, f), rapid.SliceOfN(rapid.Bool(), 1, 9).Draw(t, "taken")
 		windows, missed := f.Windows(sites)
 		var probes []Probe
-		for _, site := range sites {
+		for _, site := range slices.Sorted(slices.Values(sites)) {
 			if !slices.Contains(missed, site) {
 				probes = append(probes, Probe{Site: site, Tag: uint32(site)})
 			}
@@ -139,7 +139,10 @@ func TestPatchedCodeTakesTheSameWayAndCallsEachProbe(t *testing.T) {
 		}
 		got := walk(t, memory, func(pc uint64) uint64 {
 			if !f.Contains(pc) || slices.ContainsFunc(code.Patches, func(p Patch) bool { return pc-p.Addr < uint64(len(p.New)) }) {
-				return code.Origins[pc]
+				if i := slices.IndexFunc(code.Moves, func(m Move) bool { return m.At == pc }); i >= 0 {
+					return code.Moves[i].Origin
+				}
+				return 0
 			}
 			return pc
 		}, taken)
