@@ -137,7 +137,7 @@ func (t *Tracer) Next(timeout time.Duration) Event {
 			return nil // the kernel cannot sleep so briefly
 		case idle < napTime:
 			t.sleep(napping, min(napTime, timeout-idle))
-		case idle < dozeTime:
+		case idle < dozeTime && t.childNews == nil:
 			t.sleep(sleeping, min(idle, timeout-idle))
 		default:
 			t.listenForChildren()

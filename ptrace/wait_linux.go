@@ -3,6 +3,7 @@ package ptrace
 import (
 	"errors"
 	"slices"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -77,6 +78,17 @@ func (t *Tracer) wait(flags int) (status, bool) {
 	}
 }
 
+// waitSoon waits for a thread that has only a few instructions to run. If that is on
+// another processor it polls at first, as waking from a sleep takes longer than they do.
+func (t *Tracer) waitSoon() (status, bool) {
+	for start := time.Now(); t.ring.worthSpinning() && time.Since(start) < spinTime/2; {
+		if s, ok := t.wait(unix.WNOHANG); ok {
+			return s, true
+		}
+	}
+	return t.wait(0)
+}
+
 // reap queues one status, if there is one.
 func (t *Tracer) reap(flags int) bool {
 	s, ok := t.wait(flags)
@@ -104,7 +116,7 @@ func (t *Tracer) enqueue(s status) {
 func (th *Thread) await() (status, error) {
 	t := th.Process.tracer
 	for {
-		s, ok := t.wait(0)
+		s, ok := t.waitSoon()
 		switch {
 		case !ok:
 			return s, errGone

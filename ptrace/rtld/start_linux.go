@@ -70,6 +70,7 @@ func (w *watcher) startUntraced() error {
 	if w.untraced = nil; command == nil {
 		return nil
 	}
+	w.relay.await()
 	return w.start(*command)
 }
 
