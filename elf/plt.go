@@ -22,10 +22,10 @@ type Stub struct {
 // Stub returns the address of the entry that jumps through slot, or zero.
 func (p *PLT) Stub(slot uint64) uint64 {
 	lo, hi := 0, len(p.Stubs)
-	// Most slots lie in one row, at one end of the table or the other.
+	// Most slots lie in one row, at the end of the table, where Prefetch looks, or else at its start.
 	if hi > 0 {
 		const size = 8
-		for _, i := range [...]uint64{(slot - p.Stubs[0].Slot) / size, uint64(hi-1) - (p.Stubs[hi-1].Slot-slot)/size} {
+		for _, i := range [...]uint64{uint64(hi-1) - (p.Stubs[hi-1].Slot-slot)/size, (slot - p.Stubs[0].Slot) / size} {
 			if i < uint64(hi) && p.Stubs[i].Slot == slot && (i == 0 || p.Stubs[i-1].Slot != slot) {
 				return p.Stubs[i].Addr
 			}
