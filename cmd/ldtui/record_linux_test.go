@@ -256,6 +256,16 @@ func TestASignalToTheGroupArrivesOnce(t *testing.T) {
 	}
 }
 
+func TestOtherSignalsToTheGroupLeaveAWholeTrace(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	p := command(t, dir, "ldtui", "record", "-o", "x", "sh", "-c", `for s in 10 14 34 35 64; do trap "echo $s" $s; kill -$s 0; done; sleep 0.1`).start()
+	if status, output := p.finish(); status != 0 || output != "10\n14\n34\n35\n64\n" {
+		t.Errorf("status %d, output %q", status, output)
+	}
+	wholeTrace(t, filepath.Join(dir, "x"))
+}
+
 func TestSuspendingStopsBothAndContinuingResumesBoth(t *testing.T) {
 	t.Parallel()
 	p := command(t, t.TempDir(), "ldtui", "record", "-o", "x", "sh", "-c", `echo $$; read x; echo "$x"; read x; true`).start()

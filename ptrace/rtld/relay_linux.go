@@ -5,6 +5,7 @@ import (
 	"os/signal"
 	"sync"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -63,7 +64,17 @@ func (r *relay) start(pid int, traced bool) {
 	if r != nil {
 		r.pid, r.traced = pid, traced
 		close(r.started)
+		ignoreFirstRealTimeSignal()
 	}
+}
+
+// ignoreFirstRealTimeSignal keeps ldtui alive when its group gets glibc's SIGRTMIN. Go
+// drops the other real-time signals, but will neither catch nor ignore this one, which
+// musl reserves. A program that is started afterwards would inherit the setting.
+func ignoreFirstRealTimeSignal() {
+	const number, ignore, setSize = 34, 1, 8
+	action := [4]uintptr{ignore}
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, number, uintptr(unsafe.Pointer(&action)), 0, setSize, 0, 0)
 }
 
 // await returns once no signal can end ldtui any more. The program must not run before.
@@ -80,6 +91,7 @@ func (r *relay) run() {
 		return
 	}
 	defer signal.Stop(r.signals)
+	defer time.Sleep(relayGrace) // the trace is closed meanwhile, and ldtui usually exits
 	r.catch(unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
 	close(r.catching)
 	select {
