@@ -4,22 +4,25 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-)
+	"time"
 
-// heapStep is how much Go maps for its heap at a time, and also the size at which it
-// first collects.
-const heapStep = 4 << 20
+	"ldtui/cmd/ldtui/hugepage"
+)
 
 // prepareHeap readies the heap for a command that is over in milliseconds.
 func prepareHeap(args []string) {
 	const beforeGC = 8 // steps
+	const shortRecording = 5 * time.Millisecond
 	steps := 3
 	if endsInMiddlingFile(args) {
 		steps = 7
 	}
-	ballast := steps * (steps + 1) / 2 // untouched, so it costs no memory
-	postponeGC(ballast + max(steps, beforeGC))
-	useHugePages(steps)
+	postponeGC(hugepage.Ballast(steps) + max(steps, beforeGC))
+	if len(args) > 0 && args[0] == "record" { // which may never fill the first huge page
+		time.AfterFunc(shortRecording, func() { hugepage.Reserve(steps) })
+	} else {
+		hugepage.Reserve(steps)
+	}
 }
 
 // endsInMiddlingFile guesses whether a command will fill a few more steps with a trace.
