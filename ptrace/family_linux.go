@@ -42,6 +42,7 @@ func (t *Tracer) dismissStrangers(patience time.Duration) {
 }
 
 func (t *Tracer) handleClone(th *Thread, vfork bool) {
+	th.Process.Space.expectCompany()
 	var message uint64
 	if exchange(unix.PTRACE_GETEVENTMSG, th.ID, 0, &message) != nil {
 		return

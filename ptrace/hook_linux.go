@@ -141,7 +141,7 @@ func (s *Space) plantProbes(set *HookSet, bias uint64) error {
 		return err
 	}
 	end := p.at + uint64(len(p.Code)) - s.area
-	if end > areaSize {
+	if end > onlyThread {
 		return machine.ErrImmovable
 	}
 	if err := s.write(p.at, p.Code); err != nil {

@@ -26,12 +26,12 @@ var gadget = []byte{
 	0xc2, 0x80, 0x00, // ret 128, over the red zone
 }
 
-// inject makes the thread run system calls, and returns their results.
-func (s Stopped) inject(calls ...syscallArgs) ([]uint64, error) {
+// inject gives work a way to make the thread run system calls.
+func (s Stopped) inject(work func(injector) error) error {
 	space, interrupted := s.Process.Space, s.parked()
 	saved, err := s.registers()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	home := saved.restarted()
 	var frame []byte
@@ -42,29 +42,24 @@ func (s Stopped) inject(calls ...syscallArgs) ([]uint64, error) {
 	r.Rip, r.Rsp, r.Orig_rax = space.scratch, saved.Rsp-machine.RedZone-uint64(len(frame)), noSyscall
 	unused := make([]byte, len(gadget))
 	if err := errors.Join(space.Read(r.Rip, unused), space.write(r.Rip, gadget), space.write(r.Rsp, frame)); err != nil {
-		return nil, err
+		return err
 	}
 
-	var results []uint64
-	for _, call := range calls {
+	err = work(func(call syscallArgs) (uint64, error) {
 		r.Rax, r.Rdi, r.Rsi, r.Rdx, r.R10, r.R8, r.R9 = call[0], call[1], call[2], call[3], call[4], call[5], call[6]
-		var result uint64
-		if result, err = s.runGadget(&r); err != nil {
-			break
-		}
-		results = append(results, result)
-	}
+		return s.runGadget(&r)
+	})
 	if errors.Is(err, errGone) {
-		return nil, err
+		return err
 	}
 	if interrupted { // only from there does the kernel restart the call that it was in
 		_ = request(unix.PTRACE_INTERRUPT, s.ID, 0)
 		s.run(unix.PTRACE_CONT, 0)
 		if err := s.awaitInterrupt(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return results, errors.Join(err, s.setRegisters(&saved), space.write(space.scratch, unused))
+	return errors.Join(err, s.setRegisters(&saved), space.write(space.scratch, unused))
 }
 
 // runGadget runs the thread to the exit of the gadget's system call. A signal

@@ -15,9 +15,12 @@ import (
 )
 
 // A space's probe area holds its probeConfig, the probe routine, and then the
-// trampolines.
+// trampolines. Its last page has the ID of the space's thread while there is only one,
+// which saves each probe a system call. The kernel clears that page in a child, even one
+// that is forked out of the tracer's sight.
 const (
 	areaSize   = 256 << 10
+	onlyThread = areaSize - 4<<10 // the offset of that page
 	configSize = 32
 	// ScratchSize is the room that [Stopped.Equip] needs.
 	ScratchSize = 32
@@ -88,19 +91,42 @@ func (s Stopped) Equip(scratch uint64) ([]Region, error) {
 	if err := shared.lendTo(st.uid); err != nil {
 		return nil, fmt.Errorf("no System V shared memory: %w", err)
 	}
-	results, err := s.inject(
-		syscallArgs{unix.SYS_SHMAT, uint64(shared.id)},
-		syscallArgs{unix.SYS_MMAP, 0, areaSize, unix.PROT_READ | unix.PROT_EXEC, unix.MAP_PRIVATE | unix.MAP_ANONYMOUS, ^uint64(0)},
-	)
-	if err != nil {
+	if err := s.inject(s.mapProbes); err != nil {
+		space.area = 0
 		return nil, fmt.Errorf("the process cannot map probes: %w", err)
 	}
-	space.config.ring, space.area, space.used = results[0], results[1], configSize+uint64(len(routine))
+	space.used = configSize + uint64(len(routine))
 	if err := space.write(space.area, append(space.config.bytes(), routine...)); err != nil {
 		space.area = 0
 		return nil, fmt.Errorf("write probes: %w", err)
 	}
 	return []Region{{space.config.ring, uint64(unsafe.Sizeof(ringMemory{})), false}, {space.area, areaSize, true}}, nil
+}
+
+// mapProbes gives the space the ring and a probe area.
+func (s Stopped) mapProbes(call injector) (err error) {
+	space := s.Process.Space
+	if space.config.ring, err = call(syscallArgs{unix.SYS_SHMAT, uint64(s.Process.tracer.ring.id)}); err != nil {
+		return err
+	}
+	const prot, flags, noFile = unix.PROT_READ | unix.PROT_EXEC, unix.MAP_PRIVATE | unix.MAP_ANONYMOUS, ^uint64(0)
+	if space.area, err = call(syscallArgs{unix.SYS_MMAP, 0, areaSize, prot, flags, noFile}); err != nil || len(s.Process.threads) > 1 {
+		return err
+	}
+	_, err = call(syscallArgs{unix.SYS_MADVISE, space.area + onlyThread, areaSize - onlyThread, unix.MADV_WIPEONFORK})
+	if errors.Is(err, errGone) {
+		return err
+	}
+	space.alone = err == nil && space.writeWord(space.area+onlyThread, uint64(s.probeID.tid)) == nil // since Linux 4.14
+	return nil
+}
+
+// expectCompany makes probes ask which thread they run in, before a new one starts.
+func (s *Space) expectCompany() {
+	if s.alone {
+		s.alone = false
+		_ = s.writeWord(s.area+onlyThread, 0) // it fails only if the process is gone
+	}
 }
 
 // The tracer's own seccomp state and IPC namespace.
@@ -223,3 +249,6 @@ func (t *Tracer) finishHit() {
 
 // syscallArgs is a system call's number and arguments.
 type syscallArgs [7]uint64
+
+// injector makes a stopped thread run a system call.
+type injector func(syscallArgs) (result uint64, err error)

@@ -13,7 +13,7 @@
 #define TAG  (const_probeSaved+8)(SP)
 #define ARGS (const_probeSaved+16)(SP)
 
-// CONFIG is a field of the probeConfig that lies just before the routine.
+// CONFIG is at an offset in the probe area, whose probeConfig lies just before the routine.
 #define CONFIG(field) (field-const_configSize)(R8)
 
 // CPU reads which processor this is, from where Linux keeps it for getcpu.
@@ -78,8 +78,13 @@ wanted:
 	JMP  done
 
 claim:
-	MOVL     $SYS_gettid, AX
+	MOVL  CONFIG(const_onlyThread), AX
+	TESTL AX, AX
+	JNE   identified
+	MOVL  $SYS_gettid, AX
 	SYSCALL
+
+identified:
 	MOVL     AX, R10
 	MOVL     $1, R11
 	LOCK

@@ -9,7 +9,7 @@ import (
 
 func probeRoutine() []byte { return nil }
 
-func (Stopped) inject(...syscallArgs) ([]uint64, error) { return nil, errors.ErrUnsupported }
+func (Stopped) inject(func(injector) error) error { return errors.ErrUnsupported }
 
 func (*Thread) cutTextShort() bool { return false }
 

@@ -30,6 +30,7 @@ type Space struct {
 	area    uint64      // where probe code lies; zero without probes
 	used    uint64      // how much of it is taken
 	config  probeConfig // as it stands at the start of the area
+	alone   bool        // the area names the only thread
 	planted []*planting
 	vacant  []*planting // their file was unmapped, so their part of the area is free
 

@@ -56,6 +56,19 @@ func TestMuslBindsADeferredSlotInALaterDlopen(t *testing.T) {
 	}
 }
 
+func TestAnUnseenChildIsNotTakenForItsParent(t *testing.T) {
+	t.Parallel()
+	var calls []string
+	for _, b := range rtldtest.All[*trace.Bind](rtldtest.CheckUndisturbed(t, elftest.Build(t, "capture/unseen-child"))) {
+		if b.Symbol == "getuid" || b.Symbol == "getgid" {
+			calls = append(calls, b.Symbol)
+		}
+	}
+	if !slices.Equal(calls, []string{"getgid"}) {
+		t.Errorf("the parent bound %v", calls)
+	}
+}
+
 func TestExecBetweenWordSizes(t *testing.T) {
 	t.Parallel()
 	elftest.Need(t, elftest.M32Runtime)
