@@ -143,6 +143,9 @@ func (s *Space) Word(addr uint64) (uint64, error) {
 
 // Uint decodes a little-endian number of up to eight bytes.
 func Uint(raw []byte) uint64 {
+	if len(raw) == 8 {
+		return binary.LittleEndian.Uint64(raw)
+	}
 	var word [8]byte
 	copy(word[:], raw)
 	return binary.LittleEndian.Uint64(word[:])

@@ -260,6 +260,24 @@ func TestALaterGlobalLibraryProvidesNothingEarlier(t *testing.T) {
 	}
 }
 
+func TestTheGlobalScopeForgetsUnloadedLibraries(t *testing.T) {
+	t.Parallel()
+	tr := rtldtest.Record(t, elftest.Build(t, "capture/global-turnover"))
+	var scopes []string
+	for _, scope := range rtldtest.All[*trace.Scope](tr) {
+		if base(tr, scope.Owner) == "app" {
+			var added []string
+			for _, id := range scope.Members[3:] { // after the program, libc and the loader
+				added = append(added, base(tr, id))
+			}
+			scopes = append(scopes, strings.Join(added, " "))
+		}
+	}
+	if want := []string{"", "libone.so libtwo.so", "libtwo.so", "", "libsix.so", "libsix.so libten.so"}; !slices.Equal(scopes, want) {
+		t.Errorf("the global scope was %q, want %q", scopes, want)
+	}
+}
+
 func TestAFileIsReadAgainThoughItsDateIsTheSame(t *testing.T) {
 	t.Parallel()
 	tr := rtldtest.Record(t, elftest.Build(t, "capture/same-date"))

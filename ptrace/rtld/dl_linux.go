@@ -174,7 +174,9 @@ func (w *watcher) leaveDlclose(t *thread, f frame, call trace.Dlclose, failed bo
 	gone := func(id trace.ObjectID) bool { return t.byID[id] == nil }
 	if slices.ContainsFunc(t.madeGlobal, gone) {
 		t.madeGlobal = slices.DeleteFunc(slices.Clone(t.madeGlobal), gone)
-		w.updateScope(t, t.byID[t.program])
+	}
+	if program := t.byID[t.program]; program != nil && slices.ContainsFunc(program.members, gone) {
+		w.updateScope(t, program)
 	}
 	w.emit(&call)
 }

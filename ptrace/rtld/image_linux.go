@@ -37,6 +37,7 @@ type image struct {
 	namespaces      [][]trace.ObjectID // each in load order
 	unloaded        []*object
 	madeGlobal      []trace.ObjectID // by dlopen, in order; never modified in place
+	global          searchList       // as last read, unless an object has gone since
 
 	main        uint64         // its address, until it is entered
 	oldInit     uint64         // __libc_csu_init, the same
@@ -114,6 +115,7 @@ func (im *image) addName(o *object, name string) {
 func (im *image) remove(o *object) {
 	delete(im.byID, o.Object)
 	delete(im.byLinkMap, o.linkMap)
+	im.global = searchList{} // the next object may get the same link map
 	for _, name := range o.names {
 		delete(im.byName, objectName{o.Namespace, name})
 	}

@@ -23,6 +23,9 @@ const (
 	maxScopes     = 64
 )
 
+// firstScopes is the size of l_scope_mem. An array that outgrows it doubles.
+const firstScopes = 4
+
 // linkMapLayout is where glibc keeps the private fields of a link_map, in bytes.
 type linkMapLayout struct {
 	searchList, scope, openCount uint64
@@ -142,7 +145,7 @@ func findLayout(space *ptrace.Space, program *object) *linkMapLayout {
 	// l_scope points at the four words of l_scope_mem, which lie before l_scope_max.
 	for s := phdr + 5; s+1 < len(m); s++ {
 		list := program.linkMap + layout.searchList
-		if m[s] == program.linkMap+uint64(s-5)*size && m[s-1] == 4 && m[s-5] == list && m[s+1] == list {
+		if m[s] == program.linkMap+uint64(s-5)*size && m[s-1] == firstScopes && m[s-5] == list && m[s+1] == list {
 			layout.scope = uint64(s) * size
 			return layout
 		}

@@ -27,14 +27,16 @@ func (im *image) readScopes(o *object) (owners []trace.ObjectID) {
 	}
 	im.findLinkMap(o)
 	array, _ := im.space.Word(o.linkMap + layout.scope)
-	for i := uint64(0); array != 0 && i < maxScopes; i++ {
-		list, _ := im.space.Word(array + i*im.space.Arch.WordSize)
-		if list == 0 {
-			break
-		}
-		// The list that DT_SYMBOLIC adds is no object's search list.
-		if id := im.byLinkMap[list-layout.searchList]; id != 0 {
-			owners = append(owners, id)
+	for i := uint64(0); array != 0 && i < maxScopes; i += firstScopes {
+		lists, _ := im.space.Words(array+i*im.space.Arch.WordSize, firstScopes)
+		for _, list := range lists {
+			if list == 0 {
+				return owners
+			}
+			// The list that DT_SYMBOLIC adds is no object's search list.
+			if id := im.byLinkMap[list-layout.searchList]; id != 0 {
+				owners = append(owners, id)
+			}
 		}
 	}
 	return owners
@@ -79,6 +81,14 @@ func (w *watcher) updateScope(t *thread, owner *object) {
 	}
 }
 
+// searchList is one as the loader has it, and as ldtui does.
+type searchList struct {
+	linkMaps []uint64
+	members  []trace.ObjectID
+}
+
+// readMembers looks up only the new end of the global scope, which RTLD_GLOBAL can
+// lengthen thousands of times.
 func (im *image) readMembers(owner *object) (members []trace.ObjectID) {
 	layout := im.layout()
 	if layout == nil || owner.linkMap == 0 {
@@ -89,12 +99,18 @@ func (im *image) readMembers(owner *object) (members []trace.ObjectID) {
 		return nil
 	}
 	linkMaps, _ := im.space.Words(list[0], int(min(uint32(list[1]), maxObjects)))
-	for _, linkMap := range linkMaps {
+	if known := im.global; owner.Object == im.program && len(known.linkMaps) <= len(linkMaps) && slices.Equal(known.linkMaps, linkMaps[:len(known.linkMaps)]) {
+		members = slices.Clip(known.members)
+	}
+	for _, linkMap := range linkMaps[len(members):] {
 		if o := im.objectOf(linkMap); o != nil {
 			members = append(members, o.Object)
 		} else if owner.Namespace != 0 { // the loader's stand-in there
 			members = append(members, im.loader)
 		}
+	}
+	if owner.Object == im.program && len(members) == len(linkMaps) {
+		im.global = searchList{linkMaps, members}
 	}
 	return members
 }
