@@ -54,8 +54,6 @@ type fileCache struct {
 	// unusual has every name that some file defines as IFUNC or GNU_UNIQUE.
 	unusual   map[string]bool
 	unscanned []*elf.File
-	// unsearched has the foreseen files whose hooks are still to be found.
-	unsearched chan hookFinder
 }
 
 func newFileCache() *fileCache {

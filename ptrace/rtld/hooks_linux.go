@@ -62,7 +62,6 @@ func (w *watcher) hookLoader(t *thread, stopped ptrace.Stopped) {
 	}
 	w.emit(event)
 	t.hooked = true
-	w.files.searchAhead() // rather than wait for the loader's
 	w.plant(t, loader)
 	if t.starting = t.flavor == trace.Musl && !loader.Found; t.starting {
 		t.setGate()

@@ -51,21 +51,9 @@ func (o *Options) foresee(path string, foreseen chan<- *fileCache) {
 			finders = append(finders, o.hookFinder(machine.AMD64, file))
 		}
 	})
-	files.unsearched = make(chan hookFinder, len(finders))
-	for _, find := range finders {
-		files.unsearched <- find
-	}
-	close(files.unsearched)
 	foreseen <- files
-	files.searchAhead()
-}
-
-// searchAhead finds the hooks of the foreseen files that no other goroutine has taken on.
-func (c *fileCache) searchAhead() {
-	for len(c.unsearched) > 0 {
-		if find := <-c.unsearched; find != nil {
-			_ = elf.Guard(func() { find() })
-		}
+	for _, find := range finders {
+		_ = elf.Guard(func() { find() })
 	}
 }
 
