@@ -157,14 +157,17 @@ func (f *File) symbols(defined bool) iter.Seq[Symbol] {
 // NamesVersion reports whether the symbol is only the marker of a version.
 func (s Symbol) NamesVersion() bool { return s.Absolute() && s.Value == 0 && s.Name == s.Version }
 
-// Unusual yields the names that the file defines as IFUNC or GNU_UNIQUE. For any
-// other name, the address that the loader finds is all there is to know.
+// Unusual yields the names that the file defines as IFUNC, GNU_UNIQUE or absolute. For
+// any other name, the address that the loader finds is all there is to know.
 func (f *File) Unusual() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		table := &f.dyn().symbols
 		size, infoAt := f.pick(16, 24), f.pick(12, 4)
 		for i := range f.NumSymbols() {
-			if s := (Symbol{info: table.data[i*size+infoAt]}); (s.Ifunc() || s.Unique()) && !yield(table.name(uint32(i))) {
+			fields := table.data[i*size+infoAt:][:4]
+			s := Symbol{info: fields[0], Section: elf.SectionIndex(u16(fields[2:]))}
+			absolute := s.Absolute() && table.entry(uint32(i)).Value != 0 // versions are absolute zeros
+			if (s.Ifunc() || s.Unique() || absolute) && !yield(table.name(uint32(i))) {
 				return
 			}
 		}

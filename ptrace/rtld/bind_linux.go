@@ -65,7 +65,7 @@ func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbo
 	target, known := b.target(slot)
 	if symbol.Weak() {
 		bind.Flags |= trace.BindWeak
-		if known && target == 0 {
+		if known && target == 0 && !b.unusual[symbol.Name] {
 			return
 		}
 	}
@@ -127,6 +127,9 @@ func (b *binder) resolve(q elf.Query, class elf.RelocClass, symbol elf.Symbol) (
 func (b *binder) judge(bind *trace.Bind, reloc elf.Reloc) {
 	bind.Flags |= trace.BindFound
 	if reloc.Class != elf.ClassJumpSlot && reloc.Class != elf.ClassGOTData || !bind.Is(trace.BindInferred) {
+		return
+	}
+	if bind.Value == 0 && bind.Is(trace.BindWeak) {
 		return
 	}
 	holder, provider := b.objectAt(bind.Value), b.byID[bind.To]

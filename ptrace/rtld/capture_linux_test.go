@@ -278,6 +278,19 @@ func TestTheGlobalScopeForgetsUnloadedLibraries(t *testing.T) {
 	}
 }
 
+func TestAValueThatMisleadsDoesNotNameTheProvider(t *testing.T) {
+	t.Parallel()
+	tr := rtldtest.CheckAgainstLoader(t, elftest.Build(t, "capture/odd-providers"))
+	for symbol, want := range map[string]string{"fixed": "libodd.so", "optional": "libodd.so", "level": "libstrong.so"} {
+		if b, _ := first(t, tr, binding(symbol)); base(tr, b.To) != want {
+			t.Errorf("%s is bound to %s, want %s", symbol, base(tr, b.To), want)
+		}
+	}
+	if call, _ := first[*trace.Dlsym](t, tr, nil); base(tr, call.Provider) != "libodd.so" {
+		t.Errorf("dlsym found %s in %s", call.Symbol, base(tr, call.Provider))
+	}
+}
+
 func TestAFileIsReadAgainThoughItsDateIsTheSame(t *testing.T) {
 	t.Parallel()
 	tr := rtldtest.Record(t, elftest.Build(t, "capture/same-date"))

@@ -146,19 +146,28 @@ func (w *watcher) leaveDlsym(t *thread, f frame, call trace.Dlsym, value uint64)
 		call.Error = f.err
 	}
 	provider := t.objectAt(value)
-	if call.Error == "" && (provider == nil || provider.Role == trace.RoleVDSO) { // NULL, thread-local, or an IFUNC's choice
-		q := elf.NewQuery(call.Symbol, call.Version)
-		q.Dlsym = true
-		scopes, skip := []trace.ObjectID{call.Object}, (*object)(nil)
-		if caller := t.byID[call.Caller.Object]; call.Pseudo != "" && caller != nil {
-			if scopes = caller.scopes; call.Pseudo == "RTLD_NEXT" {
-				skip = caller
-			}
-		}
-		provider, _ = t.lookup(t.searchLists(scopes), q, skip)
+	if call.Error == "" && (provider == nil || provider.Role == trace.RoleVDSO || t.unusual[call.Symbol]) { // NULL, thread-local, absolute, or an IFUNC's choice
+		provider = t.dlsymProvider(&call)
 	}
 	call.Provider = provider.id()
 	w.emit(&call)
+}
+
+// dlsymProvider checks the object at a result's address, or else repeats the look-up.
+func (im *image) dlsymProvider(call *trace.Dlsym) *object {
+	q := elf.NewQuery(call.Symbol, call.Version)
+	q.Dlsym = true
+	if provider, _ := im.definitionAt(call.Value, call.Symbol, q); provider != nil {
+		return provider
+	}
+	scopes, skip := []trace.ObjectID{call.Object}, (*object)(nil)
+	if caller := im.byID[call.Caller.Object]; call.Pseudo != "" && caller != nil {
+		if scopes = caller.scopes; call.Pseudo == "RTLD_NEXT" {
+			skip = caller
+		}
+	}
+	provider, _ := im.lookup(im.searchLists(scopes), q, skip)
+	return provider
 }
 
 func (w *watcher) leaveDlclose(t *thread, f frame, call trace.Dlclose, failed bool) {

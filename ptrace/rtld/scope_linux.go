@@ -2,6 +2,7 @@ package rtld
 
 import (
 	"slices"
+	"strings"
 
 	"ldtui/elf"
 	"ldtui/trace"
@@ -163,15 +164,24 @@ func (im *image) searchLists(owners []trace.ObjectID) (lists [][]trace.ObjectID)
 
 // lookup finds a symbol in a sequence of search lists, as the loader does. It
 // passes over skip.
-func (im *image) lookup(lists [][]trace.ObjectID, q elf.Query, skip *object) (*object, elf.Symbol) {
+func (im *image) lookup(lists [][]trace.ObjectID, q elf.Query, skip *object) (provider *object, definition elf.Symbol) {
 	for _, list := range lists {
 		for _, member := range list {
 			if o := im.byID[member]; o != nil && o != skip {
-				if symbol, ok := o.file.Lookup(q); ok {
+				switch symbol, ok := o.file.Lookup(q); {
+				case ok && (!symbol.Weak() || !im.prefersStrong()):
 					return o, symbol
+				case ok && provider == nil:
+					provider, definition = o, symbol
 				}
 			}
 		}
 	}
-	return nil, elf.Symbol{}
+	return provider, definition
+}
+
+// prefersStrong reports whether the loader looks past a weak definition.
+func (im *image) prefersStrong() bool {
+	return im.flavor == trace.Glibc && !im.search.Secure &&
+		slices.ContainsFunc(im.env, func(entry string) bool { return strings.HasPrefix(entry, "LD_DYNAMIC_WEAK=") })
 }

@@ -1,0 +1,1 @@
+__thread int level = 2;
