@@ -71,8 +71,9 @@ func Run(screen Screen) error {
 	}
 	ended, stop := signal.NotifyContext(context.Background(), unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
 	defer stop()
-	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(ownSuspend))
-	defer suspendOnSignal(program)()
+	var job jobControl
+	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(job.suspend))
+	defer job.watch(program)()
 	defer context.AfterFunc(ended, program.Quit)()
 	_, err := program.Run()
 	return cmp.Or(err, context.Cause(ended))

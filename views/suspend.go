@@ -4,19 +4,29 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync/atomic"
 
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sys/unix"
 )
 
-// suspendOnSignal makes a SIGTSTP from elsewhere act as Ctrl-Z, which restores the
-// terminal first.
-func suspendOnSignal(program *tea.Program) (stop func()) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, unix.SIGTSTP)
+// jobControl keeps the terminal right while ldtui is stopped and resumed.
+type jobControl struct {
+	stoppedItself atomic.Bool
+}
+
+// watch makes a SIGTSTP from elsewhere act as Ctrl-Z, which restores the terminal first.
+// After a SIGSTOP from elsewhere it takes the terminal back from the shell.
+func (j *jobControl) watch(program *tea.Program) (stop func()) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, unix.SIGTSTP, unix.SIGCONT)
 	go func() {
-		for range signals {
-			program.Send(tea.Suspend())
+		for sig := range signals {
+			if sig == unix.SIGTSTP {
+				program.Send(tea.Suspend())
+			} else if !j.stoppedItself.Swap(false) {
+				program.Send(away(func() error { return nil }))
+			}
 		}
 	}()
 	return func() {
@@ -25,25 +35,23 @@ func suspendOnSignal(program *tea.Program) (stop func()) {
 	}
 }
 
-// ownSuspend replaces Bubble Tea's suspension, which needs SIGTSTP uncaught. There is
+// suspend replaces Bubble Tea's suspension, which needs SIGTSTP uncaught. There is
 // none when no shell could resume ldtui, as under `docker run` or `ssh -t`.
-func ownSuspend(_ tea.Model, msg tea.Msg) tea.Msg {
+func (j *jobControl) suspend(_ tea.Model, msg tea.Msg) tea.Msg {
 	if _, ok := msg.(tea.SuspendMsg); !ok {
 		return msg
 	}
 	if session, err := unix.Getsid(0); err != nil || session == unix.Getpgrp() {
 		return nil
 	}
-	return tea.Exec(suspension{}, nil)()
+	return away(j.stopUntilResumed)
 }
 
-// suspension is a [tea.ExecCommand] that stops ldtui's job until it is resumed.
-type suspension struct{}
-
-func (suspension) Run() error {
+func (j *jobControl) stopUntilResumed() error {
 	resumed := make(chan os.Signal, 1)
 	signal.Notify(resumed, unix.SIGCONT)
 	defer signal.Stop(resumed)
+	j.stoppedItself.Store(true)
 	if err := unix.Kill(0, unix.SIGSTOP); err != nil {
 		return err
 	}
@@ -51,6 +59,13 @@ func (suspension) Run() error {
 	return nil
 }
 
-func (suspension) SetStdin(io.Reader)  {}
-func (suspension) SetStdout(io.Writer) {}
-func (suspension) SetStderr(io.Writer) {}
+// away is the message that gives the terminal up, runs an errand, and sets it up afresh.
+func away(run errand) tea.Msg { return tea.Exec(run, nil)() }
+
+// errand is a [tea.ExecCommand].
+type errand func() error
+
+func (e errand) Run() error        { return e() }
+func (errand) SetStdin(io.Reader)  {}
+func (errand) SetStdout(io.Writer) {}
+func (errand) SetStderr(io.Writer) {}

@@ -173,6 +173,22 @@ func TestSuspendAndResume(t *testing.T) {
 	}
 }
 
+func TestTheTerminalIsRetakenAfterSIGSTOP(t *testing.T) {
+	term := inTerminal(t, `set -m; modes=$(stty -g); "$0"; stty "$modes"; echo back at the shell; fg`)
+	term.await("quit")
+	job, err := unix.IoctlGetInt(int(term.master.Fd()), unix.TIOCGPGRP)
+	if err != nil || job <= 0 {
+		t.Fatalf("the foreground job is %d: %v", job, err)
+	}
+	if err := unix.Kill(job, unix.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	term.await("back at the shell")
+	term.await("Objects")
+	term.press("q")
+	term.awaitRestored("ended: <nil>")
+}
+
 func TestNoTerminalPointsToRecord(t *testing.T) {
 	inTerminal(t, `"$0" | cat`).await("ldtui record")
 }
