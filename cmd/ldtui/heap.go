@@ -13,12 +13,12 @@ import (
 func prepareHeap(args []string) {
 	const beforeGC = 8 // steps
 	const shortRecording = 5 * time.Millisecond
-	steps := 3
-	if endsInMiddlingFile(args) {
+	steps, recording := 3, len(args) > 0 && args[0] == "record"
+	if !recording && endsInMiddlingFile(args) {
 		steps = 7
 	}
 	postponeGC(hugepage.Ballast(steps) + max(steps, beforeGC))
-	if len(args) > 0 && args[0] == "record" { // which may never fill the first huge page
+	if recording { // which may never fill the first huge page
 		time.AfterFunc(shortRecording, func() { hugepage.Reserve(steps) })
 	} else {
 		hugepage.Reserve(steps)

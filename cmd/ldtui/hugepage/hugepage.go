@@ -9,9 +9,9 @@ package hugepage
 import "unsafe"
 
 const (
-	// Step is how much Go maps for its heap at a time, and also the size at which it
+	// step is how much Go maps for its heap at a time, and also the size at which it
 	// first collects.
-	Step = 4 << 20
+	step = 4 << 20
 
 	hugePage = 2 << 20
 	heapPage = 8 << 10
@@ -25,7 +25,7 @@ func init() { //nolint:gochecknoinits // it must run before other packages alloc
 	end := ballast(uncached) + uncached
 	skip := max(-end%hugePage, uncached) + heapPage
 	start := (ballast(skip) + skip) &^ (hugePage - 1)
-	advise(start, Step)
+	advise(start, step)
 	for range cachedPages {
 		if ballast(heapPage) >= start {
 			break
@@ -38,9 +38,9 @@ func init() { //nolint:gochecknoinits // it must run before other packages alloc
 func Reserve(steps int) {
 	var start uintptr
 	for i := range uintptr(steps) { // each is just too large for the room that there is
-		start = ballast((i+1)*Step + heapPage)
+		start = ballast((i+1)*step + heapPage)
 	}
-	advise(start, uintptr(2*(steps+1))*Step)
+	advise(start, uintptr(2*(steps+1))*step)
 }
 
 // Ballast is how many steps [Reserve] uses up. They cost no memory until they are reused.
