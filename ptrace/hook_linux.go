@@ -251,8 +251,8 @@ func (s *Space) restore() {
 // reports false for an instruction that is the tracer's own.
 func (s *Space) origin(pc uint64) (uint64, bool) {
 	for _, p := range s.planted {
-		if i := slices.IndexFunc(p.Moves, func(m machine.Move) bool { return m.At == pc }); i >= 0 {
-			return p.Moves[i].Origin, true
+		if origin := p.Origin(pc); origin != 0 {
+			return origin, true
 		}
 		if slices.ContainsFunc(p.Patches, func(patch machine.Patch) bool { return patch.Addr == pc }) || p.Pads[pc] != 0 {
 			return cmp.Or(p.Pads[pc], pc), false

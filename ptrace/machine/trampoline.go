@@ -41,6 +41,14 @@ type Trampolines struct {
 // Move is an instruction's place in a trampoline, and where it came from.
 type Move struct{ At, Origin uint64 }
 
+// Origin tells where the instruction at an address came from, or zero if it is no moved one.
+func (t *Trampolines) Origin(at uint64) uint64 {
+	if i := slices.IndexFunc(t.Moves, func(m Move) bool { return m.At == at }); i >= 0 {
+		return t.Moves[i].Origin
+	}
+	return 0
+}
+
 // assembler writes trampolines. Sites, windows and branch targets are file
 // addresses; at and routine are relative to the same bias.
 type assembler struct {

@@ -139,10 +139,7 @@ func TestPatchedCodeTakesTheSameWayAndCallsEachProbe(t *testing.T) {
 		}
 		got := walk(t, memory, func(pc uint64) uint64 {
 			if !f.Contains(pc) || slices.ContainsFunc(code.Patches, func(p Patch) bool { return pc-p.Addr < uint64(len(p.New)) }) {
-				if i := slices.IndexFunc(code.Moves, func(m Move) bool { return m.At == pc }); i >= 0 {
-					return code.Moves[i].Origin
-				}
-				return 0
+				return code.Origin(pc)
 			}
 			return pc
 		}, taken)

@@ -91,15 +91,17 @@ func (im *image) stackAbove(fault uint64) uint64 {
 	const maxGuardPages = 16
 	page := uint64(unix.Getpagesize())
 	at := pageDown(fault) + page
-	for end := at + maxGuardPages*page; at < end && im.space.ReadSome(at, make([]byte, 1)) == 0; {
+	for end := at + maxGuardPages*page; at < end && !im.readable(at); {
 		at += page
 	}
 	return at
 }
 
 func (im *image) wasUnloaded(addr uint64) bool {
-	return im.everAt(addr) != im.objectAt(addr) && im.space.ReadSome(addr, make([]byte, 1)) == 0
+	return im.everAt(addr) != im.objectAt(addr) && !im.readable(addr)
 }
+
+func (im *image) readable(addr uint64) bool { return im.space.ReadSome(addr, make([]byte, 1)) > 0 }
 
 // everAt is like objectAt, but also finds an object that has been unloaded.
 func (im *image) everAt(addr uint64) *object {
