@@ -12,6 +12,7 @@ linters:
     - gochecknoinits
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilnesserr
@@ -100,6 +101,9 @@ linters:
         - golang.org/x/sys/unix.Close
     gocritic:
       disabled-checks: [ifElseChain]
+    lll:
+      line-length: 140
+      tab-width: 4
     misspell:
       ignore-rules: [rela]
     nolintlint:
