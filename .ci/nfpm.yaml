@@ -13,6 +13,8 @@ contents:
   - { src: ldtui, dst: /usr/bin/ldtui }
   - { src: man/*, dst: /usr/share/man/man1/ }
   - { src: README.md, dst: /usr/share/doc/ldtui/README.md }
+  - { src: CHANGELOG.md, dst: /usr/share/doc/ldtui/CHANGELOG.md }
+  - { src: NOTICES, dst: /usr/share/doc/ldtui/copyright }
   - { src: docs, dst: /usr/share/doc/ldtui/docs, type: tree }
   - { src: completions/ldtui.bash, dst: /usr/share/bash-completion/completions/ldtui }
   - { src: completions/ldtui.zsh, dst: /usr/share/zsh/vendor-completions/_ldtui }
