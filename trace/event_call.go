@@ -37,6 +37,7 @@ type Enter struct {
 	Flags  OpenFlags
 	Object ObjectID // what dlclose was given
 	Caller Location
+	Stack  Stack
 }
 
 // OpenFlags is the mode argument of dlopen.
@@ -69,6 +70,7 @@ type Dlopen struct {
 	OpenCount int      // -1 when the loader hides it
 	Error     string   // empty on success
 	Duration  time.Duration
+	Stack     Stack
 }
 
 // Dlsym is the return from dlsym or dlvsym.
@@ -82,6 +84,7 @@ type Dlsym struct {
 	Provider ObjectID
 	Error    string
 	Duration time.Duration
+	Stack    Stack // only when Error is set
 }
 
 // Dlclose is the return from dlclose.
@@ -93,6 +96,7 @@ type Dlclose struct {
 	Unloaded  bool
 	Error     string
 	Duration  time.Duration
+	Stack     Stack
 }
 
 // Dlerror is the return from dlerror.

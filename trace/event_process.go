@@ -68,11 +68,12 @@ type Crash struct {
 	Signal string
 	PC     Location
 	Fault  Location // the address that the kernel blames; zero for an abort
-	// Callers are return addresses found on the stack, innermost first. They
-	// are inferred: a stale one can be among them.
+	// Callers are return addresses found on the stack, innermost first, with stale
+	// ones among them. Only a crash without a Stack has them: use [Crash.Frames].
 	Callers []Location
 	// Overflow is a fault at the stack pointer, from which a full stack is inferred.
 	Overflow bool
+	Stack    Stack
 }
 
 // Unfinished is an initializer, finalizer or dl* call that the thread was
@@ -82,6 +83,7 @@ type Unfinished struct {
 	Name    string   // the routine, or the call's library or symbol
 	Object  ObjectID // the routine's owner, or the caller
 	Elapsed time.Duration
+	Stack   Stack // the thread's, when the run ended
 }
 
 // Detach ends the events of a process that runs on untraced.

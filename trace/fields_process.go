@@ -68,6 +68,7 @@ func (d *Crash) fields(v visitor) {
 	v.location("fault", &d.Fault)
 	list(v, "callers", &d.Callers, locationItem)
 	boolean(v, "overflow", &d.Overflow)
+	d.Stack.fields(v)
 }
 
 func (d *Unfinished) fields(v visitor) {
@@ -75,6 +76,7 @@ func (d *Unfinished) fields(v visitor) {
 	v.text("name", &d.Name)
 	number(v, "object", asObject, &d.Object)
 	number(v, "elapsed", asDuration, &d.Elapsed)
+	d.Stack.fields(v)
 }
 
 func (d *Detach) fields(v visitor) {
@@ -130,6 +132,7 @@ func (d *Enter) fields(v visitor) {
 	number(v, "flags", asOpenFlags, &d.Flags)
 	number(v, "object", asObject, &d.Object)
 	v.location("caller", &d.Caller)
+	d.Stack.fields(v)
 }
 
 func (d *Dlopen) fields(v visitor) {
@@ -144,6 +147,7 @@ func (d *Dlopen) fields(v visitor) {
 	number(v, "open_count", asSigned, &d.OpenCount)
 	v.text("error", &d.Error)
 	number(v, "duration", asDuration, &d.Duration)
+	d.Stack.fields(v)
 }
 
 func (d *Dlsym) fields(v visitor) {
@@ -156,6 +160,7 @@ func (d *Dlsym) fields(v visitor) {
 	number(v, "provider", asObject, &d.Provider)
 	v.text("error", &d.Error)
 	number(v, "duration", asDuration, &d.Duration)
+	d.Stack.fields(v)
 }
 
 func (d *Dlclose) fields(v visitor) {
@@ -166,6 +171,7 @@ func (d *Dlclose) fields(v visitor) {
 	boolean(v, "unloaded", &d.Unloaded)
 	v.text("error", &d.Error)
 	number(v, "duration", asDuration, &d.Duration)
+	d.Stack.fields(v)
 }
 
 func (d *Dlerror) fields(v visitor) {
