@@ -81,12 +81,16 @@ func (c *comparison) bindings(pa *program, partner map[*library]*library) {
 				d.Summary = "Symbols come from " + path.Base(d.A.Value) + " in A, and from " + path.Base(d.B.Value) + " in B"
 				changed[symbol] = d
 			} else if a, b, found := conflict(as, bs, sameVersion); found {
-				changed[symbol] = Difference{Kind: Version, Summary: "Symbols are bound at another version", A: a.versioned(), B: b.versioned(), weight: otherVersion}
+				changed[symbol] = Difference{
+					Kind: Version, Summary: "Symbols are bound at another version",
+					A: a.versioned(), B: b.versioned(), weight: otherVersion,
+				}
 			}
 		}
 		for _, symbol := range slices.Sorted(maps.Keys(changed)) {
 			d := changed[symbol]
-			group := groups.at([3]string{string(d.Kind), d.A.Value, d.B.Value}, Difference{Kind: d.Kind, Summary: d.Summary, weight: d.weight})
+			key := [3]string{string(d.Kind), d.A.Value, d.B.Value}
+			group := groups.at(key, Difference{Kind: d.Kind, Summary: d.Summary, weight: d.weight})
 			group.include(l, d.A, d.B)
 			group.Symbols = append(group.Symbols, symbol)
 		}
@@ -120,6 +124,7 @@ func (c *comparison) addGroups(groups []*Difference) {
 		slices.Sort(d.A.Seqs)
 		slices.Sort(d.B.Seqs)
 		slices.Sort(d.Symbols)
+		slices.Sort(d.Objects)
 		d.Symbols, d.Objects = slices.Compact(d.Symbols), slices.Compact(d.Objects)
 		c.add(*d)
 	}

@@ -27,6 +27,7 @@ const (
 	Outcome  Kind = "outcome"
 	Variable Kind = "variable" // one that the loader reads
 	Program  Kind = "program"  // run in one run only
+	Folder   Kind = "folder"   // the same files, in another folder
 )
 
 // Difference is one way in which two runs differ.
@@ -80,6 +81,7 @@ func Compare(a, b *trace.Trace) []Difference {
 	summarizing.Go(func() { c.a = summarize(a) })
 	c.b = summarize(b)
 	summarizing.Wait()
+	c.moves = findMoves(c.a, c.b)
 	c.compare()
 	slices.SortStableFunc(c.found, func(x, y Difference) int { return cmp.Compare(y.weight, x.weight) })
 	if len(c.found) == 0 || c.found[0].weight == byChance {
@@ -92,6 +94,8 @@ type comparison struct {
 	a, b    *run
 	program string // being compared, when there are several
 	found   []Difference
+	moves   moves
+	strays  Difference // the same builds at other paths, outside any moved folder
 
 	variablesSeen map[[3]string]bool
 }
@@ -107,6 +111,7 @@ func (c *comparison) compare() {
 	}
 	for _, p := range match(c.a.programs.values, c.b.programs.values,
 		func(p *program) string { return "=" + p.path },
+		func(p *program) string { return c.moves.neutral(p.path) },
 		func(p *program) string { return when(p == c.a.main || p == c.b.main, "main") },
 		func(p *program) string { return mask(p.path) },
 	) {
@@ -123,6 +128,11 @@ func (c *comparison) compare() {
 			c.variables(p.a, p.b)
 		}
 		c.statuses(p.a, p.b)
+	}
+	c.program = ""
+	c.addGroups(c.moves.differences())
+	if len(c.strays.Objects) > 0 {
+		c.addGroups([]*Difference{&c.strays})
 	}
 }
 

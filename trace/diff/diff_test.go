@@ -12,7 +12,7 @@ import (
 // app describes a run of a program that calls greet in a library.
 type app struct {
 	library, build, version string
-	plugin                  string // opened by its path
+	plugins                 []string // opened by their paths
 	env                     []string
 	preloaded, eager        bool
 	uncalled                bool
@@ -44,8 +44,8 @@ func (a app) record(salt int) *trace.Trace {
 	if a.preloaded {
 		provider = load(trace.Load{Path: "/libspy.so"}, trace.RulePreload)
 	}
-	if a.plugin != "" {
-		load(trace.Load{Path: a.plugin, Reason: trace.ReasonDlopen, BuildID: "bb"}, trace.RulePath)
+	for _, plugin := range a.plugins {
+		load(trace.Load{Path: plugin, Reason: trace.ReasonDlopen, BuildID: "bb"}, trace.RulePath)
 	}
 	add(0, &trace.Relocate{Object: program, Lazy: !a.eager, Why: when(a.eager, "LD_BIND_NOW")})
 	if !a.uncalled {
@@ -78,24 +78,42 @@ func TestCompare(t *testing.T) {
 		a, b app
 		want []Kind
 	}{
-		"the same":                 {},
-		"a function never called":  {b: app{uncalled: true}},
-		"mkstemp":                  {a: app{plugin: "/tmp/jnaXk2f9Q.so"}, b: app{plugin: "/tmp/jna0pLmzz.so"}},
-		"a descriptor":             {a: app{plugin: "/proc/412/fd/3"}, b: app{plugin: "/proc/1007/fd/4"}},
-		"a temporary program":      {a: app{children: child("/tmp/tmp.aB3dE9xx/t", ok)}, b: app{children: child("/tmp/tmp.Zz81kqpo/t", ok)}},
-		"a child let go early":     {a: app{children: child("/sleep", &trace.Detach{})}, b: app{children: child("", &trace.Detach{})}},
-		"a child killed by a pipe": {a: app{children: child("/yes", ok)}, b: app{children: child("/yes", &trace.Exit{Status: 141, Signal: "SIGPIPE"})}},
+		"the same":                {},
+		"a function never called": {b: app{uncalled: true}},
+		"mkstemp": {
+			a: app{plugins: []string{"/tmp/jnaXk2f9Q.so"}},
+			b: app{plugins: []string{"/tmp/jna0pLmzz.so"}},
+		},
+		"a descriptor": {a: app{plugins: []string{"/proc/412/fd/3"}}, b: app{plugins: []string{"/proc/1007/fd/4"}}},
+		"a temporary program": {
+			a: app{children: child("/tmp/tmp.aB3dE9xx/t", ok)},
+			b: app{children: child("/tmp/tmp.Zz81kqpo/t", ok)},
+		},
+		"a child let go early": {
+			a: app{children: child("/sleep", &trace.Detach{})},
+			b: app{children: child("", &trace.Detach{})},
+		},
+		"a child killed by a pipe": {
+			a: app{children: child("/yes", ok)},
+			b: app{children: child("/yes", &trace.Exit{Status: 141, Signal: "SIGPIPE"})},
+		},
 
-		"another build":   {b: app{build: "cc"}, want: []Kind{Build}},
-		"another path":    {b: app{library: "/opt/libgreet.so.1"}, want: []Kind{Library}},
-		"another soname":  {b: app{library: "/lib/libgreet.so.2", build: "cc"}, want: []Kind{Library}},
-		"another plugin":  {a: app{plugin: "/tmp/old/p.so"}, b: app{plugin: "/tmp/new/p.so"}, want: []Kind{Library}},
+		"another build":  {b: app{build: "cc"}, want: []Kind{Build}},
+		"another path":   {b: app{library: "/opt/libgreet.so.1"}, want: []Kind{Library}},
+		"another soname": {b: app{library: "/lib/libgreet.so.2", build: "cc"}, want: []Kind{Library}},
+		"another plugin": {
+			a: app{plugins: []string{"/tmp/old/p.so"}},
+			b: app{plugins: []string{"/tmp/new/p.so"}}, want: []Kind{Library},
+		},
 		"another version": {b: app{version: "V2"}, want: []Kind{Version}},
 		"another mode":    {b: app{eager: true, env: []string{"LD_BIND_NOW=1"}}, want: []Kind{Mode, Variable}},
 		"another status":  {b: app{status: 1}, want: []Kind{Outcome}},
 		"another child":   {b: app{children: child("/ls", ok)}, want: []Kind{Program}},
-		"a failing child": {a: app{children: child("/ls", ok)}, b: app{children: child("/ls", &trace.Exit{Status: 2})}, want: []Kind{Outcome}},
-		"a preload":       {b: app{preloaded: true, status: 1, env: []string{"LD_PRELOAD=x"}}, want: []Kind{Provider, Library, Outcome, Variable}},
+		"a failing child": {
+			a: app{children: child("/ls", ok)},
+			b: app{children: child("/ls", &trace.Exit{Status: 2})}, want: []Kind{Outcome},
+		},
+		"a preload": {b: app{preloaded: true, status: 1, env: []string{"LD_PRELOAD=x"}}, want: []Kind{Provider, Library, Outcome, Variable}},
 		"a chosen temporary folder": {
 			a:    app{library: "/tmp/before/libgreet.so.1", env: []string{"LD_LIBRARY_PATH=/tmp/before"}},
 			b:    app{library: "/tmp/latest/libgreet.so.1", env: []string{"LD_LIBRARY_PATH=/tmp/latest"}},
@@ -106,7 +124,7 @@ func TestCompare(t *testing.T) {
 			want: []Kind{Build, Failure, Outcome},
 		},
 		"the copy that an error names": {
-			a:    app{plugin: "/p.so"},
+			a:    app{plugins: []string{"/p.so"}},
 			b:    app{library: "/opt/libgreet.so.1", build: "cc", message: "/opt/libgreet.so.1: version `V2' not found", status: 1},
 			want: []Kind{Library, Failure, Outcome, Library},
 		},
@@ -123,6 +141,33 @@ func TestCompare(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAMovedFolderIsOneDifference(t *testing.T) {
+	under := func(prefix, build string) *trace.Trace {
+		return app{
+			library: prefix + "/lib/libgreet.so.1", build: build, env: []string{"LD_LIBRARY_PATH=" + prefix + "/lib:/opt"},
+			plugins: []string{prefix + "/lib/a/util.so", prefix + "/lib/b/util.so", prefix + "/bin/../c.so"},
+			message: prefix + "/lib/a/util.so: no version information available",
+		}.record(len(prefix))
+	}
+	for _, to := range []string{"/srv/copy", "/env/inside", "/env2"} {
+		got := Compare(under("/env", "aa"), under(to, "aa"))
+		if len(got) != 1 || got[0].Kind != Folder || got[0].A.Value != "/env" || got[0].B.Value != to || len(got[0].Objects) != 4 {
+			t.Errorf("moved to %s: %+v", to, got)
+		}
+		got = Compare(under("/env", "aa"), under(to, "cc"))
+		if len(got) != 2 || got[0].Summary != "libgreet.so.1 is another file" || got[1].Kind != Folder {
+			t.Errorf("moved to %s and rebuilt: %+v", to, got)
+		}
+	}
+}
+
+func TestTheSameBuildsElsewhereComeLastAsOne(t *testing.T) {
+	got := Compare(app{plugins: []string{"/a/x.so", "/b/y.so"}}.record(1), app{plugins: []string{"/c/x.so", "/d/y.so"}, status: 1}.record(2))
+	if len(got) != 2 || got[0].Kind != Outcome || !slices.Equal(got[1].Objects, []string{"/a/x.so", "/b/y.so"}) {
+		t.Errorf("%+v", got)
 	}
 }
 

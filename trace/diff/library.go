@@ -112,6 +112,7 @@ func (c *comparison) libraries(pa, pb *program) map[*library]*library {
 		func(l *library) string { return when(l.Role != trace.RoleLibrary, string(l.Role)) },
 		(*library).file,
 		func(l *library) string { return l.path },
+		func(l *library) string { return c.moves.neutral(l.path) },
 		(*library).temporary,
 		func(l *library) string { return l.Soname },
 		(*library).name,
@@ -126,8 +127,8 @@ func (c *comparison) libraries(pa, pb *program) map[*library]*library {
 			c.changedLibrary(p.a, p.b, pa, pb)
 		}
 		if a, b := p.a.modes.values, p.b.modes.values; len(a) == 1 && len(b) == 1 && (a[0].Value == "lazy") != (b[0].Value == "lazy") {
-			d := groups.at([2]string{a[0].Value, b[0].Value}, Difference{Kind: Mode, Summary: "Functions are bound at another time", weight: otherMode})
-			d.include(p.a, *a[0], *b[0])
+			d := Difference{Kind: Mode, Summary: "Functions are bound at another time", weight: otherMode}
+			groups.at([2]string{a[0].Value, b[0].Value}, d).include(p.a, *a[0], *b[0])
 		}
 	}
 	c.addGroups(groups.values)
@@ -156,31 +157,50 @@ func (c *comparison) oneSidedLibrary(p pair[library], pa, pb *program, groups *t
 // blames reports whether the program's failures name a library, or a symbol that
 // its partner in the other run provided.
 func (p *program) blames(l, partner *library) bool {
-	return l.Role == trace.RoleLibrary && (p.blamed[l.name()] || slices.ContainsFunc(partner.provided, func(symbol string) bool { return p.blamed[symbol] }))
+	return l.Role == trace.RoleLibrary &&
+		(p.blamed[l.name()] || slices.ContainsFunc(partner.provided, func(symbol string) bool { return p.blamed[symbol] }))
 }
 
 func (c *comparison) changedLibrary(a, b *library, pa, pb *program) {
-	d := Difference{Kind: Library, A: a.describe(b), B: b.describe(a), weight: ownBuild}
+	d := Difference{Kind: Library, Summary: a.name() + " is another file", A: a.describe(b), B: b.describe(a), weight: ownBuild}
 	sameBuild := a.build() == b.build()
 	switch {
 	case a.path == b.path && !sameBuild:
 		d.Kind, d.Summary = Build, a.name()+" is another build, at the same path"
 	case sameBuild:
 		d.Summary = a.name() + " comes from another path, but is the same " + cmp.Or(when(a.BuildID == "", "size"), "build")
-	default:
-		d.Summary = a.name() + " is another file"
 	}
 	// The search for the first program's libraries is the user's doing, not a script's.
 	named := pa.seq > 0 || a.rule == trace.RulePath && a.Reason == trace.ReasonDlopen
+	blamed := c.outcomesDiffer() && (c.a.failed && pa.blames(a, b) || c.b.failed && pb.blames(b, a))
+	folder := c.moves.between(path.Clean(a.path), path.Clean(b.path))
 	switch {
 	case named && a.temporary() != "" && a.temporary() == b.temporary():
 		d.weight = byChance
-	case sameBuild && a.BuildID != "":
+	case sameBuild && (a.BuildID != "" || folder != nil && !blamed):
 		d.weight = sameBuildMoved
-	case c.outcomesDiffer() && (c.a.failed && pa.blames(a, b) || c.b.failed && pb.blames(b, a)):
+	case blamed:
 		d.weight = blamedLibrary
 	case a.isSystem() && b.isSystem():
 		d.weight = systemBuild
 	}
-	c.add(d)
+	switch {
+	case d.weight <= sameBuildMoved && folder != nil:
+		folder.include(a, d.A, d.B)
+		folder.weight = max(folder.weight, d.weight)
+	case d.weight == sameBuildMoved:
+		c.addStray(a, d)
+	default:
+		c.add(d)
+	}
+}
+
+// addStray lists the first build that has moved by itself in full, and then only counts them.
+func (c *comparison) addStray(l *library, d Difference) {
+	if len(c.strays.Objects) == 0 {
+		c.strays, c.strays.Objects = d, []string{l.path}
+	} else if !slices.Contains(c.strays.Objects, l.path) {
+		c.strays.Summary = "These objects come from other paths, but are the same builds"
+		c.strays.include(l, Side{"at other paths than in B", d.A.Seqs}, Side{"at other paths than in A", d.B.Seqs})
+	}
 }

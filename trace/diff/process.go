@@ -27,7 +27,8 @@ func factValue(f *fact) string       { return f.summary + "=" + f.Value }
 func maskedFactValue(f *fact) string { return mask(f.Value) }
 
 func (c *comparison) failures(pa, pb *program) {
-	for _, p := range match(pa.failures.values, pb.failures.values, factValue, maskedFactValue) {
+	moved := func(f *fact) string { return c.moves.neutral(f.Value) }
+	for _, p := range match(pa.failures.values, pb.failures.values, factValue, moved, maskedFactValue) {
 		if p.a != nil && p.b != nil {
 			continue
 		}
@@ -62,6 +63,10 @@ func (c *comparison) variables(pa, pb *program) {
 		// What the user set is meant. What a script set can hold a temporary name.
 		if pa.seq > 0 && mask(a.Value) == mask(b.Value) {
 			d.weight = byChance
+		}
+		if folder := c.moves.between(a.Value, b.Value); folder != nil {
+			folder.variables, folder.weight = append(folder.variables, name), max(folder.weight, min(d.weight, sameBuildMoved))
+			continue
 		}
 		c.add(d)
 	}
