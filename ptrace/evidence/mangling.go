@@ -3,13 +3,9 @@ package evidence
 import (
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
-
-// maxDemangledBits bounds a demangled name, which can be exponentially long.
-const maxDemangledBits = 12
 
 // name is a symbol, with what the source code calls it.
 type name struct {
@@ -31,15 +27,13 @@ var abbreviated = strings.NewReplacer(
 
 // signature gives a C++ symbol in a form that all builds of its source share.
 func signature(symbol string) string {
-	full := demangle.Filter(symbol, demangle.MaxLength(maxDemangledBits))
-	return abbreviated.Replace(strings.ReplaceAll(withoutABI.Replace(full), " ", ""))
+	return abbreviated.Replace(strings.ReplaceAll(withoutABI.Replace(words.Demangle(symbol)), " ", ""))
 }
 
 func parseName(symbol string) name {
 	n := name{symbol: symbol, qualified: symbol}
 	if isCXX(symbol) {
-		plain := demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledBits))
-		n.qualified = withoutABI.Replace(plain)
+		n.qualified = withoutABI.Replace(words.Qualified(symbol))
 	}
 	for part := range strings.FieldsFuncSeq(n.qualified, func(r rune) bool { return r == ':' || r == ' ' || r == '~' }) {
 		if !strings.HasPrefix(part, "operator") {

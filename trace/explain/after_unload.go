@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // useAfterUnload reports a crash at an address of an object that had been
@@ -21,11 +22,11 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 		}
 	}
 	library := d.name(at.Object)
-	what := cmp.Or(brief(at.Function), fmt.Sprintf("offset %#x", at.Offset))
+	what := cmp.Or(words.Brief(at.Function), fmt.Sprintf("offset %#x", at.Offset))
 	f := d.report(UseAfterUnload, e, fatal)
 	f.summary("The process %s %s in %s after dlclose had unloaded that library, and died of %s.", verb, what, library, crash.Signal)
 	if at.Function != "" {
-		what = exact(at.Function)
+		what = words.Exact(at.Function)
 	}
 	f.cite(e.Seq, "The address %#x belonged to %s in %s.", at.Addr, what, d.path(at.Object))
 	f.add(d.unloading(s, at.Object, unmapped))

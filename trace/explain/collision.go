@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // collision is the symbols that one object took from another.
 type collision struct {
 	winner, loser trace.ObjectID
-	symbols       set
+	symbols       words.Set
 	rank          rank
 	event         trace.Event // the binding that is likeliest to have done harm
 	bind          *trace.Bind
@@ -34,7 +35,7 @@ func (d *doctor) collisions() {
 				c = &collision{}
 				pairs[key], order = c, append(order, c)
 			}
-			c.symbols.add(b.Symbol)
+			c.symbols.Add(b.Symbol)
 			if c.bind == nil || r+d.weight(e.PID) > c.rank+d.weight(c.event.PID) {
 				c.winner, c.loser, c.rank, c.event, c.bind = b.To, loser, r, e, b
 			}
@@ -80,10 +81,10 @@ func (x *index) losers(e trace.Event, b *trace.Bind) []trace.ObjectID {
 	}
 	linked := x.defs.Shadowed(b, x.needs[b.From])
 	if linked != nil || slices.Contains(x.needs[b.From], b.To) && b.Type != "" || x.isSystem(b.From) {
-		return linked[:min(len(linked), maxListed)]
+		return linked[:min(len(linked), words.MaxListed)]
 	}
 	others := x.defs.Shadowed(b, x.scope(e.Seq, b.From))
-	return others[:min(len(others), maxListed)]
+	return others[:min(len(others), words.MaxListed)]
 }
 
 func (d *doctor) reportCollision(c *collision) {
@@ -92,16 +93,16 @@ func (d *doctor) reportCollision(c *collision) {
 	if winner == loser {
 		winner, loser = d.path(c.winner), d.path(c.loser)
 	}
-	what := brief(b.Symbol)
-	if n := len(c.symbols.names) - 1; n > 0 {
-		what += " and " + count(n, "other symbol")
+	what := words.Brief(b.Symbol)
+	if n := len(c.symbols.Names) - 1; n > 0 {
+		what += " and " + words.Count(n, "other symbol")
 	}
 	if c.loser == b.From {
 		f.summary("%s defines %s, but gets the definition in %s instead of its own.", loser, what, winner)
 	} else {
 		f.summary("%s gets %s from %s, which hides the definition in %s.", d.name(b.From), what, winner, loser)
 	}
-	f.cite(c.event.Seq, "%s was bound to %s in %s, the first definition in its look-up order.", d.name(b.From), exact(b.Symbol), d.path(c.winner))
+	f.cite(c.event.Seq, "%s was bound to %s in %s, the first definition in its look-up order.", d.name(b.From), words.Exact(b.Symbol), d.path(c.winner))
 	f.add(d.origin(c.winner), d.origin(c.loser))
 	won, _ := d.defs.find(c.winner, b.Symbol, b.Version)
 	lost, _ := d.defs.find(c.loser, b.Symbol, b.Version)
@@ -111,8 +112,8 @@ func (d *doctor) reportCollision(c *collision) {
 	if won.Data && lost.Data && c.loser == b.From {
 		f.cite(c.event.Seq, "It is a variable, so both use one copy, and each may construct and destroy it.")
 	}
-	if len(c.symbols.names) > 1 {
-		f.cite(c.event.Seq, "Both define %s.", listSymbols(2*maxListed, c.symbols.names))
+	if len(c.symbols.Names) > 1 {
+		f.cite(c.event.Seq, "Both define %s.", words.Symbols(2*words.MaxListed, c.symbols.Names))
 	}
 	d.fixCollision(f, c, winner, loser)
 }
@@ -129,7 +130,7 @@ func (d *doctor) fixCollision(f *draft, c *collision, winner, loser string) {
 	case d.twoMajors(c.winner, c.loser):
 		f.Summary += " They are two major versions of one library."
 		users := slices.Compact([]string{d.name(d.load(c.winner).By), d.name(d.load(c.loser).By)})
-		f.fix("Rebuild %s against one version, or give each version its own symbol versions (-Wl,--default-symver).", list(users))
+		f.fix("Rebuild %s against one version, or give each version its own symbol versions (-Wl,--default-symver).", words.List(users))
 	case d.soname(c.winner) == d.soname(c.loser):
 		f.Summary += " They are two copies of one library."
 		f.fix("Load only one of the copies, or open them with RTLD_LOCAL.")

@@ -1,6 +1,9 @@
 package explain
 
-import "ldtui/trace"
+import (
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
 
 func (d *doctor) copySizes() {
 	for e, b := range all[*trace.Bind](d.t) {
@@ -14,8 +17,8 @@ func (d *doctor) copySizes() {
 		}
 		program, library := d.name(b.From), d.name(b.To)
 		f := d.report(CopySizeMismatch, e, suspect)
-		f.summary("%s reserves %d bytes for its copy of %s, but in %s it now has %d bytes.", program, reserved.Size, brief(b.Symbol), library, actual.Size)
-		f.cite(e.Seq, "%s has a copy relocation for %s, whose size was fixed when it was linked.", d.path(b.From), exact(b.Symbol))
+		f.summary("%s reserves %d bytes for its copy of %s, but in %s it now has %d bytes.", program, reserved.Size, words.Brief(b.Symbol), library, actual.Size)
+		f.cite(e.Seq, "%s has a copy relocation for %s, whose size was fixed when it was linked.", d.path(b.From), words.Exact(b.Symbol))
 		if actual.Size > reserved.Size {
 			f.rank, f.loud = complained, true
 			f.cite(e.Seq, "Only the first %d bytes are copied, and the library uses that copy too, so it runs past the end.", reserved.Size)
@@ -37,7 +40,7 @@ func (d *doctor) copySizeWarnings() {
 		}
 		f := d.report(CopySizeMismatch, e, complained)
 		f.loud = true
-		f.summary("The program's copy of %s has another size than the library's.", brief(c.Symbol))
+		f.summary("The program's copy of %s has another size than the library's.", words.Brief(c.Symbol))
 		f.cite(e.Seq, "The loader said: %s", message.Text)
 		f.fix("Relink the program against the library that is installed.")
 	}

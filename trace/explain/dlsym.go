@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // failedDlsyms reports the look-ups that failed. Those that look like probes for
@@ -13,7 +14,7 @@ import (
 func (d *doctor) failedDlsyms() {
 	type probes struct {
 		*draft
-		symbols set
+		symbols words.Set
 	}
 	byCaller := map[string]*probes{}
 	budget := maxDistinct
@@ -38,13 +39,13 @@ func (d *doctor) failedDlsyms() {
 			byCaller[caller] = &probes{draft: d.failedDlsym(e, call, miss, r)}
 			fallthrough
 		default:
-			byCaller[caller].symbols.add(call.Symbol)
+			byCaller[caller].symbols.Add(call.Symbol)
 		}
 	}
 	for caller, p := range byCaller {
-		if n := len(p.symbols.names); n > 1 {
+		if n := len(p.symbols.Names); n > 1 {
 			p.summary("%s calls dlsym for %d symbols that are not there, and carries on.", path.Base(caller), n)
-			p.cite(p.Seq, "They are %s.", listSymbols(2*maxListed, p.symbols.names))
+			p.cite(p.Seq, "They are %s.", words.Symbols(2*words.MaxListed, p.symbols.Names))
 		}
 	}
 }
@@ -68,8 +69,8 @@ func (x *index) nullHandle(e trace.Event, call *trace.Dlsym, miss *trace.Undefin
 
 func (d *doctor) dlsymOnNull(e trace.Event, call *trace.Dlsym, opened *trace.Dlopen) {
 	f := d.report(UndefinedSymbol, e, handled)
-	f.summary("%s calls dlsym with a null handle, probably the result of its failed dlopen of %s.", d.name(call.Caller.Object), spelled(opened.Name))
-	f.cite(e.Seq, "dlsym took that for RTLD_DEFAULT, and did not find %s.", exact(call.Symbol))
+	f.summary("%s calls dlsym with a null handle, probably the result of its failed dlopen of %s.", d.name(call.Caller.Object), words.Spelled(opened.Name))
+	f.cite(e.Seq, "dlsym took that for RTLD_DEFAULT, and did not find %s.", words.Exact(call.Symbol))
 	f.fix("Check what dlopen returns before passing it on.")
 }
 
@@ -77,7 +78,7 @@ func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym, miss seen[*trace.
 	handle := cmp.Or(call.Pseudo, d.name(call.Object))
 	f := d.report(UndefinedSymbol, e, r)
 	f.cite(e.Seq, "dlsym(%s, %q), called by %s, failed: %s", handle, call.Symbol, d.caller(call.Caller), call.Error)
-	asked := fmt.Sprintf("%s calls dlsym for %s on %s", d.name(call.Caller.Object), versioned(spelled(call.Symbol), call.Version), handle)
+	asked := fmt.Sprintf("%s calls dlsym for %s on %s", d.name(call.Caller.Object), words.Versioned(words.Spelled(call.Symbol), call.Version), handle)
 	if miss.data != nil {
 		if cause, ok := d.explainLeads(f, miss.seq, call.Caller.Object, miss.data.Symbols); ok {
 			f.summary("%s: %s.", asked, cause)
@@ -88,7 +89,7 @@ func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym, miss seen[*trace.
 	if target := d.load(call.Object); call.Object == 0 || target.Role == trace.RoleProgram {
 		f.fix("Unless it is optional, load the library that defines it with RTLD_GLOBAL, or link the program with -rdynamic if that does.")
 	} else {
-		f.fix("Unless it is optional, check its spelling and extern \"C\" against what %s exports: nm -D %s", handle, shell(target.Path))
+		f.fix("Unless it is optional, check its spelling and extern \"C\" against what %s exports: nm -D %s", handle, words.Shell(target.Path))
 	}
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // The most findings of one kind that are worth reading.
@@ -66,7 +67,7 @@ type draft struct {
 
 // report starts a finding about an event.
 func (d *doctor) report(kind Kind, e trace.Event, r rank) *draft {
-	f := &draft{Finding: Finding{Kind: kind, Seq: e.Seq, PID: e.PID}, rank: r}
+	f := &draft{Finding: Finding{Kind: kind, Experiment: []string{}, Verdict: Untested, Seq: e.Seq, PID: e.PID}, rank: r}
 	d.drafts = append(d.drafts, f)
 	return f
 }
@@ -122,7 +123,7 @@ func (d *doctor) ranked() []Finding {
 	}
 	for _, n := range tallies {
 		if last := &findings[n.last]; n.dropped > 0 {
-			last.Evidence = append(last.Evidence, fact(last.Seq, "Left out as less likely: %s of this kind.", count(n.dropped, "more finding")))
+			last.Evidence = append(last.Evidence, fact(last.Seq, "Left out as less likely: %s of this kind.", words.Count(n.dropped, "more finding")))
 		}
 	}
 	return findings

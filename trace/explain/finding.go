@@ -37,6 +37,17 @@ const (
 	Note    Severity = "note"    // healthy programs have these too
 )
 
+// Verdict is what came of a finding's experiment.
+type Verdict string
+
+// The verdicts.
+const (
+	Untested  Verdict = "untested"
+	Confirmed Verdict = "confirmed" // the run succeeds under the experiment
+	Changed   Verdict = "changed"   // it fails in another way
+	RuledOut  Verdict = "ruled-out" // it fails as before
+)
+
 // Finding is one fault or oddity, with its cause and its remedy.
 type Finding struct {
 	Kind     Kind       `json:"kind"`
@@ -44,8 +55,11 @@ type Finding struct {
 	Summary  string     `json:"summary"`
 	Evidence []Evidence `json:"evidence"`
 	Fix      string     `json:"fix"`
-	Seq      int        `json:"seq"` // the event at which it showed
-	PID      int        `json:"pid"`
+	// Experiment holds the flags (overrides and -e) under which this cause is absent, if there are any.
+	Experiment []string `json:"experiment"`
+	Verdict    Verdict  `json:"verdict"`
+	Seq        int      `json:"seq"` // the event at which it showed
+	PID        int      `json:"pid"`
 }
 
 // Problems counts the findings that are more than notes.

@@ -27,7 +27,7 @@ func record(t *testing.T, name string) (elftest.Case, *trace.Trace) {
 	return c, tr
 }
 
-func words(f explain.Finding) string {
+func wording(f explain.Finding) string {
 	lines := []string{f.Summary, f.Fix}
 	for _, e := range f.Evidence {
 		lines = append(lines, e.Text)
@@ -51,7 +51,7 @@ func TestEachFaultIsNamed(t *testing.T) {
 				t.Fatalf("want %s first, got %+v", c.Kind, findings)
 			}
 			for _, mention := range c.Mentions {
-				if text := words(findings[i]); !strings.Contains(strings.ToLower(text), strings.ToLower(mention)) {
+				if text := wording(findings[i]); !strings.Contains(strings.ToLower(text), strings.ToLower(mention)) {
 					t.Errorf("%q is not in:\n%s", mention, text)
 				}
 			}
@@ -62,7 +62,7 @@ func TestEachFaultIsNamed(t *testing.T) {
 func checkForm(t *testing.T, tr *trace.Trace, findings []explain.Finding) {
 	t.Helper()
 	for _, f := range findings {
-		if f.Summary == "" || f.Fix == "" || len(f.Evidence) == 0 || strings.Contains(words(f), "%!") || strings.Contains(words(f), "unknown object") {
+		if f.Summary == "" || f.Fix == "" || len(f.Evidence) == 0 || strings.Contains(wording(f), "%!") || strings.Contains(wording(f), "unknown object") {
 			t.Errorf("incomplete finding %+v", f)
 		}
 		for _, e := range f.Evidence {
@@ -76,7 +76,7 @@ func checkForm(t *testing.T, tr *trace.Trace, findings []explain.Finding) {
 func requireHealthy(t *testing.T, findings []explain.Finding) {
 	t.Helper()
 	if explain.Problems(findings) > 0 {
-		t.Errorf("false alarm: %s", words(findings[0]))
+		t.Errorf("false alarm: %s", wording(findings[0]))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // minHang is how long a call must have run before a signal for it to count as stuck.
@@ -52,7 +53,7 @@ func (d *doctor) beginDeath(e trace.Event, call trace.Call, routine *trace.Routi
 	if routine.Fini {
 		role = "destructor"
 	}
-	name := cmp.Or(brief(routine.At.Function), fmt.Sprintf("at offset %#x", routine.At.Offset))
+	name := cmp.Or(words.Brief(routine.At.Function), fmt.Sprintf("at offset %#x", routine.At.Offset))
 	d.dying[routine.Object] = true
 	f := d.report(InitializerCrash, e, died)
 	f.summary("The %s %s of %s %s.", role, name, d.name(routine.Object), how)
@@ -116,7 +117,7 @@ func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectI
 		f.Summary += fmt.Sprintf(" The initializers of %s had not run yet.", name)
 		for e, b := range newestFirst[*trace.Bind](s.Provided(o.ID)) {
 			if b.From != o.ID {
-				f.cite(e.Seq, "%s gets %s from %s, which is not initialized yet.", x.name(b.From), brief(b.Symbol), name)
+				f.cite(e.Seq, "%s gets %s from %s, which is not initialized yet.", x.name(b.From), words.Brief(b.Symbol), name)
 				break
 			}
 		}
@@ -138,12 +139,12 @@ func (x *index) citeCrash(f *draft, e trace.Event, crash *trace.Crash) {
 		access = fmt.Sprintf(", on access to address %#x", crash.Fault.Addr)
 	}
 	f.cite(e.Seq, "%s at %s%s.", crash.Signal, x.where(crash.PC), access)
-	var callers set
+	var callers words.Set
 	for _, at := range crash.Callers {
-		callers.add(x.caller(at))
+		callers.Add(x.caller(at))
 	}
-	if len(callers.names) > 0 {
-		f.cite(e.Seq, "Called from %s (inferred from the stack).", list(callers.names))
+	if len(callers.Names) > 0 {
+		f.cite(e.Seq, "Called from %s (inferred from the stack).", words.List(callers.Names))
 	}
 }
 
@@ -189,5 +190,5 @@ func (d *doctor) hang(e trace.Event, exit *trace.Exit) {
 	} else {
 		return
 	}
-	stuck.add(waiting[:min(len(waiting), maxListed)]...)
+	stuck.add(waiting[:min(len(waiting), words.MaxListed)]...)
 }

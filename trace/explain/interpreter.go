@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
@@ -16,7 +17,7 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 	}
 	for found, interpreter := range evidenceAfter[*trace.Interpreter](d.t, e) {
 		f := d.report(MissingInterpreter, e, r)
-		f.cite(e.Seq, "The kernel refused to run %s with %s, which is about the interpreter.", spelled(exec.Path), exec.Errno)
+		f.cite(e.Seq, "The kernel refused to run %s with %s, which is about the interpreter.", words.Spelled(exec.Path), exec.Errno)
 		missingInterpreter(f, found.Seq, interpreter)
 		return
 	}
@@ -29,17 +30,17 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 			f := d.report(kind, e, r)
 			subject := "it"
 			if bad.Path != exec.Path {
-				subject = "its interpreter " + spelled(bad.Path)
+				subject = "its interpreter " + words.Spelled(bad.Path)
 			}
-			f.summary("%s cannot be run: %s is %s.", spelled(path.Base(exec.Path)), subject, bad.Detail)
-			f.cite(e.Seq, "The kernel refused to run %s, with %s.", spelled(exec.Path), exec.Errno)
+			f.summary("%s cannot be run: %s is %s.", words.Spelled(path.Base(exec.Path)), subject, bad.Detail)
+			f.cite(e.Seq, "The kernel refused to run %s, with %s.", words.Spelled(exec.Path), exec.Errno)
 			d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{found.Seq, e.PID, bad})
 		}
 		return
 	}
 	if e.Seq == 0 && r == fatal {
 		f := d.report(LoadFailed, e, r)
-		f.summary("%s cannot be run: %s.", spelled(exec.Path), exec.Errno)
+		f.summary("%s cannot be run: %s.", words.Spelled(exec.Path), exec.Errno)
 		f.cite(e.Seq, "The kernel refused the exec.")
 		f.fix("%s", remedyFor(exec.Errno, exec.Path))
 	}
@@ -65,38 +66,38 @@ func (d *doctor) failedEnvs() {
 }
 
 func missingInterpreter(f *draft, seq int, in *trace.Interpreter) {
-	name, wanted := spelled(path.Base(in.File)), spelled(in.Path)
+	name, wanted := words.Spelled(path.Base(in.File)), words.Spelled(in.Path)
 	source := "PT_INTERP"
 	if in.Script {
 		source = "#! line"
 	}
 	f.summary("%s exists, but the interpreter in its %s, %s, does not.", name, source, wanted)
-	f.cite(seq, "The %s of %s names %s.", source, spelled(in.File), wanted)
+	f.cite(seq, "The %s of %s names %s.", source, words.Spelled(in.File), wanted)
 	if in.Similar != "" {
-		f.cite(seq, "%s exists.", spelled(in.Similar))
+		f.cite(seq, "%s exists.", words.Spelled(in.Similar))
 	}
 
 	loader := path.Base(in.Path)
 	switch {
 	case in.Script && strings.HasSuffix(in.Path, "\r"):
 		f.Summary += " The script has Windows (CRLF) line endings, and the carriage return counts as part of the name."
-		f.fix(`Convert it to Unix line endings, with dos2unix or: sed -i 's/\r$//' %s`, shell(in.File))
+		f.fix(`Convert it to Unix line endings, with dos2unix or: sed -i 's/\r$//' %s`, words.Shell(in.File))
 	case in.Target != "":
-		f.Summary += " It is a symbolic link to the missing " + spelled(in.Target) + "."
-		f.fix("Install %s, or make the link again. For a virtual environment, create that anew.", spelled(in.Target))
+		f.Summary += " It is a symbolic link to the missing " + words.Spelled(in.Target) + "."
+		f.fix("Install %s, or make the link again. For a virtual environment, create that anew.", words.Spelled(in.Target))
 	case strings.HasPrefix(in.Similar, in.Path+" "):
 		f.Summary += " The kernel ends the path at its first space, and no quoting protects it."
-		f.fix("Move %s to a path without a space.", spelled(in.Similar))
+		f.fix("Move %s to a path without a space.", words.Spelled(in.Similar))
 	case in.ViaEnv && strings.ContainsAny(in.Path, " \t"):
 		f.fix("The kernel passes the rest of the line as one argument. Write #!/usr/bin/env -S to have it split.")
 	case in.Script && in.Similar != "":
-		f.fix("Change the #! line to name %s, or install %s.", spelled(in.Similar), wanted)
+		f.fix("Change the #! line to name %s, or install %s.", words.Spelled(in.Similar), wanted)
 	case in.Script:
 		f.fix("Install %s, or correct the #! line.", wanted)
 	case strings.HasPrefix(loader, "ld-musl") && in.Similar == "":
 		f.fix("It was built for musl, as on Alpine. Install musl, or use a build for this system's C library.")
 	case in.Similar != "":
-		f.fix("Relink it without --dynamic-linker, or run: patchelf --set-interpreter %s %s", shell(in.Similar), shell(in.File))
+		f.fix("Relink it without --dynamic-linker, or run: patchelf --set-interpreter %s %s", words.Shell(in.Similar), words.Shell(in.File))
 	case in.Machine == "i386":
 		f.fix("It is a 32-bit (i386) program. Install the 32-bit C library, such as libc6:i386 or glibc.i686.")
 	default:

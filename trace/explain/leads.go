@@ -8,14 +8,15 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // explainLeads cites the best lead of each symbol and adds its remedy, once for
 // each cause and file. It returns a clause for the first.
 func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing []trace.Missing) (first string, ok bool) {
-	var told set
+	var told words.Set
 	for _, m := range missing {
-		if len(m.Leads) == 0 || len(told.names) == maxListed || !told.add(string(m.Leads[0].Cause)+m.Leads[0].Path) {
+		if len(m.Leads) == 0 || len(told.Names) == words.MaxListed || !told.Add(string(m.Leads[0].Cause)+m.Leads[0].Path) {
 			continue
 		}
 		lead := m.Leads[0]
@@ -24,7 +25,7 @@ func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing 
 		if !ok && len(missing) == 1 {
 			first = cause
 		} else if !ok {
-			first = "for " + brief(m.Symbol) + ", " + cause
+			first = "for " + words.Brief(m.Symbol) + ", " + cause
 		}
 		ok = true
 		for _, lead := range m.Leads {
@@ -46,7 +47,7 @@ func describeLead(lead trace.Lead) string {
 	case lead.Cause == trace.CauseOtherCopy, lead.Object == 0:
 		state = ", but is not loaded"
 	}
-	return fmt.Sprintf("%s defines %s%s.", spelled(lead.Path), versioned(exact(lead.Symbol), lead.Version), state)
+	return fmt.Sprintf("%s defines %s%s.", words.Spelled(lead.Path), words.Versioned(words.Exact(lead.Symbol), lead.Version), state)
 }
 
 // explainLead adds the remedy for one lead, and returns its cause as a clause.
@@ -93,7 +94,7 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 		return fmt.Sprintf("%s defines it, but %s was never linked against that library", owner, name)
 	}
 	f.fix("Rebuild %s against the headers of this %s.", name, owner)
-	return fmt.Sprintf("%s has only %s", owner, readable(lead.Symbol))
+	return fmt.Sprintf("%s has only %s", owner, words.Demangle(lead.Symbol))
 }
 
 // fixReach adds what else it takes to reach a definition, once it has the right name.
@@ -110,9 +111,9 @@ func (x *index) fixReach(f *draft, needer trace.ObjectID, lead trace.Lead) {
 func linkFlag(library string) string {
 	base, _, _ := strings.Cut(path.Base(library), ".so")
 	if short, ok := strings.CutPrefix(base, "lib"); ok && trace.IsSystemFile(library) {
-		return shell("-l" + short)
+		return words.Shell("-l" + short)
 	}
-	return shell(library)
+	return words.Shell(library)
 }
 
 func (d *doctor) explainOutOfScope(f *draft, needer trace.ObjectID, lead trace.Lead) string {
@@ -138,11 +139,11 @@ func (d *doctor) explainOtherCopy(f *draft, needer trace.ObjectID, lead trace.Le
 	f.add(d.origin(lead.Object))
 	rivals := d.rivals[d.path(lead.Object)]
 	if i := slices.IndexFunc(rivals, func(r seen[*trace.Rival]) bool { return r.data.Place.Path == lead.Path }); i >= 0 {
-		f.cite(rivals[i].seq, "%s lost: %s.", spelled(lead.Path), d.whyLost(rivals[i].data))
+		f.cite(rivals[i].seq, "%s lost: %s.", words.Spelled(lead.Path), d.whyLost(rivals[i].data))
 		d.fixRival(f, rivals[i].data)
 		d.explained[lead.Path] = true
 	} else {
-		f.fix("Make the loader pick %s, for instance with LD_PRELOAD.", spelled(lead.Path))
+		f.fix("Make the loader pick %s, for instance with LD_PRELOAD.", words.Spelled(lead.Path))
 	}
-	return fmt.Sprintf("the copy of %s %s lacks it, while %s has it", d.name(lead.Object), d.howWon(lead.Object, needer), spelled(lead.Path))
+	return fmt.Sprintf("the copy of %s %s lacks it, while %s has it", d.name(lead.Object), d.howWon(lead.Object, needer), words.Spelled(lead.Path))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // remedies pair a phrase of an error with its remedy, in which FILE is the file.
@@ -38,10 +39,10 @@ func remedyFor(problem, file string) string {
 	problem = strings.ReplaceAll(problem, path.Base(file), "")
 	for _, r := range remedies {
 		if strings.Contains(problem, r.phrase) {
-			return strings.Replace(r.remedy, "FILE", shell(file), 1)
+			return strings.Replace(r.remedy, "FILE", words.Shell(file), 1)
 		}
 	}
-	return "Check the file against the loader's message, then rebuild or reinstall it: ldtui inspect " + shell(file)
+	return "Check the file against the loader's message, then rebuild or reinstall it: ldtui inspect " + words.Shell(file)
 }
 
 // unreadable gives the last attempt that failed for a reason other than absence.
@@ -70,7 +71,7 @@ func (d *doctor) loadFailed(f failure, lookup trace.Lookup) {
 	clues := problem
 	if bad, ok := d.unfitFile(lookup); ok {
 		file, problem, clues = bad.data.Path, "it is "+bad.data.Detail, bad.data.Detail
-		finding.cite(bad.seq, "%s is %s.", spelled(file), bad.data.Detail)
+		finding.cite(bad.seq, "%s is %s.", words.Spelled(file), bad.data.Detail)
 	} else if call, ok := refusedMapping(f, lookup); ok {
 		clues = trace.ErrorText(call.Data) + " " + clues
 		finding.cite(call.Seq, "The kernel refused the loader's %s with %s.", call.Data.Kind(), trace.ErrorText(call.Data))
@@ -78,7 +79,7 @@ func (d *doctor) loadFailed(f failure, lookup trace.Lookup) {
 	if file == "" {
 		finding.summary("The loader failed: %s.", problem)
 	} else {
-		finding.summary("%s cannot be loaded: %s.", spelled(file), problem)
+		finding.summary("%s cannot be loaded: %s.", words.Spelled(file), problem)
 	}
 	finding.fix("%s", remedyFor(clues, file))
 }
@@ -115,7 +116,7 @@ func (d *doctor) crashWhileLoading(e trace.Event, crash *trace.Crash, frames []t
 		if enter == nil {
 			return
 		}
-		during = enter.Func + " was handling " + spelled(cmp.Or(enter.Name, d.name(enter.Object)))
+		during = enter.Func + " was handling " + words.Spelled(cmp.Or(enter.Name, d.name(enter.Object)))
 	} else if !stillLoading(s) {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
@@ -26,7 +27,7 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 	finding := d.begin(LibraryNotFound, f, r)
 	d.citeSearch(finding, f.state, lookup)
 
-	asked := d.asker(f, request) + " " + spelled(request.Name)
+	asked := d.asker(f, request) + " " + words.Spelled(request.Name)
 	if len(near) == 0 {
 		absent := "is in none of the places searched"
 		if strings.Contains(request.Name, "/") {
@@ -73,7 +74,7 @@ func triedCache(lookup trace.Lookup) bool {
 
 // searched lists the folders of a request's attempts, rule by rule.
 func (x *index) searched(lookup trace.Lookup) []Evidence {
-	var rules set
+	var rules words.Set
 	folders, first := map[string][]string{}, map[string]int{}
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		rule, dir := x.rule(try.Rule, try.Owner), path.Dir(try.Path)
@@ -82,16 +83,16 @@ func (x *index) searched(lookup trace.Lookup) []Evidence {
 			folders[rule] = withoutSubfolders(folders[rule], dir)
 			continue
 		case strings.Contains(try.Name, "/"):
-			return []Evidence{fact(e.Seq, "A name with a slash is not searched for: the loader tried only %s.", spelled(try.Path))}
-		case rules.add(rule):
+			return []Evidence{fact(e.Seq, "A name with a slash is not searched for: the loader tried only %s.", words.Spelled(try.Path))}
+		case rules.Add(rule):
 			first[rule] = e.Seq
 		}
 		folders[rule] = append(withoutSubfolders(folders[rule], dir), dir)
 	}
 	var facts []Evidence
-	for _, rule := range rules.names {
+	for _, rule := range rules.Names {
 		if len(folders[rule]) > 0 {
-			facts = append(facts, fact(first[rule], "Tried %s: %s.", rule, list(folders[rule])))
+			facts = append(facts, fact(first[rule], "Tried %s: %s.", rule, words.List(folders[rule])))
 		}
 	}
 	return facts
@@ -117,11 +118,11 @@ func (x *index) fixAbsent(f *draft, s trace.State, request trace.Request) {
 	case strings.HasPrefix(name, "ld-linux") && flavor(s) == trace.Musl:
 		f.fix("%s was built for glibc. Use a build for musl, or install gcompat.", x.name(request.By))
 	case path.IsAbs(request.Name):
-		f.fix("Install %s, or correct the path.", spelled(request.Name))
+		f.fix("Install %s, or correct the path.", words.Spelled(request.Name))
 	case strings.Contains(request.Name, "/"):
-		f.fix("Put the file at %s, or correct the path. A relative one starts at the working directory.", spelled(request.Name))
+		f.fix("Put the file at %s, or correct the path. A relative one starts at the working directory.", words.Spelled(request.Name))
 	default:
-		f.fix("Install the package that provides %s, or add the folder that has it to LD_LIBRARY_PATH.", spelled(name))
+		f.fix("Install the package that provides %s, or add the folder that has it to LD_LIBRARY_PATH.", words.Spelled(name))
 		x.citeRunPath(f, x.load(request.By))
 	}
 }
@@ -132,11 +133,11 @@ func (x *index) citeOtherUnmet(f *draft, s trace.State, request trace.Request) {
 	for e, unmet := range evidenceAfter[*trace.Unmet](x.t, s.Event()) {
 		if unmet.Inferred && unmet.Name != request.Name {
 			others = append(others, unmet.Name)
-			f.cite(e.Seq, "%s, which %s needs, is missing too (inferred: the loader stops at the first).", spelled(unmet.Name), x.name(unmet.By))
+			f.cite(e.Seq, "%s, which %s needs, is missing too (inferred: the loader stops at the first).", words.Spelled(unmet.Name), x.name(unmet.By))
 			f.add(describeMisses(e.Seq, unmet.Near[:min(1, len(unmet.Near))])...)
 		}
 	}
 	if len(others) > 0 {
-		f.Summary += fmt.Sprintf(" %s %s missing too.", list(others), agree(len(others), "is", "are"))
+		f.Summary += fmt.Sprintf(" %s %s missing too.", words.List(others), words.Agree(len(others), "is", "are"))
 	}
 }

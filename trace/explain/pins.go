@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // pin is one reason why an object stays loaded.
@@ -51,11 +52,11 @@ func (x *index) pins(s trace.State, id trace.ObjectID) []pin {
 }
 
 func (x *index) handles(s trace.State, id trace.ObjectID) []pin {
-	var openers set
+	var openers words.Set
 	seq, unmatched := trace.None, 0
 	for e, open := range sofar[*trace.Dlopen](s) {
 		if open.Object == id {
-			openers.add(x.caller(open.Caller))
+			openers.Add(x.caller(open.Caller))
 			seq, unmatched = e.Seq, unmatched+1
 		}
 	}
@@ -69,7 +70,7 @@ func (x *index) handles(s trace.State, id trace.ObjectID) []pin {
 	if o.OpenCount <= 0 || unmatched == 0 && seq != trace.None {
 		return nil
 	}
-	reason := fmt.Sprintf("it is still open: its open count is %d, from dlopen calls by %s", o.OpenCount, list(openers.names))
+	reason := fmt.Sprintf("it is still open: its open count is %d, from dlopen calls by %s", o.OpenCount, words.List(openers.Names))
 	return []pin{{seq, reason, "Match every dlopen, even one with RTLD_NOLOAD, with a dlclose."}}
 }
 
@@ -88,14 +89,14 @@ func (x *index) marks(s trace.State, id trace.ObjectID) []pin {
 	}
 	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
 		if b.Is(trace.BindUnique) {
-			pins = append(pins, pin{e.Seq, "it supplied the GNU_UNIQUE symbol " + concise(b.Symbol),
+			pins = append(pins, pin{e.Seq, "it supplied the GNU_UNIQUE symbol " + words.Concise(b.Symbol),
 				"Compile " + name + " with -fno-gnu-unique, or export only its entry points with a version script. GCC makes a static variable in an inline function or a template unique."})
 			break
 		}
 	}
 	for e, call := range sofar[*trace.Dlsym](s) {
 		if call.Provider == id && call.Pseudo == "RTLD_DEFAULT" && call.Caller.Object != id && isLoaded(s, call.Caller.Object) {
-			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s found %s in it with dlsym(RTLD_DEFAULT)", x.name(call.Caller.Object), brief(call.Symbol)),
+			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s found %s in it with dlsym(RTLD_DEFAULT)", x.name(call.Caller.Object), words.Brief(call.Symbol)),
 				"Pass dlsym the library's own handle instead of RTLD_DEFAULT."})
 			break
 		}
@@ -106,7 +107,7 @@ func (x *index) marks(s trace.State, id trace.ObjectID) []pin {
 func (x *index) destructors(s trace.State, id trace.ObjectID) []pin {
 	for e, destructor := range newestFirst[*trace.ThreadDestructor](s.OfKind(trace.KindThreadDestructor)) {
 		if destructor.Object == id {
-			reason := fmt.Sprintf("its thread_local destructor %s is pending until thread %d ends", cmp.Or(readable(destructor.At.Function), x.where(destructor.At)), e.TID)
+			reason := fmt.Sprintf("its thread_local destructor %s is pending until thread %d ends", cmp.Or(words.Demangle(destructor.At.Function), x.where(destructor.At)), e.TID)
 			if e.TID != e.PID {
 				reason += " (inferred: the end of a thread is not recorded)"
 			}
@@ -132,16 +133,16 @@ func (x *index) neededBy(s trace.State, id trace.ObjectID) []pin {
 	if len(holders) == 0 {
 		return nil
 	}
-	reason := fmt.Sprintf("it is needed by %s, through DT_NEEDED", list(holders))
-	return []pin{{seq, reason, "Close " + list(holders) + " first."}}
+	reason := fmt.Sprintf("it is needed by %s, through DT_NEEDED", words.List(holders))
+	return []pin{{seq, reason, "Close " + words.List(holders) + " first."}}
 }
 
 func (x *index) boundBy(s trace.State, id trace.ObjectID) []pin {
 	var pins []pin
 	checked := map[trace.ObjectID]bool{id: true}
 	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
-		if !checked[b.From] && len(pins) < maxListed && isLoaded(s, b.From) {
-			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s is bound to its symbol %s", x.name(b.From), concise(b.Symbol)), x.unbind(b)})
+		if !checked[b.From] && len(pins) < words.MaxListed && isLoaded(s, b.From) {
+			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s is bound to its symbol %s", x.name(b.From), words.Concise(b.Symbol)), x.unbind(b)})
 		}
 		checked[b.From] = true
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 const preloadVariable = "LD_PRELOAD"
@@ -49,7 +50,7 @@ func (d *doctor) preloadWithoutEffect(e trace.Event, loader *trace.Loader, s tra
 	f := d.report(PreloadIgnored, e, unusual)
 	f.loud = e.PID == d.t.RootPID()
 	f.summary("%s %s LD_PRELOAD.", path.Base(exec.Path), why)
-	f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s.", spelled(value))
+	f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s.", words.Spelled(value))
 	f.fix("%s", fix)
 }
 
@@ -65,18 +66,18 @@ func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Looku
 		value := variable(s, preloadVariable)
 		var entries []string
 		for _, entry := range preloadEntries(value) {
-			entries = append(entries, spelled(entry))
+			entries = append(entries, words.Spelled(entry))
 		}
-		f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s. Split at spaces and colons, it has %d %s: %s.", spelled(value), len(entries), agree(len(entries), "entry", "entries"), list(entries))
+		f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s. Split at spaces and colons, it has %d %s: %s.", words.Spelled(value), len(entries), words.Agree(len(entries), "entry", "entries"), words.List(entries))
 	}
 	near, seq := d.nearMisses(lookup.Request, e.PID)
 	f.add(describeMisses(seq, near)...)
 	if i := slices.IndexFunc(near, func(miss trace.NearMiss) bool { return miss.Likeness == trace.Unsplit }); i >= 0 {
-		f.summary("The preload %s is ignored: LD_PRELOAD is split at spaces and colons, and no quoting protects them.", spelled(near[i].Place.Path))
-		f.fix("Move the library to a path without a space or a colon. Or put its folder on LD_LIBRARY_PATH, and preload it as %s.", spelled(path.Base(near[i].Place.Path)))
+		f.summary("The preload %s is ignored: LD_PRELOAD is split at spaces and colons, and no quoting protects them.", words.Spelled(near[i].Place.Path))
+		f.fix("Move the library to a path without a space or a colon. Or put its folder on LD_LIBRARY_PATH, and preload it as %s.", words.Spelled(path.Base(near[i].Place.Path)))
 		return
 	}
-	f.summary("The %s entry %s is ignored: %s.", source, spelled(lookup.Name), d.explainPreload(f, s, lookup, near))
+	f.summary("The %s entry %s is ignored: %s.", source, words.Spelled(lookup.Name), d.explainPreload(f, s, lookup, near))
 	for _, load := range sofar[*trace.Load](s) {
 		// A list may name one library for each machine that children run on.
 		if load.Reason == lookup.Reason && path.Base(load.Path) == path.Base(lookup.Name) {
@@ -102,7 +103,7 @@ func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, nea
 		f.fix("%s", remedyFor("", lookup.Winner.Path))
 		return "the loader opened it, but could not load it"
 	case strings.ContainsAny(name, ",;"):
-		f.fix("Separate the entries with a colon: LD_PRELOAD=%s", shell(strings.NewReplacer(",", ":", ";", ":").Replace(name)))
+		f.fix("Separate the entries with a colon: LD_PRELOAD=%s", words.Shell(strings.NewReplacer(",", ":", ";", ":").Replace(name)))
 		return "a comma or a semicolon does not separate entries"
 	case strings.ContainsAny(name, `~"'`) || strings.Contains(name, "$HOME"):
 		f.fix("Write the absolute path, without quotes inside the value.")
@@ -111,16 +112,16 @@ func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, nea
 		f.fix("Install the library, correct the path, or remove the entry.")
 		return "there is no such file"
 	}
-	f.fix("Give its absolute path: LD_PRELOAD=%s", shell(near[0].Place.Path))
+	f.fix("Give its absolute path: LD_PRELOAD=%s", words.Shell(near[0].Place.Path))
 	switch {
 	case near[0].Likeness != trace.SameName:
-		return "there is no such file, though " + spelled(path.Base(near[0].Place.Path)) + " is close"
+		return "there is no such file, though " + words.Spelled(path.Base(near[0].Place.Path)) + " is close"
 	case !strings.Contains(name, "/"):
 		return "a name without a slash is looked for on the library search path, not in the working directory"
 	case !path.IsAbs(name):
-		return "a relative path starts at the working directory, which is " + spelled(workingDirectory(s))
+		return "a relative path starts at the working directory, which is " + words.Spelled(workingDirectory(s))
 	}
-	return "the file is in " + spelled(path.Dir(near[0].Place.Path))
+	return "the file is in " + words.Spelled(path.Dir(near[0].Place.Path))
 }
 
 func workingDirectory(s trace.State) string {

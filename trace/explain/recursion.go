@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // wrapperRecursion reports a stack overflow in a function that took another's name, and
@@ -49,10 +50,10 @@ func wrapperBinding(s trace.State, wrapper trace.Location, cycle []trace.Locatio
 }
 
 func (d *doctor) reportRecursion(e trace.Event, crash *trace.Crash, bound int, b *trace.Bind, loser trace.ObjectID) {
-	symbol := brief(b.Symbol)
+	symbol := words.Brief(b.Symbol)
 	f := d.report(SymbolCollision, e, fatal)
 	f.summary("%s in %s replaces the one in %s, and kept calling itself until the stack overflowed (inferred).", symbol, d.name(b.To), d.name(loser))
-	f.cite(bound, "The calls that %s makes to %s go to %s.", d.name(b.From), exact(b.Symbol), d.path(b.To))
+	f.cite(bound, "The calls that %s makes to %s go to %s.", d.name(b.From), words.Exact(b.Symbol), d.path(b.To))
 	f.add(d.origin(b.To))
 	d.citeCrash(f, e, crash)
 	f.fix("Reach the original through dlsym(RTLD_NEXT, %q), and call nothing in the wrapper that itself uses %s. Or guard it with a thread-local flag that passes inner calls straight on.", b.Symbol, symbol)

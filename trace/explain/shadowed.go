@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 func (d *doctor) shadowedLibraries() {
@@ -16,9 +17,9 @@ func (d *doctor) shadowedLibraries() {
 			continue
 		}
 		f := d.report(ShadowedLibrary, e, d.rankRival(rival))
-		f.summary("%s got the copy of %s %s, not the different one in %s.", d.name(rival.By), path.Base(rival.Name), d.howWon(rival.Object, rival.By), spelled(path.Dir(lost)))
+		f.summary("%s got the copy of %s %s, not the different one in %s.", d.name(rival.By), path.Base(rival.Name), d.howWon(rival.Object, rival.By), words.Spelled(path.Dir(lost)))
 		f.add(d.origin(rival.Object))
-		f.cite(e.Seq, "%s lost: %s.", spelled(lost), d.whyLost(rival))
+		f.cite(e.Seq, "%s lost: %s.", words.Spelled(lost), d.whyLost(rival))
 		if own := d.load(rival.Object).BuildID; own != "" && rival.BuildID != "" {
 			f.cite(e.Seq, "Their build IDs differ: %.12s against %.12s.", own, rival.BuildID)
 		}
@@ -44,7 +45,7 @@ func (x *index) loadedEarlier(id, asker trace.ObjectID) bool { return x.load(id)
 
 // howWon identifies the copy of a library that asker got, as a phrase.
 func (x *index) howWon(id, asker trace.ObjectID) string {
-	dir := spelled(path.Dir(x.path(id)))
+	dir := words.Spelled(path.Dir(x.path(id)))
 	if load := x.load(id); x.loadedEarlier(id, asker) && load.Reason == trace.ReasonNeeded {
 		return fmt.Sprintf("in %s (already loaded for %s, %s)", dir, x.name(load.By), x.route(id))
 	} else if x.loadedEarlier(id, asker) {
@@ -88,18 +89,18 @@ func (x *index) fixRival(f *draft, rival *trace.Rival) {
 	winner := x.winner(rival.Object)
 	switch {
 	case winner == nil || x.loadedEarlier(rival.Object, rival.By) || rival.Reused:
-		f.fix("Load the other copy first, with LD_PRELOAD=%s, or give the two copies different sonames.", shell(lost))
+		f.fix("Load the other copy first, with LD_PRELOAD=%s, or give the two copies different sonames.", words.Shell(lost))
 	case winner.Rule == trace.RuleLibraryPath && rival.Place.Rule != trace.RuleLibraryPath && rival.Place.Searched:
-		f.fix("Take %s out of LD_LIBRARY_PATH, or update the copy in it.", spelled(path.Dir(used)))
+		f.fix("Take %s out of LD_LIBRARY_PATH, or update the copy in it.", words.Spelled(path.Dir(used)))
 	case x.emptyElement(rival.Object) != "":
 		f.fix("Remove the stray colon from LD_LIBRARY_PATH. To add a folder, write LD_LIBRARY_PATH=DIR${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}")
 	case winner.Rule == trace.RuleRPath && rival.Place.Owner != winner.Owner:
-		f.fix("Relink %s with -Wl,--enable-new-dtags, since an RPATH beats everything, and put %s on LD_LIBRARY_PATH. Or update %s.", x.name(winner.Owner), spelled(path.Dir(lost)), spelled(used))
+		f.fix("Relink %s with -Wl,--enable-new-dtags, since an RPATH beats everything, and put %s on LD_LIBRARY_PATH. Or update %s.", x.name(winner.Owner), words.Spelled(path.Dir(lost)), words.Spelled(used))
 	case x.isSystem(rival.Object):
-		f.fix("Link %s with %s, or put %s first in LD_LIBRARY_PATH.", x.name(rival.By), x.rpathFlag(rival.By, lost), spelled(path.Dir(lost)))
+		f.fix("Link %s with %s, or put %s first in LD_LIBRARY_PATH.", x.name(rival.By), x.rpathFlag(rival.By, lost), words.Spelled(path.Dir(lost)))
 	case strings.HasPrefix(used, path.Dir(lost)+"/"):
-		f.fix("Remove or update %s.", spelled(used))
+		f.fix("Remove or update %s.", words.Spelled(used))
 	default:
-		f.fix("Remove or update %s, or put %s first in LD_LIBRARY_PATH.", spelled(used), spelled(path.Dir(lost)))
+		f.fix("Remove or update %s, or put %s first in LD_LIBRARY_PATH.", words.Spelled(used), words.Spelled(path.Dir(lost)))
 	}
 }

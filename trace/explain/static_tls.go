@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // smallTLS is a size that fits the reserve of every glibc.
@@ -23,7 +24,7 @@ func (d *doctor) staticTLS(f failure) {
 		}
 		break
 	}
-	finding.fix("Load it at start-up, with LD_PRELOAD=%s or by linking the program against it. Or rebuild it with -fPIC and without -ftls-model=initial-exec.", shell(d.path(id)))
+	finding.fix("Load it at start-up, with LD_PRELOAD=%s or by linking the program against it. Or rebuild it with -fPIC and without -ftls-model=initial-exec.", words.Shell(d.path(id)))
 	needs := fmt.Sprintf("%s needs %d bytes of static TLS for its initial-exec data", name, size)
 	if flavor(f.state) == trace.Musl {
 		finding.summary("%s, and musl keeps none for libraries opened with dlopen.", needs)
@@ -38,7 +39,7 @@ func (d *doctor) staticTLS(f failure) {
 		if slices.Contains(o.Flags, "STATIC_TLS") {
 			how = "for initial-exec data"
 		}
-		if i < maxListed {
+		if i < words.MaxListed {
 			finding.cite(o.Relocated, "%s took %d bytes of the reserve, %s.", d.path(o.ID), o.TLSSize, how)
 		}
 	}
@@ -50,7 +51,7 @@ func (d *doctor) staticTLS(f failure) {
 	if len(takers) == 0 {
 		finding.summary("%s, more than the loader keeps in reserve for dlopen.", needs)
 	} else {
-		finding.summary("%s, but the reserve for dlopen was used up by %s.", needs, list(names))
+		finding.summary("%s, but the reserve for dlopen was used up by %s.", needs, words.List(names))
 		if !slices.Contains(takers[0].Flags, "STATIC_TLS") {
 			finding.fix("Opening it before %s may be enough.", d.name(takers[0].ID))
 		}
@@ -62,9 +63,9 @@ func (d *doctor) staticTLS(f failure) {
 // first. An unloaded one counts, since the loader seldom gets its space back.
 func (x *index) tlsTakers(s trace.State, except trace.ObjectID) []trace.Object {
 	var takers []trace.Object
-	var paths set
+	var paths words.Set
 	for _, r := range sofar[*trace.Relocate](s) {
-		if r.StaticTLS && x.path(r.Object) != x.path(except) && !x.fromStart(r.Object) && paths.add(x.path(r.Object)) {
+		if r.StaticTLS && x.path(r.Object) != x.path(except) && !x.fromStart(r.Object) && paths.Add(x.path(r.Object)) {
 			o, _ := s.Object(r.Object)
 			takers = append(takers, o)
 		}

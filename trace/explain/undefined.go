@@ -2,6 +2,7 @@ package explain
 
 import (
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // maxMissing is the most undefined symbols that one line of evidence names.
@@ -20,12 +21,12 @@ func (d *doctor) undefinedSymbol(f failure) {
 	}
 	var short, full []string
 	for _, m := range missing {
-		short, full = append(short, brief(m.Symbol)), append(full, versioned(exact(m.Symbol), m.Version))
+		short, full = append(short, words.Brief(m.Symbol)), append(full, words.Versioned(words.Exact(m.Symbol), m.Version))
 	}
 	if more > 0 {
-		full = append(full, count(more, "other"))
+		full = append(full, words.Count(more, "other"))
 	}
-	finding.cite(seq, "%s lacks %s: %s.", d.path(object), count(len(missing)+more, "symbol"), listUpTo(maxMissing, full))
+	finding.cite(seq, "%s lacks %s: %s.", d.path(object), words.Count(len(missing)+more, "symbol"), words.ListUpTo(maxMissing, full))
 	if d.load(object).Role == trace.RoleLibrary {
 		finding.add(d.origin(object))
 	}
@@ -35,7 +36,7 @@ func (d *doctor) undefinedSymbol(f failure) {
 
 	needs := short[0]
 	if n := len(missing) + more - 1; n > 0 {
-		needs += " and " + count(n, "other symbol")
+		needs += " and " + words.Count(n, "other symbol")
 	}
 	if cause, ok := d.explainLeads(finding, seq, object, missing); ok {
 		finding.summary("%s needs %s: %s.", d.name(object), needs, cause)
@@ -48,7 +49,7 @@ func (d *doctor) undefinedSymbol(f failure) {
 	}
 	for e, other := range evidenceAfter[*trace.Undefined](d.t, f.Event) {
 		if d.path(other.Object) != d.path(object) {
-			finding.cite(e.Seq, "%s lacks symbols too: %s.", d.path(other.Object), list(symbolNames(other.Symbols)))
+			finding.cite(e.Seq, "%s lacks symbols too: %s.", d.path(other.Object), words.List(symbolNames(other.Symbols)))
 		}
 	}
 }
@@ -56,16 +57,9 @@ func (d *doctor) undefinedSymbol(f failure) {
 func symbolNames(missing []trace.Missing) []string {
 	names := make([]string, len(missing))
 	for i, m := range missing {
-		names[i] = brief(m.Symbol)
+		names[i] = words.Brief(m.Symbol)
 	}
 	return names
-}
-
-func versioned(symbol, version string) string {
-	if version == "" {
-		return symbol
-	}
-	return symbol + "@" + version
 }
 
 // lacksLibrary reports whether a DT_NEEDED entry went unmet while the program started.
@@ -76,14 +70,14 @@ func lacksLibrary(s trace.State) bool {
 
 func (d *doctor) fixWithoutLead(f *draft, s trace.State, object trace.ObjectID) {
 	// Most often one of these is older than the headers that it was compiled with.
-	var libraries set
+	var libraries words.Set
 	for _, id := range d.needs[object] {
 		if !isRuntime(d.path(id)) {
-			libraries.add(d.path(id))
+			libraries.Add(d.path(id))
 		}
 	}
-	if len(libraries.names) > 0 {
-		f.cite(d.t.LoadSeq(object), "%s is linked against %s, and got no definition there.", d.name(object), list(libraries.names))
+	if len(libraries.Names) > 0 {
+		f.cite(d.t.LoadSeq(object), "%s is linked against %s, and got no definition there.", d.name(object), words.List(libraries.Names))
 	}
 	if d.load(object).Role == trace.RoleProgram {
 		f.fix("Install the release of the library that %s was built against, or rebuild it against the one that is installed.", d.name(object))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 func (d *doctor) versionNotFound(f failure) {
@@ -20,7 +21,7 @@ func (d *doctor) versionNotFound(f failure) {
 		finding.rank = complained
 	}
 	missing := d.citeVersionNeeds(finding, f, used)
-	wanted := cmp.Or(f.Version, list(missing))
+	wanted := cmp.Or(f.Version, words.List(missing))
 	finding.add(d.origin(used))
 	finding.cite(d.t.LoadSeq(used), "It defines %s.", newestVersions(d.load(used).Defines, missing))
 
@@ -29,8 +30,8 @@ func (d *doctor) versionNotFound(f failure) {
 		if len(missing) == 0 || slices.ContainsFunc(missing, func(v string) bool { return !slices.Contains(rival.data.Defines, v) }) {
 			continue
 		}
-		finding.summary("%sthe copy %s lacks it. %s has it.", lacks, d.howWon(used, asker), spelled(rival.data.Place.Path))
-		finding.cite(rival.seq, "%s defines %s, and lost: %s.", spelled(rival.data.Place.Path), list(missing), d.whyLost(rival.data))
+		finding.summary("%sthe copy %s lacks it. %s has it.", lacks, d.howWon(used, asker), words.Spelled(rival.data.Place.Path))
+		finding.cite(rival.seq, "%s defines %s, and lost: %s.", words.Spelled(rival.data.Place.Path), words.List(missing), d.whyLost(rival.data))
 		d.explained[rival.data.Place.Path] = true
 		d.fixRival(finding, rival.data)
 		return
@@ -48,7 +49,7 @@ func (d *doctor) versionNotFound(f failure) {
 
 // citeVersionNeeds cites who needs versions that a library lacks, and returns those.
 func (x *index) citeVersionNeeds(finding *draft, f failure, used trace.ObjectID) []string {
-	var missing set
+	var missing words.Set
 	library, cited := x.load(used), 0
 	for e, load := range sofar[*trace.Load](f.state) {
 		for _, need := range load.Requires {
@@ -57,18 +58,18 @@ func (x *index) citeVersionNeeds(finding *draft, f failure, used trace.ObjectID)
 			}
 			lacking := slices.DeleteFunc(slices.Clone(need.Versions), func(v string) bool { return slices.Contains(library.Defines, v) })
 			for _, version := range lacking {
-				missing.add(version)
+				missing.Add(version)
 			}
-			if len(lacking) > 0 && cited < maxListed {
+			if len(lacking) > 0 && cited < words.MaxListed {
 				cited++
-				finding.cite(e.Seq, "%s needs %s%s.", x.path(load.Object), list(lacking), x.symbolsAt(load.Object, lacking, f.PID))
+				finding.cite(e.Seq, "%s needs %s%s.", x.path(load.Object), words.List(lacking), x.symbolsAt(load.Object, lacking, f.PID))
 			}
 		}
 	}
 	if f.Version != "" {
-		missing.add(f.Version)
+		missing.Add(f.Version)
 	}
-	return missing.names
+	return missing.Names
 }
 
 // symbolsAt names the symbols for which an object needs some versions, as a phrase.
@@ -77,33 +78,33 @@ func (x *index) symbolsAt(id trace.ObjectID, versions []string, pid int) string 
 	if undefined, ok := closest(x.undefined[x.path(id)], pid); ok {
 		for _, symbol := range undefined.data.Symbols {
 			if slices.Contains(versions, symbol.Version) {
-				names = append(names, brief(symbol.Symbol))
+				names = append(names, words.Brief(symbol.Symbol))
 			}
 		}
 	}
 	if len(names) == 0 {
 		return ""
 	}
-	return ", for " + list(names)
+	return ", for " + words.List(names)
 }
 
 // newestVersions says how far a library's versions go, in the series of those missing.
 func newestVersions(defines, missing []string) string {
 	series := func(version string) string { return strings.TrimRight(version, "0123456789._") }
-	var newest set
+	var newest words.Set
 	for _, wanted := range missing {
 		for _, version := range slices.Backward(defines) {
 			if series(version) == series(wanted) {
-				newest.add(version)
+				newest.Add(version)
 				break
 			}
 		}
 	}
 	switch {
-	case len(newest.names) > 0:
-		return "versions up to " + list(newest.names)
+	case len(newest.Names) > 0:
+		return "versions up to " + words.List(newest.Names)
 	case len(defines) > 0:
-		return "only " + list(defines)
+		return "only " + words.List(defines)
 	}
 	return "no symbol versions"
 }

@@ -1,6 +1,9 @@
 package explain
 
-import "ldtui/trace"
+import (
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
 
 // weakCall reports a jump to address 0 from an object that calls weak functions
 // which nothing defines. The loader gives those that address without a word.
@@ -10,7 +13,7 @@ func (d *doctor) weakCall(e trace.Event, crash *trace.Crash) {
 	}
 	caller := crash.Callers[0]
 	var f *draft
-	var symbols set
+	var symbols words.Set
 	for bound, b := range newestFirst[*trace.Bind](d.t.At(e.Seq).Bindings()) {
 		// Every object has these from its start files, which test them first.
 		if b.From != caller.Object || b.To != 0 || b.Stub == 0 || hasAnyPrefix(b.Symbol, "__gmon_start__", "__cxa_finalize") {
@@ -19,14 +22,14 @@ func (d *doctor) weakCall(e trace.Event, crash *trace.Crash) {
 		if f == nil {
 			f = d.report(UndefinedSymbol, e, suspect)
 		}
-		if symbols.add(b.Symbol) && len(symbols.names) <= maxListed {
-			f.cite(bound.Seq, "Nothing defines the weak symbol %s, so its slot holds 0.", exact(b.Symbol))
+		if symbols.Add(b.Symbol) && len(symbols.Names) <= words.MaxListed {
+			f.cite(bound.Seq, "Nothing defines the weak symbol %s, so its slot holds 0.", words.Exact(b.Symbol))
 		}
 	}
 	if f == nil {
 		return
 	}
-	f.summary("%s called address 0, probably through a weak symbol that nothing defines: %s.", d.caller(caller), listSymbols(maxListed, symbols.names))
+	f.summary("%s called address 0, probably through a weak symbol that nothing defines: %s.", d.caller(caller), words.Symbols(words.MaxListed, symbols.Names))
 	d.citeCrash(f, e, crash)
 	f.fix("Test the function's address before calling it. Or link %s against its library with -Wl,--no-as-needed, since a weak reference does not keep a library.", d.name(caller.Object))
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // matchLibraries gives an answer for each file that was loaded under a matching
@@ -17,23 +18,23 @@ func (x *index) matchLibraries(match func(name string) bool) []func() Answer {
 	matching := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return name != "" && (match(name) || match(path.Base(name))) })
 	}
-	var files set
+	var files words.Set
 	loads := map[string][]trace.Event{}
 	for e, load := range all[*trace.Load](x.t) {
 		if file := x.path(load.Object); loads[file] != nil || matching(append([]string{file, load.Soname, load.Name}, load.Links...)...) {
-			files.add(file)
+			files.Add(file)
 			loads[file] = append(loads[file], e)
 		}
 	}
-	for _, file := range files.names {
+	for _, file := range files.Names {
 		answers = append(answers, func() Answer { return x.whyLoaded(loads[file]) })
 	}
-	var failed set
+	var failed words.Set
 	for e, request := range all[*trace.Request](x.t) {
 		if !matching(request.Name) {
 			continue
 		}
-		if lookup, _ := x.end(e).Lookup(e.Seq); lookup.Outcome == trace.Failed && failed.add(request.Name) {
+		if lookup, _ := x.end(e).Lookup(e.Seq); lookup.Outcome == trace.Failed && failed.Add(request.Name) {
 			answers = append(answers, func() Answer { return x.whyNotLoaded(e, lookup) })
 		}
 	}
@@ -48,14 +49,14 @@ func (x *index) whyLoaded(loads []trace.Event) Answer {
 	a.add("Who needed it", x.requesters(end, id)...)
 	a.add("Why this copy", x.whyThisCopy(end, id)...)
 	var lost []Evidence
-	var paths set
+	var paths words.Set
 	for _, rival := range x.rivals[x.path(id)] {
-		if paths.add(rival.data.Place.Path) {
+		if paths.Add(rival.data.Place.Path) {
 			differs := "a different build"
 			if rival.data.Same {
 				differs = "the same build"
 			}
-			lost = append(lost, fact(rival.seq, "%s, %s: %s.", spelled(rival.data.Place.Path), differs, x.whyLost(rival.data)))
+			lost = append(lost, fact(rival.seq, "%s, %s: %s.", words.Spelled(rival.data.Place.Path), differs, x.whyLost(rival.data)))
 		}
 	}
 	a.add("Copies that lost", lost...)
@@ -78,22 +79,22 @@ func (x *index) requesters(s trace.State, id trace.ObjectID) []Evidence {
 	facts := []Evidence{x.origin(id)}
 	chain := x.name(id)
 	links := 0
-	for load := x.load(id); load.By != 0 && load.By < load.Object && links < 2*maxListed; load = x.load(load.By) {
+	for load := x.load(id); load.By != 0 && load.By < load.Object && links < 2*words.MaxListed; load = x.load(load.By) {
 		chain = x.name(load.By) + " → " + chain
 		links++
 	}
 	if links > 1 {
 		facts = append(facts, fact(x.t.LoadSeq(id), "%s", chain))
 	}
-	var others set
+	var others words.Set
 	seq := trace.None
 	for e, reuse := range sofar[*trace.Reuse](s) {
-		if reuse.Object == id && reuse.By != x.load(id).By && others.add(x.name(reuse.By)) && seq == trace.None {
+		if reuse.Object == id && reuse.By != x.load(id).By && others.Add(x.name(reuse.By)) && seq == trace.None {
 			seq = e.Seq
 		}
 	}
 	if seq != trace.None {
-		facts = append(facts, fact(seq, "Also asked for by %s.", list(others.names)))
+		facts = append(facts, fact(seq, "Also asked for by %s.", words.List(others.Names)))
 	}
 	return facts
 }
@@ -108,9 +109,9 @@ func (x *index) whyThisCopy(s trace.State, id trace.ObjectID) []Evidence {
 	if !strings.Contains(lookup.Name, "/") {
 		facts = append(x.searched(lookup), x.rejected(lookup)...)
 	}
-	facts = append(facts, fact(lookup.Attempts.Last(), "%s was found %s.", spelled(lookup.Name), x.route(id)))
+	facts = append(facts, fact(lookup.Attempts.Last(), "%s was found %s.", words.Spelled(lookup.Name), x.route(id)))
 	if n := len(load.Links); n > 0 {
-		facts = append(facts, fact(seq, "It is a link to %s.", spelled(load.Links[n-1])))
+		facts = append(facts, fact(seq, "It is a link to %s.", words.Spelled(load.Links[n-1])))
 	}
 	return facts
 }
@@ -120,7 +121,7 @@ func (x *index) rejected(lookup trace.Lookup) []Evidence {
 	var facts []Evidence
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		if try.Result == trace.ResultRejected || try.Result == trace.ResultUnreadable {
-			facts = append(facts, fact(e.Seq, "%s was %s: %s.", spelled(try.Path), try.Result, try.Detail))
+			facts = append(facts, fact(e.Seq, "%s was %s: %s.", words.Spelled(try.Path), try.Result, try.Detail))
 		}
 	}
 	return facts
@@ -129,7 +130,7 @@ func (x *index) rejected(lookup trace.Lookup) []Evidence {
 func (x *index) uses(s trace.State, id trace.ObjectID) []Evidence {
 	type use struct {
 		seq     int
-		symbols set
+		symbols words.Set
 	}
 	var users []trace.ObjectID
 	uses := map[trace.ObjectID]*use{}
@@ -140,7 +141,7 @@ func (x *index) uses(s trace.State, id trace.ObjectID) []Evidence {
 		if uses[user] == nil {
 			uses[user], users = &use{seq: seq}, append(users, user)
 		}
-		uses[user].symbols.add(symbol)
+		uses[user].symbols.Add(symbol)
 	}
 	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
 		note(e.Seq, b.From, b.Symbol)
@@ -155,13 +156,13 @@ func (x *index) uses(s trace.State, id trace.ObjectID) []Evidence {
 	}
 	var facts []Evidence
 	for _, user := range users {
-		facts = append(facts, fact(uses[user].seq, "%s: %s.", x.name(user), listSymbols(3, uses[user].symbols.names)))
+		facts = append(facts, fact(uses[user].seq, "%s: %s.", x.name(user), words.Symbols(3, uses[user].symbols.Names)))
 	}
 	return facts
 }
 
 func (x *index) reloads(loads []trace.Event) []Evidence {
-	var ways set
+	var ways words.Set
 	first, times := map[string]int{}, map[string]int{}
 	for _, e := range loads {
 		id := trace.Subject(e.Data)
@@ -169,24 +170,24 @@ func (x *index) reloads(loads []trace.Event) []Evidence {
 		if x.load(id).By == 0 {
 			way = "by the kernel"
 		}
-		if ways.add(way) {
+		if ways.Add(way) {
 			first[way] = e.Seq
 		}
 		times[way]++
 	}
 	var facts []Evidence
-	for _, way := range ways.names {
-		facts = append(facts, fact(first[way], "%s %s.", count(times[way], "time"), way))
+	for _, way := range ways.Names {
+		facts = append(facts, fact(first[way], "%s %s.", words.Count(times[way], "time"), way))
 	}
 	return facts
 }
 
 func (x *index) whyNotLoaded(e trace.Event, lookup trace.Lookup) Answer {
-	a := Answer{Title: spelled(lookup.Name) + " (not loaded)"}
+	a := Answer{Title: words.Spelled(lookup.Name) + " (not loaded)"}
 	a.add("Who needed it", fact(e.Seq, "%s asked for it (%s), at %s.", x.path(lookup.By), lookup.Reason, x.when(e.Seq)))
 	a.add("Where the loader looked", append(x.searched(lookup), x.rejected(lookup)...)...)
 	if bad, ok := x.unfitFile(lookup); ok && lookup.Winner != nil {
-		a.add("What it found", fact(bad.seq, "%s is %s.", spelled(bad.data.Path), bad.data.Detail))
+		a.add("What it found", fact(bad.seq, "%s is %s.", words.Spelled(bad.data.Path), bad.data.Detail))
 	}
 	near, seq := x.nearMisses(lookup.Request, e.PID)
 	a.add("Near misses", describeMisses(seq, near)...)

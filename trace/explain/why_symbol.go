@@ -7,9 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // symbolPattern matches a symbol by its mangled name, or by its plain one with or
@@ -54,9 +53,9 @@ func (p *symbolPattern) matchPlain(symbol string) bool {
 	untagged := func(text string) string { return strings.ReplaceAll(text, "[abi:cxx11]", "") }
 	name := untagged(p.name)
 	if strings.ContainsAny(name, "(<") {
-		return matches(name, untagged(readable(symbol))) || matches(name, untagged(readable(symbol, demangle.NoParams)))
+		return matches(name, untagged(words.Demangle(symbol))) || matches(name, untagged(words.WithoutParameters(symbol)))
 	}
-	plain := untagged(readable(symbol, demangle.NoParams, demangle.NoTemplateParams))
+	plain := untagged(words.Qualified(symbol))
 	return matches(name, plain) || strings.HasSuffix(plain, "::"+name)
 }
 
@@ -121,9 +120,9 @@ func (x *index) describeMissing(seq int, undefined *trace.Undefined, m trace.Mis
 }
 
 func (x *index) whySymbol(symbol string, m *mentions) Answer {
-	a := Answer{Title: exact(symbol)}
+	a := Answer{Title: words.Exact(symbol)}
 	var shadowing, plain, lookups, waiting []Evidence
-	var told set
+	var told words.Set
 	bound, copied := map[string]bool{}, map[trace.ObjectID]bool{}
 	for _, e := range m.binds {
 		if b := e.Data.(*trace.Bind); b.Type == copyRelocation {
@@ -133,7 +132,7 @@ func (x *index) whySymbol(symbol string, m *mentions) Answer {
 	for _, e := range m.binds {
 		b := e.Data.(*trace.Bind)
 		bound[x.t.Path(b.From)] = true
-		if !told.add(x.t.Path(b.From) + "\x00" + x.t.Path(b.To) + "\x00" + b.Version) {
+		if !told.Add(x.t.Path(b.From) + "\x00" + x.t.Path(b.To) + "\x00" + b.Version) {
 			continue
 		}
 		if copied[b.To] {
@@ -150,16 +149,16 @@ func (x *index) whySymbol(symbol string, m *mentions) Answer {
 		if call.Error != "" {
 			result = "failed: " + call.Error
 		}
-		if line := x.caller(call.Caller) + " " + result; told.add(line) {
+		if line := x.caller(call.Caller) + " " + result; told.Add(line) {
 			lookups = append(lookups, fact(e.Seq, "At %s, %s.", x.when(e.Seq), line))
 		}
 	}
 	if idle := slices.DeleteFunc(m.slots, func(r seen[*trace.Relocate]) bool { return bound[x.t.Path(r.data.Object)] }); len(idle) > 0 {
-		var owners set
+		var owners words.Set
 		for _, r := range idle {
-			owners.add(x.name(r.data.Object))
+			owners.Add(x.name(r.data.Object))
 		}
-		waiting = []Evidence{fact(idle[0].seq, "%s %s a lazy slot for it, which was never bound.", list(owners.names), agree(len(owners.names), "has", "have"))}
+		waiting = []Evidence{fact(idle[0].seq, "%s %s a lazy slot for it, which was never bound.", words.List(owners.Names), words.Agree(len(owners.Names), "has", "have"))}
 	}
 	a.add("Bound", append(shadowing, plain...)...)
 	a.add("Looked up with dlsym", lookups...)
@@ -208,12 +207,12 @@ func (x *index) shadowedBy(e trace.Event, b *trace.Bind) string {
 	if losers == nil {
 		return ""
 	}
-	return list(losers)
+	return words.List(losers)
 }
 
 func (x *index) definers(symbol string) []Evidence {
 	var facts []Evidence
-	var told set
+	var told words.Set
 	owners := x.defs.shared[symbol]
 	for _, id := range slices.Sorted(maps.Keys(owners)) {
 		for _, def := range owners[id] {
@@ -227,7 +226,7 @@ func (x *index) definers(symbol string) []Evidence {
 			if def.Version != "" {
 				what += " at version " + def.Version
 			}
-			if line := fmt.Sprintf("%s: a %s, of %d bytes.", x.path(id), what, def.Size); told.add(line) {
+			if line := fmt.Sprintf("%s: a %s, of %d bytes.", x.path(id), what, def.Size); told.Add(line) {
 				facts = append(facts, fact(max(0, x.t.LoadSeq(id)), "%s", line))
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // unfitFile gives the last file of a request that the loader opened in vain.
@@ -32,7 +33,7 @@ func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFi
 		r = unusual // a host that tries all that its plugin folder holds
 	}
 	finding := d.begin(WrongELF, f, r)
-	finding.summary("%s %s, but the file is %s.", d.asker(f, lookup.Request), spelled(lookup.Name), bad.data.Detail)
+	finding.summary("%s %s, but the file is %s.", d.asker(f, lookup.Request), words.Spelled(lookup.Name), bad.data.Detail)
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		if try.Path == bad.data.Path && try.Rule != trace.RulePath {
 			finding.cite(e.Seq, "The loader came to it through %s.", d.rule(try.Rule, try.Owner))
@@ -50,14 +51,14 @@ func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFi
 	near, seq := d.nearMisses(lookup.Request, f.PID)
 	finding.add(describeMisses(seq, near)...)
 	if len(near) > 0 && (near[0].Likeness == trace.SameName || near[0].Likeness == trace.OtherName) {
-		finding.fix("%s is a library that this program can load.", spelled(near[0].Place.Path))
+		finding.fix("%s is a library that this program can load.", words.Spelled(near[0].Place.Path))
 	}
 }
 
 // explainFlaw cites what a file really is, and adds the remedy.
 func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
-	name, detail := spelled(path.Base(bad.data.Path)), bad.data.Detail
-	f.cite(bad.seq, "%s is %s.", spelled(bad.data.Path), detail)
+	name, detail := words.Spelled(path.Base(bad.data.Path)), bad.data.Detail
+	f.cite(bad.seq, "%s is %s.", words.Spelled(bad.data.Path), detail)
 	switch flaw := bad.data.Flaw; {
 	case flaw == trace.FlawMachine:
 		machine := cmp.Or(x.t.Header.Machine, "this machine")
@@ -91,7 +92,7 @@ func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 func (d *doctor) damagedFile(e trace.Event, crash *trace.Crash) bool {
 	for found, bad := range evidenceAfter[*trace.BadFile](d.t, e) {
 		f := d.report(WrongELF, e, fatal)
-		f.summary("%s is %s, so the process died of %s on touching it.", spelled(path.Base(bad.Path)), bad.Detail, crash.Signal)
+		f.summary("%s is %s, so the process died of %s on touching it.", words.Spelled(path.Base(bad.Path)), bad.Detail, crash.Signal)
 		f.cite(e.Seq, "%s at %s. The loader maps what the headers promise, without checking the file's length.", crash.Signal, d.where(crash.PC))
 		d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{found.Seq, e.PID, bad})
 		return true

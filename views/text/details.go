@@ -28,7 +28,7 @@ func (p Printer) Details(e trace.Event) []Detail {
 			details = append(details, Detail{label, p.record(item), referent(item)})
 			label = ""
 		}
-		if symbol, ok := f.Value.(string); ok && f.Name == "symbol" && mangled(symbol) {
+		if symbol, ok := f.Value.(string); ok && f.Name == "symbol" && Demangle(symbol) != Safe(symbol) {
 			details = append(details, Detail{Label: "demangled", Value: Demangle(symbol)})
 		}
 	}

@@ -8,9 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ianlancetaylor/demangle"
-
-	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // Safe spells out whatever a terminal would act on or hide: control and format
@@ -51,22 +49,5 @@ func Clip(s string, limit int) string {
 	return s[:end] + mark
 }
 
-// A mangled name can refer to its own parts, so a short one can stand for
-// gigabytes. Longer names stay mangled, and longer results are cut.
-const (
-	maxMangled       = 4096
-	maxDemangledLog2 = 12
-)
-
-// Demangle gives a C++ or Rust symbol as its source spells it, and any other as it is.
-func Demangle(symbol string) string {
-	if name, stub := strings.CutSuffix(symbol, trace.StubSuffix); len(name) <= maxMangled && mangled(name) {
-		symbol = demangle.Filter(name, demangle.MaxLength(maxDemangledLog2))
-		if stub {
-			symbol += trace.StubSuffix
-		}
-	}
-	return Safe(symbol)
-}
-
-func mangled(name string) bool { return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R") }
+// Demangle is [words.Demangle], made safe.
+func Demangle(symbol string) string { return Safe(words.Demangle(symbol)) }

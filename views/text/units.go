@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"ldtui/trace/words"
 )
 
 // Hex gives an address, such as "0x7f3a".
@@ -40,38 +42,14 @@ func Milliseconds(d time.Duration) string {
 	return strconv.FormatFloat(d.Seconds()*1e3, 'f', 2, 64) + " ms"
 }
 
-// Number gives a count with its thousands marked, such as "42,000".
-func Number(n int) string {
-	s := strconv.Itoa(n)
-	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
+// Number is [words.Number].
+func Number(n int) string { return words.Number(n) }
 
-// Count gives a number of things, such as "1 library" or "3 libraries".
-func Count(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ry"), strings.HasSuffix(noun, "py"):
-		noun = noun[:len(noun)-1] + "ies"
-	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return Number(n) + " " + noun
-}
+// Count is [words.Count].
+func Count(n int, noun string) string { return words.Count(n, noun) }
 
 // some names the first few of n things, and counts the rest.
-func some(n int, name func(i int) string) string {
-	const shown = 5
-	names := make([]string, min(n, shown))
-	for i := range names {
-		names[i] = name(i)
-	}
-	return strings.Join(names, ", ") + when(n > shown, " and "+Number(n-shown)+" more")
-}
+func some(n int, name func(i int) string) string { return when(n > 0, words.ListOf(5, n, name)) }
 
 func when(condition bool, s string) string { return either(condition, s, "") }
 

@@ -1,0 +1,92 @@
+package explain
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
+
+// where names a code address.
+func (x *index) where(at trace.Location) string {
+	switch {
+	case at.Object == 0:
+		return fmt.Sprintf("address %#x", at.Addr)
+	case at.Function == "":
+		return fmt.Sprintf("%s+%#x", x.name(at.Object), at.Offset)
+	}
+	return fmt.Sprintf("%s in %s", words.Brief(at.Function), x.name(at.Object))
+}
+
+// caller names who made a call, without the offset of unnamed code.
+func (x *index) caller(at trace.Location) string {
+	if at.Object != 0 && at.Function == "" {
+		return x.name(at.Object)
+	}
+	return x.where(at)
+}
+
+// rule names a step of the search.
+func (x *index) rule(rule trace.Rule, owner trace.ObjectID) string {
+	switch rule {
+	case trace.RuleRPath, trace.RuleRunPath:
+		return fmt.Sprintf("the %s of %s", rule, x.name(owner))
+	case trace.RuleCache:
+		return "ld.so.cache"
+	case trace.RuleDefault:
+		return "the default folders"
+	case trace.RulePreloadFile:
+		return "/etc/ld.so.preload"
+	case trace.RuleLibraryPath, trace.RulePreload, trace.RulePath:
+		return string(rule)
+	}
+	return "an unknown rule"
+}
+
+// winner gives the attempt that found an object, or nil.
+func (x *index) winner(id trace.ObjectID) *trace.Search {
+	seq := x.t.LoadSeq(id)
+	lookup, _ := x.t.At(seq).Lookup(seq)
+	return lookup.Winner
+}
+
+// route says how an object was found, as a phrase that follows "found".
+func (x *index) route(id trace.ObjectID) string {
+	if w := x.winner(id); w != nil && strings.Contains(w.Name, "/") {
+		return "by its path"
+	} else if w != nil {
+		return "through " + x.rule(w.Rule, w.Owner)
+	}
+	return "without a search"
+}
+
+// origin says who had an object loaded, and how it was found.
+func (x *index) origin(id trace.ObjectID) Evidence {
+	load, seq := x.load(id), max(0, x.t.LoadSeq(id))
+	switch load.Reason {
+	case trace.ReasonNeeded:
+		return fact(seq, "%s was loaded for %s, %s.", x.path(id), x.name(load.By), x.route(id))
+	case trace.ReasonDlopen:
+		return fact(seq, "%s was opened by %s with dlopen, %s.", x.path(id), x.name(load.By), x.route(id))
+	case trace.ReasonPreload, trace.ReasonPreloadFile:
+		return fact(seq, "%s was preloaded by %s.", x.path(id), load.Reason)
+	}
+	if load.Role == trace.RoleProgram {
+		return fact(seq, "%s is the program.", x.path(id))
+	}
+	return fact(seq, "%s was there from the start.", x.path(id))
+}
+
+// rpathFlag is the linker option that lets an object find a file's folder.
+func (x *index) rpathFlag(id trace.ObjectID, file string) string {
+	from, dir := path.Dir(x.path(id)), path.Dir(file)
+	for _, up := range []string{"", "/.."} {
+		base := path.Clean(from + up)
+		if rest, ok := strings.CutPrefix(dir+"/", base+"/"); ok {
+			return "-Wl,-rpath," + words.Shell(strings.TrimSuffix("$ORIGIN"+up+"/"+rest, "/"))
+		}
+	}
+	return "-Wl,-rpath," + words.Shell(dir)
+}

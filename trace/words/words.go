@@ -1,0 +1,89 @@
+// Package words spells the names, numbers and lists in ldtui's sentences. Unless it
+// quotes a name it leaves its bytes as they are, to be made safe where they are printed.
+package words
+
+import (
+	"strconv"
+	"strings"
+)
+
+// MaxListed is the most names that a sentence lists.
+const MaxListed = 6
+
+// Number gives a count with its thousands marked, such as "42,000".
+func Number(n int) string {
+	s := strconv.Itoa(n)
+	for i := len(s) - 3; i > 0 && s[i-1] != '-'; i -= 3 {
+		s = s[:i] + "," + s[i:]
+	}
+	return s
+}
+
+// Count gives a number of things, such as "1 library" or "3 libraries".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ry"), strings.HasSuffix(noun, "py"), strings.HasSuffix(noun, "cy"):
+		noun = noun[:len(noun)-1] + "ies"
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Agree picks the form of a word that suits n subjects.
+func Agree(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+// List joins names as prose does, and counts those past MaxListed.
+func List(names []string) string { return ListUpTo(MaxListed, names) }
+
+// ListUpTo is List with another limit.
+func ListUpTo(limit int, names []string) string {
+	return ListOf(limit, len(names), func(i int) string { return names[i] })
+}
+
+// ListOf is ListUpTo for n things, and asks for the names only of those that it shows.
+func ListOf(limit, n int, name func(i int) string) string {
+	if n == 0 {
+		return "nothing"
+	}
+	shown, last := n-1, ""
+	if n > limit+1 {
+		shown, last = limit, Number(n-limit)+" more"
+	} else {
+		last = name(n - 1)
+	}
+	if shown == 0 {
+		return last
+	}
+	names := make([]string, shown)
+	for i := range names {
+		names[i] = name(i)
+	}
+	return strings.Join(names, ", ") + " and " + last
+}
+
+// Set is a list of distinct names, in the order they came. The zero value is empty.
+type Set struct {
+	Names []string
+	has   map[string]bool
+}
+
+// Add reports whether the name is new.
+func (s *Set) Add(name string) bool {
+	if s.has[name] {
+		return false
+	}
+	if s.has == nil {
+		s.has = map[string]bool{}
+	}
+	s.has[name], s.Names = true, append(s.Names, name)
+	return true
+}
