@@ -1,0 +1,74 @@
+// Package oldest works out the oldest release of each library that some files can
+// live with, from the symbol versions that they require.
+package oldest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Need is a symbol version that a file requires of a library.
+type Need struct {
+	Library string `json:"library"`
+	Version string `json:"version"`
+	File    string `json:"file"`
+	Symbol  string `json:"symbol"` // empty when no symbol is known to have the version
+}
+
+// Set keeps the newest need of each series of versions. The zero value is empty.
+type Set struct{ newest map[series]Need }
+
+// series is the versions that differ only in their number, such as GLIBCXX_3.4.*.
+type series struct{ library, prefix string }
+
+// Add takes in a need. Of equal ones the first stays, unless it names no symbol.
+func (s *Set) Add(need Need) {
+	prefix, number := split(need.Version)
+	key := series{need.Library, prefix}
+	if prefix == "GLIBC_" && !strings.HasPrefix(need.Library, "libgcc") {
+		key.library = "libc" // glibc's libraries come as one
+	}
+	old, known := s.newest[key]
+	_, oldNumber := split(old.Version)
+	if order := slices.Compare(number, oldNumber); !known || order > 0 || order == 0 && old.Symbol == "" && need.Symbol != "" {
+		if s.newest == nil {
+			s.newest = map[series]Need{}
+		}
+		s.newest[key] = need
+	}
+}
+
+// Needs gives the newest need of each series, glibc's first.
+func (s *Set) Needs() []Need {
+	keys := slices.SortedFunc(maps.Keys(s.newest), func(a, b series) int {
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.library, b.library), cmp.Compare(a.prefix, b.prefix))
+	})
+	needs := make([]Need, len(keys))
+	for i, key := range keys {
+		needs[i] = s.newest[key]
+	}
+	return needs
+}
+
+func (s series) rank() int {
+	switch {
+	case strings.HasPrefix(s.prefix, "GLIBC_"):
+		return 0
+	case strings.HasPrefix(s.library, "libstdc++"):
+		return 1
+	}
+	return 2
+}
+
+// split parts a version from the number that ends it: OPENSSL_1_1_0 has 1, 1, 0.
+func split(version string) (prefix string, number []int) {
+	digits := strings.TrimLeft(version[len(strings.TrimRight(version, "0123456789._")):], "._")
+	for part := range strings.FieldsFuncSeq(digits, func(r rune) bool { return r == '.' || r == '_' }) {
+		n, _ := strconv.Atoi(part) // too large a number is the largest
+		number = append(number, n)
+	}
+	return strings.TrimSuffix(version, digits), number
+}
