@@ -63,7 +63,7 @@ linters:
         trace-subpackages:
           list-mode: lax
           files: ["**/trace/*/*.go", "!$test"]
-          allow: [ldtui/trace]
+          allow: [ldtui/trace, ldtui/elf/oldest] # which reads no file
           deny: *ldtui
         ptrace:
           list-mode: lax

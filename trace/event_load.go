@@ -112,6 +112,14 @@ type Load struct {
 	Requires []VersionNeed
 }
 
+// RealPath is the file itself, behind any symbolic links.
+func (l *Load) RealPath() string {
+	if len(l.Links) > 0 {
+		return l.Links[len(l.Links)-1]
+	}
+	return l.Path
+}
+
 // Segment is one PT_LOAD, at its address in the process.
 type Segment struct {
 	Addr, Size       uint64

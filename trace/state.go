@@ -1,6 +1,9 @@
 package trace
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // State is one process just after one event. It is a position in the index, so
 // making one costs nothing, and it is the same however the cursor got there.
@@ -64,6 +67,20 @@ func (s State) Failures() List { return s.t.Failures().Until(s.seq) }
 
 // OfKind lists the program's events of one kind so far.
 func (s State) OfKind(k Kind) List { return s.list(topic{ofKind, uint32(k)}) }
+
+// Own yields the program's events of one type so far, without those that it inherited
+// or that a vfork child added. Over all programs, each event is yielded once.
+func Own[T Data](s State) iter.Seq2[Event, T] {
+	return func(yield func(Event, T) bool) {
+		var kind T
+		events := s.t.list(upTo(s.img.topics[topic{ofKind, uint32(kind.Kind())}], s.limit))
+		for e, data := range Each[T](events) {
+			if e.PID == s.proc.pid && !yield(e, data) {
+				return
+			}
+		}
+	}
+}
 
 // Loader gives the program's loader, or nil before it is known.
 func (s State) Loader() *Loader { return dataAt[*Loader](s.t, s.OfKind(KindLoader).Last()) }

@@ -1,9 +1,6 @@
 package trace
 
-import (
-	"slices"
-	"time"
-)
+import "slices"
 
 // Object is one loaded file, as of the cursor.
 type Object struct {
@@ -17,15 +14,6 @@ type Object struct {
 	OpenCount int // after its last dlopen or dlclose; -1 when the loader hides it
 	Times     Times
 }
-
-// Times are what an object has cost so far. A routine's time includes any
-// dlopen that it made.
-type Times struct {
-	Search, Map, Relocate, Init, Fini time.Duration
-}
-
-// Total is the time that it took to make the object ready.
-func (t Times) Total() time.Duration { return t.Search + t.Map + t.Relocate + t.Init }
 
 // origin is what is known of an object in every process that has it.
 type origin struct {
@@ -107,7 +95,7 @@ func (t *Trace) LoadOf(id ObjectID) *Load { return dataAt[*Load](t, t.LoadSeq(id
 func (s State) Object(id ObjectID) (Object, bool) {
 	o := Object{ID: id, Loaded: None, Initialized: None, Finalized: None, Unloaded: None}
 	for e := range s.list(topic{ofLife, uint32(id)}).All() {
-		o.apply(e)
+		o.apply(s, e)
 	}
 	o.Relocated = s.latest(topic{ofRelocation, uint32(id)})
 	if o.Relocation = dataAt[*Relocate](s.t, o.Relocated); o.Relocation != nil {
@@ -124,14 +112,14 @@ func (s State) Object(id ObjectID) (Object, bool) {
 		return o, false
 	}
 	if i := s.t.notes[o.Loaded].link; i != None {
-		r, events := s.t.requests[i], s.t.events
-		found := events[max(r.begin, r.found)].Time
-		o.Times.Search, o.Times.Map = found-events[r.begin].Time, events[o.Loaded].Time-found
+		r := s.t.requests[i]
+		found := max(r.begin, r.found)
+		o.Times.Search, o.Times.Map = s.t.between(r.begin, found), s.t.between(found, o.Loaded)
 	}
 	return o, true
 }
 
-func (o *Object) apply(e Event) {
+func (o *Object) apply(s State, e Event) {
 	switch d := e.Data.(type) {
 	case *Load:
 		o.Load, o.Loaded, o.Unloaded = d, e.Seq, None
@@ -143,9 +131,9 @@ func (o *Object) apply(e Event) {
 		o.Unloaded = e.Seq
 	case *Return:
 		if d.Fini {
-			o.Times.Fini += d.Duration
+			o.Times.Fini += s.RoutineTime(e.Seq)
 		} else {
-			o.Times.Init += d.Duration
+			o.Times.Init += s.RoutineTime(e.Seq)
 		}
 	}
 }

@@ -79,6 +79,9 @@ func (s State) eagerBinds(id ObjectID) List {
 	return s.t.list(s.img.runs(key, math.MaxInt32)...)
 }
 
+// EagerCount counts the symbols that were bound when an object was relocated.
+func (s State) EagerCount(id ObjectID) int { return s.eagerBinds(id).Len() }
+
 // Slots gives an object's slots, by address. They are known once it is relocated.
 func (s State) Slots(id ObjectID) []GOTSlot {
 	var unbound []Slot

@@ -32,6 +32,8 @@ var commands = map[string]func() *cobra.Command{
 	"why":        newWhyCommand,
 	"doctor":     newDoctorCommand,
 	"diff":       newDiffCommand,
+	"libs":       newLibsCommand,
+	"profile":    newProfileCommand,
 	"report":     newReportCommand,
 	"inspect":    newInspectCommand,
 	"demo":       newDemoCommand,

@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"ldtui/trace/explain"
-	"ldtui/views/text"
 )
 
 // maxAnswers is how many matches why explains without --all.
@@ -58,14 +55,4 @@ The exit status is 1 when nothing in the trace has that name.`,
 	}
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "explain every match, and shorten no list")
 	return cmd
-}
-
-// page wraps lines for a terminal, and leaves them whole for a pipe.
-func page(cmd *cobra.Command, all bool) text.Page {
-	const readable = 120
-	width := 0
-	if out, ok := cmd.OutOrStdout().(*os.File); ok {
-		width, _, _ = term.GetSize(out.Fd())
-	}
-	return text.Page{Width: min(width, readable), All: all}
 }

@@ -18,6 +18,9 @@ type Need struct {
 	Symbol  string `json:"symbol"` // empty when no symbol is known to have the version
 }
 
+// glibc stands for any of its libraries, which come as one.
+const glibc = "glibc"
+
 // Set keeps the newest need of each series of versions. The zero value is empty.
 type Set struct{ newest map[series]Need }
 
@@ -27,10 +30,10 @@ type series struct{ library, prefix string }
 // Add takes in a need. Of equal ones the first stays, unless it names no symbol.
 func (s *Set) Add(need Need) {
 	prefix, number := split(need.Version)
-	key := series{need.Library, prefix}
-	if prefix == "GLIBC_" && !strings.HasPrefix(need.Library, "libgcc") {
-		key.library = "libc" // glibc's libraries come as one
+	if strings.HasPrefix(prefix, "GLIBC_") && !strings.HasPrefix(need.Library, "libgcc") {
+		need.Library = glibc
 	}
+	key := series{need.Library, prefix}
 	old, known := s.newest[key]
 	_, oldNumber := split(old.Version)
 	if order := slices.Compare(number, oldNumber); !known || order > 0 || order == 0 && old.Symbol == "" && need.Symbol != "" {
@@ -55,7 +58,7 @@ func (s *Set) Needs() []Need {
 
 func (s series) rank() int {
 	switch {
-	case strings.HasPrefix(s.prefix, "GLIBC_"):
+	case s.library == glibc:
 		return 0
 	case strings.HasPrefix(s.library, "libstdc++"):
 		return 1

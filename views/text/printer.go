@@ -71,9 +71,14 @@ func (p Printer) code(at trace.Location) string {
 // Rule names a step of the search, such as "RUNPATH of app". The owner is the
 // object whose RPATH or RUNPATH it was.
 func (p Printer) Rule(rule trace.Rule, owner trace.ObjectID) string {
+	if owner != 0 && (rule == trace.RuleRPath || rule == trace.RuleRunPath) {
+		return string(rule) + " of " + p.Object(owner)
+	}
+	return ruleName(rule)
+}
+
+func ruleName(rule trace.Rule) string {
 	switch rule {
-	case trace.RuleRPath, trace.RuleRunPath:
-		return string(rule) + when(owner != 0, " of "+p.Object(owner))
 	case trace.RulePath:
 		return "explicit path"
 	case trace.RuleCache:

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"ldtui/elf/elftest"
+	"ldtui/ptrace/rtld/rtldtest"
+	"ldtui/trace/libs"
+	"ldtui/trace/profile"
+)
+
+// loaderLog runs a case untraced under LD_DEBUG, and gives what all its processes logged.
+func loaderLog(t *testing.T, c elftest.Case, topics string) string {
+	t.Helper()
+	dir, cmd := t.TempDir(), c.Command()
+	cmd.Env = slices.Concat(rtldtest.BaseEnv, c.Env, []string{"LD_DEBUG=" + topics, "LD_DEBUG_OUTPUT=" + dir + "/log"})
+	must(t, cmd.Run())
+	files, err := filepath.Glob(dir + "/log.*")
+	must(t, err)
+	return elftest.Output(t, "cat", files...)
+}
+
+func TestLibs(t *testing.T) {
+	c := elftest.Build(t, "everyday")
+	path := recordTo(t, c)
+	t.Chdir(c.Dir)
+
+	t.Run("paths are those that the loader initialized", func(t *testing.T) {
+		var want []string
+		for _, m := range regexp.MustCompile(`calling init: (.+)`).FindAllStringSubmatch(loaderLog(t, c, "libs"), -1) {
+			want = append(want, strings.TrimSpace(elftest.Output(t, "realpath", m[1])))
+		}
+		got := strings.Fields(answer(t, 0, "libs", "--paths", path))
+		if want = slices.Compact(slices.Sorted(slices.Values(want))); !slices.Equal(slices.Sorted(slices.Values(got)), want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+	t.Run("who asked", func(t *testing.T) {
+		mentions(t, answer(t, 0, "libs", path),
+			"libreal.so.1.0\n    needed by app as libused.so and libalias.so, found by RUNPATH of app",
+			"outside/plugin.so\n    dlopen by libhost.so", "the loader of app")
+	})
+	t.Run("the oldest glibc is the newest that readelf lists", func(t *testing.T) {
+		var got libs.Answer
+		must(t, json.Unmarshal([]byte(answer(t, 0, "libs", "--json", path)), &got))
+		newest := elftest.Output(t, "sh", "-c", `readelf -V app/bin/app app/lib/* outside/* | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1`)
+		need := got.Oldest[0]
+		if need.Version != strings.TrimSpace(newest) {
+			t.Errorf("got %+v, want %s", got.Oldest, newest)
+		}
+		mentions(t, elftest.Output(t, "readelf", "-W", "--dyn-syms", need.File), " "+need.Symbol+"@"+need.Version)
+	})
+	t.Run("only under", func(t *testing.T) {
+		must(t, os.Symlink("app", "link"))
+		system := []string{"libs", path, "--paths", "--only-under", "/lib", "--only-under", "/usr/lib/", "--only-under", "link"}
+		if got := answer(t, 1, append(system, "--only-under", "out")...); got != c.Path("outside/plugin.so")+"\n" {
+			t.Errorf("outside are %q", got)
+		}
+		answer(t, 0, append(system, "--only-under", "./outside")...)
+		answer(t, statusTrouble, append(system, "--only-under", "")...)
+	})
+}
+
+func TestProfile(t *testing.T) {
+	c := elftest.Build(t, "everyday")
+	path := recordTo(t, c)
+	var got struct{ Sections []profile.Section }
+	must(t, json.Unmarshal([]byte(answer(t, 0, "profile", "--json", path)), &got))
+	costs := map[string]profile.Cost{}
+	failedOpens := 0
+	for _, s := range got.Sections {
+		for _, cost := range s.Costs {
+			costs[string(s.Kind)+" "+filepath.Base(cost.Name)] = cost
+		}
+		if s.Kind == profile.Search {
+			failedOpens = s.Count
+		}
+	}
+
+	// The plugin sleeps inside its host's initializer, and that must count once.
+	if slow, host := costs["init slow_plugin"], costs["init open_plugin"]; slow.Time < 300*time.Millisecond || host.Count != 1 {
+		t.Errorf("the initializers cost %+v and %+v", slow, host)
+	}
+	tr := rtldtest.Record(t, c)
+	var p profile.Profile
+	for _, s := range tr.Programs() {
+		p.Add(s)
+	}
+	if whole := tr.Events()[tr.Len()-1].Time; p.Times.Total() > whole {
+		t.Errorf("loading took %v of a run of %v", p.Times.Total(), whole)
+	}
+
+	log := loaderLog(t, c, "libs")
+	if want := strings.Count(log, "trying file="+c.Path("empty1/")); costs["search empty1"].Count != want || failedOpens < 2*want {
+		t.Errorf("the loader tried empty1 %d times; got %+v, of %d", want, costs["search empty1"], failedOpens)
+	}
+	mentions(t, costs["search empty1"].Advice, "2 folders", "LD_LIBRARY_PATH")
+	if _, used := costs["unused libreal.so.1.0"]; used || costs["unused libidle.so"].Detail != "needed by app" {
+		t.Errorf("only libidle.so is unused: %+v", costs)
+	}
+
+	screen := answer(t, 0, "profile", path)
+	mentions(t, screen, "slow_plugin  in plugin.so", "█", "Searching", "Relocation", "Never used")
+	lines := strings.Split(screen, "\n")
+	if len(lines) > 24 || slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > 80 }) {
+		t.Errorf("it does not fit 80×24:\n%s", screen)
+	}
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"ldtui/trace/libs"
+	"ldtui/trace/words"
+	"ldtui/views/text"
+)
+
+func newLibsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "libs [--json | --paths] [--only-under DIR]... {TRACE | -- PROGRAM [ARG...]}",
+		Short: "List the libraries that a run really loaded",
+		Long: `List every library of a run, with those that dlopen and child processes loaded:
+its real path, who asked for it, and the rule that found it, which is inferred.
+
+The list ends with the oldest glibc, libstdc++ and other versioned system
+libraries that the run's own files can live with, and what forces each.
+
+With --only-under, only the libraries from elsewhere are listed, and the exit
+status is 1 if there are any. The system's libraries count too.`,
+		Example: `  ldtui libs -- ./app
+  ldtui libs --paths run.ldtrace | xargs -d '\n' cp -t bundle
+  ldtui libs --only-under app --only-under /usr/lib -- app/bin/app`,
+	}
+	asJSON := cmd.Flags().Bool("json", false, "print one JSON object")
+	asPaths := cmd.Flags().Bool("paths", false, "print one real path to a line")
+	allowed := cmd.Flags().StringArray("only-under", nil, "fail unless every library is under `DIR` (repeatable)")
+	cmd.MarkFlagsMutuallyExclusive("json", "paths")
+	_ = cmd.MarkFlagDirname("only-under") // the flag exists
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		folders, err := realFolders(*allowed)
+		if err != nil {
+			return err
+		}
+		var inventory libs.Inventory
+		t, err := openTrace(args[0])
+		if err != nil {
+			return err
+		}
+		for _, s := range t.Programs() {
+			inventory.Add(s)
+		}
+		listed := inventory.Outside(folders)
+		switch out := cmd.OutOrStdout(); {
+		case *asJSON:
+			err = text.WriteJSON(out, inventory.Answer(folders))
+		case *asPaths:
+			err = writePaths(out, listed)
+		case len(folders) > 0:
+			_, err = io.WriteString(out, text.Libraries(listed))
+		default:
+			_, err = fmt.Fprintf(out, "%s%s.\n\n%s",
+				text.Libraries(listed), words.Count(len(listed), "library"), text.OldestVersions(inventory.Oldest()))
+		}
+		if unseen := inventory.Unseen.Names; len(unseen) > 0 {
+			fmt.Fprintf(os.Stderr, "ldtui: the list may be short: %s\n", text.Safe(words.List(unseen)))
+		}
+		if err == nil {
+			err = troubleIfSpoilt(t)
+		}
+		if err == nil && len(folders) > 0 && len(listed) > 0 {
+			return exitError{1, fmt.Errorf("%s came from outside %s", words.Count(len(listed), "library"), text.Safe(words.List(*allowed)))}
+		}
+		return err
+	}
+	return cmd
+}
+
+// realFolders gives each folder's absolute name, and where its links lead if it is on this machine.
+func realFolders(folders []string) (resolved []string, err error) {
+	for _, folder := range folders {
+		if folder == "" {
+			return nil, errors.New("--only-under needs a folder, and was given an empty name")
+		}
+		// Links go first: in link/.. the dots lead back from the link's target.
+		if target, err := filepath.EvalSymlinks(folder); err == nil {
+			folder = target
+		}
+		if !filepath.IsAbs(folder) {
+			here, err := syscall.Getwd() // unlike os.Getwd, it has no links
+			if err != nil {
+				return nil, fmt.Errorf("--only-under %s is relative, and the current folder is unknown: %w", text.Safe(folder), err)
+			}
+			folder = filepath.Join(here, folder)
+		}
+		resolved = append(resolved, filepath.Clean(folder))
+	}
+	return resolved, nil
+}
+
+// writePaths keeps a path's bytes for the command that reads it, unless they could act on a terminal or split the line.
+func writePaths(out io.Writer, list []*libs.Library) error {
+	var lines strings.Builder
+	for _, l := range list {
+		switch {
+		case strings.HasPrefix(l.Path, "/memfd:"):
+			fmt.Fprintf(os.Stderr, "ldtui: left out %s, which was never a file\n", text.Safe(l.Path))
+		case strings.ContainsFunc(l.Path, unicode.IsControl) || terminalWidth(out) > 0:
+			lines.WriteString(text.Safe(l.Path) + "\n")
+		default:
+			lines.WriteString(l.Path + "\n")
+		}
+	}
+	_, err := io.WriteString(out, lines.String())
+	return err
+}

@@ -1,0 +1,126 @@
+// Package libs lists the libraries that a run loaded, and the oldest system
+// libraries that its own files can live with.
+//
+// Its strings hold names from the trace as they are, so they must be made safe
+// before they are printed.
+package libs
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/elf/oldest"
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
+
+// Library is one real file, as it was first loaded.
+type Library struct {
+	Path    string       `json:"path"`  // with no symbolic link and no ".."
+	Names   []string     `json:"names"` // that requests used for it
+	By      string       `json:"by"`    // the file that asked first
+	Reason  trace.Reason `json:"reason"`
+	Rule    trace.Rule   `json:"rule"`                 // inferred; empty when no search was seen
+	Owner   string       `json:"rule_owner,omitempty"` // whose RPATH or RUNPATH that is
+	Program string       `json:"program"`
+	Seq     int          `json:"seq"`
+}
+
+// ReasonInterpreter is why the loader itself is there: the program's PT_INTERP names it.
+const ReasonInterpreter trace.Reason = "interpreter"
+
+// Inventory gathers the libraries of a run, one program at a time. The zero value is empty.
+type Inventory struct {
+	Libraries []*Library // in the order of loading
+	Unseen    words.Set  // why the list may be short
+
+	byPath       map[string]*Library
+	requirements requirements
+}
+
+// Add takes in the last state of a program.
+func (inv *Inventory) Add(s trace.State) {
+	for e, load := range trace.Own[*trace.Load](s) {
+		inv.requirements.add(s, load)
+		if load.Role == trace.RoleLibrary || load.Role == trace.RoleLoader {
+			inv.library(s, e.Seq, load).addName(load.Name)
+		}
+	}
+	for _, reuse := range trace.Own[*trace.Reuse](s) {
+		if l := inv.byPath[realPath(s, reuse.Object)]; l != nil {
+			l.addName(reuse.Name)
+		}
+	}
+	for _, detach := range trace.Own[*trace.Detach](s) {
+		inv.Unseen.Add("a process was let go, as " + detach.Reason)
+	}
+	for _, gap := range trace.Own[*trace.Gap](s) {
+		inv.Unseen.Add("ldtui could not see " + gap.What)
+	}
+}
+
+func (inv *Inventory) library(s trace.State, seq int, load *trace.Load) *Library {
+	if l := inv.byPath[load.RealPath()]; l != nil {
+		return l
+	}
+	program := realPath(s, s.Program())
+	l := &Library{Path: load.RealPath(), Names: []string{}, By: realPath(s, load.By), Reason: load.Reason, Program: program, Seq: seq}
+	if load.Role == trace.RoleLoader {
+		l.By, l.Reason = program, ReasonInterpreter
+		l.addName(load.Path)
+	}
+	if lookup, _ := s.Lookup(seq); lookup.Winner != nil {
+		l.Rule, l.Owner = lookup.Winner.Rule, realPath(s, lookup.Winner.Owner)
+	}
+	if inv.byPath == nil {
+		inv.byPath = map[string]*Library{}
+	}
+	at, _ := slices.BinarySearchFunc(inv.Libraries, seq, func(l *Library, seq int) int { return cmp.Compare(l.Seq, seq) })
+	inv.byPath[l.Path], inv.Libraries = l, slices.Insert(inv.Libraries, at, l)
+	return l
+}
+
+func (l *Library) addName(name string) {
+	if name != "" && !slices.Contains(l.Names, name) {
+		l.Names = append(l.Names, name)
+	}
+}
+
+func realPath(s trace.State, id trace.ObjectID) string {
+	if load := s.Trace().LoadOf(id); load != nil {
+		return load.RealPath()
+	}
+	return ""
+}
+
+// Oldest gives the oldest version of each system library that the run's own files can live
+// with. Those are the files outside the distribution's folders, or if there are none, the programs.
+func (inv *Inventory) Oldest() []oldest.Need { return inv.requirements.oldest() }
+
+// Answer is all that is known of a run's libraries, as JSON has it.
+type Answer struct {
+	Libraries []*Library    `json:"libraries"`
+	Outside   []*Library    `json:"outside,omitzero"` // set when folders were given
+	Oldest    []oldest.Need `json:"oldest"`
+	Unseen    []string      `json:"unseen,omitempty"`
+}
+
+// Answer sums the inventory up. The folders are as for [Inventory.Outside].
+func (inv *Inventory) Answer(folders []string) Answer {
+	a := Answer{Libraries: append([]*Library{}, inv.Libraries...), Oldest: inv.Oldest(), Unseen: inv.Unseen.Names}
+	if len(folders) > 0 {
+		a.Outside = append([]*Library{}, inv.Outside(folders)...)
+	}
+	return a
+}
+
+// Outside lists the libraries that are under none of some absolute, clean folders.
+func (inv *Inventory) Outside(folders []string) []*Library {
+	return slices.DeleteFunc(slices.Clone(inv.Libraries), func(l *Library) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool {
+			return strings.HasPrefix(path.Clean(l.Path), strings.TrimSuffix(folder, "/")+"/")
+		})
+	})
+}
