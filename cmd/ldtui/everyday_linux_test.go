@@ -115,3 +115,27 @@ func TestProfile(t *testing.T) {
 		t.Errorf("it does not fit 80×24:\n%s", screen)
 	}
 }
+
+func TestTheAttachmentHidesHomeFoldersAndLosesNothing(t *testing.T) {
+	c := elftest.Build(t, "everyday")
+	path, attachment := recordTo(t, c), filepath.Join(t.TempDir(), "bug.ldtrace.gz")
+	for range 2 {
+		answer(t, 0, "report", "--attach", attachment, path)
+	}
+	unpacked := filepath.Join(t.TempDir(), "unpacked")
+	must(t, os.WriteFile(unpacked, []byte(elftest.Output(t, "gzip", "-dc", attachment)), 0o600))
+	want := strings.ReplaceAll(answer(t, 0, "dump", "--json", path), c.Dir, "~")
+	if got := answer(t, 0, "dump", "--json", unpacked); got[strings.Index(got, "\n"):] != want[strings.Index(want, "\n"):] ||
+		strings.Contains(got, c.Dir) {
+		t.Errorf("the copy differs in more than its home folder:\n%s", got)
+	}
+
+	other := filepath.Join(t.TempDir(), "notes.gz")
+	must(t, os.WriteFile(other, []byte("mine"), 0o600))
+	answer(t, statusTrouble, "report", "--attach", other, path)
+	answer(t, statusTrouble, "report", "--attach", attachment, attachment)
+	answer(t, statusTrouble, "report", "--attach", path, path)
+	if kept, _ := os.ReadFile(other); string(kept) != "mine" {
+		t.Errorf("another file now holds %q", kept)
+	}
+}

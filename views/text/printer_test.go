@@ -79,7 +79,7 @@ func TestHostileTracesStayText(t *testing.T) {
 			t.Fatalf("it differs from itself: %v", found)
 		}
 		documents.WriteString(Differences("a", "b", diff.Compare(p.Trace, hostile(t).Trace)))
-		documents.WriteString(p.Report(explain.Findings(p.Trace), ""))
+		documents.WriteString(p.Report(explain.Findings(p.Trace), nil))
 		for line := range strings.SplitSeq(documents.String(), "\n") {
 			if !printable(line) {
 				t.Fatalf("%q", line)

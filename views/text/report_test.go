@@ -10,18 +10,16 @@ import (
 	"ldtui/trace/explain"
 )
 
-func TestHomesAreHidden(t *testing.T) {
-	r := report{homes: []string{"/srv/ann smith/", "", "/"}}
-	for in, want := range map[string]string{
-		"/home/bob/lib/a.so":                  "~/lib/a.so",
-		"PATH=/srv/ann smith/x:/root:/rootfs": "PATH=~/x:~:/rootfs",
-		"link with -L/Users/c.d/lib":          "link with -L~/lib",
-		"it is in /var/home/eve.":             "it is in ~.",
-		"/opt/home/bob /srv/ann smithy /":     "/opt/home/bob /srv/ann smithy /",
-	} {
-		if got := r.hideHomes(in); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
+func TestNotesLeaveTheirRoomToTheTree(t *testing.T) {
+	events := []trace.Data{&trace.Exec{Path: "/app"}}
+	for id := range trace.ObjectID(600) {
+		events = append(events, &trace.Load{Object: id + 1, By: min(id, 1), Path: fmt.Sprintf("/usr/lib/x86_64-linux-gnu/%040d.so", id)})
+	}
+	note := explain.Finding{Severity: explain.Note, Summary: "a note", Evidence: make([]explain.Evidence, 20)}
+	got := printer(events...).Report(slices.Repeat([]explain.Finding{note}, 100), nil)
+	findings, tree, _ := strings.Cut(got[strings.Index(got, "### Findings"):], "### Library tree")
+	if strings.Count(findings, "\n") > 20 || !strings.Contains(tree, "0599.so") || strings.Contains(tree, "more lines") {
+		t.Errorf("the notes are long, or the tree is cut:\n%s", findings)
 	}
 }
 
@@ -35,7 +33,7 @@ func TestReportFitsAndHoldsNamesAsText(t *testing.T) {
 		Kind: explain.LoadFailed, Severity: explain.Error, PID: 1, Summary: name, Fix: name,
 		Evidence: slices.Repeat([]explain.Evidence{{Text: name}}, 50),
 	}
-	got := printer(events...).Report(slices.Repeat([]explain.Finding{finding}, 100), "")
+	got := printer(events...).Report(slices.Repeat([]explain.Finding{finding}, 100), nil)
 
 	if len(got) > 65_536 || strings.Contains(got, "bob") {
 		t.Errorf("%d bytes, home shown: %t", len(got), strings.Contains(got, "bob"))
