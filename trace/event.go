@@ -22,6 +22,17 @@ type Header struct {
 	Home string
 }
 
+func (d *Header) fields(v visitor) {
+	v.text("ldtui", &d.Ldtui)
+	v.text("kernel", &d.Kernel)
+	v.text("machine", &d.Machine)
+	v.text("distribution", &d.Distribution)
+	instant(v, "started", &d.Started)
+	v.text("bind", &d.Bind)
+	boolean(v, "attached", &d.Attached)
+	v.text("home", &d.Home)
+}
+
 // Event is one thing that happened in one thread.
 type Event struct {
 	Seq      int           // position in the trace, from 0
@@ -42,6 +53,10 @@ type Unrecognized struct {
 	Code int // its kind in the file
 }
 
+func (d *Unrecognized) fields(v visitor) {
+	number(v, "code", asSigned, &d.Code)
+}
+
 // ObjectID names one loading of one ELF file. IDs count from 1 and are unique
 // in a trace; a forked child shares those it inherited. Zero means no object.
 type ObjectID uint32
@@ -52,4 +67,11 @@ type Location struct {
 	Object   ObjectID // may have been unloaded since
 	Function string   // mangled; empty when no symbol covers Addr
 	Offset   uint64   // from Function, or else from the object's base
+}
+
+func (d *Location) fields(v visitor) {
+	number(v, "addr", asAddress, &d.Addr)
+	number(v, "object", asObject, &d.Object)
+	v.text("function", &d.Function)
+	number(v, "offset", asUnsigned, &d.Offset)
 }

@@ -22,6 +22,21 @@ type Relocate struct {
 	Unbound  []Slot // its lazy slots, by address
 }
 
+func (d *Relocate) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	number(v, "duration", asDuration, &d.Duration)
+	boolean(v, "partial", &d.Partial)
+	boolean(v, "found", &d.Found)
+	boolean(v, "lazy", &d.Lazy)
+	v.text("why", &d.Why)
+	list(v, "scopes", &d.Scopes, objectItem)
+	number(v, "relative", asSigned, &d.Relative)
+	boolean(v, "static_tls", &d.StaticTLS)
+	number(v, "plt0", asAddress, &d.PLT0)
+	number(v, "resolver", asAddress, &d.Resolver)
+	list(v, "unbound", &d.Unbound, (*Slot).fields)
+}
+
 // Slot is a lazy GOT slot before its first call.
 type Slot struct {
 	Addr    uint64
@@ -29,6 +44,14 @@ type Slot struct {
 	Version string
 	Value   uint64 // the way into the resolver
 	Stub    uint64 // the PLT entry that callers use
+}
+
+func (d *Slot) fields(v visitor) {
+	number(v, "addr", asAddress, &d.Addr)
+	v.text("symbol", &d.Symbol)
+	v.text("version", &d.Version)
+	number(v, "value", asAddress, &d.Value)
+	number(v, "stub", asAddress, &d.Stub)
 }
 
 // Bind is one relocation that names a symbol, when it is resolved.
@@ -44,6 +67,20 @@ type Bind struct {
 	Stub    uint64    // the PLT entry that jumps through Slot; zero when there is none
 	Caller  *Location // of a lazy binding
 	Flags   BindFlags
+}
+
+func (d *Bind) fields(v visitor) {
+	number(v, "from", asObject, &d.From)
+	number(v, "to", asObject, &d.To)
+	v.text("symbol", &d.Symbol)
+	v.text("version", &d.Version)
+	v.text("type", &d.Type)
+	number(v, "slot", asAddress, &d.Slot)
+	number(v, "old", asAddress, &d.Old)
+	number(v, "value", asAddress, &d.Value)
+	number(v, "stub", asAddress, &d.Stub)
+	optionalLocation(v, "caller", &d.Caller)
+	number(v, "flags", asBindFlags, &d.Flags)
 }
 
 // BindFlags are the yes-or-no facts of a binding.

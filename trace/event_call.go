@@ -7,9 +7,17 @@ type Init struct {
 	Object ObjectID
 }
 
+func (d *Init) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+}
+
 // Fini precedes the first finalizer of an object.
 type Fini struct {
 	Object ObjectID
+}
+
+func (d *Fini) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
 }
 
 // Routine is the entry to one initializer or finalizer.
@@ -21,12 +29,27 @@ type Routine struct {
 	Open   bool // this loader hides the return, so no Return follows
 }
 
+func (d *Routine) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	boolean(v, "fini", &d.Fini)
+	v.text("source", &d.Source)
+	v.location("at", &d.At)
+	boolean(v, "open", &d.Open)
+}
+
 // Return ends the thread's innermost [Routine].
 type Return struct {
 	Object   ObjectID
 	Fini     bool
 	At       Location // the routine's
 	Duration time.Duration
+}
+
+func (d *Return) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	boolean(v, "fini", &d.Fini)
+	v.location("at", &d.At)
+	number(v, "duration", asDuration, &d.Duration)
 }
 
 // Enter is the entry to dlopen, dlmopen or dlclose. The thread's events up to
@@ -38,6 +61,15 @@ type Enter struct {
 	Object ObjectID // what dlclose was given
 	Caller Location
 	Stack  Stack
+}
+
+func (d *Enter) fields(v visitor) {
+	v.text("func", &d.Func)
+	v.text("name", &d.Name)
+	number(v, "flags", asOpenFlags, &d.Flags)
+	number(v, "object", asObject, &d.Object)
+	v.location("caller", &d.Caller)
+	d.Stack.fields(v)
 }
 
 // OpenFlags is the mode argument of dlopen.
@@ -73,6 +105,21 @@ type Dlopen struct {
 	Stack     Stack
 }
 
+func (d *Dlopen) fields(v visitor) {
+	v.text("func", &d.Func)
+	v.text("name", &d.Name)
+	number(v, "flags", asOpenFlags, &d.Flags)
+	boolean(v, "made_lazy", &d.MadeLazy)
+	number(v, "namespace", asSigned, &d.Namespace)
+	v.location("caller", &d.Caller)
+	number(v, "handle", asAddress, &d.Handle)
+	number(v, "object", asObject, &d.Object)
+	number(v, "open_count", asSigned, &d.OpenCount)
+	v.text("error", &d.Error)
+	number(v, "duration", asDuration, &d.Duration)
+	d.Stack.fields(v)
+}
+
 // Dlsym is the return from dlsym or dlvsym.
 type Dlsym struct {
 	Symbol   string
@@ -87,6 +134,19 @@ type Dlsym struct {
 	Stack    Stack // only when Error is set
 }
 
+func (d *Dlsym) fields(v visitor) {
+	v.text("symbol", &d.Symbol)
+	v.text("version", &d.Version)
+	v.text("pseudo", &d.Pseudo)
+	number(v, "object", asObject, &d.Object)
+	v.location("caller", &d.Caller)
+	number(v, "value", asAddress, &d.Value)
+	number(v, "provider", asObject, &d.Provider)
+	v.text("error", &d.Error)
+	number(v, "duration", asDuration, &d.Duration)
+	d.Stack.fields(v)
+}
+
 // Dlclose is the return from dlclose.
 type Dlclose struct {
 	Object    ObjectID
@@ -99,10 +159,26 @@ type Dlclose struct {
 	Stack     Stack
 }
 
+func (d *Dlclose) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	v.text("name", &d.Name)
+	v.location("caller", &d.Caller)
+	number(v, "open_count", asSigned, &d.OpenCount)
+	boolean(v, "unloaded", &d.Unloaded)
+	v.text("error", &d.Error)
+	number(v, "duration", asDuration, &d.Duration)
+	d.Stack.fields(v)
+}
+
 // Dlerror is the return from dlerror.
 type Dlerror struct {
 	Caller  Location
 	Message string // empty for NULL
+}
+
+func (d *Dlerror) fields(v visitor) {
+	v.location("caller", &d.Caller)
+	v.text("message", &d.Message)
 }
 
 // Message is a warning or a fatal error that the loader printed.
@@ -110,9 +186,18 @@ type Message struct {
 	Text string // without the program's name before it or the newline after
 }
 
+func (d *Message) fields(v visitor) {
+	v.text("text", &d.Text)
+}
+
 // ThreadDestructor is an object's first registration of a thread_local
 // destructor in a thread. It pins the object until the thread ends.
 type ThreadDestructor struct {
 	Object ObjectID
 	At     Location
+}
+
+func (d *ThreadDestructor) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	v.location("at", &d.At)
 }

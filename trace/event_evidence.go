@@ -12,6 +12,11 @@ type Duplicates struct {
 	Symbols []Definition
 }
 
+func (d *Duplicates) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	list(v, "symbols", &d.Symbols, (*Definition).fields)
+}
+
 // Definition is one exported symbol.
 type Definition struct {
 	Symbol  string
@@ -20,6 +25,15 @@ type Definition struct {
 	Data    bool // a variable, not a function
 	Weak    bool // weak or GNU_UNIQUE: written to be merged, as C++ inline code is
 	Hidden  bool // only a reference that names Version gets it
+}
+
+func (d *Definition) fields(v visitor) {
+	v.text("symbol", &d.Symbol)
+	v.text("version", &d.Version)
+	number(v, "size", asUnsigned, &d.Size)
+	boolean(v, "data", &d.Data)
+	boolean(v, "weak", &d.Weak)
+	boolean(v, "hidden", &d.Hidden)
 }
 
 // Rival is another file that could have met the request which Object met.
@@ -34,6 +48,17 @@ type Rival struct {
 	Defines []string // symbol versions
 }
 
+func (d *Rival) fields(v visitor) {
+	v.text("name", &d.Name)
+	number(v, "by", asObject, &d.By)
+	number(v, "object", asObject, &d.Object)
+	d.Place.fields(v)
+	boolean(v, "same", &d.Same)
+	v.text("build_id", &d.BuildID)
+	list(v, "defines", &d.Defines, textItem)
+	boolean(v, "reused", &d.Reused)
+}
+
 // Place is a file, and how a search could reach it.
 type Place struct {
 	Path     string
@@ -42,12 +67,27 @@ type Place struct {
 	Owner    ObjectID // whose RPATH or RUNPATH that is
 }
 
+// A Place is spelled out inside other records, so a field added here would renumber theirs.
+func (d *Place) fields(v visitor) {
+	v.text("path", &d.Path)
+	boolean(v, "searched", &d.Searched)
+	v.text("rule", (*string)(&d.Rule))
+	number(v, "owner", asObject, &d.Owner)
+}
+
 // Unmet is a request that no file met, with the files that came close.
 type Unmet struct {
 	Name     string
 	By       ObjectID
 	Inferred bool // the loader gave up before it came to this request
 	Near     []NearMiss
+}
+
+func (d *Unmet) fields(v visitor) {
+	v.text("name", &d.Name)
+	number(v, "by", asObject, &d.By)
+	boolean(v, "inferred", &d.Inferred)
+	list(v, "near", &d.Near, (*NearMiss).fields)
 }
 
 // Likeness is how a file's name relates to the one asked for.
@@ -70,6 +110,12 @@ type NearMiss struct {
 	Target   string // of a dangling link
 }
 
+func (d *NearMiss) fields(v visitor) {
+	d.Place.fields(v)
+	v.text("likeness", (*string)(&d.Likeness))
+	v.text("target", &d.Target)
+}
+
 // Flaw is why a file cannot be loaded or run.
 type Flaw string
 
@@ -90,6 +136,12 @@ type BadFile struct {
 	Detail string // completes "it is …"
 }
 
+func (d *BadFile) fields(v visitor) {
+	v.text("path", &d.Path)
+	v.text("flaw", (*string)(&d.Flaw))
+	v.text("detail", &d.Detail)
+}
+
 // Undefined lists the symbols that an object needs and its scope lacks. The
 // loader names only the first. For a failed dlsym it holds that one symbol, and
 // Object is the caller.
@@ -100,11 +152,24 @@ type Undefined struct {
 	More    int // symbols left out of a long list
 }
 
+func (d *Undefined) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	boolean(v, "dlsym", &d.Dlsym)
+	list(v, "symbols", &d.Symbols, (*Missing).fields)
+	number(v, "more", asSigned, &d.More)
+}
+
 // Missing is a symbol that a look-up cannot find.
 type Missing struct {
 	Symbol  string
 	Version string
 	Leads   []Lead // likeliest first
+}
+
+func (d *Missing) fields(v visitor) {
+	v.text("symbol", &d.Symbol)
+	v.text("version", &d.Version)
+	list(v, "leads", &d.Leads, (*Lead).fields)
 }
 
 // Cause is why a definition does not meet a reference.
@@ -132,6 +197,14 @@ type Lead struct {
 	Version string
 }
 
+func (d *Lead) fields(v visitor) {
+	v.text("cause", (*string)(&d.Cause))
+	v.text("path", &d.Path)
+	number(v, "object", asObject, &d.Object)
+	v.text("symbol", &d.Symbol)
+	v.text("version", &d.Version)
+}
+
 // Interpreter is the interpreter that a failed exec could not start.
 type Interpreter struct {
 	File    string // the program or script that names it
@@ -143,6 +216,16 @@ type Interpreter struct {
 	Target  string // of Path, when that is a dangling link
 }
 
+func (d *Interpreter) fields(v visitor) {
+	v.text("file", &d.File)
+	v.text("path", &d.Path)
+	boolean(v, "script", &d.Script)
+	boolean(v, "via_env", &d.ViaEnv)
+	v.text("machine", &d.Machine)
+	v.text("similar", &d.Similar)
+	v.text("target", &d.Target)
+}
+
 // Unused lists the libraries in an object's DT_NEEDED that define none of the
 // symbols it refers to. A trace has it once for a file, and not for the system's
 // libraries that others need.
@@ -151,5 +234,7 @@ type Unused struct {
 	Libraries []ObjectID
 }
 
-// IsEvidence reports whether an event is one of those in this file.
-func IsEvidence(data Data) bool { return KindDuplicates <= data.Kind() && data.Kind() <= KindUnused }
+func (d *Unused) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	list(v, "libraries", &d.Libraries, objectItem)
+}

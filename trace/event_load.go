@@ -21,6 +21,13 @@ type Request struct {
 	Inferred bool // worked out from the files tried, on a loader that hides it
 }
 
+func (d *Request) fields(v visitor) {
+	v.text("name", &d.Name)
+	number(v, "by", asObject, &d.By)
+	v.text("reason", (*string)(&d.Reason))
+	boolean(v, "inferred", &d.Inferred)
+}
+
 // Rule is the step of the search that produced a path.
 type Rule string
 
@@ -59,6 +66,16 @@ type Search struct {
 	Detail string // the error, or what a rejected file really is
 }
 
+func (d *Search) fields(v visitor) {
+	v.text("name", &d.Name)
+	number(v, "by", asObject, &d.By)
+	v.text("path", &d.Path)
+	v.text("rule", (*string)(&d.Rule))
+	number(v, "owner", asObject, &d.Owner)
+	v.text("result", (*string)(&d.Result))
+	v.text("detail", &d.Detail)
+}
+
 // Reuse is a request met by an object that was already loaded. It stands alone
 // when the name matched, and ends a [Request] when the file did.
 type Reuse struct {
@@ -67,6 +84,14 @@ type Reuse struct {
 	Reason   Reason
 	Object   ObjectID
 	Inferred bool
+}
+
+func (d *Reuse) fields(v visitor) {
+	v.text("name", &d.Name)
+	number(v, "by", asObject, &d.By)
+	v.text("reason", (*string)(&d.Reason))
+	number(v, "object", asObject, &d.Object)
+	boolean(v, "inferred", &d.Inferred)
 }
 
 // Role is an object's part in its process.
@@ -112,6 +137,35 @@ type Load struct {
 	Requires []VersionNeed
 }
 
+func (d *Load) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	v.text("role", (*string)(&d.Role))
+	v.text("path", &d.Path)
+	list(v, "links", &d.Links, textItem)
+	v.text("name", &d.Name)
+	number(v, "by", asObject, &d.By)
+	v.text("reason", (*string)(&d.Reason))
+	boolean(v, "found", &d.Found)
+	number(v, "base", asAddress, &d.Base)
+	number(v, "start", asAddress, &d.Start)
+	number(v, "end", asAddress, &d.End)
+	number(v, "namespace", asSigned, &d.Namespace)
+	list(v, "segments", &d.Segments, (*Segment).fields)
+	number(v, "relro_start", asAddress, &d.RelroStart)
+	number(v, "relro_end", asAddress, &d.RelroEnd)
+	v.text("build_id", &d.BuildID)
+	number(v, "file_size", asUnsigned, &d.FileSize)
+	v.text("soname", &d.Soname)
+	list(v, "needed", &d.Needed, textItem)
+	v.text("rpath", &d.RPath)
+	v.text("runpath", &d.RunPath)
+	list(v, "flags", &d.Flags, textItem)
+	number(v, "tls_size", asUnsigned, &d.TLSSize)
+	list(v, "defines", &d.Defines, textItem)
+	list(v, "requires", &d.Requires, (*VersionNeed).fields)
+	v.text("linker_name", &d.LinkerName)
+}
+
 // RealPath is the file itself, behind any symbolic links.
 func (l *Load) RealPath() string {
 	if len(l.Links) > 0 {
@@ -128,15 +182,33 @@ type Segment struct {
 	Sections         []string // empty without section headers
 }
 
+func (d *Segment) fields(v visitor) {
+	number(v, "addr", asAddress, &d.Addr)
+	number(v, "size", asUnsigned, &d.Size)
+	number(v, "offset", asUnsigned, &d.Offset)
+	number(v, "file_size", asUnsigned, &d.FileSize)
+	number(v, "prot", asProt, &d.Prot)
+	list(v, "sections", &d.Sections, textItem)
+}
+
 // VersionNeed lists the symbol versions that an object requires of a library.
 type VersionNeed struct {
 	Library  string
 	Versions []string
 }
 
+func (d *VersionNeed) fields(v visitor) {
+	v.text("library", &d.Library)
+	list(v, "versions", &d.Versions, textItem)
+}
+
 // Unload follows the [Munmap] that removed an object.
 type Unload struct {
 	Object ObjectID
+}
+
+func (d *Unload) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
 }
 
 // Scope is an object's search list, when it is made and whenever it changes.
@@ -145,4 +217,10 @@ type Scope struct {
 	Owner    ObjectID
 	Members  []ObjectID // in look-up order
 	Inferred bool
+}
+
+func (d *Scope) fields(v visitor) {
+	number(v, "owner", asObject, &d.Owner)
+	list(v, "members", &d.Members, objectItem)
+	boolean(v, "inferred", &d.Inferred)
 }

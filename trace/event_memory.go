@@ -41,6 +41,20 @@ type Mmap struct {
 	Errno      string // set when the call failed and mapped nothing
 }
 
+func (d *Mmap) fields(v visitor) {
+	number(v, "addr", asAddress, &d.Addr)
+	number(v, "size", asUnsigned, &d.Size)
+	number(v, "prot", asProt, &d.Prot)
+	number(v, "flags", asMapFlags, &d.Flags)
+	v.text("path", &d.Path)
+	number(v, "offset", asUnsigned, &d.Offset)
+	v.text("label", &d.Label)
+	number(v, "object", asObject, &d.Object)
+	number(v, "segment", asSigned, &d.Segment)
+	v.text("by", (*string)(&d.By))
+	v.text("errno", &d.Errno)
+}
+
 // Mprotect is a change of permissions by the loader.
 type Mprotect struct {
 	Addr, Size uint64
@@ -51,16 +65,36 @@ type Mprotect struct {
 	Errno      string
 }
 
+func (d *Mprotect) fields(v visitor) {
+	number(v, "addr", asAddress, &d.Addr)
+	number(v, "size", asUnsigned, &d.Size)
+	number(v, "prot", asProt, &d.Prot)
+	number(v, "object", asObject, &d.Object)
+	number(v, "segment", asSigned, &d.Segment)
+	boolean(v, "relro", &d.Relro)
+	v.text("errno", &d.Errno)
+}
+
 // Munmap is a removal of mappings by the loader.
 type Munmap struct {
 	Addr, Size uint64
 	Object     ObjectID
 }
 
+func (d *Munmap) fields(v visitor) {
+	number(v, "addr", asAddress, &d.Addr)
+	number(v, "size", asUnsigned, &d.Size)
+	number(v, "object", asObject, &d.Object)
+}
+
 // Pages is the kernel's count of each object's resident memory. Reading it is
 // slow, so only a live run has it: at main, and when a dlopen returns.
 type Pages struct {
 	Ranges []PageRange
+}
+
+func (d *Pages) fields(v visitor) {
+	list(v, "ranges", &d.Ranges, (*PageRange).fields)
 }
 
 // PageRange is the resident part of one mapping, in bytes.
@@ -70,4 +104,13 @@ type PageRange struct {
 	Shared     uint64 // also mapped by another process
 	Clean      uint64 // from the file, mapped by this process alone
 	Private    uint64 // written, so this process has its own copy
+}
+
+func (d *PageRange) fields(v visitor) {
+	number(v, "addr", asAddress, &d.Addr)
+	number(v, "size", asUnsigned, &d.Size)
+	number(v, "object", asObject, &d.Object)
+	number(v, "shared", asUnsigned, &d.Shared)
+	number(v, "clean", asUnsigned, &d.Clean)
+	number(v, "private", asUnsigned, &d.Private)
 }

@@ -14,6 +14,17 @@ type Exec struct {
 	Found   bool     // the program was already running when ldtui attached
 }
 
+func (d *Exec) fields(v visitor) {
+	v.text("path", &d.Path)
+	v.text("script", &d.Script)
+	v.text("dir", &d.Dir)
+	v.text("machine", &d.Machine)
+	list(v, "env", &d.Env, textItem)
+	list(v, "args", &d.Args, textItem)
+	boolean(v, "secure", &d.Secure)
+	boolean(v, "found", &d.Found)
+}
+
 // Flavor is a family of loaders.
 type Flavor string
 
@@ -35,11 +46,24 @@ type Loader struct {
 	DefaultDirs []string // the folders that it searches last
 }
 
+func (d *Loader) fields(v visitor) {
+	v.text("flavor", (*string)(&d.Flavor))
+	v.text("version", &d.Version)
+	number(v, "object", asObject, &d.Object)
+	v.text("hooks", &d.Hooks)
+	list(v, "default_dirs", &d.DefaultDirs, textItem)
+}
+
 // ExecFailed is an exec that returned. It is the first event of a trace whose
 // program could not start.
 type ExecFailed struct {
 	Path  string
 	Errno string // such as "ENOENT"
+}
+
+func (d *ExecFailed) fields(v visitor) {
+	v.text("path", &d.Path)
+	v.text("errno", &d.Errno)
 }
 
 // Fork is reported by the parent, before any event of the child.
@@ -50,10 +74,20 @@ type Fork struct {
 	SharesMemory bool
 }
 
+func (d *Fork) fields(v visitor) {
+	number(v, "child", asSigned, &d.Child)
+	boolean(v, "shares_memory", &d.SharesMemory)
+}
+
 // Main is the entry to the program's main function.
 type Main struct {
 	At   Location
 	Held time.Duration // how long the process has waited for ldtui so far
+}
+
+func (d *Main) fields(v visitor) {
+	v.location("at", &d.At)
+	number(v, "held", asDuration, &d.Held)
 }
 
 // Exit ends a process.
@@ -61,6 +95,12 @@ type Exit struct {
 	Status int           // as a shell reports it: 128+n for signal n
 	Signal string        // such as "SIGSEGV"; empty for a normal exit
 	Held   time.Duration // how long the process waited for ldtui in all
+}
+
+func (d *Exit) fields(v visitor) {
+	number(v, "status", asSigned, &d.Status)
+	v.text("signal", &d.Signal)
+	number(v, "held", asDuration, &d.Held)
 }
 
 // Crash is a fault or an abort that ends the process, seen before its Exit.
@@ -76,6 +116,15 @@ type Crash struct {
 	Stack    Stack
 }
 
+func (d *Crash) fields(v visitor) {
+	v.text("signal", &d.Signal)
+	v.location("pc", &d.PC)
+	v.location("fault", &d.Fault)
+	list(v, "callers", &d.Callers, locationItem)
+	boolean(v, "overflow", &d.Overflow)
+	d.Stack.fields(v)
+}
+
 // Unfinished is an initializer, finalizer or dl* call that the thread was
 // still in when a signal ended the run. A thread's innermost comes first.
 type Unfinished struct {
@@ -86,10 +135,23 @@ type Unfinished struct {
 	Stack   Stack // the thread's, when the run ended
 }
 
+func (d *Unfinished) fields(v visitor) {
+	v.text("call", &d.Call)
+	v.text("name", &d.Name)
+	number(v, "object", asObject, &d.Object)
+	number(v, "elapsed", asDuration, &d.Elapsed)
+	d.Stack.fields(v)
+}
+
 // Detach ends the events of a process that runs on untraced.
 type Detach struct {
 	Reason string // a clause, such as "it outlived the program"
 	Early  bool   // it was let go while the run went on
+}
+
+func (d *Detach) fields(v visitor) {
+	v.text("reason", &d.Reason)
+	boolean(v, "early", &d.Early)
 }
 
 // Gap says what ldtui cannot see in this process.
@@ -98,10 +160,20 @@ type Gap struct {
 	Why  string // a clause
 }
 
+func (d *Gap) fields(v visitor) {
+	v.text("what", &d.What)
+	v.text("why", &d.Why)
+}
+
 // Output is what the program wrote. It is kept only with --keep-output.
 type Output struct {
 	FD   int // 1 or 2; 1 for a terminal
 	Text string
+}
+
+func (d *Output) fields(v visitor) {
+	number(v, "fd", asSigned, &d.FD)
+	v.text("text", &d.Text)
 }
 
 // StepRole is the part that an instruction plays in a call through a slot.
@@ -125,4 +197,13 @@ type Step struct {
 	Role   StepRole
 	Slot   uint64   // the slot being called through, when Role is set
 	Caller Location // where that call returns to
+}
+
+func (d *Step) fields(v visitor) {
+	v.location("at", &d.At)
+	v.text("code", &d.Code)
+	v.text("text", &d.Text)
+	v.text("role", (*string)(&d.Role))
+	number(v, "slot", asAddress, &d.Slot)
+	v.location("caller", &d.Caller)
 }

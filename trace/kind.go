@@ -50,54 +50,76 @@ const (
 	KindUnused
 )
 
-var kinds = [...]struct {
-	name  string
-	blank func() Data
-}{
-	KindUnrecognized:     {"unrecognized", func() Data { return new(Unrecognized) }},
-	KindExec:             {"exec", func() Data { return new(Exec) }},
-	KindLoader:           {"loader", func() Data { return new(Loader) }},
-	KindExecFailed:       {"exec_failed", func() Data { return new(ExecFailed) }},
-	KindFork:             {"fork", func() Data { return new(Fork) }},
-	KindMain:             {"main", func() Data { return new(Main) }},
-	KindExit:             {"exit", func() Data { return new(Exit) }},
-	KindCrash:            {"crash", func() Data { return new(Crash) }},
-	KindUnfinished:       {"unfinished", func() Data { return new(Unfinished) }},
-	KindDetach:           {"detach", func() Data { return new(Detach) }},
-	KindGap:              {"gap", func() Data { return new(Gap) }},
-	KindOutput:           {"output", func() Data { return new(Output) }},
-	KindStep:             {"step", func() Data { return new(Step) }},
-	KindRequest:          {"request", func() Data { return new(Request) }},
-	KindSearch:           {"search", func() Data { return new(Search) }},
-	KindReuse:            {"reuse", func() Data { return new(Reuse) }},
-	KindLoad:             {"load", func() Data { return new(Load) }},
-	KindUnload:           {"unload", func() Data { return new(Unload) }},
-	KindScope:            {"scope", func() Data { return new(Scope) }},
-	KindMmap:             {"mmap", func() Data { return new(Mmap) }},
-	KindMprotect:         {"mprotect", func() Data { return new(Mprotect) }},
-	KindMunmap:           {"munmap", func() Data { return new(Munmap) }},
-	KindPages:            {"pages", func() Data { return new(Pages) }},
-	KindRelocate:         {"relocate", func() Data { return new(Relocate) }},
-	KindBind:             {"bind", func() Data { return new(Bind) }},
-	KindInit:             {"init", func() Data { return new(Init) }},
-	KindFini:             {"fini", func() Data { return new(Fini) }},
-	KindRoutine:          {"routine", func() Data { return new(Routine) }},
-	KindReturn:           {"return", func() Data { return new(Return) }},
-	KindEnter:            {"enter", func() Data { return new(Enter) }},
-	KindDlopen:           {"dlopen", func() Data { return new(Dlopen) }},
-	KindDlsym:            {"dlsym", func() Data { return new(Dlsym) }},
-	KindDlclose:          {"dlclose", func() Data { return new(Dlclose) }},
-	KindDlerror:          {"dlerror", func() Data { return new(Dlerror) }},
-	KindMessage:          {"message", func() Data { return new(Message) }},
-	KindThreadDestructor: {"thread_destructor", func() Data { return new(ThreadDestructor) }},
-	KindDuplicates:       {"duplicates", func() Data { return new(Duplicates) }},
-	KindRival:            {"rival", func() Data { return new(Rival) }},
-	KindUnmet:            {"unmet", func() Data { return new(Unmet) }},
-	KindBadFile:          {"bad_file", func() Data { return new(BadFile) }},
-	KindUndefined:        {"undefined", func() Data { return new(Undefined) }},
-	KindInterpreter:      {"interpreter", func() Data { return new(Interpreter) }},
-	KindUnused:           {"unused", func() Data { return new(Unused) }},
+var kinds = [...]kindInfo{
+	KindUnrecognized:     kind[Unrecognized]("unrecognized"),
+	KindExec:             kind[Exec]("exec"),
+	KindLoader:           kind[Loader]("loader"),
+	KindExecFailed:       kind[ExecFailed]("exec_failed"),
+	KindFork:             kind[Fork]("fork"),
+	KindMain:             kind[Main]("main"),
+	KindExit:             kind[Exit]("exit"),
+	KindCrash:            kind[Crash]("crash"),
+	KindUnfinished:       kind[Unfinished]("unfinished"),
+	KindDetach:           kind[Detach]("detach"),
+	KindGap:              kind[Gap]("gap"),
+	KindOutput:           kind[Output]("output"),
+	KindStep:             kind[Step]("step"),
+	KindRequest:          kind[Request]("request"),
+	KindSearch:           kind[Search]("search"),
+	KindReuse:            kind[Reuse]("reuse"),
+	KindLoad:             kind[Load]("load"),
+	KindUnload:           kind[Unload]("unload"),
+	KindScope:            kind[Scope]("scope"),
+	KindMmap:             kind[Mmap]("mmap"),
+	KindMprotect:         kind[Mprotect]("mprotect"),
+	KindMunmap:           kind[Munmap]("munmap"),
+	KindPages:            kind[Pages]("pages"),
+	KindRelocate:         kind[Relocate]("relocate"),
+	KindBind:             kind[Bind]("bind"),
+	KindInit:             kind[Init]("init"),
+	KindFini:             kind[Fini]("fini"),
+	KindRoutine:          kind[Routine]("routine"),
+	KindReturn:           kind[Return]("return"),
+	KindEnter:            kind[Enter]("enter"),
+	KindDlopen:           kind[Dlopen]("dlopen"),
+	KindDlsym:            kind[Dlsym]("dlsym"),
+	KindDlclose:          kind[Dlclose]("dlclose"),
+	KindDlerror:          kind[Dlerror]("dlerror"),
+	KindMessage:          kind[Message]("message"),
+	KindThreadDestructor: kind[ThreadDestructor]("thread_destructor"),
+	KindDuplicates:       evidence[Duplicates]("duplicates"),
+	KindRival:            evidence[Rival]("rival"),
+	KindUnmet:            evidence[Unmet]("unmet"),
+	KindBadFile:          evidence[BadFile]("bad_file"),
+	KindUndefined:        evidence[Undefined]("undefined"),
+	KindInterpreter:      evidence[Interpreter]("interpreter"),
+	KindUnused:           evidence[Unused]("unused"),
 }
+
+type kindInfo struct {
+	name     string // in JSON
+	blank    func() Data
+	evidence bool
+}
+
+// pointerTo is the Data whose struct is T.
+type pointerTo[T any] interface {
+	*T
+	Data
+}
+
+func kind[T any, P pointerTo[T]](name string) kindInfo {
+	return kindInfo{name: name, blank: func() Data { return P(new(T)) }}
+}
+
+func evidence[T any, P pointerTo[T]](name string) kindInfo {
+	info := kind[T, P](name)
+	info.evidence = true
+	return info
+}
+
+// IsEvidence reports whether an event is a fact read from the disk.
+func IsEvidence(data Data) bool { return kinds[data.Kind()].evidence }
 
 // String gives the kind's name in JSON.
 func (k Kind) String() string { return kinds[k].name }
