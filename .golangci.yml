@@ -72,7 +72,12 @@ linters:
           deny: *ldtui
         rtld:
           list-mode: lax
-          files: ["**/ptrace/rtld/**.go", "!$test"]
+          files: ["**/ptrace/rtld/**.go", "!**/rtldtest/*.go", "!$test"]
+          allow: [ldtui/ptrace$, ldtui/ptrace/machine, ldtui/ptrace/rtld/sites, ldtui/elf, ldtui/trace]
+          deny: *ldtui
+        session:
+          list-mode: lax
+          files: ["**/ptrace/session/*.go", "!$test"]
           allow: [ldtui/ptrace, ldtui/elf, ldtui/trace]
           deny: *ldtui
         evidence:

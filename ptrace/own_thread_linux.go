@@ -6,10 +6,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// KeepThread locks the goroutine to its thread, and reports whether that is fit for a
+// keepThread locks the goroutine to its thread, and reports whether that is fit for a
 // [Tracer]. The thread must have no children yet: the tracer would reap those that
 // os/exec started there.
-func KeepThread() (fit bool) {
+func keepThread() (fit bool) {
 	runtime.LockOSThread()
 	var info unix.Siginfo
 	const anyChange = unix.WEXITED | unix.WNOHANG | unix.WNOWAIT | ownChildren
@@ -19,7 +19,7 @@ func KeepThread() (fit bool) {
 // Go runs a function on a thread that is fit for a [Tracer], and that ends with it.
 func Go(run func()) {
 	go func() {
-		if KeepThread() {
+		if keepThread() {
 			run()
 			return
 		}

@@ -11,24 +11,24 @@ import (
 	"testing"
 
 	"ldtui/elf/elftest"
-	"ldtui/ptrace/rtld"
 	"ldtui/ptrace/rtld/rtldtest"
+	"ldtui/ptrace/session"
 	"ldtui/trace"
 	"ldtui/views/timeline"
 )
 
-func target(options rtld.Options) Target {
+func target(options session.Options) Target {
 	return Target{Launch: func(tty *os.File) (Process, error) {
 		options.Stdio, options.Terminal, options.Live = [3]*os.File{tty, tty, tty}, true, true
-		session, err := rtld.Start(options)
+		s, err := session.Start(options)
 		if err != nil {
 			return nil, err
 		}
-		return session, nil
+		return s, nil
 	}}
 }
 
-func fixture(t *testing.T, name string, env ...string) rtld.Options {
+func fixture(t *testing.T, name string, env ...string) session.Options {
 	t.Helper()
 	return rtldtest.Options(t, elftest.Build(t, "screen/"+name, env...))
 }
@@ -267,7 +267,7 @@ func TestAttachHasNoTerminalAndNoRestart(t *testing.T) {
 		t.Fatal(err)
 	}
 	u := debug(t, Target{Attach: true, Launch: func(*os.File) (Process, error) {
-		return rtld.Attach(cmd.Process.Pid, rtld.Options{Live: true})
+		return session.Start(session.Options{PID: cmd.Process.Pid, Live: true})
 	}})
 	u.sees("stopped until you press c").misses("m main").keys("m").sees("main began before ldtui attached")
 	u.sees("before attach").misses("just now").keys("5").sees("before ldtui attached").keys("8").sees("its own terminal").keys("r").sees("cannot restart")

@@ -81,7 +81,7 @@ func (f *recordFlags) record(argv []string) error {
 	}
 	defer done()
 	var r recording
-	l.borrow, l.idle = true, r.flush
+	l.idle = r.flush
 	var output outputCopier
 	if f.keep.output {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed output is the program's affair

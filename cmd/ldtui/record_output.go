@@ -36,7 +36,7 @@ func (c *outputCopier) intercept(stdio *[3]*os.File) error {
 
 // keeper is an io.Writer that adds to a session's events.
 type keeper struct {
-	session
+	tracee
 	fd int
 }
 
@@ -45,7 +45,7 @@ func (k keeper) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func (c *outputCopier) start(s session) {
+func (c *outputCopier) start(s tracee) {
 	var copying sync.WaitGroup
 	for _, p := range c.pipes {
 		copying.Go(func() {

@@ -16,8 +16,8 @@ import (
 	"ldtui/views"
 )
 
-// session is a traced process.
-type session interface {
+// tracee is a traced process.
+type tracee interface {
 	views.Process
 	StartError() error
 	Output(fd int, text string)
@@ -37,7 +37,6 @@ type launch struct {
 	keepArgs     bool
 	waitChildren bool
 	live         bool   // hold the process at every event
-	borrow       bool   // no event is kept
 	idle         func() // called when events have stopped coming
 }
 
@@ -105,7 +104,7 @@ func recordInMemory(flags *startFlags, argv []string) (*trace.Trace, error) {
 	return t, runToEnd(s, func(e trace.Event) { t.Append(e) })
 }
 
-func runToEnd(s session, on func(trace.Event)) error {
+func runToEnd(s tracee, on func(trace.Event)) error {
 	err := s.Continue(context.Background(), func(e trace.Event) bool {
 		on(e)
 		return false

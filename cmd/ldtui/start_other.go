@@ -4,7 +4,7 @@ package main
 
 import "errors"
 
-func (launch) start() (session, error) {
+func (launch) start() (tracee, error) {
 	return nil, errors.New("tracing a process needs Linux; record there, and open the trace here with `ldtui view`")
 }
 

@@ -19,6 +19,13 @@ type disk struct {
 	root     search.Root
 	files    map[string]cached[*elf.File]
 	listings map[string]cached[listing]
+	loaders  map[*file]*search.Loader
+}
+
+func newDisk(root search.Root) *disk {
+	return &disk{
+		root: root, files: map[string]cached[*elf.File]{}, listings: map[string]cached[listing]{}, loaders: map[*file]*search.Loader{},
+	}
 }
 
 // cached is what was read from a file, for as long as that stays unchanged.

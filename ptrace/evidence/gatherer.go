@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"ldtui/elf"
-	"ldtui/elf/search"
 	"ldtui/trace"
 )
 
@@ -20,8 +19,7 @@ type Gatherer struct {
 	processes map[int]*process
 	files     map[*elf.File]*file
 	exports   exports
-	disks     map[search.Root]*disk
-	loaders   map[loaderKey]*search.Loader
+	host      *disk // the files as ldtui sees them
 	compared  map[comparison]bool
 	dug       map[failure]bool
 	// libraryPaths are the values that LD_LIBRARY_PATH has had in the run.
@@ -35,8 +33,7 @@ func New() *Gatherer {
 	return &Gatherer{
 		processes: map[int]*process{},
 		files:     map[*elf.File]*file{},
-		disks:     map[search.Root]*disk{},
-		loaders:   map[loaderKey]*search.Loader{},
+		host:      newDisk(""),
 		compared:  map[comparison]bool{},
 		dug:       map[failure]bool{},
 	}

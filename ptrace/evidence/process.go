@@ -64,7 +64,7 @@ type thread struct {
 func (g *Gatherer) process(pid int) *process {
 	p := g.processes[pid]
 	if p == nil {
-		p = &process{image: newImage(&trace.Exec{}), disk: g.disk("")}
+		p = &process{image: newImage(&trace.Exec{}), disk: g.host}
 		g.processes[pid] = p
 	}
 	return p
@@ -138,21 +138,15 @@ func (th *thread) finish() (rule trace.Rule) {
 	return rule
 }
 
-type loaderKey struct {
-	file *file
-	disk *disk
-}
-
 func (g *Gatherer) chooseLoader(p *process, d *trace.Loader) {
 	o := p.byID[d.Object]
 	if o == nil {
 		return
 	}
-	key := loaderKey{o.file, p.disk}
-	if g.loaders[key] == nil {
-		g.loaders[key] = search.NewLoader(p.disk.root, o.Path, o.file.File)
+	if p.disk.loaders[o.file] == nil {
+		p.disk.loaders[o.file] = search.NewLoader(p.disk.root, o.Path, o.file.File)
 	}
-	p.search.Loader = g.loaders[key]
+	p.search.Loader = p.disk.loaders[o.file]
 }
 
 func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File) {

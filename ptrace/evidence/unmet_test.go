@@ -23,8 +23,7 @@ func newProber(t *testing.T, root, dir string) prober {
 	t.Helper()
 	s := newStartup(t, "true")
 	p := prober{evidence.New(), s.loads[len(s.loads)-1].Path}
-	p.SetRoot(1, search.Root(root))
-	p.Observe(trace.Event{PID: 1, Data: &trace.Exec{Dir: dir}}, nil)
+	p.Pass(evidence.Event{Event: trace.Event{PID: 1, Data: &trace.Exec{Dir: dir}}, Root: search.Root(root)}, func(trace.Event) {})
 	p.Observe(trace.Event{PID: 1, Data: &trace.Load{Object: 1, Role: trace.RoleProgram, Path: filepath.Join(dir, "app")}}, s.files[0])
 	return p
 }

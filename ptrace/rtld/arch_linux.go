@@ -22,12 +22,3 @@ func (im *image) lazyIndex(h *ptrace.Hit) (*object, int) {
 	}
 	return im.objectOf(h.Args[1]), int(h.Args[2])
 }
-
-// atomicExits gives where to stop a stepped thread that is about to begin a
-// sequence that cannot be stepped through, and otherwise nil.
-func (t *thread) atomicExits() []uint64 {
-	if t.space.Arch != machine.ARM64 {
-		return nil
-	}
-	return machine.AtomicExits(t.space.ReadCode, t.call.at)
-}

@@ -10,9 +10,9 @@ import (
 
 // programNames are the names that a program goes by.
 type programNames struct {
-	exe     string // its file
-	started string // the path given to exec
-	argv0   string // as of the last error
+	exe      string // its file
+	execName string // the path given to exec
+	argv0    string // as of the last error
 }
 
 // readArgv0 notes argv[0] as it is now, which needs the thread to be waiting.
@@ -22,8 +22,8 @@ func (t *thread) readArgv0() {
 }
 
 // hideArgv0 puts the program's path in place of an argv[0] that is not its name.
-func (w *watcher) hideArgv0(t *thread, message string) string {
-	if name := path.Base(t.argv0); w.KeepArgs || t.argv0 == "" || name == path.Base(t.exe) || name == path.Base(t.started) {
+func (t *thread) hideArgv0(message string) string {
+	if name := path.Base(t.argv0); t.KeepArgs || t.argv0 == "" || name == path.Base(t.exe) || name == path.Base(t.execName) {
 		return message
 	}
 	message = " " + message

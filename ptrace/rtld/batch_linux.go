@@ -1,7 +1,7 @@
 package rtld
 
 import (
-	"slices"
+	"strings"
 	"time"
 
 	"ldtui/elf"
@@ -15,15 +15,9 @@ const batchSize = 128
 // object may be unloaded before they are.
 type batch struct {
 	binder
-	size    int
-	indexes [batchSize]uint32 // of the relocations
-	values  [batchSize]uint64
+	indexes []uint32 // of the relocations
+	values  []uint64
 	calls   []firstCall // of lazy ones
-}
-
-func (b *batch) add(index uint32, value uint64) {
-	b.indexes[b.size], b.values[b.size] = index, value
-	b.size++
 }
 
 type firstCall struct {
@@ -32,45 +26,51 @@ type firstCall struct {
 	caller uint64
 }
 
-// explanation is a batch's bindings. Their names point into files.
-type explanation struct {
-	binds []trace.Bind
-	err   error // a file was cut short, and so binds is
-
-	relocs     []elf.Reloc
-	callers    [batchSize]trace.Location
-	prefetched byte
+// newBatch queues an empty batch, with room for some bindings.
+func (q *Queue) newBatch(b binder, room int) *batch {
+	empty := &batch{binder: b, indexes: make([]uint32, 0, room), values: make([]uint64, 0, room)}
+	q.enqueue(nil, queued{batch: empty})
+	return empty
 }
 
-// newBatch queues an empty batch.
-func (w *watcher) newBatch(b binder) *batch {
-	old := w.spareBatches.take()
-	old.binder, old.size, old.calls = b, 0, old.calls[:0]
-	w.enqueue(nil, queued{batch: old})
-	return old
+func (b *batch) add(index uint32, value uint64) {
+	b.indexes, b.values = append(b.indexes, index), append(b.values, value)
 }
 
-func (b *batch) explain(x *explanation) {
-	file := b.from.file
-	x.relocs = file.AppendRelocs(slices.Grow(x.relocs[:0], batchSize), b.indexes[:b.size])
-	x.binds, x.prefetched = slices.Grow(x.binds[:0], batchSize), file.Prefetch(x.relocs)
+func (b *batch) full() bool { return len(b.indexes) == batchSize }
+
+// deliver hands out each binding as a copy of e.
+func (b *batch) deliver(e Event, out func(Event)) {
+	var room [batchSize]elf.Reloc
+	relocs := b.from.file.AppendRelocs(room[:0], b.indexes)
+	b.from.file.Prefetch(relocs)
+	binds := make([]trace.Bind, 0, len(relocs))
 	if len(b.calls) > 0 {
-		b.explainCalls(x)
+		binds = b.explainCalls(binds, relocs)
 	} else {
-		b.explainSlots(x)
+		binds = b.explainSlots(binds, relocs)
+	}
+	copyNames(binds, func(bind *trace.Bind) (symbol, version *string) { return &bind.Symbol, &bind.Version })
+	for i := range binds {
+		if len(b.calls) > 0 {
+			e.Time, e.TID = b.calls[i].time, b.calls[i].tid
+		}
+		e.Data = &binds[i]
+		out(e)
 	}
 }
 
-func (b *batch) explainSlots(x *explanation) {
+func (b *batch) explainSlots(binds []trace.Bind, relocs []elf.Reloc) []trace.Bind {
 	var symbol elf.Symbol
 	var last trace.Bind
 	var lastTarget uint64
-	for i, reloc := range x.relocs {
+	for i, reloc := range relocs {
 		// Relocations are sorted by symbol, so many repeat the one before.
 		slot := slotValue{reloc, b.values[i]}
 		target, known := b.target(slot)
 		repeats := known && slot.Symbol == symbol.Index && target == lastTarget && !b.found
-		if lastTarget = target; !repeats {
+		lastTarget = target
+		if !repeats {
 			symbol = b.from.file.Symbol(slot.Symbol)
 		}
 		if symbol.Local() {
@@ -87,16 +87,43 @@ func (b *batch) explainSlots(x *explanation) {
 			b.judge(&bind, reloc)
 		}
 		if !b.deferUnresolved(&bind, reloc) {
-			x.binds = append(x.binds, bind)
+			binds = append(binds, bind)
 		}
+	}
+	return binds
+}
+
+func (b *batch) explainCalls(binds []trace.Bind, relocs []elf.Reloc) []trace.Bind {
+	for i, call := range b.calls {
+		bind := b.from.asLazy(b.bind(slotValue{relocs[i], b.values[i]}))
+		bind.Caller = new(b.locate(call.caller))
+		binds = append(binds, bind)
+	}
+	return binds
+}
+
+// copyNames moves the names of some items out of their file, into one allocation.
+func copyNames[T any](items []T, names func(*T) (symbol, version *string)) {
+	size := 0
+	for i := range items {
+		symbol, version := names(&items[i])
+		size += len(*symbol) + len(*version)
+	}
+	var copies strings.Builder
+	copies.Grow(size)
+	move := func(name *string) {
+		copies.WriteString(*name)
+		*name = copies.String()[copies.Len()-len(*name):]
+	}
+	for i := range items {
+		symbol, version := names(&items[i])
+		move(symbol)
+		move(version)
 	}
 }
 
-func (b *batch) explainCalls(x *explanation) {
-	for i, call := range b.calls {
-		bind := b.from.asLazy(b.bind(slotValue{x.relocs[i], b.values[i]}))
-		x.callers[i] = b.objectAt(call.caller).glance(call.caller)
-		bind.Caller = &x.callers[i]
-		x.binds = append(x.binds, bind)
-	}
+// ownCopy copies a binding's names out of their file.
+func ownCopy(bind trace.Bind) *trace.Bind {
+	bind.Symbol, bind.Version = strings.Clone(bind.Symbol), strings.Clone(bind.Version)
+	return &bind
 }

@@ -133,10 +133,12 @@ func (b *binder) judge(bind *trace.Bind, reloc elf.Reloc) {
 		return
 	}
 	holder, provider := b.objectAt(bind.Value), b.byID[bind.To]
-	if bind.Is(trace.BindIfunc) && holder != nil && (holder.Role == trace.RoleVDSO || slices.Contains(b.inferMembers(provider), holder.Object)) {
+	if bind.Is(trace.BindIfunc) && holder != nil &&
+		(holder.Role == trace.RoleVDSO || slices.Contains(b.inferMembers(provider), holder.Object)) {
 		return // an IFUNC may choose the kernel's code, or a dependency's
 	}
-	if provider != nil && slices.ContainsFunc(provider.file.Definitions(bind.Symbol), func(s elf.Symbol) bool { return s.Absolute() && s.Value == bind.Value }) {
+	absolute := func(s elf.Symbol) bool { return s.Absolute() && s.Value == bind.Value }
+	if provider != nil && slices.ContainsFunc(provider.file.Definitions(bind.Symbol), absolute) {
 		return
 	}
 	bind.Flags |= trace.BindForeign

@@ -20,51 +20,56 @@ const (
 // overflowReach is how near the stack pointer a fault must be to count as an overflow.
 const overflowReach = 4 << 10
 
-func (w *watcher) signal(t *thread, s ptrace.Signal) {
-	if t.Process.PID == w.rootPID {
-		w.relay.delivered(s.Number, s.Own)
-	}
+// faults tells a crash from a signal that the program deals with.
+type faults struct {
+	*thread
+	caught *fault // the last one that a handler caught
+}
+
+func (fs *faults) signal(s ptrace.Signal) (fatal bool) {
 	switch s.Number {
 	case unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGABRT, unix.SIGTRAP, unix.SIGSYS:
 	default:
-		return
+		return false
 	}
-	if s.Number == unix.SIGSEGV && t.image != nil && s.LeavingExec() {
-		w.diedInExec(t.readLink("exe"))
-		return
+	if s.Number == unix.SIGSEGV && fs.image != nil && s.LeavingExec() {
+		fs.execFailed(fs.readLink("exe"), unix.EFAULT) // the old program was gone already, as with a truncated file
+		return false
 	}
-	signals, err := ptrace.ReadSignals(t.ID)
+	signals, err := ptrace.ReadSignals(fs.ID)
 	pc, sp, gone := s.Position()
-	if err != nil || gone != nil || t.image == nil || signals.Ignored.Has(s.Number) {
-		return
+	if err != nil || gone != nil || fs.image == nil || signals.Ignored.Has(s.Number) {
+		return false
 	}
 	// A handler that reports a fault and raises it again would hide where it was.
-	crash := t.fault
+	crash := fs.caught
 	if s.Fault || crash == nil || crash.signal != s.Number && !crash.stale {
 		crash = &fault{signal: s.Number, pc: pc, addr: s.Addr}
 		crash.overflow = s.Fault && s.Number == unix.SIGSEGV && s.Addr != pc && s.Addr-(sp-machine.RedZone) < overflowReach
 		if crash.overflow {
-			sp = t.stackAbove(s.Addr)
+			sp = fs.stackAbove(s.Addr)
 		}
 		crash.stack = make([]byte, maxStackBytes*crash.depth())
-		crash.stack = crash.stack[:t.space.ReadSome(sp, crash.stack)]
-		crash.stale = s.Fault && t.wasUnloaded(s.Addr)
-		if link, err := s.Eval(t.space.Arch.ReturnAddress); err == nil {
+		crash.stack = crash.stack[:fs.space.ReadSome(sp, crash.stack)]
+		crash.stale = s.Fault && fs.wasUnloaded(s.Addr)
+		if link, err := s.Eval(fs.space.Arch.ReturnAddress); err == nil {
 			crash.link = link
 		}
 	}
-	if t.fault = crash; !signals.Caught.Has(s.Number) {
-		w.reportFault(t)
-		if s.Fault && t.Process.IsInit() {
-			w.release(t.Process, "it is PID 1 of its namespace, which cannot die of a fault while it is traced")
-		}
+	fs.caught = crash
+	if signals.Caught.Has(s.Number) {
+		return false
 	}
+	fs.reportFault()
+	return true
 }
 
-func (w *watcher) reportFault(t *thread) {
-	f := t.fault
-	t.fault = nil
-	w.emit(&trace.Crash{Signal: signalName(f.signal), PC: t.locateEver(f.pc), Fault: t.locateEver(f.addr), Callers: t.callers(f), Overflow: f.overflow})
+func (fs *faults) reportFault() {
+	f := fs.caught
+	fs.caught = nil
+	fs.emit(&trace.Crash{
+		Signal: signalName(f.signal), PC: fs.locateEver(f.pc), Fault: fs.locateEver(f.addr), Callers: fs.callers(f), Overflow: f.overflow,
+	})
 }
 
 // fault is a thread as it was when a fatal kind of signal reached it.
@@ -130,7 +135,8 @@ func (im *image) callers(f *fault) (callers []trace.Location) {
 		if o == nil || len(callers) == maxCallers*f.depth() {
 			continue
 		}
-		if i := o.segmentAt(addr); i > 0 && o.Segments[i-1].Prot&trace.ProtExec != 0 && im.space.Arch.FollowsCall(o.file.Bytes(addr-o.Base-longestCall, longestCall)) {
+		if i := o.segmentAt(addr); i > 0 && o.Segments[i-1].Prot&trace.ProtExec != 0 &&
+			im.space.Arch.FollowsCall(o.file.Bytes(addr-o.Base-longestCall, longestCall)) {
 			callers = append(callers, o.locate(addr))
 		}
 	}

@@ -19,37 +19,40 @@ const (
 	auditFlag   = 0x08000000 // __RTLD_AUDIT
 )
 
-func (w *watcher) enterOpen(t *thread, h *ptrace.Hit) {
+// dlCalls follows the calls of dlopen and its family.
+type dlCalls struct{ *thread }
+
+func (dl *dlCalls) enterOpen(h *ptrace.Hit) {
 	call := &trace.Dlopen{Func: "dlopen", Name: string(h.Text), Flags: trace.OpenFlags(h.Args[1] & publicFlags)}
-	if outer, ok := t.top().data.(*trace.Dlopen); h.Hook.Kind == sites.InternalOpen && ok && outer.Name == call.Name {
+	if outer, ok := dl.top().data.(*trace.Dlopen); h.Hook.Kind == sites.InternalOpen && ok && outer.Name == call.Name {
 		return // dlopen itself calls this
 	}
-	call.Caller = t.locate(h.Args[2])
-	namespace, caller := 0, t.byID[call.Caller.Object]
+	call.Caller = dl.locate(h.Args[2])
+	namespace, caller := 0, dl.byID[call.Caller.Object]
 	if caller == nil {
-		caller = t.byID[t.program] // as the loader assumes
+		caller = dl.byID[dl.program] // as the loader assumes
 	} else {
 		namespace = caller.Namespace
 	}
 	switch h.Hook.Kind {
 	case sites.Dlmopen:
-		call.Func, call.Namespace = "dlmopen", int(t.space.Signed(h.Args[3]))
+		call.Func, call.Namespace = "dlmopen", int(dl.space.Signed(h.Args[3]))
 		namespace = call.Namespace
 	case sites.InternalOpen:
 		if call.Func = trace.InternalOpen; h.Args[1]&auditFlag != 0 {
 			namespace = newNamespace
 		}
 	}
-	if w.Bind == "lazy" && call.Flags&trace.OpenNow != 0 && h.Hook.Wait {
+	if dl.Bind == "lazy" && call.Flags&trace.OpenNow != 0 && h.Hook.Wait {
 		call.MadeLazy = h.SetArg(1, h.Args[1]&^uint64(trace.OpenNow)|uint64(trace.OpenLazy)) == nil
 	}
-	t.push(frame{sp: h.SP, start: w.mark(t), data: call, outer: t.loading})
-	t.countOpening(+1)
-	t.loading = loading{namespace: min(max(namespace, newNamespace), maxNamespaces)}
+	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, outer: dl.loading})
+	dl.countOpening(+1)
+	dl.loading = loading{namespace: min(max(namespace, newNamespace), maxNamespaces)}
 	if call.Name != "" {
-		t.wanted = []trace.Request{{Name: call.Name, By: caller.id(), Reason: trace.ReasonDlopen}}
+		dl.wanted = []trace.Request{{Name: call.Name, By: caller.id(), Reason: trace.ReasonDlopen}}
 	}
-	w.emit(&trace.Enter{Func: call.Func, Name: call.Name, Flags: call.Flags, Caller: call.Caller})
+	dl.emit(&trace.Enter{Func: call.Func, Name: call.Name, Flags: call.Flags, Caller: call.Caller})
 }
 
 // emptyNamespace is what glibc takes for LM_ID_NEWLM, once it holds its lock.
@@ -60,37 +63,37 @@ func (im *image) emptyNamespace() int {
 	return len(im.namespaces)
 }
 
-func (w *watcher) enterDlsym(t *thread, h *ptrace.Hit) {
-	call := &trace.Dlsym{Symbol: string(h.Text), Caller: t.locate(h.Args[2])}
-	switch t.space.Signed(h.Args[1]) {
+func (dl *dlCalls) enterDlsym(h *ptrace.Hit) {
+	call := &trace.Dlsym{Symbol: string(h.Text), Caller: dl.locate(h.Args[2])}
+	switch dl.space.Signed(h.Args[1]) {
 	case rtldDefault:
 		call.Pseudo = "RTLD_DEFAULT"
 	case rtldNext:
 		call.Pseudo = "RTLD_NEXT"
 	default:
-		call.Object = t.objectOf(h.Args[1]).id()
+		call.Object = dl.objectOf(h.Args[1]).id()
 	}
 	if h.Hook.Kind == sites.Dlvsym {
-		call.Version = t.space.Text(h.Args[3])
+		call.Version = dl.space.Text(h.Args[3])
 	}
-	t.push(frame{sp: h.SP, start: w.mark(t), data: call})
+	dl.push(frame{sp: h.SP, start: dl.mark(), data: call})
 }
 
-func (w *watcher) enterDlclose(t *thread, h *ptrace.Hit) {
-	call := &trace.Dlclose{Caller: t.locate(h.Args[1])}
-	if o := t.objectOf(h.Args[0]); o != nil {
+func (dl *dlCalls) enterDlclose(h *ptrace.Hit) {
+	call := &trace.Dlclose{Caller: dl.locate(h.Args[1])}
+	if o := dl.objectOf(h.Args[0]); o != nil {
 		call.Object, call.Name = o.Object, o.Path
 	}
-	t.push(frame{sp: h.SP, start: w.mark(t), data: call})
-	w.emit(&trace.Enter{Func: "dlclose", Name: call.Name, Object: call.Object, Caller: call.Caller})
+	dl.push(frame{sp: h.SP, start: dl.mark(), data: call})
+	dl.emit(&trace.Enter{Func: "dlclose", Name: call.Name, Object: call.Object, Caller: call.Caller})
 }
 
-func (w *watcher) enterDlerror(t *thread, h *ptrace.Hit) {
-	t.push(frame{sp: h.SP, data: &trace.Dlerror{Caller: t.locate(h.Args[0])}})
+func (dl *dlCalls) enterDlerror(h *ptrace.Hit) {
+	dl.push(frame{sp: h.SP, data: &trace.Dlerror{Caller: dl.locate(h.Args[0])}})
 }
 
-func (w *watcher) leaveDl(t *thread, h *ptrace.Hit) {
-	f, ok := t.pop(func(f *frame) bool {
+func (dl *dlCalls) leaveDl(h *ptrace.Hit) {
+	f, ok := dl.pop(func(f *frame) bool {
 		_, isRoutine := f.data.(*trace.Routine)
 		return !isRoutine && f.sp == h.SP
 	})
@@ -99,58 +102,59 @@ func (w *watcher) leaveDl(t *thread, h *ptrace.Hit) {
 	}
 	switch draft := f.data.(type) {
 	case *trace.Dlopen:
-		w.leaveOpen(t, f, *draft, h.Args[0])
+		dl.leaveOpen(f, *draft, h.Args[0])
 	case *trace.Dlsym:
-		w.leaveDlsym(t, f, *draft, h.Args[0])
+		dl.leaveDlsym(f, *draft, h.Args[0])
 	case *trace.Dlclose:
-		w.leaveDlclose(t, f, *draft, int32(h.Args[0]) != 0)
+		dl.leaveDlclose(f, *draft, int32(h.Args[0]) != 0)
 	case *trace.Dlerror:
-		w.emit(&trace.Dlerror{Caller: draft.Caller, Message: w.hideArgv0(t, string(h.Text))})
+		dl.emit(&trace.Dlerror{Caller: draft.Caller, Message: dl.hideArgv0(string(h.Text))})
 	}
 }
 
-func (w *watcher) leaveOpen(t *thread, f frame, call trace.Dlopen, handle uint64) {
-	call.Handle, call.Duration = handle, w.since(t, f.start)
+func (dl *dlCalls) leaveOpen(f frame, call trace.Dlopen, handle uint64) {
+	call.Handle, call.Duration = handle, dl.since(f.start)
 	if handle == 0 {
 		call.Error = f.err
 		// An old glibc forgets a library that it rejects, without unmapping it.
-		for _, id := range slices.Clone(t.unrelocated) {
-			if o := t.byID[id]; o != nil && !o.relocated {
-				w.unload(t, o)
+		for _, id := range slices.Clone(dl.unrelocated) {
+			if o := dl.byID[id]; o != nil && !o.relocated {
+				dl.mapper.unload(o)
 			}
 		}
-	} else if o := t.objectOf(handle); o != nil {
-		w.takeRequest(t, "")
-		w.finishRelocation(t)
-		w.bindDeferred(t)
-		call.Object, call.OpenCount = o.Object, t.openCount(o)
+	} else if o := dl.objectOf(handle); o != nil {
+		dl.mapper.takeRequest("")
+		dl.relocator.finishRelocation()
+		dl.relocator.bindDeferred()
+		call.Object, call.OpenCount = o.Object, dl.openCount(o)
 		if o.members == nil {
-			w.updateScope(t, o)
+			dl.relocator.updateScope(o)
 		}
 		if call.Flags&trace.OpenGlobal != 0 {
-			if !slices.Contains(t.madeGlobal, o.Object) {
-				t.madeGlobal = append(slices.Clip(t.madeGlobal), o.Object)
+			if !slices.Contains(dl.madeGlobal, o.Object) {
+				dl.madeGlobal = append(slices.Clip(dl.madeGlobal), o.Object)
 			}
-			w.updateScope(t, t.byID[t.globalOwner(o.Namespace)])
+			dl.relocator.updateScope(dl.byID[dl.globalOwner(o.Namespace)])
 		}
-		w.countPages(t)
+		dl.countPages()
 	}
-	t.loading = f.outer
-	t.countOpening(-1)
-	w.emit(&call)
+	dl.loading = f.outer
+	dl.countOpening(-1)
+	dl.emit(&call)
 }
 
-func (w *watcher) leaveDlsym(t *thread, f frame, call trace.Dlsym, value uint64) {
-	call.Value, call.Duration = value, w.since(t, f.start)
+func (dl *dlCalls) leaveDlsym(f frame, call trace.Dlsym, value uint64) {
+	call.Value, call.Duration = value, dl.since(f.start)
 	if value == 0 {
 		call.Error = f.err
 	}
-	provider := t.objectAt(value)
-	if call.Error == "" && (provider == nil || provider.Role == trace.RoleVDSO || t.unusual[call.Symbol]) { // NULL, thread-local, absolute, or an IFUNC's choice
-		provider = t.dlsymProvider(&call)
+	provider := dl.objectAt(value)
+	// The address does not tell for NULL, a thread-local or absolute symbol, or an IFUNC's choice.
+	if call.Error == "" && (provider == nil || provider.Role == trace.RoleVDSO || dl.unusual[call.Symbol]) {
+		provider = dl.dlsymProvider(&call)
 	}
 	call.Provider = provider.id()
-	w.emit(&call)
+	dl.emit(&call)
 }
 
 // dlsymProvider checks the object at a result's address, or else repeats the look-up.
@@ -170,22 +174,22 @@ func (im *image) dlsymProvider(call *trace.Dlsym) *object {
 	return provider
 }
 
-func (w *watcher) leaveDlclose(t *thread, f frame, call trace.Dlclose, failed bool) {
-	call.Duration = w.since(t, f.start)
+func (dl *dlCalls) leaveDlclose(f frame, call trace.Dlclose, failed bool) {
+	call.Duration = dl.since(f.start)
 	if failed {
 		call.Error = f.err
 	}
-	if o := t.byID[call.Object]; o != nil {
-		call.OpenCount = t.openCount(o)
+	if o := dl.byID[call.Object]; o != nil {
+		call.OpenCount = dl.openCount(o)
 	} else {
 		call.Unloaded = call.Object != 0
 	}
-	gone := func(id trace.ObjectID) bool { return t.byID[id] == nil }
-	if slices.ContainsFunc(t.madeGlobal, gone) {
-		t.madeGlobal = slices.DeleteFunc(slices.Clone(t.madeGlobal), gone)
+	gone := func(id trace.ObjectID) bool { return dl.byID[id] == nil }
+	if slices.ContainsFunc(dl.madeGlobal, gone) {
+		dl.madeGlobal = slices.DeleteFunc(slices.Clone(dl.madeGlobal), gone)
 	}
-	if program := t.byID[t.program]; program != nil && slices.ContainsFunc(program.members, gone) {
-		w.updateScope(t, program)
+	if program := dl.byID[dl.program]; program != nil && slices.ContainsFunc(program.members, gone) {
+		dl.relocator.updateScope(program)
 	}
-	w.emit(&call)
+	dl.emit(&call)
 }

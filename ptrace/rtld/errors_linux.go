@@ -15,31 +15,40 @@ const (
 	maxMessagePart  = 1 << 16
 )
 
-func (w *watcher) errorThrown(t *thread, h *ptrace.Hit) {
-	w.thrown(t, unix.Errno(int32(h.Args[0])), t.space.Text(h.Args[1]), t.space.Text(h.Args[3]))
-	w.endInternalOpen(t, h.Args[4])
+// messages collects the errors that the loader throws, and what it prints.
+type messages struct {
+	*thread
+	inDebugLine bool
+	errorBuffer uint64 // where musl is writing dlerror's text
+	unprinted   string // the start of a line of musl's
 }
 
-func (w *watcher) exceptionThrown(t *thread, h *ptrace.Hit) {
-	if texts, err := t.space.Words(h.Args[1], 2); err == nil {
-		w.thrown(t, unix.Errno(int32(h.Args[0])), t.space.Text(texts[0]), t.space.Text(texts[1]))
+func (ms *messages) errorThrown(h *ptrace.Hit) {
+	ms.thrown(unix.Errno(int32(h.Args[0])), ms.space.Text(h.Args[1]), ms.space.Text(h.Args[3]))
+	ms.endInternalOpen(h.Args[4])
+}
+
+func (ms *messages) exceptionThrown(h *ptrace.Hit) {
+	if texts, err := ms.space.Words(h.Args[1], 2); err == nil {
+		ms.thrown(unix.Errno(int32(h.Args[0])), ms.space.Text(texts[0]), ms.space.Text(texts[1]))
 	}
-	w.endInternalOpen(t, h.Args[3])
+	ms.endInternalOpen(h.Args[3])
 }
 
 // endInternalOpen sees whether an error ends a load that libc makes by itself,
 // which never returns from a failure: it throws the error again.
-func (w *watcher) endInternalOpen(t *thread, thrower uint64) {
-	loader, top := t.byID[t.loader], *t.top()
-	if call, ok := top.data.(*trace.Dlopen); ok && call.Func == trace.InternalOpen && loader.file.sites.InternalOpen.Contains(thrower-1-loader.Base) {
-		t.frames = t.frames[:len(t.frames)-1]
-		w.leaveOpen(t, top, *call, 0)
+func (ms *messages) endInternalOpen(thrower uint64) {
+	loader, top := ms.byID[ms.loader], *ms.top()
+	call, opening := top.data.(*trace.Dlopen)
+	if opening && call.Func == trace.InternalOpen && loader.file.sites.InternalOpen.Contains(thrower-1-loader.Base) {
+		ms.frames = ms.frames[:len(ms.frames)-1]
+		ms.dl.leaveOpen(top, *call, 0)
 	}
 }
 
 // thrown keeps an error, worded as dlerror would, in case the call at hand fails.
 // The loader catches many that do not matter.
-func (w *watcher) thrown(t *thread, errno unix.Errno, object, message string) {
+func (ms *messages) thrown(errno unix.Errno, object, message string) {
 	if object != "" {
 		message = object + ": " + message
 	}
@@ -47,42 +56,40 @@ func (w *watcher) thrown(t *thread, errno unix.Errno, object, message string) {
 		text := errno.Error()
 		message += ": " + strings.ToUpper(text[:1]) + text[1:]
 	}
-	t.readArgv0()
-	top := t.top()
-	top.err, t.request = w.hideArgv0(t, message), nil
+	ms.readArgv0()
+	top := ms.top()
+	top.err, ms.request = ms.hideArgv0(message), nil
 	if _, opening := top.data.(*trace.Dlopen); opening {
-		w.abandonRelocation(t)
+		ms.relocator.abandonRelocation()
 	}
 }
 
-func (w *watcher) printing(t *thread, h *ptrace.Hit) { w.printed(t, t.writtenText(h)) }
-
 // writtenText reads what a call of writev is about to write.
-func (t *thread) writtenText(h *ptrace.Hit) string {
-	parts, _ := t.space.Words(h.Args[1], 2*int(min(uint32(h.Args[2]), maxMessageParts)))
+func (ms *messages) writtenText(h *ptrace.Hit) string {
+	parts, _ := ms.space.Words(h.Args[1], 2*int(min(uint32(h.Args[2]), maxMessageParts)))
 	var text []byte
 	for ; len(parts) >= 2; parts = parts[2:] {
 		part := make([]byte, min(parts[1], maxMessagePart))
-		text = append(text, part[:t.space.ReadSome(parts[0], part)]...)
+		text = append(text, part[:ms.space.ReadSome(parts[0], part)]...)
 	}
 	return string(text)
 }
 
-func (w *watcher) printed(t *thread, message string) {
+func (ms *messages) printed(message string) {
 	// LD_DEBUG starts each line with the process ID, and may write it in parts.
-	if tag, _, ok := strings.Cut(message, ":\t"); t.inDebugLine || ok && strings.Trim(tag, " 0123456789") == "" {
-		t.inDebugLine = !strings.HasSuffix(message, "\n")
+	if tag, _, ok := strings.Cut(message, ":\t"); ms.inDebugLine || ok && strings.Trim(tag, " 0123456789") == "" {
+		ms.inDebugLine = !strings.HasSuffix(message, "\n")
 		return
 	}
-	t.readArgv0()
-	message = w.hideArgv0(t, strings.TrimPrefix(message, t.argv0+": "))
+	ms.readArgv0()
+	message = ms.hideArgv0(strings.TrimPrefix(message, ms.argv0+": "))
 	for _, fatal := range []string{"symbol lookup error: ", "relocation error: ", "error while loading shared libraries: "} {
 		if strings.Contains(message, fatal) {
-			w.abandonRelocation(t)
+			ms.relocator.abandonRelocation()
 		}
 	}
 	if message = strings.TrimSpace(message); message != "" {
-		t.request = nil
-		w.emit(&trace.Message{Text: message})
+		ms.request = nil
+		ms.emit(&trace.Message{Text: message})
 	}
 }

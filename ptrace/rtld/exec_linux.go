@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -35,111 +34,107 @@ var loaderVariables = []string{
 	"LD_VERBOSE", "LD_WARN",
 }
 
-func (w *watcher) exec(now time.Time, stopped ptrace.Stopped) {
-	if w.images[stopped.Process] != nil {
-		w.forgetThreads(stopped.Process)
-		delete(w.images, stopped.Process)
-	}
-	t := w.enter(now, stopped.Thread)
-	w.rootPath = ""
-	if w.step != nil && w.step.thread != nil && w.step.thread.Process == t.Process {
-		w.step.thread = t
-	}
-	mappings, ok := w.beginImage(t, stopped, false)
+// census lists what a process holds that no hook saw arrive: what the kernel mapped
+// at an exec, and what was there before ldtui attached.
+type census struct{ *thread }
+
+func (cs *census) exec(stopped ptrace.Stopped) {
+	mappings, ok := cs.beginImage(stopped, false)
 	if !ok {
 		return
 	}
 	for _, m := range mappings {
-		w.emit(t.describe(m, trace.ByKernel))
+		cs.emit(cs.describe(m, trace.ByKernel))
 	}
-	for _, id := range t.namespaces[0] {
-		w.announce(t, t.byID[id])
+	for _, id := range cs.namespaces[0] {
+		cs.announce(cs.byID[id])
 	}
-	w.hookLoader(t, stopped)
-	w.expectStartup(t)
-	if !t.hooked || t.flavor != trace.Glibc { // or else the loader's start overlaps that
-		w.relay.await()
-	}
+	cs.planter.hookLoader(stopped)
+	cs.mapper.expectStartup()
 }
 
 // beginImage reports the program, and registers the objects that the kernel
 // mapped for it without reporting them yet.
-func (w *watcher) beginImage(t *thread, stopped ptrace.Stopped, found bool) ([]mapping, bool) {
+func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]mapping, bool) {
 	if stopped.Identify() != nil {
 		return nil, false
 	}
-	if w.foreseen != nil {
-		w.files, w.foreseen = <-w.foreseen, nil
-	}
-	t.image = newImage(t.Process.Space, t.fileSystem(), w.files)
-	root := t.pinRoot(&t.image.fileSystem)
-	aux, mappings := t.auxVector(), t.mappings()
+	cs.files.awaitPrefetch()
+	cs.image = newImage(cs.Process.Space, cs.fileSystem(), cs.files)
+	cs.pinRoot()
+	aux, mappings := cs.auxVector(), cs.mappings()
 	exec := &trace.Exec{
-		Path: t.readLink("exe"), Dir: t.readLink("cwd"), Machine: t.space.Arch.Name,
+		Path: cs.readLink("exe"), Dir: cs.readLink("cwd"), Machine: cs.space.Arch.Name,
 		Secure: aux[atSecure] != 0, Found: found,
 	}
-	exec.Env = slices.DeleteFunc(t.readList("environ"), func(entry string) bool {
+	exec.Env = slices.DeleteFunc(cs.readList("environ"), func(entry string) bool {
 		key, _, _ := strings.Cut(entry, "=")
 		return !slices.Contains(loaderVariables, key)
 	})
-	if w.KeepArgs {
-		exec.Args = t.readList("cmdline")
+	if cs.KeepArgs {
+		exec.Args = cs.readList("cmdline")
 	}
-	program, err := w.files.read(unix.Open(t.Proc("exe"), readFlags, 0))
-	t.exe, t.started = exec.Path, absolute(exec.Dir, t.space.Text(aux[atExecFn]))
-	if err == nil && !found && t.isScript(t.started, program) {
-		exec.Script = t.started
+	program, err := cs.files.read(unix.Open(cs.Proc("exe"), readFlags, 0))
+	cs.exe, cs.execName = exec.Path, Absolute(exec.Dir, cs.space.Text(aux[atExecFn]))
+	if err == nil && !found && cs.isScript(cs.execName, program) {
+		exec.Script = cs.execName
 	}
-	w.enqueue(exec, queued{root: root})
+	cs.enqueue(exec, queued{Event: Event{Root: cs.root}})
 	if err != nil || program.Target.String() != exec.Machine {
-		w.gap("the loader", "the program's file cannot be read, or is for a machine that ldtui does not know")
-		t.image = nil
+		cs.gap("the loader", "the program's file cannot be read, or is for a machine that ldtui does not know")
+		cs.unpinRoot(cs.pin)
+		cs.image = nil
 		return nil, false
 	}
-	w.images[t.Process], t.env = t.image, exec.Env
-	t.search = search.Process{LibraryPath: lookupEnv(t.env, "LD_LIBRARY_PATH"), Secure: exec.Secure, Platform: t.space.Text(aux[atPlatform])}
+	cs.env = exec.Env
+	cs.search = search.Process{
+		LibraryPath: Getenv(cs.env, "LD_LIBRARY_PATH"), Secure: exec.Secure, Platform: cs.space.Text(aux[atPlatform]),
+	}
 
-	w.register(t, program, aux[atEntry]-program.Entry, func(l *trace.Load) {
+	cs.register(program, aux[atEntry]-program.Entry, func(l *trace.Load) {
 		l.Role, l.Path, l.Found = trace.RoleProgram, exec.Path, found
 		if program.Interpreter() != "" || flavorOf(program) == trace.Unknown {
 			return
 		}
 		// A loader run as a command. musl finds its settings from the name it was given.
-		if l.Role = trace.RoleLoader; !found && exec.Script == "" {
-			l.Path = t.started
-			l.Links = t.links(l.Path, exec.Path)
+		l.Role = trace.RoleLoader
+		if !found && exec.Script == "" {
+			l.Path = cs.execName
+			l.Links = cs.links(l.Path, exec.Path)
 		}
 	})
 	if program.Interpreter() != "" {
-		w.registerLoader(t, strings.Clone(program.Interpreter()), aux[atBase], mappings, found)
+		cs.registerLoader(strings.Clone(program.Interpreter()), aux[atBase], mappings, found)
 	}
-	if vdso := w.vdso(t, aux[atVDSO], mappings); vdso != nil {
-		o := w.register(t, vdso, aux[atVDSO]-vdso.facts.Start, func(l *trace.Load) { l.Role, l.Path, l.Found = trace.RoleVDSO, "[vdso]", found })
+	if vdso := cs.vdso(aux[atVDSO], mappings); vdso != nil {
+		o := cs.register(vdso, aux[atVDSO]-vdso.facts.Start, func(l *trace.Load) {
+			l.Role, l.Path, l.Found = trace.RoleVDSO, "[vdso]", found
+		})
 		o.relocated = true
 	}
 	return mappings, true
 }
 
-func (w *watcher) registerLoader(t *thread, name string, base uint64, mappings []mapping, found bool) {
-	path := t.resolve("cwd", name)
+func (cs *census) registerLoader(name string, base uint64, mappings []mapping, found bool) {
+	path := cs.resolve("cwd", name)
 	m := mappingAt(mappings, base)
-	loader, err := w.readMapped(t, m)
+	loader, err := cs.readMapped(m)
 	if err != nil {
-		w.gap("the loader", "its file cannot be read")
+		cs.gap("the loader", "its file cannot be read")
 		return
 	}
-	o := w.register(t, loader, base, func(l *trace.Load) {
-		l.Role, l.Path, l.Links, l.Found = trace.RoleLoader, path, t.links(path, m.path), found
+	o := cs.register(loader, base, func(l *trace.Load) {
+		l.Role, l.Path, l.Links, l.Found = trace.RoleLoader, path, cs.links(path, m.path), found
 	})
-	t.addName(o, name)
+	cs.addName(o, name)
 }
 
 // register adds an object to the image. describe fills in what its file does
 // not say.
-func (w *watcher) register(t *thread, file *binary, base uint64, describe func(*trace.Load)) *object {
-	w.lastObject++
+func (t *thread) register(file *binary, base uint64, describe func(*trace.Load)) *object {
+	t.lastObject++
 	o := &object{Load: file.loadedAt(base), file: file}
-	o.Object, o.Role = w.lastObject, trace.RoleLibrary
+	o.Object, o.Role = t.lastObject, trace.RoleLibrary
 	describe(o.Load)
 	var neededBy *search.Object
 	if by := t.byID[o.By]; by != nil && o.Reason == trace.ReasonNeeded {
@@ -177,12 +172,12 @@ func flavorOf(file *binary) trace.Flavor {
 }
 
 // isScript reports whether the name given to exec is a #! file that led to program.
-func (t *thread) isScript(named string, program *binary) bool {
+func (cs *census) isScript(named string, program *binary) bool {
 	var st unix.Stat_t
-	if strings.HasPrefix(named, "/proc/") || strings.HasPrefix(named, "/dev/") || unix.Stat(t.root.Path(named), &st) != nil || identify(&st) == program.id {
+	if processRelative(named) || unix.Stat(cs.root.Path(named), &st) != nil || identify(&st) == program.id {
 		return false
 	}
-	fd, err := t.open(named)
+	fd, err := cs.open(named)
 	if err != nil {
 		return false
 	}
@@ -194,24 +189,24 @@ func (t *thread) isScript(named string, program *binary) bool {
 }
 
 // vdso reads the kernel's own library out of the process.
-func (w *watcher) vdso(t *thread, addr uint64, mappings []mapping) *binary {
-	machine := t.space.Arch.Name
-	if w.files.vdsos[machine] == nil && addr != 0 {
+func (cs *census) vdso(addr uint64, mappings []mapping) *binary {
+	machine := cs.space.Arch.Name
+	if cs.files.vdsos[machine] == nil && addr != 0 {
 		m := mappingAt(mappings, addr)
 		data := make([]byte, m.end-m.start)
-		if file, err := elf.Parse(data[:t.space.ReadSome(addr, data)]); err == nil {
-			w.files.vdsos[machine] = newBinary(file)
+		if file, err := elf.Parse(data[:cs.space.ReadSome(addr, data)]); err == nil {
+			cs.files.vdsos[machine] = newBinary(file)
 		}
 	}
 	if addr == 0 {
 		return nil
 	}
-	return w.files.vdsos[machine]
+	return cs.files.vdsos[machine]
 }
 
-func (t *thread) auxVector() map[uint64]uint64 {
-	raw, _ := t.ReadProc("auxv")
-	aux, size := map[uint64]uint64{}, int(t.space.Arch.WordSize)
+func (cs *census) auxVector() map[uint64]uint64 {
+	raw, _ := cs.ReadProc("auxv")
+	aux, size := map[uint64]uint64{}, int(cs.space.Arch.WordSize)
 	for ; len(raw) >= 2*size; raw = raw[2*size:] {
 		key := ptrace.Uint(raw[:size])
 		aux[key] = cmp.Or(aux[key], ptrace.Uint(raw[size:2*size]))
@@ -228,4 +223,14 @@ func (t *thread) readList(name string) (list []string) {
 		list = append(list, string(item))
 	}
 	return list
+}
+
+// Getenv takes the last of several values, as glibc's loader does.
+func Getenv(env []string, key string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, key+"="); ok {
+			return value
+		}
+	}
+	return ""
 }

@@ -52,8 +52,9 @@ type fileCache struct {
 	known map[cacheKey]*binary
 	vdsos map[string]*binary // by machine
 	// unusual has every name that some file defines as IFUNC, GNU_UNIQUE or absolute.
-	unusual   map[string]bool
-	unscanned []*elf.File
+	unusual    map[string]bool
+	unscanned  []*elf.File
+	prefetched chan struct{} // closed once Prefetch has left the cache to the tracer
 }
 
 func newFileCache() *fileCache {
@@ -119,7 +120,8 @@ func newBinary(file *elf.File) *binary {
 		Needed: cloneAll(file.Needed()), Defines: cloneAll(file.DefinedVersions()),
 	}
 	for _, need := range file.RequiredVersions() {
-		facts.Requires = append(facts.Requires, trace.VersionNeed{Library: strings.Clone(need.Library), Versions: cloneAll(need.Versions)})
+		library := strings.Clone(need.Library)
+		facts.Requires = append(facts.Requires, trace.VersionNeed{Library: library, Versions: cloneAll(need.Versions)})
 	}
 	for _, s := range file.Segments {
 		facts.Segments = append(facts.Segments, trace.Segment{

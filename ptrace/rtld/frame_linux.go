@@ -26,10 +26,10 @@ type frame struct {
 // mark is a moment in one thread.
 type mark struct{ at, held time.Duration }
 
-func (w *watcher) mark(t *thread) mark { return mark{w.now(), t.Held} }
+func (t *thread) mark() mark { return mark{t.now(), t.Held} }
 
 // since is how long the thread has been at work, less its waits for ldtui.
-func (w *watcher) since(t *thread, m mark) time.Duration { return max(0, w.now()-m.at-(t.Held-m.held)) }
+func (t *thread) since(m mark) time.Duration { return max(0, t.now()-m.at-(t.Held-m.held)) }
 
 func (t *thread) push(f frame) {
 	t.frames = append(t.frames[max(0, len(t.frames)-maxFrames+1):], f)
@@ -56,9 +56,9 @@ func (t *thread) top() *frame {
 	return &t.frames[len(t.frames)-1]
 }
 
-func (w *watcher) reportUnfinished(t *thread) {
+func (t *thread) reportUnfinished() {
 	for _, f := range slices.Backward(t.frames) {
-		u := &trace.Unfinished{Elapsed: w.since(t, f.start)}
+		u := &trace.Unfinished{Elapsed: t.since(f.start)}
 		switch d := f.data.(type) {
 		case *trace.Routine:
 			if u.Call, u.Name, u.Object = "init", d.At.Function, d.Object; d.Fini {
@@ -76,7 +76,7 @@ func (w *watcher) reportUnfinished(t *thread) {
 		default:
 			continue
 		}
-		w.emit(u)
+		t.emit(u)
 	}
 	t.frames = nil
 }

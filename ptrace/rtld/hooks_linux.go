@@ -11,18 +11,21 @@ import (
 )
 
 // announce reports an object, and hooks it if it is part of the C library.
-func (w *watcher) announce(t *thread, o *object) {
-	w.enqueue(o.Load, queued{file: o.file.File})
-	w.mapping = true
-	w.noteLeakCheck(t, o)
+func (t *thread) announce(o *object) {
+	t.enqueue(o.Load, queued{Event: Event{File: o.file.File}})
+	t.mapping = true
+	t.checksLeaks = t.checksLeaks || len(o.file.Definitions("__lsan_do_leak_check")) > 0
 	if o.Role == trace.RoleLibrary && !o.Found {
-		w.hookLibrary(t, o)
+		t.planter.hookLibrary(o)
 	}
 }
 
-func (w *watcher) hookLibrary(t *thread, o *object) {
-	if t.flavor == trace.Glibc && isLibc(o.Soname) {
-		w.plant(t, o)
+// planter puts hooks in the loader and the C library.
+type planter struct{ *thread }
+
+func (pl *planter) hookLibrary(o *object) {
+	if pl.flavor == trace.Glibc && isLibc(o.Soname) {
+		pl.plant(o)
 	}
 }
 
@@ -32,39 +35,41 @@ func isLibc(soname string) bool {
 
 // hookLoader readies the process for hooks, plants the loader's, and reports
 // what kind of loader it is.
-func (w *watcher) hookLoader(t *thread, stopped ptrace.Stopped) {
-	loader := t.byID[t.loader]
+func (pl *planter) hookLoader(stopped ptrace.Stopped) {
+	loader := pl.byID[pl.loader]
 	if loader == nil {
 		event := &trace.Loader{Flavor: trace.Unknown, Hooks: "none"}
-		if t.byID[t.program].file.Interpreter() == "" {
+		if pl.byID[pl.program].file.Interpreter() == "" {
 			event.Flavor = trace.Static
 		}
-		w.emit(event)
+		pl.emit(event)
 		return
 	}
-	event := &trace.Loader{Flavor: t.flavor, Version: loader.version(), Object: t.loader, Hooks: "probes", DefaultDirs: t.search.Defaults()}
-	regions, err := stopped.Equip(t.scratch())
+	event := &trace.Loader{
+		Flavor: pl.flavor, Version: loader.version(), Object: pl.loader, Hooks: "probes", DefaultDirs: pl.search.Defaults(),
+	}
+	regions, err := stopped.Equip(pl.scratch())
 	for _, r := range regions {
 		m := &trace.Mmap{Addr: r.Addr, Size: r.Size, Prot: trace.ProtRead | trace.ProtWrite, Label: "ldtui's ring", By: trace.ByLdtui}
 		if r.Code {
 			m.Prot, m.Label = trace.ProtRead|trace.ProtExec, "ldtui's probes"
 		}
-		w.emit(m)
+		pl.emit(m)
 	}
 	switch {
-	case err != nil && w.attached:
+	case err != nil && pl.Attached:
 		event.Hooks = "none"
-		w.emit(event)
-		w.gap("new events", "only traps could watch this process, and they would kill it if ldtui died: "+err.Error())
+		pl.emit(event)
+		pl.gap("new events", "only traps could watch this process, and they would kill it if ldtui died: "+err.Error())
 		return
 	case err != nil:
 		event.Hooks = "traps"
 	}
-	w.emit(event)
-	t.hooked = true
-	w.plant(t, loader)
-	if t.starting = t.flavor == trace.Musl && !loader.Found; t.starting {
-		t.setGate()
+	pl.emit(event)
+	pl.hooked = true
+	pl.plant(loader)
+	if pl.starting = pl.flavor == trace.Musl && !loader.Found; pl.starting {
+		pl.setGate()
 	}
 }
 
@@ -82,19 +87,19 @@ func (o *object) version() string {
 }
 
 // plant hooks an object, finding the sites if it is the first of its file.
-func (w *watcher) plant(t *thread, o *object) {
-	if !t.hooked {
+func (pl *planter) plant(o *object) {
+	if !pl.hooked {
 		return
 	}
-	found, hooks := w.hookFinder(t.space.Arch, o.file)()
+	found, hooks := pl.hookFinder(pl.space.Arch, o.file)()
 	o.file.sites = found
 	for _, what := range found.Missing {
-		w.gap(what, "ldtui does not recognise that code in "+o.Path)
+		pl.gap(what, "ldtui does not recognise that code in "+o.Path)
 	}
-	if err := t.Process.Plant(hooks, o.Base, w.attached); err != nil {
-		w.gap("what happens in "+o.Path, err.Error())
-	} else if w.attached && len(hooks.Unprobed()) > 0 {
-		w.gap("some of what happens in "+o.Path, "only traps fit there, and they would kill the process if ldtui died")
+	if err := pl.Process.Plant(hooks, o.Base, pl.Attached); err != nil {
+		pl.gap("what happens in "+o.Path, err.Error())
+	} else if pl.Attached && len(hooks.Unprobed()) > 0 {
+		pl.gap("some of what happens in "+o.Path, "only traps fit there, and they would kill the process if ldtui died")
 	}
 }
 

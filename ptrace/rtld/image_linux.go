@@ -192,19 +192,12 @@ func (im *image) locate(addr uint64) trace.Location {
 
 // locate is safe to call on nil.
 func (o *object) locate(addr uint64) trace.Location {
-	at := o.glance(addr)
-	at.Function = strings.Clone(at.Function)
-	return at
-}
-
-// glance is like locate, but the name points into the object's file.
-func (o *object) glance(addr uint64) trace.Location {
 	if o == nil {
 		return trace.Location{Addr: addr}
 	}
 	at := trace.Location{Addr: addr, Object: o.Object, Offset: addr - o.Base}
 	if name, offset, ok := o.file.SymbolAt(at.Offset); ok {
-		at.Function, at.Offset = name, offset
+		at.Function, at.Offset = strings.Clone(name), offset
 	}
 	return at
 }

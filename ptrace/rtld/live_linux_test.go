@@ -14,15 +14,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ldtui/elf/elftest"
-	"ldtui/ptrace/rtld"
 	"ldtui/ptrace/rtld/rtldtest"
+	"ldtui/ptrace/session"
 	"ldtui/trace"
 )
 
 // debugger drives a live session as the screen does.
 type debugger struct {
 	*testing.T
-	*rtld.Session
+	*session.Session
 	trace *trace.Trace
 }
 

@@ -34,7 +34,8 @@ func parseMapping(line string) (m mapping, ok bool) {
 	m.end, _ = strconv.ParseUint(end, 16, 64)
 	m.offset, _ = strconv.ParseUint(fields[2], 16, 64)
 	m.inode, _ = strconv.ParseUint(fields[4], 10, 64)
-	if m.perms = fields[1]; len(fields) > 5 {
+	m.perms = fields[1]
+	if len(fields) > 5 {
 		m.path = strings.ReplaceAll(strings.TrimLeft(fields[5], " "), `\012`, "\n")
 	}
 	return m, ok && m.start < m.end
@@ -88,21 +89,19 @@ func (im *image) describe(m mapping, by trace.Mapper) *trace.Mmap {
 
 // readMapped reads the file behind a mapping. Only a privileged ldtui can read
 // one that has been deleted or replaced.
-func (w *watcher) readMapped(t *thread, m mapping) (*binary, error) {
-	if privileged() {
-		if file, err := w.files.read(unix.Open(t.Proc(fmt.Sprintf("map_files/%x-%x", m.start, m.end)), readFlags, 0)); err == nil {
-			return file, nil
-		}
+func (t *thread) readMapped(m mapping) (*binary, error) {
+	if file, err := t.files.read(unix.Open(t.Proc(fmt.Sprintf("map_files/%x-%x", m.start, m.end)), readFlags, 0)); err == nil {
+		return file, nil
 	}
 	if !strings.HasPrefix(m.path, "/") || strings.HasSuffix(m.path, " (deleted)") {
 		return nil, errors.New("its file has been deleted or replaced; run ldtui as root to read it")
 	}
-	return w.files.read(t.open(m.path))
+	return t.files.read(t.open(m.path))
 }
 
 // countPages reports how much of each object is resident, and how it is shared.
-func (w *watcher) countPages(t *thread) {
-	if !w.Live || t.pageCounts >= maxPageCounts {
+func (t *thread) countPages() {
+	if !t.CountPages || t.pageCounts >= maxPageCounts {
 		return
 	}
 	t.pageCounts++
@@ -111,7 +110,8 @@ func (w *watcher) countPages(t *thread) {
 	current := new(trace.PageRange)
 	for line := range strings.Lines(string(text)) {
 		if m, ok := parseMapping(line); ok {
-			if current = new(trace.PageRange); t.objectAt(m.start) != nil {
+			current = new(trace.PageRange)
+			if t.objectAt(m.start) != nil {
 				ranges = append(ranges, trace.PageRange{Addr: m.start, Size: m.end - m.start, Object: t.objectAt(m.start).Object})
 				current = &ranges[len(ranges)-1]
 			}
@@ -129,5 +129,5 @@ func (w *watcher) countPages(t *thread) {
 			current.Clean -= current.Private
 		}
 	}
-	w.emit(&trace.Pages{Ranges: ranges})
+	t.emit(&trace.Pages{Ranges: ranges})
 }

@@ -27,14 +27,6 @@ type deferredSlot struct {
 	reloc elf.Reloc
 }
 
-// muslThread holds what one hook has seen for the next.
-type muslThread struct {
-	openPath    string
-	openFlags   uint64
-	errorBuffer uint64
-	unprinted   string // the start of a line
-}
-
 func (t *thread) inLoader() bool {
 	_, opening := t.top().data.(*trace.Dlopen)
 	return opening || t.starting
@@ -52,32 +44,30 @@ func (im *image) countOpening(change int) {
 	}
 }
 
-func (w *watcher) started(t *thread, _ *ptrace.Hit) {
-	w.finishRelocation(t)
+func (t *thread) started() {
+	t.relocator.finishRelocation()
 	t.starting = false
 	t.setGate()
 }
 
-func (w *watcher) aboutToOpen(t *thread, h *ptrace.Hit) {
-	t.openPath, t.openFlags = t.space.Text(h.Args[0]), h.Args[1]
+func (mp *mapper) aboutToOpen(h *ptrace.Hit) {
+	mp.openPath, mp.openFlags = mp.space.Text(h.Args[0]), h.Args[1]
 }
 
-func (w *watcher) openReturned(t *thread, h *ptrace.Hit) {
-	w.opened(t, &ptrace.Hit{Text: []byte(t.openPath), Args: [ptrace.MaxArgs]uint64{1: t.openFlags, 2: h.Args[0]}})
+func (mp *mapper) openReturned(h *ptrace.Hit) {
+	mp.opened(&ptrace.Hit{Text: []byte(mp.openPath), Args: [ptrace.MaxArgs]uint64{1: mp.openFlags, 2: h.Args[0]}})
 }
 
-func (w *watcher) formattingError(t *thread, h *ptrace.Hit) { t.errorBuffer = h.Args[0] }
-
-func (w *watcher) errorFormatted(t *thread, _ *ptrace.Hit) {
-	if t.errorBuffer != 0 {
-		w.thrown(t, 0, "", t.space.Text(t.errorBuffer))
+func (ms *messages) errorFormatted() {
+	if ms.errorBuffer != 0 {
+		ms.thrown(0, "", ms.space.Text(ms.errorBuffer))
 	}
 }
 
-func (w *watcher) printingPart(t *thread, h *ptrace.Hit) {
-	if t.unprinted += t.writtenText(h); strings.HasSuffix(t.unprinted, "\n") || len(t.unprinted) > maxMessagePart {
-		w.printed(t, t.unprinted)
-		t.unprinted = ""
+func (ms *messages) printingPart(h *ptrace.Hit) {
+	if ms.unprinted += ms.writtenText(h); strings.HasSuffix(ms.unprinted, "\n") || len(ms.unprinted) > maxMessagePart {
+		ms.printed(ms.unprinted)
+		ms.unprinted = ""
 	}
 }
 
@@ -91,21 +81,21 @@ func (im *image) deferUnresolved(b *trace.Bind, reloc elf.Reloc) bool {
 }
 
 // bindDeferred reports the slots that a dlopen has let musl fill at last.
-func (w *watcher) bindDeferred(t *thread) {
-	if len(t.deferred) == 0 {
+func (rl *relocator) bindDeferred() {
+	if len(rl.deferred) == 0 {
 		return
 	}
-	memory := w.slots.of(t.space)
-	t.deferred = slices.DeleteFunc(slices.Clone(t.deferred), func(slot deferredSlot) bool {
-		o := t.byID[slot.from]
+	memory := rl.slots.of(rl.space)
+	rl.deferred = slices.DeleteFunc(slices.Clone(rl.deferred), func(slot deferredSlot) bool {
+		o := rl.byID[slot.from]
 		if o == nil {
 			return true
 		}
 		old := o.file.Word(slot.reloc.Offset)
 		value, ok := memory.read(o.Base+slot.reloc.Offset, slot.reloc.Width)
 		if ok && value != old {
-			b := t.binder(o, false)
-			w.emit(ownCopy(b.bind(slotValue{slot.reloc, value})))
+			b := rl.binder(o, false)
+			rl.emit(ownCopy(b.bind(slotValue{slot.reloc, value})))
 		}
 		return value != old
 	})

@@ -12,20 +12,28 @@ import (
 	"ldtui/trace"
 )
 
-func (w *watcher) opened(t *thread, h *ptrace.Hit) {
+// mapper follows the loader as it searches for libraries, maps them and unmaps them.
+type mapper struct {
+	*thread
+	openPath  string // of the open that musl is making
+	openFlags uint64
+}
+
+func (mp *mapper) opened(h *ptrace.Hit) {
 	name, result := string(h.Text), h.Args[2]
 	if h.Args[1]&unix.O_ACCMODE != unix.O_RDONLY { // LD_DEBUG_OUTPUT
 		return
 	}
-	if t.namespace == newNamespace {
-		t.namespace = t.emptyNamespace()
+	if mp.namespace == newNamespace {
+		mp.namespace = mp.emptyNamespace()
 	}
 	var r *request
-	w.backdate(t, func() { r = w.requestFor(t, name) })
-	file := &openFile{fd: int32(result), path: t.resolve("cwd", name)}
-	errno := t.errno(result)
+	// The search began when the thread went on from its last hook.
+	mp.backdate(mp.since(mp.lastHit), func() { r = mp.requestFor(name) })
+	file := &openFile{fd: int32(result), path: mp.resolve("cwd", name)}
+	errno := mp.errno(result)
 	if errno == 0 {
-		t.file = file
+		mp.file = file
 	}
 	if r == nil {
 		return
@@ -37,13 +45,13 @@ func (w *watcher) opened(t *thread, h *ptrace.Hit) {
 	switch errno {
 	case 0:
 		file.request = r.Request
-		w.examine(t, file, attempt)
+		mp.examine(file, attempt)
 	case unix.ENOENT, unix.ENOTDIR:
 		attempt.Result = trace.ResultMissing
 	default:
 		attempt.Result, attempt.Detail = trace.ResultUnreadable, errno.Error()
 	}
-	w.emit(attempt)
+	mp.emit(attempt)
 }
 
 func (r *request) label(path string) (rule trace.Rule, owner trace.ObjectID) {
@@ -62,58 +70,59 @@ func (r *request) label(path string) (rule trace.Rule, owner trace.ObjectID) {
 
 // examine reads a library through the loader's own descriptor, since its path may
 // mean another file by now, or mean one only inside the process.
-func (w *watcher) examine(t *thread, file *openFile, attempt *trace.Search) {
+func (mp *mapper) examine(file *openFile, attempt *trace.Search) {
 	link := "fd/" + strconv.Itoa(int(file.fd))
 	var err error
-	file.binary, err = w.files.read(unix.Open(t.Proc(link), readFlags, 0))
+	file.binary, err = mp.files.read(unix.Open(mp.Proc(link), readFlags, 0))
 	if errors.Is(err, unix.EACCES) && !strings.HasPrefix(file.path, "/proc/") { // an undumpable process hides its descriptors
-		file.binary, err = w.files.read(t.open(file.path))
+		file.binary, err = mp.files.read(mp.open(file.path))
 	}
 	if err == nil {
-		file.links, file.linker = t.links(file.path, t.readLink(link)), t.linkerName(file.path, file.binary.id)
+		file.links, file.linker = mp.links(file.path, mp.readLink(link)), mp.linkerName(file.path, file.binary.id)
 		if file.request.Reason != trace.ReasonProgram {
-			err = file.binary.Loadable(t.byID[t.loader].file.Target)
+			err = file.binary.Loadable(mp.byID[mp.loader].file.Target)
 		}
 	}
 	if format, ok := errors.AsType[*elf.FormatError](err); ok {
 		// The loader does not notice that a file with whole headers is cut short.
-		if attempt.Detail = format.What; file.binary == nil || format.Kind != elf.KindTruncated {
+		attempt.Detail = format.What
+		if file.binary == nil || format.Kind != elf.KindTruncated {
 			attempt.Result = trace.ResultRejected
 		}
-	} else if err != nil && t.readLink("root") != "" { // a killed process has neither that nor descriptors
-		w.gap(file.path, "ldtui cannot read it: "+err.Error())
+	} else if err != nil && mp.readLink("root") != "" { // a killed process has neither that nor descriptors
+		mp.gap(file.path, "ldtui cannot read it: "+err.Error())
 	}
 }
 
-func (w *watcher) closing(t *thread, h *ptrace.Hit) {
-	file := t.file
+func (mp *mapper) closing(h *ptrace.Hit) {
+	file := mp.file
 	if file == nil || file.fd != int32(h.Args[0]) {
 		return
 	}
-	t.file = nil
+	mp.file = nil
 	switch o := file.object; {
 	case o != nil && file.failed:
-		t.request = nil
-		t.remove(o)
+		mp.request = nil
+		mp.remove(o)
 	case o != nil:
-		t.request = nil
-		w.announce(t, o)
+		mp.request = nil
+		mp.announce(o)
 		if o.Role == trace.RoleProgram {
-			t.expectPreloads()
+			mp.expectPreloads()
 		}
-		t.expectNeeded(o)
+		mp.expectNeeded(o)
 	case file.binary != nil:
-		w.reuseFile(t, file)
+		mp.reuseFile(file)
 	}
 }
 
 // reuseFile ends a request that led to a loaded file by another name.
-func (w *watcher) reuseFile(t *thread, file *openFile) {
-	for _, o := range t.byAddr {
-		if o.file.id == file.binary.id && o.Namespace == t.namespace {
-			t.request = nil
-			t.addName(o, file.request.Name)
-			w.emit(&trace.Reuse{Name: file.request.Name, By: file.request.By, Reason: file.request.Reason, Object: o.Object})
+func (mp *mapper) reuseFile(file *openFile) {
+	for _, o := range mp.byAddr {
+		if o.file.id == file.binary.id && o.Namespace == mp.namespace {
+			mp.request = nil
+			mp.addName(o, file.request.Name)
+			mp.emit(&trace.Reuse{Name: file.request.Name, By: file.request.By, Reason: file.request.Reason, Object: o.Object})
 			return
 		}
 	}

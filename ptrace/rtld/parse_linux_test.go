@@ -38,20 +38,3 @@ func FuzzParseMapping(f *testing.F) {
 		}
 	})
 }
-
-func TestTheQueueKeepsItsOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var q queue
-		pushed, popped := 0, 0
-		for _, n := range rapid.SliceOfN(rapid.IntRange(-3*maxQueued, 3*maxQueued), 1, 6).Draw(t, "bursts") {
-			for ; n > 0; n, pushed = n-1, pushed+1 {
-				q.push(queued{Event: trace.Event{Seq: pushed}})
-			}
-			for ; n < 0 && popped < pushed; n, popped = n+1, popped+1 {
-				if got := q.pop().Seq; got != popped || q.len() != pushed-popped-1 {
-					t.Fatalf("got %d and not %d, with %d left", got, popped, q.len())
-				}
-			}
-		}
-	})
-}

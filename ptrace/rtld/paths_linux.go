@@ -13,8 +13,8 @@ import (
 // maxLinks is the kernel's own bound on a chain of symbolic links.
 const maxLinks = 40
 
-// absolute joins a relative path to dir, or to ldtui's own folder if dir is empty.
-func absolute(dir, path string) string {
+// Absolute joins a relative path to dir, or to ldtui's own folder if dir is empty.
+func Absolute(dir, path string) string {
 	if !filepath.IsAbs(path) {
 		if !filepath.IsAbs(dir) {
 			here, _ := unix.Getwd()
@@ -42,6 +42,7 @@ func tidy(path string) string {
 // fileSystem is how a process's view of the files differs from ldtui's.
 type fileSystem struct {
 	root   search.Root
+	pin    *pinnedRoot
 	chroot string // how /proc spells the process's root, when that is not "/"
 }
 
@@ -55,7 +56,7 @@ func (t *thread) fileSystem() fileSystem {
 		return fileSystem{}
 	}
 	if chroot, _ := os.Readlink(root); len(chroot) > 1 {
-		return fileSystem{search.Root(root), chroot}
+		return fileSystem{root: search.Root(root), chroot: chroot}
 	}
 	return fileSystem{root: search.Root(root)}
 }
@@ -80,13 +81,12 @@ func (fs fileSystem) links(path, final string) (chain []string) {
 	if final == "" || final == path {
 		return nil
 	}
-	// A link in /proc/self would be ldtui's own.
-	for len(chain) < maxLinks && filepath.Base(path) != filepath.Base(final) && !strings.HasPrefix(path, "/proc/") && !strings.HasPrefix(path, "/dev/") {
+	for len(chain) < maxLinks && filepath.Base(path) != filepath.Base(final) && !processRelative(path) {
 		target, err := fs.root.Readlink(path)
 		if err != nil {
 			break
 		}
-		if path = absolute(filepath.Dir(path), target); filepath.Base(path) != filepath.Base(final) {
+		if path = Absolute(filepath.Dir(path), target); filepath.Base(path) != filepath.Base(final) {
 			chain = append(chain, path)
 		}
 	}
@@ -102,4 +102,24 @@ func (fs fileSystem) linkerName(path string, id fileID) string {
 		return name
 	}
 	return ""
+}
+
+// resolve makes a path absolute, as the process sees it. dir names the link in
+// /proc to the folder that a relative one starts from.
+func (t *thread) resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return tidy(path)
+	}
+	return Absolute(t.readLink(dir), path)
+}
+
+// readLink reads one of the thread's links in /proc, as the process sees it.
+func (t *thread) readLink(name string) string {
+	target, _ := os.Readlink(t.Proc(name))
+	return t.inRoot(target)
+}
+
+// processRelative reports whether a path may lead through /proc/self, and so mean another file to ldtui.
+func processRelative(path string) bool {
+	return strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/")
 }

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"ldtui/elf/elftest"
-	"ldtui/ptrace/rtld"
 	"ldtui/ptrace/rtld/rtldtest"
+	"ldtui/ptrace/session"
 	"ldtui/trace"
 )
 
@@ -26,7 +26,7 @@ func TestARM64RefusesA32BitProgram(t *testing.T) {
 	if c.Command().Run() != nil {
 		t.Skip("this machine does not run it")
 	}
-	if _, err := rtld.Start(rtldtest.Options(t, c)); err == nil || !strings.Contains(err.Error(), "32-bit Arm") {
+	if _, err := session.Start(rtldtest.Options(t, c)); err == nil || !strings.Contains(err.Error(), "32-bit Arm") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,9 +1,10 @@
 package rtld
 
 import (
-	"os"
+	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -11,20 +12,124 @@ import (
 	"ldtui/trace"
 )
 
-func (w *watcher) fork(t *thread, child *ptrace.Thread) {
-	shared := child.Process.Space == t.Process.Space
-	w.emit(&trace.Fork{Child: child.Process.PID, SharesMemory: shared})
+// Exec takes a process at the first instruction of a new program.
+func (w *Watcher) Exec(e ptrace.Exec) {
+	w.forget(e.Process)
+	t := w.enter(time.Now(), e.Thread)
+	t.census.exec(e.Stopped)
+	w.adopt(t)
+}
+
+// Attached takes a process that was running already. Its first events describe it as it stands.
+func (w *Watcher) Attached(e ptrace.Attached) {
+	t := w.enter(time.Now(), e.Thread)
+	t.census.snapshot(e.Stopped)
+	w.adopt(t)
+}
+
+// adopt makes a thread's image that of its whole process.
+func (w *Watcher) adopt(t *thread) {
 	if t.image == nil {
 		return
 	}
-	twin := &thread{Thread: child, image: t.image}
-	if !shared {
-		twin.image, twin.frames = t.clone(child.Process.Space), slices.Clone(t.frames)
+	w.images[t.Process] = t.image
+	for _, other := range w.threads {
+		if other.Process == t.Process {
+			other.image = t.image
+		}
 	}
-	w.images[child.Process], w.threads[child] = twin.image, twin
 }
 
-// execPath is the file that a hit of an exec hook names.
+// Fork takes a thread that has made a process.
+func (w *Watcher) Fork(e ptrace.Fork) {
+	t, child := w.enter(time.Now(), e.Thread), e.Child.Process
+	shared := child.Space == t.Process.Space
+	t.emit(&trace.Fork{Child: child.PID, SharesMemory: shared})
+	if t.image == nil {
+		return
+	}
+	twin := newThread(e.Child, t.image, w.run)
+	if !shared {
+		twin.image, twin.frames = t.clone(child.Space), slices.Clone(t.frames)
+	}
+	if t.pin != nil {
+		t.pin.users++
+	}
+	w.images[child], w.threads[e.Child] = twin.image, twin
+}
+
+// Signal takes a thread that is about to get a signal, and reports whether it is a crash.
+func (w *Watcher) Signal(e ptrace.Signal) (fatal bool) {
+	return w.enter(time.Now(), e.Thread).faults.signal(e)
+}
+
+// ThreadExit takes the end of a thread. If the user has interrupted the run, any call
+// that the thread was in is reported as unfinished.
+func (w *Watcher) ThreadExit(e ptrace.ThreadExit, interrupted bool) {
+	t := w.enter(time.Now(), e.Thread)
+	if fault := t.faults.caught; fault != nil && fault.stale && e.Status != 0 {
+		t.faults.reportFault()
+	}
+	if e.Status.Signaled() || interrupted {
+		t.reportUnfinished()
+	}
+	delete(w.threads, e.Thread)
+}
+
+// Exit takes the end of a process.
+func (w *Watcher) Exit(e ptrace.Exit) {
+	exit := &trace.Exit{Status: e.Status.ExitStatus(), Held: e.Process.Held}
+	if e.Status.Signaled() {
+		exit.Status, exit.Signal = 128+int(e.Status.Signal()), signalName(e.Status.Signal())
+	}
+	w.run.Add(e.Process.PID, exit)
+	w.forget(e.Process)
+}
+
+// Released takes a process that runs on untraced, and the reason why.
+func (w *Watcher) Released(p *ptrace.Process, why *trace.Detach) {
+	if !why.Early {
+		for _, th := range slices.SortedFunc(maps.Keys(w.threads), func(a, b *ptrace.Thread) int { return a.ID - b.ID }) {
+			if th.Process == p {
+				w.enter(time.Now(), th).reportUnfinished()
+			}
+		}
+	}
+	w.run.Add(p.PID, why)
+	w.forget(p)
+}
+
+// forget drops a process's image, and the threads that went without an exit of their own.
+func (w *Watcher) forget(p *ptrace.Process) {
+	if im := w.images[p]; im != nil {
+		w.run.unpinRoot(im.pin)
+	}
+	delete(w.images, p)
+	maps.DeleteFunc(w.threads, func(th *ptrace.Thread, _ *thread) bool { return th.Process == p })
+}
+
+// ExecTarget gives the file that a hit of an exec hook names: as the process knows it, and as ldtui can reach it.
+func (w *Watcher) ExecTarget(h *ptrace.Hit) (path, reachable string) {
+	t := w.threads[h.Thread]
+	if t.image == nil {
+		return "", ""
+	}
+	path = t.execPath(h)
+	return path, t.root.Path(path)
+}
+
+// LeakCheck reports whether a thread's process has LeakSanitizer, and whether the thread
+// is running finalizers on its way out of that process.
+func (w *Watcher) LeakCheck(th *ptrace.Thread) (present, exiting bool) {
+	t := w.threads[th]
+	if t.image == nil || !t.checksLeaks {
+		return false, false
+	}
+	routine, _ := t.top().data.(*trace.Routine)
+	inDlclose := slices.ContainsFunc(t.frames, func(f frame) bool { return f.data.Kind() == trace.KindDlclose })
+	return true, routine != nil && routine.Fini && !inDlclose
+}
+
 func (t *thread) execPath(h *ptrace.Hit) string {
 	path, dir := t.space.Text(h.Args[0]), "cwd"
 	if fd := int(int32(h.Args[2])); len(h.Hook.Args) > 2 && fd != unix.AT_FDCWD {
@@ -33,60 +138,8 @@ func (t *thread) execPath(h *ptrace.Hit) string {
 	return t.resolve(dir, path)
 }
 
-// resolve makes a path absolute, as the process sees it. dir names the link in
-// /proc to the folder that a relative one starts from.
-func (t *thread) resolve(dir, path string) string {
-	if len(path) > 0 && path[0] == '/' {
-		return tidy(path)
-	}
-	return absolute(t.readLink(dir), path)
-}
-
-// readLink reads one of the thread's links in /proc, as the process sees it.
-func (t *thread) readLink(name string) string {
-	target, _ := os.Readlink(t.Proc(name))
-	return t.inRoot(target)
-}
-
-func (w *watcher) execFailed(t *thread, h *ptrace.Hit) {
-	w.emit(&trace.ExecFailed{Path: t.execPath(h), Errno: unix.ErrnoName(t.errno(h.Args[1]))})
-}
-
-// diedInExec reports a program that the kernel gave up on when the old one was gone
-// already, as it does with a truncated file.
-func (w *watcher) diedInExec(path string) {
-	w.emit(&trace.ExecFailed{Path: path, Errno: unix.ErrnoName(unix.EFAULT)})
-}
-
-func (w *watcher) threadExit(t *thread, status unix.WaitStatus) {
-	if t.fault != nil && t.fault.stale && status != 0 {
-		w.reportFault(t)
-	}
-	if status.Signaled() || w.relay.interrupted() {
-		w.reportUnfinished(t)
-	}
-	if w.step != nil && w.step.thread == t {
-		w.stop = true
-	}
-	delete(w.threads, t.Thread)
-}
-
-func (w *watcher) exit(p *ptrace.Process, status unix.WaitStatus) {
-	exit := &trace.Exit{Status: status.ExitStatus(), Held: p.Held}
-	if status.Signaled() {
-		exit.Status, exit.Signal = 128+int(status.Signal()), signalName(status.Signal())
-	}
-	if w.rootPath != "" && exit.Signal == "SIGSEGV" {
-		w.diedInExec(w.rootPath)
-	}
-	w.emit(exit)
-	w.forget(p)
-	if p.PID == w.rootPID {
-		w.relay.programEnded()
-		if !w.WaitChildren {
-			w.leave("it outlived the program")
-		}
-	}
+func (t *thread) execFailed(path string, errno unix.Errno) {
+	t.emit(&trace.ExecFailed{Path: path, Errno: unix.ErrnoName(errno)})
 }
 
 func signalName(sig unix.Signal) string {
@@ -94,53 +147,4 @@ func signalName(sig unix.Signal) string {
 		return name
 	}
 	return "signal " + strconv.Itoa(int(sig))
-}
-
-func (w *watcher) forget(p *ptrace.Process) {
-	delete(w.images, p)
-	delete(w.farewells, p)
-}
-
-// forgetThreads drops the threads that went without an exit of their own.
-func (w *watcher) forgetThreads(p *ptrace.Process) {
-	for th := range w.threads {
-		if th.Process == p {
-			delete(w.threads, th)
-		}
-	}
-}
-
-func (w *watcher) release(p *ptrace.Process, reason string) {
-	w.farewells[p] = reason
-	p.Release()
-}
-
-// leave lets every process go.
-func (w *watcher) leave(reason string) {
-	w.farewell = reason
-	w.tracer.ReleaseAll()
-}
-
-func (w *watcher) released(p *ptrace.Process) {
-	var busy []*thread
-	for _, t := range w.threads {
-		if t.Process == p && len(t.frames) > 0 {
-			busy = append(busy, t)
-		}
-	}
-	slices.SortFunc(busy, func(a, b *thread) int { return a.ID - b.ID })
-	reason, singled := w.farewells[p]
-	if !singled {
-		reason = w.farewell
-		for _, t := range busy {
-			w.cursor.TID = t.ID
-			w.reportUnfinished(t)
-		}
-	}
-	if w.cursor.TID = p.PID; p.PID == w.rootPID {
-		w.relay.lostSight()
-	}
-	w.emit(&trace.Detach{Reason: reason, Early: singled})
-	w.forgetThreads(p)
-	w.forget(p)
 }

@@ -1,61 +1,95 @@
 package rtld
 
-import "slices"
+import (
+	"time"
 
-type queue struct {
-	items []queued
-	head  int
-	none  queued
+	"ldtui/trace"
+)
+
+// Queue holds events from when they are seen until the process is not waiting for the
+// tracer. All that can wait until then does: naming the bindings, and every later stage.
+type Queue struct {
+	Clock
+	out     func(Event)
+	items   []queued
+	emitted time.Duration // the time of the last event
 }
 
-func (q *queue) len() int { return len(q.items) - q.head }
+// queued is an event, a batch of bindings, or a release.
+type queued struct {
+	Event
+	complete func() // fills in the slow parts of Data
+	batch    *batch
+	release  func() // lets go of something that the events before it need
+}
 
-// push grows a long queue at once to all that is usually needed, because each step
-// costs fresh pages.
-func (q *queue) push(item queued) {
-	const long = 256
-	if len(q.items) == long {
-		q.items = slices.Grow(q.items, maxQueued)
+// NewQueue returns a queue that hands its events to out, and starts its clock.
+func NewQueue(out func(Event)) *Queue { return &Queue{Clock: Clock{Began: time.Now()}, out: out} }
+
+// Add adds an event that happens now, and that no hook tells of.
+func (q *Queue) Add(pid int, data trace.Data) {
+	q.at(time.Now(), pid, pid)
+	q.emit(data)
+}
+
+// Len counts the items that wait.
+func (q *Queue) Len() int { return len(q.items) }
+
+// Deliver hands out the oldest item.
+func (q *Queue) Deliver() {
+	item := q.items[0]
+	q.items[0], q.items = queued{}, q.items[1:]
+	switch {
+	case item.release != nil:
+		item.release()
+	case item.batch != nil:
+		item.batch.deliver(item.Event, q.out)
+	default:
+		if item.complete != nil {
+			item.complete()
+		}
+		q.out(item.Event)
 	}
+}
+
+// Flush hands out everything.
+func (q *Queue) Flush() {
+	for len(q.items) > 0 {
+		q.Deliver()
+	}
+}
+
+func (q *Queue) discard() {
+	for _, item := range q.items {
+		if item.release != nil {
+			item.release()
+		}
+	}
+	q.items = nil
+}
+
+func (q *Queue) emit(data trace.Data) { q.enqueue(data, queued{}) }
+
+func (q *Queue) gap(what, why string) { q.emit(&trace.Gap{What: what, Why: why}) }
+
+func (q *Queue) enqueue(data trace.Data, item queued) {
+	item.Event.Event, q.emitted = q.cursor, q.now()
+	item.Data = data
 	q.items = append(q.items, item)
 }
 
-func (q *queue) oldest() *queued { return &q.items[q.head] }
-
-func (q *queue) batches() (all []*batch) {
-	for _, item := range q.items[q.head:] {
-		if item.batch != nil {
-			all = append(all, item.batch)
-		}
-	}
-	return all
+// backdate dates what emit emits earlier than now, but after every other event.
+func (q *Queue) backdate(by time.Duration, emit func()) {
+	now := q.now()
+	q.cursor.Time = max(q.emitted, now-by)
+	emit()
+	q.cursor.Time = now
 }
 
-// newest returns the last item, or an empty one.
-func (q *queue) newest() *queued {
-	if q.len() == 0 {
-		return &q.none
+// openBatch gives the newest item if that is a batch with room, from the process at hand.
+func (q *Queue) openBatch() *batch {
+	if n := len(q.items); n > 0 && q.items[n-1].PID == q.cursor.PID && q.items[n-1].batch != nil && !q.items[n-1].batch.full() {
+		return q.items[n-1].batch
 	}
-	return &q.items[len(q.items)-1]
+	return nil
 }
-
-func (q *queue) pop() queued {
-	item := q.items[q.head]
-	if q.head++; q.head == len(q.items) || q.head >= maxQueued && q.head >= q.len() {
-		q.items, q.head = q.items[:copy(q.items, q.items[q.head:])], 0
-	}
-	return item
-}
-
-// spares keeps used values, whose memory is cheaper than fresh pages.
-type spares[T any] []*T
-
-func (s *spares[T]) take() (value *T) {
-	if n := len(*s); n > 0 {
-		value, *s = (*s)[n-1], (*s)[:n-1]
-		return value
-	}
-	return new(T)
-}
-
-func (s *spares[T]) put(value *T) { *s = append(*s, value) }

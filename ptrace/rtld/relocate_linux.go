@@ -12,58 +12,61 @@ import (
 // speed, and they are read together afterwards: a hook holds the thread before
 // any of the program's code can run and change them.
 
+// relocator reports an object's bindings.
+type relocator struct{ *thread }
+
 // relocated reports an object whose relocation is over.
-func (w *watcher) relocated(t *thread, o *object) {
+func (rl *relocator) relocated(o *object) {
 	if !o.relocated {
-		w.takeRequest(t, "")
-		w.readSlots(t, o, &trace.Relocate{Duration: w.since(t, t.lastHit)})
+		rl.mapper.takeRequest("")
+		rl.readSlots(o, &trace.Relocate{Duration: rl.since(rl.lastHit)})
 	}
 }
 
 // finishRelocation reports the thread's objects whose relocation ended unmarked,
 // because they have no RELRO pages.
-func (w *watcher) finishRelocation(t *thread) {
-	for _, id := range slices.Backward(t.unrelocated) {
-		if o := t.byID[id]; o != nil {
-			w.relocated(t, o)
+func (rl *relocator) finishRelocation() {
+	for _, id := range slices.Backward(rl.unrelocated) {
+		if o := rl.byID[id]; o != nil {
+			rl.relocated(o)
 		}
 	}
-	t.unrelocated = nil
+	rl.unrelocated = nil
 }
 
 // abandonRelocation reports the slots that the loader wrote before an error.
-func (w *watcher) abandonRelocation(t *thread) {
-	for _, id := range slices.Backward(t.unrelocated) {
+func (rl *relocator) abandonRelocation() {
+	for _, id := range slices.Backward(rl.unrelocated) {
 		// The loader has bound its own slots once already, to get started.
-		if o := t.byID[id]; o != nil && !o.relocated && o.Role != trace.RoleLoader && w.slots.anyWritten(t.space, o) {
-			w.takeRequest(t, "")
-			w.readSlots(t, o, &trace.Relocate{Partial: true})
+		if o := rl.byID[id]; o != nil && !o.relocated && o.Role != trace.RoleLoader && rl.slots.anyWritten(rl.space, o) {
+			rl.mapper.takeRequest("")
+			rl.readSlots(o, &trace.Relocate{Partial: true})
 		}
 	}
 }
 
 // readSlots fills in and emits r, and then the object's bindings.
-func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
-	o.relocated, w.mapping = true, false
-	w.findScopes(t, o)
-	w.files.scanForUnusual()
-	file, memory := o.file, w.slots.of(t.space)
+func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
+	o.relocated, rl.mapping = true, false
+	rl.findScopes(o)
+	rl.files.scanForUnusual()
+	file, memory := o.file, rl.slots.of(rl.space)
 	r.Object, r.Scopes, r.Relative = o.Object, o.scopes, file.NumRelative()
-	if got := file.Value(elf.TagPLTGOT); got != 0 && file.NumPLTRelocs() > 0 && t.flavor != trace.Musl {
-		r.Resolver, _ = memory.read(o.Base+got+2*t.space.Arch.WordSize, int(t.space.Arch.WordSize))
+	if got := file.Value(elf.TagPLTGOT); got != 0 && file.NumPLTRelocs() > 0 && rl.flavor != trace.Musl {
+		r.Resolver, _ = memory.read(o.Base+got+2*rl.space.Arch.WordSize, int(rl.space.Arch.WordSize))
 	}
 	if r.Lazy = r.Resolver != 0; r.Lazy {
 		o.bound = make([]bool, file.NumPLTRelocs())
 	} else {
-		r.Why = w.whyEager(t, o)
+		r.Why = rl.whyEager(o)
 	}
 	for reloc := range file.LocalTLSRelocs() {
-		r.StaticTLS = r.StaticTLS || t.usesStaticTLS(memory, o, reloc)
+		r.StaticTLS = r.StaticTLS || rl.usesStaticTLS(memory, o, reloc)
 	}
-	w.enqueue(r, queued{relocated: o})
+	rl.enqueue(r, queued{complete: func() { o.describePLT(r) }})
 
 	var batch *batch
-	binder := t.binder(o, r.Found)
+	binder := rl.binder(o, r.Found)
 	for reloc := range file.Relocs() {
 		if reloc.Class == elf.ClassNone || r.Lazy && o.waitsForCall(reloc) {
 			continue
@@ -73,45 +76,48 @@ func (w *watcher) readSlots(t *thread, o *object, r *trace.Relocate) {
 			continue
 		}
 		if reloc.Class.TLS() && file.Symbol(reloc.Symbol).Defined() {
-			r.StaticTLS = r.StaticTLS || t.usesStaticTLS(memory, o, reloc)
+			r.StaticTLS = r.StaticTLS || rl.usesStaticTLS(memory, o, reloc)
 		}
-		if batch == nil || batch.size == batchSize {
-			batch = w.newBatch(binder)
+		if batch == nil || batch.full() {
+			batch = rl.newBatch(binder, batchSize)
 		}
 		batch.add(reloc.Index, value)
 	}
-	if t.flavor == trace.Musl { // which slots it has deferred must be known by the next dlopen
-		w.deliverAll()
+	if rl.flavor == trace.Musl { // which slots it has deferred must be known by the next dlopen
+		rl.Flush()
 	}
 	o.routines = readRoutines(memory, o)
-	if r.Lazy && t.hooked && !t.watchesResolver(r.Resolver) {
-		w.gap("the lazy bindings of "+o.Path, "they go through a resolver that ldtui does not know, as under LD_AUDIT or LD_PROFILE")
+	if r.Lazy && rl.hooked && !rl.watchesResolver(r.Resolver) {
+		rl.gap("the lazy bindings of "+o.Path, "they go through a resolver that ldtui does not know, as under LD_AUDIT or LD_PROFILE")
 	}
 }
 
 // waitsForCall reports whether a relocation of a lazy object is left to the resolver.
 func (o *object) waitsForCall(reloc elf.Reloc) bool {
-	return reloc.PLT && reloc.Class == elf.ClassJumpSlot && (o.file.Target.Machine != elf.ARM64 || !o.file.Symbol(reloc.Symbol).VariantPCS())
+	return reloc.PLT && reloc.Class == elf.ClassJumpSlot &&
+		(o.file.Target.Machine != elf.ARM64 || !o.file.Symbol(reloc.Symbol).VariantPCS())
 }
 
 // describePLT completes r with what the file alone tells.
-func (w *watcher) describePLT(r *trace.Relocate, o *object) {
-	if r.PLT0 = o.address(o.file.PLT().Header); r.Lazy {
-		r.Unbound = w.unboundSlots(o)
+func (o *object) describePLT(r *trace.Relocate) {
+	r.PLT0 = o.address(o.file.PLT().Header)
+	if r.Lazy {
+		r.Unbound = o.unboundSlots()
 	}
 }
 
-func (w *watcher) unboundSlots(o *object) []trace.Slot {
+func (o *object) unboundSlots() []trace.Slot {
 	slots := make([]trace.Slot, 0, o.file.NumPLTRelocs())
 	for i := range cap(slots) {
 		if reloc, ok := o.file.PLTReloc(i); ok && o.waitsForCall(reloc) {
 			symbol := o.file.Symbol(reloc.Symbol)
 			slots = append(slots, trace.Slot{
-				Addr: o.Base + reloc.Offset, Symbol: w.keep(symbol.Name), Version: w.keep(symbol.Version),
+				Addr: o.Base + reloc.Offset, Symbol: symbol.Name, Version: symbol.Version,
 				Value: o.Base + o.file.Word(reloc.Offset), Stub: o.address(o.file.PLT().Stub(reloc.Offset)),
 			})
 		}
 	}
+	copyNames(slots, func(s *trace.Slot) (symbol, version *string) { return &s.Symbol, &s.Version })
 	slices.SortFunc(slots, func(a, b trace.Slot) int { return cmp.Compare(a.Addr, b.Addr) })
 	return slots
 }
@@ -130,17 +136,17 @@ func (im *image) watchesResolver(addr uint64) bool {
 	return len(resolvers) == 0 || slices.ContainsFunc(resolvers, func(r elf.Range) bool { return r.Contains(addr - loader.Base) })
 }
 
-func (w *watcher) whyEager(t *thread, o *object) string {
+func (rl *relocator) whyEager(o *object) string {
 	switch {
 	case o.file.NumPLTRelocs() == 0 || o.Role == trace.RoleLoader:
 		return ""
-	case t.flavor == trace.Musl:
+	case rl.flavor == trace.Musl:
 		return "musl"
 	case slices.Contains(o.Flags, "BIND_NOW") || slices.Contains(o.Flags, "NOW"):
 		return "-z now"
-	case w.Bind == "now":
+	case rl.Bind == "now":
 		return "--bind now"
-	case lookupEnv(t.env, "LD_BIND_NOW") != "":
+	case Getenv(rl.env, "LD_BIND_NOW") != "":
 		return "LD_BIND_NOW"
 	}
 	return "RTLD_NOW"

@@ -45,32 +45,32 @@ type openFile struct {
 }
 
 // expectStartup queues the requests of a new program.
-func (w *watcher) expectStartup(t *thread) {
-	if t.loader == 0 {
+func (mp *mapper) expectStartup() {
+	if mp.loader == 0 {
 		return
 	}
-	t.unrelocated = append(t.unrelocated, t.loader)
-	program := t.byID[t.program]
+	mp.unrelocated = append(mp.unrelocated, mp.loader)
+	program := mp.byID[mp.program]
 	if program == nil {
-		t.readLoaderOptions()
+		mp.readLoaderOptions()
 		return
 	}
-	t.expectPreloads()
-	t.expectNeeded(program)
+	mp.expectPreloads()
+	mp.expectNeeded(program)
 }
 
 // readLoaderOptions takes in what steers the search when ld.so is run as a command.
-func (t *thread) readLoaderOptions() {
-	args := t.readList("cmdline")
+func (mp *mapper) readLoaderOptions() {
+	args := mp.readList("cmdline")
 	for i := 1; i+1 < len(args) && strings.HasPrefix(args[i], "--"); i++ {
 		if option, value, joined := strings.Cut(args[i], "="); joined { // only musl takes this form
 			args = slices.Replace(args, i, i+1, option, value)
 		}
 		switch args[i] {
 		case "--library-path":
-			t.search.LibraryPath = args[i+1]
+			mp.search.LibraryPath = args[i+1]
 		case "--preload":
-			t.env = append(slices.Clip(t.env), "LD_PRELOAD="+lookupEnv(t.env, "LD_PRELOAD")+":"+args[i+1])
+			mp.env = append(slices.Clip(mp.env), "LD_PRELOAD="+Getenv(mp.env, "LD_PRELOAD")+":"+args[i+1])
 		case "--audit", "--argv0", "--inhibit-rpath", "--glibc-hwcaps-prepend", "--glibc-hwcaps-mask":
 		default:
 			continue // it takes no value
@@ -79,19 +79,19 @@ func (t *thread) readLoaderOptions() {
 	}
 }
 
-func (t *thread) expectPreloads() {
-	for _, name := range t.search.SplitPreload(lookupEnv(t.env, "LD_PRELOAD")) {
-		t.wanted = append(t.wanted, trace.Request{Name: name, By: t.program, Reason: trace.ReasonPreload})
+func (mp *mapper) expectPreloads() {
+	for _, name := range mp.search.SplitPreload(Getenv(mp.env, "LD_PRELOAD")) {
+		mp.wanted = append(mp.wanted, trace.Request{Name: name, By: mp.program, Reason: trace.ReasonPreload})
 	}
-	for _, name := range t.search.PreloadFile() {
-		t.wanted = append(t.wanted, trace.Request{Name: name, By: t.program, Reason: trace.ReasonPreloadFile})
+	for _, name := range mp.search.PreloadFile() {
+		mp.wanted = append(mp.wanted, trace.Request{Name: name, By: mp.program, Reason: trace.ReasonPreloadFile})
 	}
 }
 
-func (t *thread) expectNeeded(o *object) {
-	t.unrelocated = append(t.unrelocated, o.Object)
+func (mp *mapper) expectNeeded(o *object) {
+	mp.unrelocated = append(mp.unrelocated, o.Object)
 	for _, name := range slices.Concat(o.Needed, cloneAll(o.file.Filtees())) {
-		t.wanted = append(t.wanted, trace.Request{Name: name, By: o.Object, Reason: trace.ReasonNeeded})
+		mp.wanted = append(mp.wanted, trace.Request{Name: name, By: o.Object, Reason: trace.ReasonNeeded})
 	}
 }
 
@@ -106,50 +106,51 @@ func leadsTo(name, path string) bool {
 
 // takeRequest removes the request that leads to path from the queue, and reports
 // those before it that needed no search. An empty path takes them all.
-func (w *watcher) takeRequest(t *thread, path string) (trace.Request, bool) {
+func (mp *mapper) takeRequest(path string) (trace.Request, bool) {
 	var passed []trace.Request
-	for i, wanted := range t.wanted {
-		o := t.named(t.namespace, wanted.Name)
+	for i, wanted := range mp.wanted {
+		o := mp.named(mp.namespace, wanted.Name)
 		switch {
 		case o != nil:
-			w.emit(&trace.Reuse{Name: wanted.Name, By: wanted.By, Reason: wanted.Reason, Object: o.Object, Inferred: true})
+			mp.emit(&trace.Reuse{Name: wanted.Name, By: wanted.By, Reason: wanted.Reason, Object: o.Object, Inferred: true})
 		case path != "" && leadsTo(wanted.Name, path):
-			t.wanted = t.wanted[i+1-len(passed):]
-			copy(t.wanted, passed)
+			mp.wanted = mp.wanted[i+1-len(passed):]
+			copy(mp.wanted, passed)
 			return wanted, true
 		case path != "":
 			passed = append(passed, wanted)
 		}
 	}
-	t.wanted = passed
+	mp.wanted = passed
 	return trace.Request{}, false
 }
 
 // requestFor finds or begins the request that made the loader try a file. It
 // returns nil for one of the loader's own files, such as its cache.
-func (w *watcher) requestFor(t *thread, path string) *request {
-	if t.request != nil && leadsTo(t.request.Name, path) {
-		return t.request
+func (mp *mapper) requestFor(path string) *request {
+	if mp.request != nil && leadsTo(mp.request.Name, path) {
+		return mp.request
 	}
 	base := filepath.Base(path)
-	if path == "" || base == "ld.so.cache" || base == "ld.so.preload" || strings.HasPrefix(base, "ld-musl-") && strings.HasSuffix(base, ".path") {
+	muslPaths := strings.HasPrefix(base, "ld-musl-") && strings.HasSuffix(base, ".path")
+	if path == "" || base == "ld.so.cache" || base == "ld.so.preload" || muslPaths {
 		return nil
 	}
-	wanted, ok := w.takeRequest(t, path)
+	wanted, ok := mp.takeRequest(path)
 	switch {
 	case ok:
-	case t.program == 0:
+	case mp.program == 0:
 		wanted = trace.Request{Name: path, Reason: trace.ReasonProgram}
 	case strings.Contains(base, ".so"):
-		wanted = trace.Request{Name: base, By: t.program, Reason: trace.ReasonNeeded, Inferred: true}
+		wanted = trace.Request{Name: base, By: mp.program, Reason: trace.ReasonNeeded, Inferred: true}
 	default:
 		return nil
 	}
 	query := search.Request{Name: wanted.Name, Dlopen: wanted.Reason == trace.ReasonDlopen}
-	if by := t.byID[wanted.By]; by != nil {
+	if by := mp.byID[wanted.By]; by != nil {
 		query.By = by.searcher
 	}
-	t.request = &request{wanted, t.search.Match(query)}
-	w.emit(&wanted)
-	return t.request
+	mp.request = &request{wanted, mp.search.Match(query)}
+	mp.emit(&wanted)
+	return mp.request
 }

@@ -57,15 +57,22 @@ func (o *object) take(addr uint64) (routine, bool) {
 	return o.routines[o.next-1], true
 }
 
+// routines follows a thread into initializers, finalizers and main.
+type routines struct {
+	*thread
+	running    trace.ObjectID   // whose routine it ran last
+	registered []trace.ObjectID // objects with a thread_local destructor here
+}
+
 // routineAt finds whose routine is being called. That is usually the object that
 // holds it, but interposition can put one library's function in another's array.
-func (t *thread) routineAt(addr uint64) (*object, routine) {
-	for _, o := range [...]*object{t.byID[t.running], t.objectAt(addr)} {
+func (rs *routines) routineAt(addr uint64) (*object, routine) {
+	for _, o := range [...]*object{rs.byID[rs.running], rs.objectAt(addr)} {
 		if r, ok := o.take(addr); ok {
 			return o, r
 		}
 	}
-	for _, o := range t.byAddr {
+	for _, o := range rs.byAddr {
 		if r, ok := o.take(addr); ok {
 			return o, r
 		}
@@ -73,92 +80,91 @@ func (t *thread) routineAt(addr uint64) (*object, routine) {
 	return nil, routine{}
 }
 
-func (w *watcher) initializing(t *thread, _ *ptrace.Hit) { w.finishRelocation(t) }
-
-func (w *watcher) startingMain(t *thread, h *ptrace.Hit) {
-	w.finishRelocation(t)
-	if t.main = h.Args[0]; t.flavor == trace.Glibc {
-		t.oldInit = h.Args[1]
+func (rs *routines) startingMain(h *ptrace.Hit) {
+	rs.relocator.finishRelocation()
+	rs.main = h.Args[0]
+	if rs.flavor == trace.Glibc {
+		rs.oldInit = h.Args[1]
 	}
 }
 
-func (w *watcher) calling(t *thread, h *ptrace.Hit) {
+func (rs *routines) calling(h *ptrace.Hit) {
 	target := h.Args[0]
-	switch program := t.byID[t.program]; {
+	switch program := rs.byID[rs.program]; {
 	case target == 0:
-	case target == t.main:
-		t.main = 0
-		w.countPages(t)
-		at := t.locate(target)
+	case target == rs.main:
+		rs.main = 0
+		rs.countPages()
+		at := rs.locate(target)
 		if at.Function == "" { // stripped
 			at.Function, at.Offset = "main", 0
 		}
-		w.emit(&trace.Main{At: at, Held: t.Process.Held})
-	case target == t.oldInit && program != nil: // before glibc 2.34 the program runs its own
-		t.oldInit = 0
-		w.enterRoutine(t, h, program, routine{addr: target, source: "__libc_csu_init", index: -1})
+		rs.emit(&trace.Main{At: at, Held: rs.Process.Held})
+	case target == rs.oldInit && program != nil: // before glibc 2.34 the program runs its own
+		rs.oldInit = 0
+		rs.enterRoutine(h, program, routine{addr: target, source: "__libc_csu_init", index: -1})
 	default:
 		// The loader calls other things through pointers too, so look before
 		// taking this as the end of relocation.
-		if o := t.objectAt(target); o != nil && o.Role != trace.RoleLoader && (!o.relocated || len(o.routines) > 0) {
-			w.finishRelocation(t)
+		if o := rs.objectAt(target); o != nil && o.Role != trace.RoleLoader && (!o.relocated || len(o.routines) > 0) {
+			rs.relocator.finishRelocation()
 		}
-		if o, r := t.routineAt(target); o != nil {
-			w.enterRoutine(t, h, o, r)
+		if o, r := rs.routineAt(target); o != nil {
+			rs.enterRoutine(h, o, r)
 		}
 	}
 }
 
-func (w *watcher) enterRoutine(t *thread, h *ptrace.Hit, o *object, r routine) {
-	w.leaveDTFini(t)
-	switch t.running = o.Object; {
+func (rs *routines) enterRoutine(h *ptrace.Hit, o *object, r routine) {
+	rs.leaveDTFini()
+	rs.running = o.Object
+	switch {
 	case r.fini && !o.sawFini:
 		o.sawFini = true
-		w.giveWayToLeakCheck(t)
-		w.emit(&trace.Fini{Object: o.Object})
+		rs.emit(&trace.Fini{Object: o.Object})
 	case !r.fini && !o.sawInit:
 		o.sawInit = true
-		w.emit(&trace.Init{Object: o.Object})
+		rs.emit(&trace.Init{Object: o.Object})
 	}
-	event := &trace.Routine{Object: o.Object, Fini: r.fini, Source: r.source, At: t.locate(r.addr)}
+	event := &trace.Routine{Object: o.Object, Fini: r.fini, Source: r.source, At: rs.locate(r.addr)}
 	if r.index >= 0 {
 		event.Source += "[" + strconv.Itoa(r.index) + "]"
 	}
-	t.push(frame{sp: h.SP, start: w.mark(t), data: event})
-	w.emit(event)
+	rs.push(frame{sp: h.SP, start: rs.mark(), data: event})
+	rs.emit(event)
 }
 
-func (w *watcher) returned(t *thread, h *ptrace.Hit) {
+func (rs *routines) returned(h *ptrace.Hit) {
 	// After a tail call the return pops a word more.
-	f, ok := t.pop(func(f *frame) bool {
+	f, ok := rs.pop(func(f *frame) bool {
 		_, isRoutine := f.data.(*trace.Routine)
-		return isRoutine && h.SP-f.sp <= t.space.Arch.WordSize
+		return isRoutine && h.SP-f.sp <= rs.space.Arch.WordSize
 	})
 	if ok {
-		w.leaveRoutine(t, f)
+		rs.leaveRoutine(f)
 	}
 }
 
-func (w *watcher) leaveRoutine(t *thread, f frame) {
+func (rs *routines) leaveRoutine(f frame) {
 	r := f.data.(*trace.Routine)
-	t.running = r.Object
-	w.emit(&trace.Return{Object: r.Object, Fini: r.Fini, At: r.At, Duration: w.since(t, f.start)})
+	rs.running = r.Object
+	rs.emit(&trace.Return{Object: r.Object, Fini: r.Fini, At: r.At, Duration: rs.since(f.start)})
 }
 
 // leaveDTFini ends a DT_FINI function when the loader is seen to go on. dlclose
 // jumps to it, and so it returns to code that has no hook.
-func (w *watcher) leaveDTFini(t *thread) {
-	if r, ok := t.top().data.(*trace.Routine); ok && r.Source == "DT_FINI" {
-		f, _ := t.pop(func(*frame) bool { return true })
-		w.leaveRoutine(t, f)
+func (rs *routines) leaveDTFini() {
+	if r, ok := rs.top().data.(*trace.Routine); ok && r.Source == "DT_FINI" {
+		f, _ := rs.pop(func(*frame) bool { return true })
+		rs.leaveRoutine(f)
 	}
 }
 
-func (w *watcher) threadAtExit(t *thread, h *ptrace.Hit) {
-	o := t.objectAt(h.Args[1])
-	if o == nil || slices.Contains(t.registered, o.Object) {
+func (rs *routines) threadAtExit(h *ptrace.Hit) {
+	o := rs.objectAt(h.Args[1])
+	if o == nil || slices.Contains(rs.registered, o.Object) {
 		return
 	}
-	t.registered = append(t.registered, o.Object)
-	w.emit(&trace.ThreadDestructor{Object: o.Object, At: t.locate(h.Args[0])})
+	rs.registered = append(rs.registered, o.Object)
+	rs.emit(&trace.ThreadDestructor{Object: o.Object, At: rs.locate(h.Args[0])})
 }

@@ -10,13 +10,13 @@ import (
 
 // findScopes works out which search lists an object looks in, and reports those
 // that are new.
-func (w *watcher) findScopes(t *thread, o *object) {
-	if o.scopes = t.readScopes(o); o.scopes == nil {
-		o.scopes = t.inferScopes(o)
+func (rl *relocator) findScopes(o *object) {
+	if o.scopes = rl.readScopes(o); o.scopes == nil {
+		o.scopes = rl.inferScopes(o)
 	}
 	for _, id := range o.scopes {
-		if owner := t.byID[id]; owner.members == nil {
-			w.updateScope(t, owner)
+		if owner := rl.byID[id]; owner.members == nil {
+			rl.updateScope(owner)
 		}
 	}
 }
@@ -68,17 +68,17 @@ func (im *image) globalOwner(namespace int) trace.ObjectID {
 }
 
 // updateScope reports an object's search list if it has changed.
-func (w *watcher) updateScope(t *thread, owner *object) {
+func (rl *relocator) updateScope(owner *object) {
 	if owner == nil {
 		return
 	}
-	members, inferred := t.readMembers(owner), false
+	members, inferred := rl.readMembers(owner), false
 	if members == nil {
-		members, inferred = t.inferMembers(owner), true
+		members, inferred = rl.inferMembers(owner), true
 	}
 	if !slices.Equal(members, owner.members) {
 		owner.members = members
-		w.emit(&trace.Scope{Owner: owner.Object, Members: members, Inferred: inferred})
+		rl.emit(&trace.Scope{Owner: owner.Object, Members: members, Inferred: inferred})
 	}
 }
 
@@ -100,7 +100,8 @@ func (im *image) readMembers(owner *object) (members []trace.ObjectID) {
 		return nil
 	}
 	linkMaps, _ := im.space.Words(list[0], int(min(uint32(list[1]), maxObjects)))
-	if known := im.global; owner.Object == im.program && len(known.linkMaps) <= len(linkMaps) && slices.Equal(known.linkMaps, linkMaps[:len(known.linkMaps)]) {
+	if known := im.global; owner.Object == im.program && len(known.linkMaps) <= len(linkMaps) &&
+		slices.Equal(known.linkMaps, linkMaps[:len(known.linkMaps)]) {
 		members = slices.Clip(known.members)
 	}
 	for _, linkMap := range linkMaps[len(members):] {

@@ -29,10 +29,10 @@ func (o *Options) sitesIn(arch *machine.Arch, file *binary) (set sites.Set) {
 	case trace.Glibc:
 		set = sites.GlibcLoader(arch, file.File)
 	case trace.Musl:
-		set = sites.Musl(arch, file.File, !privileged())
+		set = sites.Musl(arch, file.File, o.GuardExec)
 	default:
 		if isLibc(file.facts.Soname) {
-			return sites.Libc(arch, file.File, !privileged(), o.Bind == "lazy")
+			return sites.Libc(arch, file.File, o.GuardExec, o.Bind == "lazy")
 		}
 	}
 	if !set.FollowsLoads() {
@@ -41,19 +41,28 @@ func (o *Options) sitesIn(arch *machine.Arch, file *binary) (set sites.Set) {
 	return set
 }
 
-// foresee works ahead while a program is being started. It hands over a cache of the
-// files that the program is likely to need, and goes on to find their hooks.
-func (o *Options) foresee(path string, foreseen chan<- *fileCache) {
-	files := newFileCache()
-	var finders []hookFinder
-	_ = elf.Guard(func() {
-		for _, file := range files.likelyHooked(path) {
-			finders = append(finders, o.hookFinder(machine.AMD64, file))
+// Prefetch works ahead while a program is being started: it reads the files that are
+// likely to need hooks, and goes on to find those.
+func (w *Watcher) Prefetch(program string) {
+	files, read := w.run.files, make(chan struct{})
+	files.prefetched = read
+	go func() {
+		var finders []hookFinder
+		_ = elf.Guard(func() {
+			for _, file := range files.likelyHooked(program) {
+				finders = append(finders, w.run.hookFinder(machine.AMD64, file))
+			}
+		})
+		close(read)
+		for _, find := range finders {
+			_ = elf.Guard(func() { find() })
 		}
-	})
-	foreseen <- files
-	for _, find := range finders {
-		_ = elf.Guard(func() { find() })
+	}()
+}
+
+func (c *fileCache) awaitPrefetch() {
+	if c.prefetched != nil {
+		<-c.prefetched
 	}
 }
 

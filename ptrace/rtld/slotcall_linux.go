@@ -2,40 +2,119 @@ package rtld
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"time"
 
 	"ldtui/elf"
 	"ldtui/ptrace"
 	"ldtui/ptrace/machine"
+	"ldtui/ptrace/rtld/sites"
 	"ldtui/trace"
 )
 
+// SlotCall is how far a stepped thread has come in a call through a slot.
+type SlotCall struct {
+	At     uint64
+	Role   trace.StepRole
+	Target uint64 // once the resolver has found it
+	slot   uint64
+	caller trace.Location
+}
+
+// Step reports the instruction at which a thread stands, and moves its call on to there.
+func (w *Watcher) Step(stopped ptrace.Stopped, pc uint64, call *SlotCall) {
+	const longestInstruction = 15
+	t := w.enter(time.Now(), stopped.Thread)
+	if t.image == nil {
+		return
+	}
+	code, arch := make([]byte, longestInstruction), t.space.Arch
+	step := &trace.Step{At: t.locate(pc), Text: "(unknown)"}
+	inst, err := arch.Decode(code[:t.space.ReadCode(pc, code)], pc)
+	if err == nil {
+		step.Code, step.Text = string(inst.Code), arch.Format(inst, t.nameForDisassembly)
+	}
+	inst.Addr = pc
+	t.advanceCall(call, stopped, inst)
+	call.At = pc
+	t.nameInCall(call, &step.At)
+	step.Role, step.Slot, step.Caller = call.Role, call.slot, call.caller
+	t.emit(step)
+}
+
+// Resolves reports whether a hit is the lazy resolver's answer to a call, which then has its target.
+func (w *Watcher) Resolves(h *ptrace.Hit, call *SlotCall) bool {
+	if h.Hook.Kind != sites.LazyBind {
+		return false
+	}
+	o, index := w.images[h.Thread.Process].lazyIndex(h)
+	if o == nil {
+		return false
+	}
+	reloc, ok := o.file.PLTReloc(index)
+	if !ok || o.Base+reloc.Offset != call.slot {
+		return false
+	}
+	call.Target = h.Args[0]
+	return true
+}
+
+// CallSites gives a slot's PLT stub or, when the object was built without a
+// PLT, each instruction that calls through the slot.
+func (w *Watcher) CallSites(p *ptrace.Process, slot uint64) (starts []uint64, err error) {
+	var o *object
+	if im := w.images[p]; im != nil {
+		o = im.objectAt(slot)
+	}
+	if o == nil {
+		return nil, errors.New("this slot is in no library that ldtui is watching")
+	}
+	if stub := o.file.PLT().Stub(slot - o.Base); stub != 0 {
+		starts = append(starts, o.Base+stub)
+	}
+	for _, s := range o.file.Segments {
+		if !s.Exec || p.Space.Arch != machine.AMD64 {
+			continue
+		}
+		for _, addr := range machine.SlotUsers(o.file.Bytes(s.Addr, s.FileSize), s.Addr, slot-o.Base) {
+			if !o.file.PLT().Contains(addr) {
+				starts = append(starts, o.Base+addr)
+			}
+		}
+	}
+	if len(starts) == 0 {
+		return nil, errors.New("no code calls through this slot: it holds the address of data")
+	}
+	return starts, nil
+}
+
 // advanceCall works out the part that the next instruction plays.
-func (t *thread) advanceCall(stopped ptrace.Stopped, inst machine.Inst) {
-	call, o := &t.call, t.objectAt(inst.Addr)
+func (t *thread) advanceCall(call *SlotCall, stopped ptrace.Stopped, inst machine.Inst) {
+	o := t.objectAt(inst.Addr)
 	inPLT := o != nil && o.file.PLT().Contains(inst.Addr-o.Base)
 	transfers := inst.Flow == machine.Jump || inst.Flow == machine.Call
-	switch call.role {
+	switch call.Role {
 	case trace.StepStub:
 		if transfers {
-			call.role = trace.StepGOTJump
+			call.Role = trace.StepGOTJump
 		}
 	case trace.StepGOTJump, trace.StepPush:
 		switch {
 		case !inPLT || o != t.objectAt(call.slot):
-			call.role = trace.StepTarget
+			call.Role = trace.StepTarget
 		case inst.Addr == o.address(o.file.PLT().Header):
-			call.role = trace.StepPLT0
+			call.Role = trace.StepPLT0
 		default:
-			call.role = trace.StepPush
+			call.Role = trace.StepPush
 		}
 	case trace.StepPLT0:
 		if !inPLT {
-			call.role = trace.StepResolver
+			call.Role = trace.StepResolver
 		}
 	case trace.StepResolver:
-		if inst.Addr == call.target {
-			call.role = trace.StepTarget
+		if inst.Addr == call.Target {
+			call.Role = trace.StepTarget
 		}
 	default:
 		*call = t.beginCall(stopped, o, inst)
@@ -43,16 +122,16 @@ func (t *thread) advanceCall(stopped ptrace.Stopped, inst machine.Inst) {
 }
 
 // beginCall recognises the first instruction of a call through a slot.
-func (t *thread) beginCall(stopped ptrace.Stopped, o *object, inst machine.Inst) (call slotCall) {
+func (t *thread) beginCall(stopped ptrace.Stopped, o *object, inst machine.Inst) (call SlotCall) {
 	if o == nil {
 		return call
 	}
-	call.role, call.slot = trace.StepStub, o.slotOfStub(inst.Addr)
+	call.Role, call.slot = trace.StepStub, o.slotOfStub(inst.Addr)
 	if inst.Flow == machine.Jump || inst.Flow == machine.Call {
-		call.role, call.slot = trace.StepGOTJump, cmp.Or(call.slot, inst.Ref)
+		call.Role, call.slot = trace.StepGOTJump, cmp.Or(call.slot, inst.Ref)
 	}
 	if o.slotSymbol(call.slot) == "" {
-		return slotCall{}
+		return SlotCall{}
 	}
 	caller, _ := stopped.Eval(t.space.Arch.ReturnAddress)
 	if inst.Flow == machine.Call {
@@ -63,16 +142,16 @@ func (t *thread) beginCall(stopped ptrace.Stopped, o *object, inst machine.Inst)
 }
 
 // nameInCall names the code of a call that has no symbol of its own.
-func (t *thread) nameInCall(at *trace.Location) {
+func (t *thread) nameInCall(call *SlotCall, at *trace.Location) {
 	o := t.byID[at.Object]
 	if o == nil || at.Function != "" {
 		return
 	}
 	var name string
 	var start uint64
-	switch t.call.role {
+	switch call.Role {
 	case trace.StepStub, trace.StepGOTJump, trace.StepPush:
-		name, start = o.slotSymbol(t.call.slot)+trace.StubSuffix, o.address(o.file.PLT().Stub(t.call.slot-o.Base))
+		name, start = o.slotSymbol(call.slot)+trace.StubSuffix, o.address(o.file.PLT().Stub(call.slot-o.Base))
 	case trace.StepPLT0:
 		name, start = trace.PLT0Name, o.address(o.file.PLT().Header)
 	case trace.StepResolver:

@@ -1,8 +1,6 @@
 package rtld
 
-import (
-	"ldtui/ptrace"
-)
+import "ldtui/ptrace"
 
 const chunkSize = 4096
 
@@ -11,7 +9,7 @@ const chunkSize = 4096
 type slotReader struct {
 	space  *ptrace.Space
 	chunks map[uint64][]byte
-	spare  spares[[chunkSize]byte]
+	free   [][]byte
 
 	lastAddr uint64
 	last     []byte
@@ -20,7 +18,7 @@ type slotReader struct {
 // of readies the reader for a process's memory as it is now.
 func (r *slotReader) of(space *ptrace.Space) *slotReader {
 	for _, chunk := range r.chunks {
-		r.spare.put((*[chunkSize]byte)(chunk[:chunkSize]))
+		r.free = append(r.free, chunk[:chunkSize])
 	}
 	r.space, r.chunks, r.last = space, map[uint64][]byte{}, nil
 	return r
@@ -49,7 +47,11 @@ func (r *slotReader) chunk(start uint64) []byte {
 	if ok {
 		return chunk
 	}
-	chunk = r.spare.take()[:]
+	if n := len(r.free); n > 0 {
+		chunk, r.free = r.free[n-1], r.free[:n-1]
+	} else {
+		chunk = make([]byte, chunkSize)
+	}
 	r.chunks[start] = chunk[:r.space.ReadSome(start, chunk)]
 	return r.chunks[start]
 }

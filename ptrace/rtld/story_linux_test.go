@@ -12,8 +12,8 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/elftest"
-	"ldtui/ptrace/rtld"
 	"ldtui/ptrace/rtld/rtldtest"
+	"ldtui/ptrace/session"
 	"ldtui/trace"
 )
 
@@ -71,12 +71,12 @@ func checkAttach(t *testing.T, s traits, c elftest.Case) {
 		maps, _ := os.ReadFile(proc + "maps")
 		return bytes.Contains(status, []byte("sleeping")) && bytes.Contains(maps, []byte("libplugin.so"))
 	})
-	session, err := rtld.Attach(cmd.Process.Pid, rtld.Options{})
+	attached, err := session.Start(session.Options{PID: cmd.Process.Pid})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer session.Close()
-	d := debugger{t, session, new(trace.Trace)}
+	defer attached.Close()
+	d := debugger{t, attached, new(trace.Trace)}
 	d.until(trace.KindLoader)
 	checkSlots(d, proc)
 	for _, b := range rtldtest.All[*trace.Bind](d.trace) {

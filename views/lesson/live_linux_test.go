@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"ldtui/elf/elftest"
-	"ldtui/ptrace/rtld"
+	tracing "ldtui/ptrace/session"
 	"ldtui/views"
 )
 
 func launch(dir string, argv, env []string, tty *os.File) (views.Process, error) {
-	s, err := rtld.Start(rtld.Options{
+	s, err := tracing.Start(tracing.Options{
 		Argv: argv, Env: env, Dir: dir, Stdio: [3]*os.File{tty, tty, tty}, Terminal: true, Live: true, Version: "lesson",
 	})
 	if err != nil {

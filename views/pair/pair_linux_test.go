@@ -9,8 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"ldtui/elf/elftest"
-	"ldtui/ptrace/rtld"
 	"ldtui/ptrace/rtld/rtldtest"
+	"ldtui/ptrace/session"
 	"ldtui/trace"
 	"ldtui/views"
 	"ldtui/views/timeline"
@@ -29,7 +29,7 @@ func bothOf(t *testing.T, fixture string, breaks ...string) (*screen, viewstest.
 		tl, err := timeline.Start(views.Target{Launch: func(tty *os.File) (views.Process, error) {
 			o := rtldtest.Options(t, c)
 			o.Stdio, o.Terminal, o.Live, o.Bind = [3]*os.File{tty, tty, tty}, true, true, bind
-			return rtld.Start(o)
+			return session.Start(o)
 		}})
 		if err != nil {
 			t.Fatal(err)

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"ldtui/elf/elftest"
-	"ldtui/ptrace/rtld"
+	"ldtui/ptrace/session"
 	"ldtui/trace"
 )
 
@@ -19,7 +19,7 @@ var BaseEnv = []string{"PATH=/usr/bin:/bin", "LC_ALL=C"}
 
 // Options says how to run a case with no input. Stdio[1] is a file that takes
 // all of its output.
-func Options(t testing.TB, c elftest.Case) rtld.Options {
+func Options(t testing.TB, c elftest.Case) session.Options {
 	t.Helper()
 	in, err := os.Open(os.DevNull)
 	if err != nil {
@@ -30,33 +30,33 @@ func Options(t testing.TB, c elftest.Case) rtld.Options {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _, _ = in.Close(), out.Close() })
-	return rtld.Options{Argv: c.Argv, Env: slices.Concat(BaseEnv, c.Env), Dir: c.Dir, Stdio: [3]*os.File{in, out, out}, Version: "test"}
+	return session.Options{Argv: c.Argv, Env: slices.Concat(BaseEnv, c.Env), Dir: c.Dir, Stdio: [3]*os.File{in, out, out}, Version: "test"}
 }
 
 // Start starts a session that ends with the test.
-func Start(t testing.TB, o rtld.Options) *rtld.Session {
+func Start(t testing.TB, o session.Options) *session.Session {
 	t.Helper()
-	session, err := rtld.Start(o)
+	s, err := session.Start(o)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = session.Close() })
-	return session
+	t.Cleanup(func() { _ = s.Close() })
+	return s
 }
 
 // Run traces a program to its end.
-func Run(t testing.TB, o rtld.Options) *trace.Trace {
+func Run(t testing.TB, o session.Options) *trace.Trace {
 	t.Helper()
-	session := Start(t, o)
-	tr := &trace.Trace{Header: session.Header()}
-	err := session.Continue(t.Context(), func(e trace.Event) bool {
+	s := Start(t, o)
+	tr := &trace.Trace{Header: s.Header()}
+	err := s.Continue(t.Context(), func(e trace.Event) bool {
 		tr.Append(e)
 		return false
 	})
 	if !errors.Is(err, io.EOF) {
 		t.Fatalf("the run ended with %v", err)
 	}
-	_ = session.Close()
+	_ = s.Close()
 	return tr
 }
 

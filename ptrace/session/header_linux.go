@@ -1,4 +1,4 @@
-package rtld
+package session
 
 import (
 	"os"
@@ -11,7 +11,7 @@ import (
 	"ldtui/trace"
 )
 
-func newHeader(o Options, started time.Time, attached bool) trace.Header {
+func newHeader(o Options, started time.Time) trace.Header {
 	var system unix.Utsname
 	_ = unix.Uname(&system) // it fails only for a bad pointer
 	return trace.Header{
@@ -21,7 +21,7 @@ func newHeader(o Options, started time.Time, attached bool) trace.Header {
 		Distribution: distribution(),
 		Started:      started,
 		Bind:         o.Bind,
-		Attached:     attached,
+		Attached:     o.PID != 0,
 		Home:         os.Getenv("HOME"),
 	}
 }

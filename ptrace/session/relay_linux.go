@@ -1,4 +1,4 @@
-package rtld
+package session
 
 import (
 	"os"
@@ -27,12 +27,10 @@ const jobControlDelay = 30 * time.Millisecond
 // relay makes ldtui stand in for the program towards whoever started it. Its
 // methods do nothing on nil.
 type relay struct {
-	pid      int
-	traced   bool
-	signals  chan os.Signal
-	catching chan struct{}
-	started  chan struct{}
-	stopped  chan struct{}
+	pid     int
+	traced  bool
+	signals chan os.Signal
+	stopped chan struct{}
 
 	mu        sync.Mutex
 	seen      map[unix.Signal]time.Time
@@ -44,11 +42,14 @@ type relay struct {
 	leave     func() // ends the wait for children
 }
 
-func newRelay() *relay {
-	return &relay{
-		signals: make(chan os.Signal, 16), catching: make(chan struct{}), started: make(chan struct{}), stopped: make(chan struct{}),
+// newRelay returns once no signal can end ldtui any more.
+func newRelay(leave func()) *relay {
+	r := &relay{
+		signals: make(chan os.Signal, 16), stopped: make(chan struct{}), leave: leave,
 		seen: map[unix.Signal]time.Time{}, forwarded: map[unix.Signal]bool{},
 	}
+	r.catch(unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
+	return r
 }
 
 func (r *relay) catch(signals ...os.Signal) {
@@ -63,7 +64,7 @@ func (r *relay) catch(signals ...os.Signal) {
 func (r *relay) start(pid int, traced bool) {
 	if r != nil {
 		r.pid, r.traced = pid, traced
-		close(r.started)
+		go r.run()
 		ignoreFirstRealTimeSignal()
 	}
 }
@@ -77,28 +78,8 @@ func ignoreFirstRealTimeSignal() {
 	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, number, uintptr(unsafe.Pointer(&action)), 0, setSize, 0, 0)
 }
 
-// await returns once no signal can end ldtui any more. The program must not run before.
-func (r *relay) await() {
-	if r != nil {
-		<-r.catching
-	}
-}
-
-// run catches signals and passes them on, until the relay is stopped. Catching takes the
-// runtime a while, so that goes on while the program is being started.
+// run passes signals on until the relay is stopped.
 func (r *relay) run() {
-	if r == nil {
-		return
-	}
-	defer signal.Stop(r.signals)
-	defer time.Sleep(relayGrace) // the trace is closed meanwhile, and ldtui usually exits
-	r.catch(unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
-	close(r.catching)
-	select {
-	case <-r.started:
-	case <-r.stopped:
-		return
-	}
 	// Until then job control stops ldtui at once, which only an editor would mind.
 	jobControl := time.After(jobControlDelay)
 	for {
@@ -117,6 +98,7 @@ func (r *relay) stop() {
 	if r != nil {
 		r.programEnded()
 		close(r.stopped)
+		time.AfterFunc(relayGrace, func() { signal.Stop(r.signals) }) // the trace is closed meanwhile, and ldtui usually exits
 	}
 }
 
@@ -127,7 +109,8 @@ func (r *relay) update(change func()) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if change(); r.toSuspend && (r.asleep || r.ended || !r.traced) {
+	change()
+	if r.toSuspend && (r.asleep || r.ended || !r.traced) {
 		r.toSuspend = false
 		_ = unix.Kill(os.Getpid(), unix.SIGSTOP)
 	}
@@ -162,7 +145,7 @@ func (r *relay) receive(sig unix.Signal) {
 }
 
 func inForeground() bool {
-	tty, err := unix.Open("/dev/tty", readFlags, 0)
+	tty, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
 	if err != nil {
 		return false
 	}

@@ -1,0 +1,32 @@
+package rtld
+
+import (
+	"time"
+
+	"ldtui/trace"
+)
+
+// Clock dates a run's events. It stands still while the user has the process stopped.
+type Clock struct {
+	Began    time.Time
+	pausedAt time.Time
+	paused   time.Duration
+	cursor   trace.Event // the time and thread of what is being handled
+}
+
+// Pause stops the clock until [Clock.Resume].
+func (c *Clock) Pause() { c.pausedAt = time.Now() }
+
+// Resume lets the clock run.
+func (c *Clock) Resume() {
+	if !c.pausedAt.IsZero() {
+		c.paused += time.Since(c.pausedAt)
+	}
+}
+
+// at says when and where the events that are emitted next happened.
+func (c *Clock) at(when time.Time, pid, tid int) {
+	c.cursor.Time, c.cursor.PID, c.cursor.TID = max(c.cursor.Time, when.Sub(c.Began)-c.paused), pid, tid
+}
+
+func (c *Clock) now() time.Duration { return c.cursor.Time }

@@ -1,0 +1,232 @@
+package session
+
+import (
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"ldtui/elf"
+	"ldtui/ptrace"
+	"ldtui/ptrace/evidence"
+	"ldtui/ptrace/rtld"
+	"ldtui/trace"
+)
+
+const (
+	// mappingDelay is how long a loader that is mapping libraries has to be quiet before queued
+	// events go out. It waits for ldtui at each file, and a large one's evidence is slow.
+	mappingDelay = 100 * time.Microsecond
+	idleDelay    = 100 * time.Millisecond
+	maxQueued    = 1 << 12
+)
+
+// loop passes the tracer's events to the parts of a session, and decides when trace events
+// go out. It belongs to the tracer's thread.
+type loop struct {
+	Options
+	tracer   *ptrace.Tracer
+	watcher  *rtld.Watcher
+	queue    *rtld.Queue
+	stepper  stepper
+	releaser releaser
+	relay    *relay // nil without RelaySignals
+
+	rootPID  int
+	starting string          // the program's file, until its exec is seen
+	untraced *ptrace.Command // not started yet
+	refusal  error           // the kernel's, of the program's file
+	failed   bool            // ldtui has, and the recorded program should not pay for that
+	done     bool
+
+	on   func(trace.Event) (stop bool)
+	stop bool
+}
+
+func newLoop(o Options, tracer *ptrace.Tracer) *loop {
+	l := &loop{Options: o, tracer: tracer}
+	gatherer, attached := evidence.New(), o.PID != 0
+	handOut := func(e trace.Event) { l.stop = l.on(e) || l.stop }
+	l.queue = rtld.NewQueue(func(e rtld.Event) { gatherer.Pass(evidence.Event(e), handOut) })
+	l.watcher = rtld.NewWatcher(rtld.Options{
+		Bind: o.Bind, KeepArgs: o.KeepArgs, Attached: attached, CountPages: o.Live, GuardExec: !privileged(),
+	}, l.queue)
+	l.stepper = stepper{tracer: tracer, watcher: l.watcher, attached: attached}
+	l.releaser = releaser{tracer: tracer, watcher: l.watcher, attached: attached, reasons: map[*ptrace.Process]string{}}
+	if o.Live {
+		tracer.HoldAtEveryHook()
+	}
+	return l
+}
+
+// begin attaches, or starts the program.
+func (l *loop) begin(leave func()) error {
+	if l.PID != 0 {
+		process, err := attach(l.tracer, l.PID)
+		if err == nil {
+			l.rootPID = process.PID
+		}
+		return err
+	}
+	command, err := l.command()
+	if err != nil {
+		return err
+	}
+	l.watcher.Prefetch(rtld.Absolute(l.Dir, command.Path))
+	if l.RelaySignals {
+		l.relay = newRelay(leave)
+	}
+	if command.Untraced { // it cannot be held at its first instruction, so it waits until it is to run
+		l.untraced = &command
+		return nil
+	}
+	return l.start(command)
+}
+
+func (l *loop) startUntraced() error {
+	command := l.untraced
+	if command == nil {
+		return nil
+	}
+	l.untraced = nil
+	return l.start(*command)
+}
+
+func (l *loop) start(command ptrace.Command) error {
+	file := rtld.Absolute(l.Dir, command.Path)
+	process, err := start(l.tracer, command)
+	if refusal, ok := errors.AsType[*StartError](err); ok {
+		l.refusal, l.rootPID = refusal, os.Getpid()
+		l.queue.Add(l.rootPID, &trace.ExecFailed{Path: file, Errno: unix.ErrnoName(refusal.errno)})
+		l.queue.Add(l.rootPID, &trace.Exit{Status: refusal.Status})
+		return nil
+	} else if err != nil {
+		return err
+	}
+	l.rootPID = process.PID
+	l.relay.start(process.PID, !command.Untraced)
+	if command.Untraced {
+		l.queue.Add(l.rootPID, &trace.Exec{Path: file})
+		l.queue.Add(l.rootPID, &trace.Detach{Reason: privilegeReason(file), Early: true})
+	} else {
+		l.starting = file
+	}
+	return nil
+}
+
+// run lets the process run until it has to be held, or the run is over. It asks hold before each event.
+func (l *loop) run(on func(trace.Event) bool, prepare func() error, hold func() bool) error {
+	l.on, l.stop = on, false
+	l.queue.Resume()
+	err := prepare()
+	// A library that is overwritten in place costs the event at hand.
+	for err == nil && elf.Guard(func() { err = l.pump(hold) }) != nil {
+		l.queue.Add(l.rootPID, &trace.Gap{What: "some events", Why: "a library was overwritten while it was loaded"})
+	}
+	l.stepper.end()
+	l.tracer.Freeze()
+	l.queue.Pause()
+	return err
+}
+
+func (l *loop) pump(hold func() bool) error {
+	for patience := mappingDelay; ; {
+		l.stop = hold() || l.stop
+		if l.Live || l.done || l.stop || l.queue.Len() >= maxQueued {
+			l.queue.Flush()
+		}
+		switch {
+		case l.done:
+			return io.EOF
+		case l.stop:
+			return nil
+		}
+		switch event := l.tracer.Next(patience); {
+		case event != nil:
+			l.handle(event)
+			patience = ptrace.Backlog
+			if l.watcher.Mapping() {
+				patience = mappingDelay
+			}
+		case l.queue.Len() > 0:
+			l.queue.Deliver()
+			patience = 0
+		case patience < idleDelay:
+			patience = idleDelay
+		default:
+			patience = ptrace.Forever
+			if l.Idle != nil {
+				l.Idle()
+			}
+		}
+	}
+}
+
+func (l *loop) handle(event ptrace.Event) {
+	switch e := event.(type) {
+	case *ptrace.Hit:
+		l.watcher.Hit(e)
+		l.releaser.hit(e)
+	case ptrace.Exec:
+		l.starting = ""
+		l.watcher.Exec(e)
+	case ptrace.Attached:
+		l.watcher.Attached(e)
+		l.releaser.giveWayToLeakCheck(e.Thread)
+	case ptrace.Fork:
+		l.watcher.Fork(e)
+	case ptrace.Signal:
+		l.relayOf(e.Process).delivered(e.Number, e.Own)
+		if l.watcher.Signal(e) && e.Fault && e.Process.IsInit() {
+			l.releaser.release(e.Process, "it is PID 1 of its namespace, which cannot die of a fault while it is traced")
+		}
+	case ptrace.JobControl:
+		l.relayOf(e.Thread.Process).suspended(e.Asleep)
+	case ptrace.ThreadExit:
+		l.watcher.ThreadExit(e, l.relay.interrupted())
+	case ptrace.Exit:
+		l.exit(e)
+	case ptrace.Released:
+		l.relayOf(e.Process).lostSight()
+		l.watcher.Released(e.Process, l.releaser.forget(e.Process))
+	case ptrace.Done:
+		l.done = true
+	}
+	l.stop = l.stepper.observe(event) || l.stop
+}
+
+// relayOf is nil for any process but the program itself.
+func (l *loop) relayOf(p *ptrace.Process) *relay {
+	if p.PID != l.rootPID {
+		return nil
+	}
+	return l.relay
+}
+
+func (l *loop) exit(e ptrace.Exit) {
+	if l.starting != "" && e.Status.Signal() == unix.SIGSEGV { // the kernel gave up half-way, as it does with a truncated file
+		l.queue.Add(l.rootPID, &trace.ExecFailed{Path: l.starting, Errno: unix.ErrnoName(unix.EFAULT)})
+	}
+	l.watcher.Exit(e)
+	l.releaser.forget(e.Process)
+	l.relayOf(e.Process).programEnded()
+	if e.Process.PID == l.rootPID && !l.WaitChildren {
+		l.releaser.releaseAll("it outlived the program")
+	}
+}
+
+func (l *loop) close() {
+	l.relay.stop()
+	if l.PID != 0 || l.failed {
+		l.tracer.ReleaseAll()
+		for l.tracer.Next(ptrace.Forever) != (ptrace.Done{}) {
+			continue
+		}
+	} else {
+		l.tracer.Kill()
+	}
+	l.tracer.Close()
+	l.watcher.Close()
+}
