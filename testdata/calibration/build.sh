@@ -1,0 +1,1 @@
+cc -shared -fPIC -o fail.so fail.c
