@@ -48,6 +48,10 @@ const (
 	KindUndefined
 	KindInterpreter
 	KindUnused
+	KindInstallation
+	KindLiteral
+	KindTwins
+	KindReplaced
 )
 
 var kinds = [...]kindInfo{
@@ -94,6 +98,10 @@ var kinds = [...]kindInfo{
 	KindUndefined:        evidence[Undefined]("undefined"),
 	KindInterpreter:      evidence[Interpreter]("interpreter"),
 	KindUnused:           evidence[Unused]("unused"),
+	KindInstallation:     evidence[Installation]("installation"),
+	KindLiteral:          evidence[Literal]("literal"),
+	KindTwins:            evidence[Twins]("twins"),
+	KindReplaced:         evidence[Replaced]("replaced"),
 }
 
 type kindInfo struct {
@@ -181,3 +189,7 @@ func (*BadFile) Kind() Kind          { return KindBadFile }
 func (*Undefined) Kind() Kind        { return KindUndefined }
 func (*Interpreter) Kind() Kind      { return KindInterpreter }
 func (*Unused) Kind() Kind           { return KindUnused }
+func (*Installation) Kind() Kind     { return KindInstallation }
+func (*Literal) Kind() Kind          { return KindLiteral }
+func (*Twins) Kind() Kind            { return KindTwins }
+func (*Replaced) Kind() Kind         { return KindReplaced }

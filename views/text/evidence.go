@@ -23,6 +23,14 @@ func (p Printer) evidenceSummary(data trace.Data) string {
 		return d.Path + aside("named by "+d.File)
 	case *trace.Unused:
 		return p.unused(d) + aside("needed by "+p.Object(d.Object))
+	case *trace.Installation:
+		return d.Prefix
+	case *trace.Literal:
+		return d.Text + aside("in "+p.Object(d.Object))
+	case *trace.Twins:
+		return p.twins(d) + aside("in "+p.Object(d.Object)+" and "+p.Object(d.Other))
+	case *trace.Replaced:
+		return p.Object(d.Object)
 	}
 	return ""
 }
@@ -43,12 +51,24 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 		return fmt.Sprintf("%s names %s as its interpreter, which could not be started.", Base(d.File), d.Path)
 	case *trace.Unused:
 		return fmt.Sprintf("%s needs %s, but refers to nothing there.", p.Object(d.Object), p.unused(d))
+	case *trace.Installation:
+		return d.Prefix + " was filled by an installer, so its files were built to work together."
+	case *trace.Literal:
+		return fmt.Sprintf("%s holds the text %q.", p.Object(d.Object), d.Text)
+	case *trace.Twins:
+		return fmt.Sprintf("%s was linked into both %s and %s.", p.twins(d), p.Object(d.Object), p.Object(d.Other))
+	case *trace.Replaced:
+		return fmt.Sprintf("The file of %s was replaced, but dlopen returned the copy that is loaded.", p.Object(d.Object))
 	}
 	return ""
 }
 
 func (p Printer) missing(d *trace.Undefined) string {
 	return some(len(d.Symbols), func(i int) string { return p.Versioned(d.Symbols[i].Symbol, d.Symbols[i].Version) })
+}
+
+func (p Printer) twins(d *trace.Twins) string {
+	return some(len(d.Symbols), func(i int) string { return p.Symbol(d.Symbols[i]) })
 }
 
 func (p Printer) unused(d *trace.Unused) string {

@@ -1,0 +1,48 @@
+package trace
+
+// The events in this file are evidence about the files that a process has loaded.
+
+// Installation is a folder that a package manager or an installer filled, with
+// parts that were built to work together. It follows the first [Load] from there
+// in each program.
+type Installation struct {
+	Prefix string
+}
+
+func (d *Installation) fields(v visitor) { v.text("prefix", &d.Prefix) }
+
+// Literal says that an object's file spells out a text: the name that a failed dl*
+// call was given, or [StaticDlopenError]. It follows the [Exit] of a failed process.
+type Literal struct {
+	Object ObjectID
+	Text   string
+}
+
+func (d *Literal) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	v.text("text", &d.Text)
+}
+
+// StaticDlopenError is all that dlopen does in a program linked statically with musl.
+const StaticDlopenError = "Dynamic loading not supported"
+
+// Twins lists the variables, exported or not, that were linked from one source into
+// both an object and an earlier one. A [Bind] may yet make one of them use the other's.
+type Twins struct {
+	Object, Other ObjectID
+	Symbols       []string
+}
+
+func (d *Twins) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	number(v, "other", asObject, &d.Other)
+	list(v, "symbols", &d.Symbols, textItem)
+}
+
+// Replaced follows a [Dlopen] that returned a loaded object although its path now
+// leads to another file.
+type Replaced struct {
+	Object ObjectID
+}
+
+func (d *Replaced) fields(v visitor) { number(v, "object", asObject, &d.Object) }
