@@ -6,6 +6,7 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/elftest"
+	"ldtui/elf/scope"
 )
 
 func systemLibrary(t testing.TB, pattern string) string {
@@ -29,7 +30,7 @@ func bindAll(f *elf.File) {
 		f.Word(r.Offset)
 		f.PLT().Stub(r.Offset)
 		if r.Class.TLS() {
-			f.Lookup(elf.NewQuery(s.Name, s.Version))
+			(scope.Rules{}).Import(s.Name, s.Version).In(f)
 		}
 	}
 	f.NumRelative()

@@ -16,6 +16,7 @@ const (
 	TagInit    = elf.DT_INIT
 	TagFini    = elf.DT_FINI
 	TagRunPath = elf.DT_RUNPATH
+	TagVersym  = elf.DT_VERSYM
 )
 
 func (f *File) findDynamic() []byte {
@@ -99,6 +100,7 @@ type dynamicTables struct {
 	versym   []byte
 	gnuHash  []byte
 	sysvHash []byte
+	flags    []string
 
 	pltRelocs, dataRelocs relocTable
 	relativeRun           int // entries left out of dataRelocs
@@ -112,6 +114,7 @@ func (f *File) findTables() dynamicTables {
 		versym:    f.table(elf.DT_VERSYM),
 		gnuHash:   f.table(elf.DT_GNU_HASH),
 		sysvHash:  f.table(elf.DT_HASH),
+		flags:     f.readFlags(),
 		pltRelocs: f.relocTable(elf.DT_JMPREL, elf.DT_PLTRELSZ, Tag(f.Value(elf.DT_PLTREL)) == elf.DT_RELA),
 	}
 	t.dataRelocs, t.relativeRun = f.dataRelocs(&t.pltRelocs)
@@ -147,8 +150,7 @@ func (f *File) RunPath() string { return f.text(elf.DT_RUNPATH) }
 // Needed lists the DT_NEEDED libraries in order.
 func (f *File) Needed() []string { return f.texts(elf.DT_NEEDED) }
 
-// Filtees lists the DT_FILTER and DT_AUXILIARY libraries, which are loaded like
-// needed ones but searched before the file itself.
+// Filtees lists the DT_FILTER and DT_AUXILIARY libraries.
 func (f *File) Filtees() []string { return f.texts(elf.DT_FILTER, elf.DT_AUXILIARY) }
 
 // Auxiliaries lists those of [File.Filtees] that may be absent.
@@ -197,7 +199,9 @@ var flagNames = [...]struct {
 
 // Flags names the dynamic flags that are set, without their prefix:
 // "BIND_NOW", "NODELETE", "SYMBOLIC", "STATIC_TLS", "PIE".
-func (f *File) Flags() []string {
+func (f *File) Flags() []string { return f.dyn().flags }
+
+func (f *File) readFlags() []string {
 	bits, bits1 := elf.DynFlag(f.Value(elf.DT_FLAGS)), elf.DynFlag1(f.Value(elf.DT_FLAGS_1))
 	var names []string
 	for _, flag := range flagNames {
@@ -209,4 +213,4 @@ func (f *File) Flags() []string {
 }
 
 // HasFlag reports whether name is among the [File.Flags].
-func (f *File) HasFlag(name string) bool { return slices.Contains(f.Flags(), name) }
+func (f *File) HasFlag(name string) bool { return slices.Contains(f.dyn().flags, name) }

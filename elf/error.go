@@ -3,6 +3,7 @@ package elf
 import (
 	"bytes"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"unicode/utf8"
 )
@@ -22,7 +23,8 @@ const (
 	KindExecutable   Kind = "executable"
 	KindTruncated    Kind = "truncated"
 	KindDamaged      Kind = "damaged"
-	KindForeign      Kind = "foreign"     // ELF for another machine, class, byte order or system
+	KindForeign      Kind = "foreign" // ELF for another machine, class or byte order
+	KindOtherSystem  Kind = "other system"
 	KindNotRegular   Kind = "not regular" // a folder, a pipe, a device
 	KindOther        Kind = "other"
 )
@@ -47,35 +49,40 @@ func describeTarget(t Target) string {
 	return fmt.Sprintf("a %d-bit ELF file for %s", t.Bits, t)
 }
 
-// Check returns nil if a process of the given target can load the file at path
-// as a library. Otherwise it returns a [*FormatError], or the error from opening it.
-func Check(path string, process Target) error {
-	f, err := Open(path)
-	if err != nil {
-		return err
-	}
-	return f.Loadable(process)
-}
-
-// Loadable returns nil if a process of the given target can load f as a
-// library, and otherwise a [*FormatError].
-func (f *File) Loadable(process Target) error {
-	abi := elf.OSABI(f.data[elf.EI_OSABI])
+// Fits returns nil if f is whole, has a dynamic table and was built for the target.
+// Otherwise it returns a [*FormatError].
+func (f *File) Fits(process Target) error {
 	switch {
 	case f.Target != process:
 		return &FormatError{KindForeign, fmt.Sprintf("%s, not for %d-bit %s", describeTarget(f.Target), process.Bits, process)}
-	case abi != elf.ELFOSABI_NONE && abi != elf.ELFOSABI_LINUX:
-		return &FormatError{KindForeign, fmt.Sprintf("an ELF file for another operating system (%s)", abi)}
 	case f.Missing() > 0:
 		return truncated(f.Size(), f.Size()+f.Missing())
-	case f.Fixed:
-		return &FormatError{KindExecutable, "an executable, not a shared library"}
-	case f.HasFlag("PIE"):
-		return &FormatError{KindExecutable, "a position-independent executable, not a shared library"}
-	case len(f.dynamic) == 0:
+	case len(f.dynamic) == 0 && !f.Fixed:
 		return &FormatError{KindOther, "an ELF file with no dynamic table, such as separate debug information"}
 	}
 	return nil
+}
+
+// ForLinux returns nil if the header names Linux or no system, and the one version
+// of ELF. Otherwise it returns a [*FormatError].
+func (f *File) ForLinux() error {
+	switch abi := elf.OSABI(f.data[elf.EI_OSABI]); {
+	case abi != elf.ELFOSABI_NONE && abi != elf.ELFOSABI_LINUX:
+		return &FormatError{KindOtherSystem, fmt.Sprintf("an ELF file for another operating system (%s)", abi)}
+	case f.data[elf.EI_VERSION] != 1 || u32(f.data[20:]) != 1 || abi == elf.ELFOSABI_NONE && f.data[elf.EI_ABIVERSION] != 0:
+		return damaged("its header names an unknown version")
+	case len(bytes.Trim(f.data[elf.EI_PAD:elf.EI_NIDENT], "\x00")) > 0:
+		return damaged("its header's padding is not zero")
+	}
+	return nil
+}
+
+// KindOf is the kind of a [*FormatError], and empty for any other error.
+func KindOf(err error) Kind {
+	if format, ok := errors.AsType[*FormatError](err); ok {
+		return format.Kind
+	}
+	return ""
 }
 
 var signatures = [...]struct {

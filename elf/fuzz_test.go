@@ -8,6 +8,7 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/elftest"
+	"ldtui/elf/scope"
 )
 
 // readEverything calls every reader, none of which may panic or hang.
@@ -21,7 +22,7 @@ func readEverything(data []byte) {
 		return
 	}
 	_ = []any{
-		f.Loadable(f.Target), f.Interpreter(), f.BuildID(), f.Soname(), f.RunPath(), f.Needed(), f.Flags(),
+		f.Fits(f.Target), f.ForLinux(), f.Interpreter(), f.BuildID(), f.Soname(), f.RunPath(), f.Needed(), f.Flags(),
 		f.InitArray(), f.Extent(), f.SectionsIn(f.Segments[0]), f.DefinedVersions(), f.RequiredVersions(),
 		slices.Collect(f.Imports()), slices.Collect(f.Symtab()), slices.Collect(f.LocalTLSRelocs()),
 	}
@@ -29,7 +30,7 @@ func readEverything(data []byte) {
 	f.LookupSymtab("start_up")
 	for index := range f.ExportHashes() {
 		s := f.Symbol(index)
-		f.Lookup(elf.NewQuery(s.Name, s.Version))
+		(scope.Rules{}).Import(s.Name, s.Version).In(f)
 		f.Definitions(s.Name)
 		f.SymbolAt(s.Value)
 		f.SymbolAt(s.Value + 1)

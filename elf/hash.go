@@ -79,42 +79,69 @@ func (t *gnuTable) symbolCount() (uint32, bool) {
 	return 0, false
 }
 
-// named yields the indices of the hashed symbols with a name, in the order in
-// which the loader meets them.
-func (f *File) named(name string, hash uint32, yield func(uint32) bool) {
-	symbols, t := &f.dyn().symbols, f.gnuTable()
-	if t.buckets == nil {
-		f.namedSysV(name, yield)
-		return
+// Probe is where a file's hash table leads for one name.
+type Probe struct {
+	SysV            bool   // DT_HASH, which has no Bloom filter, and is used only without DT_GNU_HASH
+	Hash            uint32 // of the name, by the table's function
+	Rejected        bool   // by the Bloom filter
+	Bucket, Buckets uint32 // there are none in a file without a table
+
+	first uint32
+}
+
+// Probe looks a name up as far as its bucket. It takes the name's [Hash].
+func (f *File) Probe(name string, hash uint32) Probe {
+	p, buckets := Probe{Hash: hash}, f.gnuTable().buckets
+	if buckets != nil {
+		p.Rejected = !f.gnuTable().mayHold(hash)
+	} else if table := f.dyn().sysvHash; len(table) >= 8 {
+		p.SysV, p.Hash, buckets = true, sysvHash(name), window(table, 8, 4*uint64(u32(table)))
 	}
-	if !t.mayHold(hash) {
-		return
+	if p.Buckets = uint32(len(buckets) / 4); p.Buckets > 0 && !p.Rejected {
+		p.Bucket = p.Hash % p.Buckets
+		p.first = u32(buckets[4*uint64(p.Bucket):])
 	}
-	index := u32(t.buckets[hash%uint32(len(t.buckets)/4)*4:])
-	for b := t.chain(index); len(b) >= 4 && index < symbols.len(); b, index = b[4:], index+1 {
-		entry := u32(b)
-		if entry|1 == hash|1 && symbols.name(index) == name && !yield(index) || entry&1 != 0 {
-			return
+	return p
+}
+
+// Chain yields the index of each symbol in a probe's bucket, in the loader's order,
+// and whether the loader goes on to read it. A GNU table rules most out by their hashes.
+func (f *File) Chain(p Probe) iter.Seq2[uint32, bool] {
+	return func(yield func(index uint32, sameHash bool) bool) {
+		t, index := f.dyn(), p.first
+		// A chain longer than the table is a loop.
+		for steps := t.symbols.len(); steps > 0 && index != 0 && index < t.symbols.len(); steps-- {
+			link := f.gnuTable().chain(index)
+			if p.SysV {
+				link = from(t.sysvHash, 8+4*(uint64(p.Buckets)+uint64(index)))
+			}
+			if len(link) < 4 || !yield(index, p.SysV || u32(link)|1 == p.Hash|1) {
+				return
+			}
+			switch {
+			case p.SysV:
+				index = u32(link)
+			case u32(link)&1 == 0:
+				index++
+			default:
+				return
+			}
 		}
 	}
 }
 
-func (f *File) namedSysV(name string, yield func(uint32) bool) {
-	t := f.dyn()
-	if len(t.sysvHash) < 8 || u32(t.sysvHash) == 0 {
-		return
-	}
-	buckets := u32(t.sysvHash)
-	chains := from(t.sysvHash, 8+4*uint64(buckets))
-	link := from(t.sysvHash, 8+4*uint64(sysvHash(name)%buckets))
-	// A chain longer than the table is a loop.
-	for steps := min(u32(t.sysvHash[4:]), t.symbols.len()); steps > 0 && len(link) >= 4; steps-- {
-		index := u32(link)
-		if index == 0 || index >= t.symbols.len() || t.symbols.name(index) == name && !yield(index) {
-			return
+// Definitions returns every version of a name that the file exports.
+func (f *File) Definitions(name string) []Symbol {
+	var all []Symbol
+	for index, sameHash := range f.Chain(f.Probe(name, Hash(name))) {
+		if !sameHash {
+			continue
 		}
-		link = from(chains, 4*uint64(index))
+		if s := f.Symbol(index); s.Name == name && s.Defined() && !s.Local() {
+			all = append(all, s)
+		}
 	}
+	return all
 }
 
 // ExportHashes yields the index of every symbol that a look-up can find, with

@@ -13,6 +13,7 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/elftest"
+	"ldtui/elf/search"
 )
 
 func write(t *testing.T, data []byte) string {
@@ -24,13 +25,21 @@ func write(t *testing.T, data []byte) string {
 	return path
 }
 
+func check(path string, target elf.Target) error {
+	f, err := elf.Open(path)
+	if err != nil {
+		return err
+	}
+	return search.AbsentLoader(target, false).Check(f)
+}
+
 func TestCheckSaysWhatAFileIs(t *testing.T) {
 	path := sample(t)
 	library, target := read(t, path), open(t, path).Target
-	if err := elf.Check(path, target); err != nil {
+	if err := check(path, target); err != nil {
 		t.Fatalf("a good library: %v", err)
 	}
-	if err := elf.Check(path+".absent", target); !errors.Is(err, fs.ErrNotExist) {
+	if err := check(path+".absent", target); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing file: %v", err)
 	}
 
@@ -69,7 +78,7 @@ func TestCheckSaysWhatAFileIs(t *testing.T) {
 		{write(t, library[:5000]), elf.KindTruncated, "5000 bytes"},
 		{patched(map[int]byte{18: 243}), elf.KindForeign, "riscv"},
 		{patched(map[int]byte{5: 2, 18: 0, 19: 22}), elf.KindForeign, "s390x (big-endian)"},
-		{patched(map[int]byte{7: 9}), elf.KindForeign, "FREEBSD"},
+		{patched(map[int]byte{7: 9}), elf.KindOtherSystem, "FREEBSD"},
 		{patched(map[int]byte{4: 7}), elf.KindDamaged, "32-bit"},
 		{filepath.Join(filepath.Dir(path), "lib.o"), elf.KindObject, "relocatable"},
 		{elftest.Build(t, "elf/program", elftest.Flags("-fPIE -pie")).Path("app"), elf.KindExecutable, "position-independent"},
@@ -77,7 +86,7 @@ func TestCheckSaysWhatAFileIs(t *testing.T) {
 		{t.TempDir(), elf.KindNotRegular, "directory"},
 		{pipe, elf.KindNotRegular, "pipe"},
 	} {
-		err := elf.Check(test.path, target)
+		err := check(test.path, target)
 		if got, ok := errors.AsType[*elf.FormatError](err); !ok || got.Kind != test.kind || !strings.Contains(got.What, test.mention) {
 			t.Errorf("got %#v, want kind %q mentioning %q", err, test.kind, test.mention)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/elftest"
+	"ldtui/elf/scope"
 )
 
 func TestFixturesMatchReadelf(t *testing.T) {
@@ -232,7 +233,7 @@ func checkEveryExportIsFound(t *testing.T, f *elf.File) {
 	t.Helper()
 	hashes := maps.Collect(f.ExportHashes())
 	for s := range f.Exports() {
-		if found, ok := f.Lookup(elf.NewQuery(s.Name, s.Version)); !ok || found != s {
+		if found, ok := (scope.Rules{}).Import(s.Name, s.Version).In(f); !ok || found != s {
 			t.Fatalf("Lookup(%s@%s) = %v, want %v", s.Name, s.Version, found, s)
 		}
 		equal(t, "hash of "+s.Name, hashes[s.Index], elf.Hash(s.Name)|1)

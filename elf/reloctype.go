@@ -26,9 +26,6 @@ const (
 // TLS reports whether the class refers to thread-local data.
 func (c RelocClass) TLS() bool { return ClassTLSModule <= c && c <= ClassTLSDescriptor }
 
-// WantsDefinition is the value of [Query.Definition] for a relocation of this class.
-func (c RelocClass) WantsDefinition() bool { return c == ClassJumpSlot || c.TLS() }
-
 // RelocType is one of a machine's dynamic relocation types.
 type RelocType struct {
 	Name  string // without the machine's prefix: "JUMP_SLOT"

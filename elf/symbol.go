@@ -13,6 +13,7 @@ type Symbol struct {
 	Index       uint32
 	Section     elf.SectionIndex
 	Hidden      bool // not the default version: name@V rather than name@@V
+	Oldest      bool // Version is the first that the file defines
 
 	info, other uint8
 }
@@ -55,6 +56,10 @@ func (s Symbol) TLS() bool { return s.Type() == elf.STT_TLS }
 
 // Protected reports whether the file's own references cannot be interposed.
 func (s Symbol) Protected() bool { return elf.ST_VISIBILITY(s.other) == elf.STV_PROTECTED }
+
+// VariantPCS reports whether an arm64 function keeps registers that the lazy
+// resolver does not, as one with vector arguments must. Its slot is never lazy.
+func (s Symbol) VariantPCS() bool { return s.other&0x80 != 0 }
 
 // Local reports whether the symbol is invisible outside its file. The loader
 // resolves a reference to one without a look-up.
@@ -108,6 +113,7 @@ func (f *File) Symbol(index uint32) (s Symbol) {
 	t.symbols.decode(&s, index)
 	versym := t.versymOf(index)
 	s.Name, s.Version, s.Hidden = t.symbols.name(index), f.versionName(versym), versym&versionHidden != 0
+	s.Oldest = versym&versionMask == firstVersion
 	return s
 }
 
@@ -157,8 +163,8 @@ func (f *File) symbols(defined bool) iter.Seq[Symbol] {
 // NamesVersion reports whether the symbol is only the marker of a version.
 func (s Symbol) NamesVersion() bool { return s.Absolute() && s.Value == 0 && s.Name == s.Version }
 
-// Unusual yields the names that the file defines as IFUNC, GNU_UNIQUE or absolute. For
-// any other name, the address that the loader finds is all there is to know.
+// Unusual yields the names that the file defines as IFUNC, GNU_UNIQUE, absolute or
+// thread-local. For any other name, the address that the loader finds is all there is to know.
 func (f *File) Unusual() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		table := &f.dyn().symbols
@@ -167,7 +173,7 @@ func (f *File) Unusual() iter.Seq[string] {
 			fields := table.data[i*size+infoAt:][:4]
 			s := Symbol{info: fields[0], Section: elf.SectionIndex(u16(fields[2:]))}
 			absolute := s.Absolute() && table.entry(uint32(i)).Value != 0 // versions are absolute zeros
-			if (s.Ifunc() || s.Unique() || absolute) && !yield(table.name(uint32(i))) {
+			if (s.Ifunc() || s.Unique() || s.TLS() || absolute) && !yield(table.name(uint32(i))) {
 				return
 			}
 		}

@@ -13,56 +13,6 @@ func sample(t testing.TB, flags ...string) string {
 	return elftest.Build(t, "elf/sample", elftest.Flags(flags...)).Path("libsample.so")
 }
 
-func TestLookupFollowsVersionRules(t *testing.T) {
-	const none = "(not found)"
-	tests := []struct {
-		name, version string
-		dlsym         bool
-		want          string
-	}{
-		{"twice", "V1", false, "V1"},
-		{"twice", "V2", false, "V2"},
-		{"twice", "V3", false, none},
-		{"twice", "", false, "V1"}, // linked before there were versions
-		{"twice", "", true, "V2"},
-		{"late", "", false, "V2"},
-		{"retired", "", false, none},
-		{"retired", "", true, none},
-		{"retired", "V2", true, "V2"},
-		{"use_tls", "V1", false, ""}, // no version satisfies any
-		{"use_tls", "V1", true, none},
-		{"plain", "", false, none}, // only imported
-		{"start_up", "", false, none},
-	}
-	for _, style := range []string{"gnu", "sysv"} {
-		f := open(t, sample(t, "-Wl,--hash-style="+style))
-		for _, test := range tests {
-			q := elf.NewQuery(test.name, test.version)
-			q.Dlsym = test.dlsym
-			got := none
-			if s, ok := f.Lookup(q); ok {
-				got = s.Version
-			}
-			if got != test.want {
-				t.Errorf("%s: %+v found version %q", style, test, got)
-			}
-		}
-		equal(t, "definitions of twice", len(f.Definitions("twice")), 2)
-	}
-}
-
-func TestLookupOfCanonicalPLTEntry(t *testing.T) {
-	f := open(t, elftest.Build(t, "elf/program", elftest.Flags("-fno-pie -no-pie")).Path("app"))
-	q := elf.NewQuery("rand", "")
-	if s, ok := f.Lookup(q); !ok || !f.PLT().Contains(s.Value) {
-		t.Errorf("the address of rand is %#x, want its PLT entry", s.Value)
-	}
-	q.Definition = elf.ClassJumpSlot.WantsDefinition()
-	if _, ok := f.Lookup(q); ok {
-		t.Error("a call to rand found the program's own PLT entry")
-	}
-}
-
 func TestSymbolAt(t *testing.T) {
 	path := sample(t)
 	f := open(t, path)

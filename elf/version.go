@@ -15,6 +15,7 @@ type VersionNeed struct {
 const (
 	versionHidden = 0x8000 // in DT_VERSYM: not the default version of its name
 	versionMask   = 0x7fff
+	firstVersion  = 2 // 0 and 1 mean "local" and "global"
 
 	// maxVersions is as many as a DT_VERSYM entry can tell apart.
 	maxVersions = versionMask + 1
@@ -89,8 +90,7 @@ func (t *dynamicTables) versymOf(index uint32) uint16 {
 }
 
 func (f *File) versionName(versym uint16) string {
-	// Indices 0 and 1 mean "local" and "global".
-	if i := int(versym & versionMask); i > 1 {
+	if i := int(versym & versionMask); i >= firstVersion {
 		if names := f.versions.get(f.readVersions).names; i < len(names) {
 			return names[i]
 		}

@@ -24,7 +24,10 @@ type Definition struct {
 	Size    uint64
 	Data    bool // a variable, not a function
 	Weak    bool // weak or GNU_UNIQUE: written to be merged, as C++ inline code is
-	Hidden  bool // only a reference that names Version gets it
+	Hidden  bool // not the default version of its name
+
+	// A reference to Version gets it. These say which others do, by the loader's rules.
+	ForUnversioned, ForAnyVersion, ForDlsym bool
 }
 
 func (d *Definition) fields(v visitor) {
@@ -34,6 +37,9 @@ func (d *Definition) fields(v visitor) {
 	boolean(v, "data", &d.Data)
 	boolean(v, "weak", &d.Weak)
 	boolean(v, "hidden", &d.Hidden)
+	boolean(v, "for_unversioned", &d.ForUnversioned)
+	boolean(v, "for_any_version", &d.ForAnyVersion)
+	boolean(v, "for_dlsym", &d.ForDlsym)
 }
 
 // Rival is another file that could have met the request which Object met.

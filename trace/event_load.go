@@ -129,7 +129,8 @@ type Load struct {
 	FileSize uint64
 	Soname   string
 	Needed   []string
-	RPath    string // as in the file
+	Filtees  []string // loaded to stand in for its definitions: DT_FILTER and DT_AUXILIARY
+	RPath    string   // as in the file
 	RunPath  string
 	Flags    []string // DT_FLAGS and DT_FLAGS_1 without prefix: "BIND_NOW", "NODELETE"
 	TLSSize  uint64
@@ -164,6 +165,7 @@ func (d *Load) fields(v visitor) {
 	list(v, "defines", &d.Defines, textItem)
 	list(v, "requires", &d.Requires, (*VersionNeed).fields)
 	v.text("linker_name", &d.LinkerName)
+	list(v, "filtees", &d.Filtees, textItem)
 }
 
 // RealPath is the file itself, behind any symbolic links.

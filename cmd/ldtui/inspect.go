@@ -45,7 +45,7 @@ and for an archive (.a) the members.`,
 }
 
 func inspectFile(w io.Writer, path string, asJSON, demangle bool) error {
-	report, err := inspect.File(path, inspect.Env{LibraryPath: os.Getenv("LD_LIBRARY_PATH"), Preload: os.Getenv("LD_PRELOAD")})
+	report, err := inspect.File(path, os.Environ())
 	if err != nil {
 		return fmt.Errorf("cannot inspect %s: %w; give the path of an ELF program, library, .o or .a",
 			text.Safe(path), cmp.Or(errors.Unwrap(err), err))

@@ -1,47 +1,34 @@
 package inspect
 
 import (
-	"errors"
 	"path/filepath"
 	"strings"
 
 	"ldtui/elf"
+	"ldtui/elf/search"
 )
 
-// Env is the loader's variables that a prediction assumes.
-type Env struct {
-	LibraryPath string // LD_LIBRARY_PATH
-	Preload     string // LD_PRELOAD
-}
-
-// File reports on the file at path. A file of another format gives an
-// [*elf.FormatError]. The report points into mapped files: see [elf.Guard].
-func File(path string, env Env) (*Report, error) {
+// File reports on the file at path, and predicts its loading in an environment. A file of
+// another format gives an [*elf.FormatError]. The report points into mapped files: see [elf.Guard].
+func File(path string, environ []string) (*Report, error) {
 	data, err := elf.Contents(path)
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Path: absolute(path), Size: uint64(len(data))}
-	f, err := elf.Parse(data)
-	switch kindOf(err) {
-	case elf.KindObject:
+	r, d := &Report{Path: absolute(path), Size: uint64(len(data))}, disk{}
+	f, err := d.Open(search.Step{}, path)
+	switch kind := elf.KindOf(err); {
+	case kind == elf.KindObject:
 		err = r.addObject(data)
-	case elf.KindArchive:
+	case kind == elf.KindArchive:
 		err = r.addArchive(data)
-	case "":
-		r.addLinked(f, env)
+	case err == nil:
+		r.addLinked(f, d, environ)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return r, nil
-}
-
-func kindOf(err error) elf.Kind {
-	if format, ok := errors.AsType[*elf.FormatError](err); ok {
-		return format.Kind
-	}
-	return ""
 }
 
 // absolute makes a path absolute and as short as it can be without changing the

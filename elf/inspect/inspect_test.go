@@ -14,25 +14,13 @@ import (
 	"ldtui/elf/inspect"
 )
 
-func report(t testing.TB, path string, env inspect.Env) *inspect.Report {
+func report(t testing.TB, path string, env []string) *inspect.Report {
 	t.Helper()
 	r, err := inspect.File(path, env)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return r
-}
-
-func envOf(c elftest.Case) (env inspect.Env) {
-	for _, variable := range c.Env {
-		switch key, value, _ := strings.Cut(variable, "="); key {
-		case "LD_LIBRARY_PATH":
-			env.LibraryPath = value
-		case "LD_PRELOAD":
-			env.Preload = value
-		}
-	}
-	return env
 }
 
 // flatten lists the requests of a tree breadth first, which is the loader's order.
@@ -55,7 +43,7 @@ func compareWithLdd(t *testing.T, path string, c elftest.Case) {
 	t.Helper()
 	elftest.Need(t, "ldd")
 	var got, want []string
-	for _, d := range flatten(report(t, path, envOf(c)).Dependencies) {
+	for _, d := range flatten(report(t, path, c.Env).Dependencies) {
 		if d.Path == nil {
 			got = append(got, d.Name)
 		} else if d.Rule != inspect.RuleLoaded && !strings.Contains(*d.Path, "/ld-") {
@@ -109,7 +97,7 @@ func TestProvidersMatchLDDebug(t *testing.T) {
 					bound[m[2]] = m[1]
 				}
 			}
-			for _, i := range report(t, path, inspect.Env{}).Imports {
+			for _, i := range report(t, path, nil).Imports {
 				got := ""
 				if i.Provider != nil {
 					got = *i.Provider
@@ -130,7 +118,7 @@ func TestFilteeProvidesForItsFilter(t *testing.T) {
 	if err := c.Command().Run(); err != nil {
 		t.Fatalf("the loader did not choose the filtee: %v", err)
 	}
-	r := report(t, c.Path("app"), inspect.Env{})
+	r := report(t, c.Path("app"), nil)
 	if needs := r.Dependencies[0].Needs; !slices.ContainsFunc(needs, func(d inspect.Dependency) bool { return d.Filtee && d.Name == "libreal.so" }) {
 		t.Errorf("no filtee among %+v", needs)
 	}
@@ -151,7 +139,7 @@ func TestMuslInheritsRunPath(t *testing.T) {
 	if err := c.Command().Run(); err != nil {
 		t.Fatalf("musl did not find the libraries: %v", err)
 	}
-	r := report(t, c.Path("app"), inspect.Env{})
+	r := report(t, c.Path("app"), nil)
 	for _, d := range flatten(r.Dependencies) {
 		if d.Path == nil {
 			t.Errorf("%s is predicted missing", d.Name)
@@ -169,7 +157,7 @@ func TestFaultsArePredicted(t *testing.T) {
 		"diagnose/build-host-interpreter": "interpreter is unusable",
 	} {
 		c := elftest.Build(t, name)
-		r := report(t, c.Path("app"), envOf(c))
+		r := report(t, c.Path("app"), c.Env)
 		problems := r.Warnings
 		for _, d := range flatten(r.Dependencies) {
 			problems = append(problems, d.Problem)
@@ -188,7 +176,7 @@ func TestBrokenLibraryEndsTheSearch(t *testing.T) {
 	if c.Command().Run() == nil {
 		t.Fatal("the loader went on to the good copy")
 	}
-	if d := report(t, c.Path("app"), envOf(c)).Dependencies[0]; *d.Path != c.Path("own/liba.so") || !strings.Contains(d.Problem, "truncated") {
+	if d := report(t, c.Path("app"), c.Env).Dependencies[0]; *d.Path != c.Path("own/liba.so") || !strings.Contains(d.Problem, "truncated") {
 		t.Errorf("predicted %s, with the problem %q", *d.Path, d.Problem)
 	}
 }
@@ -206,7 +194,7 @@ func TestLinkOptions(t *testing.T) {
 		"-static -Wl,-z,relro":               {true, true, "", "partial"},
 		"-static-pie -Wl,-z,relro":           {false, true, "", "partial"},
 	} {
-		r := report(t, elftest.Build(t, "elf/program", elftest.Flags(flags)).Path("app"), inspect.Env{})
+		r := report(t, elftest.Build(t, "elf/program", elftest.Flags(flags)).Path("app"), nil)
 		if got := (facts{r.Fixed, r.Static, r.Binding, r.Relro}); got != want || r.Kind != inspect.KindProgram {
 			t.Errorf("%s: %s %+v, want a program %+v", flags, r.Kind, got, want)
 		}
@@ -218,7 +206,7 @@ func TestArchiveMatchesNm(t *testing.T) {
 	for _, mode := range []string{"rcs", "rcsT"} {
 		path := c.Path(mode + ".a")
 		elftest.Output(t, "ar", mode, path, c.Path("lib.o"), c.Path("lib.map"))
-		members := report(t, path, inspect.Env{}).Members
+		members := report(t, path, nil).Members
 		if len(members) != 2 || !strings.Contains(members[1].Problem, "text") {
 			t.Fatalf("members = %+v", members)
 		}
@@ -242,7 +230,7 @@ func TestNeverRunsTheInterpreter(t *testing.T) {
 	if err := os.WriteFile(interpreter, []byte("#!/bin/sh\ntouch \"$0.ran\"\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	r := report(t, elftest.Build(t, "elf/program", elftest.Flags("-Wl,--dynamic-linker="+interpreter)).Path("app"), inspect.Env{})
+	r := report(t, elftest.Build(t, "elf/program", elftest.Flags("-Wl,--dynamic-linker="+interpreter)).Path("app"), nil)
 	if _, err := os.Stat(interpreter + ".ran"); err == nil {
 		t.Error("the interpreter ran")
 	}
@@ -264,8 +252,22 @@ func FuzzFile(f *testing.F) {
 		if err := os.WriteFile(c.Path("input"), data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if r, err := inspect.File(c.Path("input"), inspect.Env{}); err == nil && r.Kind == "" {
+		if r, err := inspect.File(c.Path("input"), nil); err == nil && r.Kind == "" {
 			t.Error("a report of no kind")
 		}
 	})
+}
+
+func TestGlibcStopsAtAnotherSystemsFile(t *testing.T) {
+	for _, cc := range []string{"cc", "musl-gcc"} {
+		elftest.Need(t, cc)
+		c := elftest.Build(t, "search/environment-before-runpath", elftest.CC(cc))
+		first := *report(t, c.Path("app"), c.Env).Dependencies[0].Path
+		elftest.Output(t, "elfedit", "--output-osabi", "FreeBSD", first)
+		ran := c.Command().Run() == nil
+		d := report(t, c.Path("app"), c.Env).Dependencies[0]
+		if ran != (cc == "musl-gcc") || *d.Path != first || ran != (d.Problem == "") {
+			t.Errorf("%s: ran %t, predicted %s with the problem %q", cc, ran, *d.Path, d.Problem)
+		}
+	}
 }

@@ -10,7 +10,7 @@ import (
 	"ldtui/elf/search"
 )
 
-func (r *Report) addLinked(f *elf.File, env Env) {
+func (r *Report) addLinked(f *elf.File, d disk, environ []string) {
 	r.Kind, r.Machine = KindLibrary, f.Target.String()
 	// Some libraries, such as libc, name an interpreter so that they can be run.
 	if f.Fixed || f.HasFlag("PIE") || f.Interpreter() != "" && f.Soname() == "" {
@@ -31,12 +31,11 @@ func (r *Report) addLinked(f *elf.File, env Env) {
 		return
 	}
 
-	p := newPrediction(r, f, env)
-	p.loadAll()
+	p := predict(r, f, d, environ)
 	r.Dependencies = append(r.Dependencies, p.root.needs()...)
-	r.SearchPath = searchPath(p.process)
-	r.Imports = p.imports()
-	r.Binding, r.BindingWhy = binding(f, p.process.Musl)
+	r.SearchPath = searchPath(&p.Process)
+	r.Imports = p.imports(p.root)
+	r.Binding, r.BindingWhy = binding(f, p.Musl)
 }
 
 func (l *Linked) warn(format string, args ...any) {
@@ -135,7 +134,7 @@ func searchPath(p *search.Process) []Place {
 		case step.Rule != search.RuleCache:
 			places = append(places, Place{step.Rule, step.Dir, step.Skipped})
 		case p.Cache().Len() > 0:
-			places = append(places, Place{Rule: step.Rule, Path: search.CachePath})
+			places = append(places, Place{Rule: step.Rule, Path: p.CachePath})
 		}
 	}
 	return places

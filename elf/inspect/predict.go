@@ -3,37 +3,32 @@ package inspect
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"ldtui/elf"
+	"ldtui/elf/scope"
 	"ldtui/elf/search"
 )
 
-// prediction plays the loader's part: it loads libraries breadth first, and
-// then looks symbols up in that order.
+// prediction plays the loader's part for one file.
 type prediction struct {
-	process  *search.Process
-	preloads []string
-	levels   func() []string // see [processorLevels]
+	search.Process
+	disk disk
 
 	root, loader *object
 	scope        []*object
 	byName       map[string]*object
-	byFile       map[fileID]*object
+	byFile       map[*elf.File]*object
 }
 
 // object is a file that would be loaded.
 type object struct {
 	*search.Object
-	file     *elf.File
-	path     string
-	inScope  bool
-	requests []request
-	filtees  []*object // searched just before it
+	file      *elf.File
+	requested bool
+	requests  []request
 }
 
 // request is a [Dependency] while the tree is still growing.
@@ -42,195 +37,121 @@ type request struct {
 	loads *object // if this request is the first for it
 }
 
-type fileID struct{ device, inode uint64 }
-
-func identify(path string) fileID {
-	info, err := os.Stat(path)
-	if err != nil {
-		return fileID{}
-	}
-	stat := info.Sys().(*syscall.Stat_t)
-	return fileID{uint64(stat.Dev), stat.Ino} //nolint:unconvert // narrower on macOS
-}
-
-func newPrediction(r *Report, f *elf.File, env Env) *prediction {
-	p := &prediction{
-		process: &search.Process{LibraryPath: env.LibraryPath},
-		levels:  processorLevels(f.Target),
-		byName:  map[string]*object{}, byFile: map[fileID]*object{},
-	}
+func predict(r *Report, f *elf.File, d disk, environ []string) *prediction {
+	p := &prediction{disk: d, byName: map[string]*object{}, byFile: map[*elf.File]*object{}}
+	p.findLoader(r.Linked, f)
+	p.Env = p.ReadEnv(environ)
 	origin := r.Path
 	if resolved, err := filepath.EvalSymlinks(origin); err == nil && r.Kind == KindProgram {
 		origin = resolved
 	}
-	p.root = p.add(origin, f, nil)
-	p.process.Program = p.root.Object
-	p.enter(p.root)
-	p.findLoader(r.Linked)
+	p.root = p.add("", origin, f, nil)
+	p.root.requested, p.Program = true, p.root.Object
+	roots := []*object{p.root}
 	if r.Kind == KindProgram {
-		p.preloads = append(p.process.SplitPreload(env.Preload), p.process.PreloadFile()...)
-		p.process.Secure = gainsPrivilege(origin)
+		p.Secure = search.GainsPrivilege(origin)
+		roots = append(roots, p.loadAll(p.root, slices.Concat(p.Preloads(), p.PreloadFile()), Dependency{Preload: true})...)
 	}
-	if p.process.Secure {
-		p.preloads = p.process.PreloadFile()
-	}
+	p.scope = scope.Order(roots, func(o *object) (needed, filtees []*object) {
+		return p.loadAll(o, o.file.Needed(), Dependency{}), p.loadAll(o, p.Filtees(o.file), Dependency{Filtee: true})
+	})
 	return p
 }
 
-// gainsPrivilege reports whether running a program changes the user or group.
-func gainsPrivilege(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil {
-		return false
-	}
-	stat := info.Sys().(*syscall.Stat_t)
-	return info.Mode()&os.ModeSetuid != 0 && int(stat.Uid) != os.Getuid() ||
-		info.Mode()&os.ModeSetgid != 0 && int(stat.Gid) != os.Getgid()
-}
-
 // findLoader opens the file's interpreter, or else the usual one for its machine.
-func (p *prediction) findLoader(l *Linked) {
-	f := p.root.file
+func (p *prediction) findLoader(l *Linked, f *elf.File) {
 	musl := strings.Contains(l.Interpreter, "ld-musl") || slices.ContainsFunc(f.Needed(), func(name string) bool {
 		return name == "libc.so" || strings.HasPrefix(name, "libc.musl-")
 	})
 	for _, path := range slices.Compact([]string{l.Interpreter, search.UsualLoader(f.Target, musl)}) {
-		file, err := elf.Open(path)
-		if err == nil && file.Target == f.Target {
-			p.process.Loader = search.NewLoader("", path, file)
-			p.loader = p.add(path, file, nil)
-			return
+		file, err := p.disk.Open(search.Step{}, path)
+		if err == nil {
+			err = file.Fits(f.Target)
 		}
 		if err == nil {
-			err = file.Loadable(f.Target)
+			p.Loader = search.NewLoader("", path, file)
+			p.loader = p.add(path, path, file, nil)
+			return
 		}
 		if path != "" && path == l.Interpreter {
 			l.warn("it cannot start here, since its interpreter is unusable: %v", err)
 		}
 	}
 	l.warn("no loader for %s is installed, so the system's own folders were not searched", f.Target)
-	p.process.Loader = search.AbsentLoader(f.Target, musl)
+	p.Loader = search.AbsentLoader(f.Target, musl)
 }
 
-func (p *prediction) add(path string, f *elf.File, neededBy *search.Object) *object {
-	o := &object{file: f, path: absolute(path)}
-	o.Object = search.NewObject(0, o.path, f, neededBy)
-	p.byFile[identify(path)] = o
-	if soname := f.Soname(); soname != "" && p.byName[soname] == nil {
-		p.byName[soname] = o
+// add loads a file for a request, unless it is loaded under another name.
+func (p *prediction) add(name, path string, f *elf.File, neededBy *search.Object) *object {
+	o := p.byFile[f]
+	if o == nil {
+		o = &object{Object: search.NewObject(0, absolute(path), f, neededBy), file: f}
+		p.byFile[f] = o
+	}
+	for _, alias := range p.Aliases(name, f.Soname()) {
+		p.byName[alias] = cmp.Or(p.byName[alias], o)
 	}
 	return o
 }
 
-// enter puts an object in the scope, and reports whether it is new there.
-func (p *prediction) enter(o *object) bool {
-	if o.inScope {
-		return false
-	}
-	o.inScope, p.scope = true, append(p.scope, o)
-	return true
-}
-
-func (p *prediction) loadAll() {
-	for _, name := range p.preloads {
-		r := p.load(name, p.root)
-		r.Preload = true
-		p.root.requests = append(p.root.requests, r)
-	}
-	for i := 0; i < len(p.scope); i++ { //nolint:intrange // the scope grows meanwhile
-		o := p.scope[i]
-		for _, name := range o.file.Needed() {
-			o.requests = append(o.requests, p.load(name, o))
-		}
-		if !p.process.Musl {
-			p.loadFiltees(o)
-		}
-	}
-}
-
-func (p *prediction) loadFiltees(o *object) {
-	for _, name := range o.file.Filtees() {
-		r := p.load(name, o)
-		r.Filtee = true
-		if filtee := p.byName[name]; filtee != nil {
-			o.filtees = append(o.filtees, filtee)
-		} else if slices.Contains(o.file.Auxiliaries(), name) {
+// loadAll makes a request like the given one for each name, and returns what they load.
+func (p *prediction) loadAll(by *object, names []string, like Dependency) (loaded []*object) {
+	for _, name := range names {
+		r := request{Dependency: like}
+		r.Name, r.Rule = name, RuleLoaded
+		if o := p.load(&r, by); o != nil {
+			loaded = append(loaded, o)
+		} else if like.Filtee && slices.Contains(by.file.Auxiliaries(), name) {
 			continue
 		}
-		o.requests = append(o.requests, r)
+		by.requests = append(by.requests, r)
 	}
+	return loaded
 }
 
-func (p *prediction) load(name string, by *object) request {
-	r := request{Dependency: Dependency{Name: name, Rule: RuleLoaded}}
-	o := p.byName[name]
-	if p.process.Provides(name) && p.loader != nil {
+func (p *prediction) load(r *request, by *object) *object {
+	o := p.byName[r.Name]
+	if p.Provides(r.Name) && p.loader != nil {
 		o = p.loader
 	}
 	if o == nil {
-		if o, r.Dependency = p.search(name, by); o == nil {
-			return r
+		if o = p.search(&r.Dependency, by); o == nil {
+			return nil
 		}
-		p.byName[name] = o
 	}
-	r.Path = &o.path
-	if p.enter(o) {
-		r.loads = o
+	r.Path = &o.Path
+	if !o.requested {
+		o.requested, r.loads = true, o
 		if o == p.loader {
 			r.Rule = RuleLoader
 		}
 	}
-	if missing := missingVersions(by.file, name, o.file); missing != nil && !p.process.Musl {
+	if missing := p.Rules().MissingVersions(by.file, r.Name, o.file); missing != nil {
 		r.Problem = "it lacks version " + strings.Join(missing, ", ")
 	}
-	return r
+	return o
 }
 
-// search finds a library that is not loaded under that name.
-func (p *prediction) search(name string, by *object) (*object, Dependency) {
-	const notFound = "not found"
-	problem := notFound
-	for step, path := range p.candidates(name, by) {
-		f, err := elf.Open(path)
-		if err == nil && p.byFile[identify(path)] == nil {
-			err = f.Loadable(p.root.file.Target)
-		}
-		d := Dependency{Name: name, Rule: step.Rule}
-		if step.Owner != nil {
-			d.Owner = step.Owner.Path
-		}
-		switch kind := kindOf(err); {
-		case err == nil:
-			if loaded := p.byFile[identify(path)]; loaded != nil {
-				return loaded, d
-			}
-			return p.add(path, f, by.Object), d
-		case kind == elf.KindForeign && !p.process.Musl:
-			problem = fmt.Sprintf("%s; %s was passed over, since %v", notFound, absolute(path), err)
-		case kind != "":
-			d.Path, d.Problem = new(absolute(path)), err.Error()
-			return nil, d
-		}
+// search fills in how a search ends, and gives what it loads.
+func (p *prediction) search(d *Dependency, by *object) *object {
+	found := p.Find(search.Request{Name: d.Name, By: by.Object, Preload: d.Preload}, p.disk)
+	switch {
+	case found.PassedOver:
+		d.Rule, d.Problem = "", fmt.Sprintf("not found; %s was passed over, since %v", absolute(found.Path), found.Err)
+		return nil
+	case found.Path == "":
+		d.Rule, d.Problem = "", "not found"
+		return nil
 	}
-	return nil, Dependency{Name: name, Problem: problem}
-}
-
-// missingVersions lists what f requires of a library that lacks it. One with no
-// versions at all earns only a warning from the loader.
-func missingVersions(f *elf.File, name string, library *elf.File) []string {
-	var missing []string
-	defined := library.DefinedVersions()
-	for _, need := range f.RequiredVersions() {
-		if need.Library != name || len(defined) == 0 {
-			continue
-		}
-		for _, version := range need.Versions {
-			if !slices.Contains(defined, version) && !slices.Contains(need.Weak, version) && version != library.Soname() {
-				missing = append(missing, version)
-			}
-		}
+	d.Rule = found.Rule
+	if found.Owner != nil {
+		d.Owner = found.Owner.Path
 	}
-	return missing
+	if found.Err != nil {
+		d.Path, d.Problem = new(absolute(found.Path)), found.Err.Error()
+		return nil
+	}
+	return p.add(d.Name, found.Path, found.File, by.Object)
 }
 
 // needs is the tree below an object.
@@ -245,35 +166,25 @@ func (o *object) needs() []Dependency {
 	return needs
 }
 
-func (p *prediction) imports() []Import {
-	f := p.root.file
+// imports gives the symbols that an object takes from others, by name.
+func (p *prediction) imports(o *object) []Import {
 	imports := []Import{}
-	for s := range f.Imports() {
-		imports = append(imports, p.resolve(s))
+	global := scope.Scope[*object]{From: o, Lists: [][]*object{p.scope}, File: func(o *object) *elf.File { return o.file }}
+	add := func(s elf.Symbol, class elf.RelocClass) {
+		found := Import{Name: s.Name, Version: s.Version, Weak: s.Weak() && !s.Defined(), Copied: s.Defined()}
+		if provider, _ := global.Find(p.Rules().Reference(s, class)); provider != nil {
+			found.Provider = &provider.Path
+		}
+		imports = append(imports, found)
 	}
-	for r := range f.Relocs() {
+	for s := range o.file.Imports() {
+		add(s, elf.ClassJumpSlot)
+	}
+	for r := range o.file.Relocs() {
 		if r.Class == elf.ClassCopy {
-			imports = append(imports, p.resolve(f.Symbol(r.Symbol)))
+			add(o.file.Symbol(r.Symbol), r.Class)
 		}
 	}
 	slices.SortStableFunc(imports, func(a, b Import) int { return cmp.Compare(a.Name, b.Name) })
 	return imports
-}
-
-func (p *prediction) resolve(s elf.Symbol) Import {
-	q := elf.NewQuery(s.Name, s.Version)
-	if p.process.Musl {
-		q = elf.NewQuery(s.Name, "")
-	}
-	q.Dlsym, q.Definition = p.process.Musl, true
-	found := Import{Name: s.Name, Version: s.Version, Weak: s.Weak() && !s.Defined(), Copied: s.Defined()}
-	for _, o := range p.scope[1:] {
-		for _, provider := range append(slices.Clip(o.filtees), o) {
-			if _, ok := provider.file.Lookup(q); ok {
-				found.Provider = &provider.path
-				return found
-			}
-		}
-	}
-	return found
 }

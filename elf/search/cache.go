@@ -12,9 +12,6 @@ import (
 	"ldtui/elf"
 )
 
-// CachePath is where glibc's loader reads its cache, which ldconfig writes.
-const CachePath = "/etc/ld.so.cache"
-
 // Cache is an ld.so.cache, read in place.
 type Cache struct {
 	entries   []byte

@@ -53,12 +53,12 @@ func TestCacheMatchesLdconfig(t *testing.T) {
 		})
 	}
 	t.Run("system", func(t *testing.T) {
-		elftest.Need(t, search.CachePath)
-		data, err := os.ReadFile(search.CachePath)
+		elftest.Need(t, "/etc/ld.so.cache")
+		data, err := os.ReadFile("/etc/ld.so.cache")
 		if err != nil {
 			t.Fatal(err)
 		}
-		compareWithLdconfig(t, search.CachePath, data)
+		compareWithLdconfig(t, "/etc/ld.so.cache", data)
 	})
 }
 

@@ -1,6 +1,7 @@
-// Package search models where a dynamic loader looks for a library, and in what
-// order. It serves to label the files that a real loader was seen to try, and
-// to predict them when nothing runs.
+// Package search decides which file a request for a library finds: where a dynamic
+// loader looks and in what order, which files it refuses, and which names need no
+// search. It serves to label the files that a real loader was seen to try, and to
+// predict them when nothing runs.
 package search
 
 import (
@@ -17,42 +18,48 @@ import (
 // Loader is what one build of a loader, on one system, brings to every search.
 // It reads each fact on first use, and is safe for concurrent use.
 type Loader struct {
-	Musl bool
+	Musl   bool
+	Target elf.Target
+	// CachePath and PreloadPath are compiled in, and empty for musl.
+	CachePath, PreloadPath string
 
 	root     Root
-	target   elf.Target
 	defaults func() []string
 	cache    func() *Cache
 }
 
 // NewLoader describes the loader in file, which programs name by interpreter.
 func NewLoader(root Root, interpreter string, file *elf.File) *Loader {
-	l := &Loader{Musl: isMusl(file), root: root, target: file.Target}
-	l.defaults = sync.OnceValue(func() []string {
-		if l.Musl {
-			return l.muslDefaults(interpreter)
-		}
-		return glibcDefaults(file)
-	})
-	l.cache = sync.OnceValue(func() *Cache {
-		if l.Musl {
-			return &Cache{}
-		}
-		// The loader, too, goes on without a cache that it cannot read.
-		data, _ := elf.Contents(root.Path(CachePath))
-		return ParseCache(data)
-	})
+	l := &Loader{Musl: IsMusl(file), root: root, Target: file.Target}
+	if l.Musl {
+		l.defaults = sync.OnceValue(func() []string { return l.muslDefaults(interpreter) })
+	} else {
+		defaults := glibcDefaults(file)
+		l.defaults = func() []string { return defaults }
+		l.CachePath, l.PreloadPath = compiledPath(file, "/etc/ld.so.cache"), compiledPath(file, "/etc/ld.so.preload")
+	}
+	l.cache = sync.OnceValue(func() *Cache { return ParseCache(l.read(l.CachePath)) })
 	return l
 }
 
 // AbsentLoader stands in for a loader that is not installed. It has neither a
 // cache nor default folders.
 func AbsentLoader(target elf.Target, musl bool) *Loader {
-	return &Loader{
-		Musl: musl, target: target,
-		defaults: func() []string { return nil },
-		cache:    func() *Cache { return &Cache{} },
+	return &Loader{Musl: musl, Target: target, defaults: func() []string { return nil }, cache: func() *Cache { return &Cache{} }}
+}
+
+// read gives nothing for a file that it cannot read. The loader, too, goes on without it.
+func (l *Loader) read(name string) []byte {
+	if name == "" {
+		return nil
 	}
+	data, _ := elf.Contents(l.root.Path(name))
+	return data
+}
+
+// Reads reports whether a file is one of the loader's own settings.
+func (l *Loader) Reads(name string) bool {
+	return name == l.CachePath || name == l.PreloadPath || l.Musl && path.Base(name) == l.muslPathFile()
 }
 
 // UsualLoader is the path of the loader that a machine's programs name, or
@@ -71,7 +78,8 @@ func UsualLoader(target elf.Target, musl bool) string {
 
 func muslArch(target elf.Target) string { return strings.ReplaceAll(target.String(), "-", "_") }
 
-func isMusl(file *elf.File) bool { return len(file.Definitions("_dl_debug_addr")) > 0 }
+// IsMusl reports whether a file is musl's loader.
+func IsMusl(file *elf.File) bool { return len(file.Definitions("_dl_debug_addr")) > 0 }
 
 // Defaults lists the folders that are searched last.
 func (l *Loader) Defaults() []string { return l.defaults() }
@@ -85,7 +93,7 @@ func (l *Loader) Cache() *Cache { return l.cache() }
 func (l *Loader) Cached(name string) []CacheEntry {
 	var entries []CacheEntry
 	for e := range l.Cache().Lookup(name) {
-		if e.Suits(l.target) {
+		if e.Suits(l.Target) {
 			entries = append(entries, e)
 		}
 	}
@@ -103,29 +111,38 @@ func (l *Loader) Provides(name string) bool {
 	return false
 }
 
-// SplitPreload splits the value of LD_PRELOAD into names. There is no quoting.
-func (l *Loader) SplitPreload(value string) []string {
-	if l.Musl {
-		return splitAny(value, ": \t\n\v\f\r")
+// Aliases lists the names by which a later request gets a file without a search, once
+// a request for name has loaded it. musl remembers only what it has searched for.
+func (l *Loader) Aliases(name, soname string) []string {
+	var aliases []string
+	if name != "" && !strings.Contains(name, "$") && (!l.Musl || !strings.Contains(name, "/")) {
+		aliases = append(aliases, name)
 	}
-	return splitAny(value, ": ")
+	if soname != "" && !l.Musl {
+		aliases = append(aliases, soname)
+	}
+	return aliases
 }
 
-// PreloadPath is the file that lists libraries to preload into every program.
-const PreloadPath = "/etc/ld.so.preload"
-
-// PreloadFile lists the names in [PreloadPath], which musl does not read.
-func (l *Loader) PreloadFile() []string {
+// Filtees lists the libraries that are loaded for a filter. musl knows no filters.
+func (l *Loader) Filtees(f *elf.File) []string {
 	if l.Musl {
 		return nil
 	}
-	data, _ := elf.Contents(l.root.Path(PreloadPath))
-	var names []string
-	for line := range strings.Lines(string(data)) {
-		line, _, _ = strings.Cut(line, "#")
-		names = append(names, splitAny(line, ": \t\n")...)
+	return f.Filtees()
+}
+
+// Check returns nil if the loader can use f as a library, and otherwise an [*elf.FormatError].
+func (l *Loader) Check(f *elf.File) error {
+	switch err := f.Fits(l.Target); {
+	case err != nil || l.Musl && f.DynamicAddr() != 0:
+		return err
+	case f.Fixed:
+		return &elf.FormatError{Kind: elf.KindExecutable, What: "an executable, not a shared library"}
+	case f.HasFlag("PIE"):
+		return &elf.FormatError{Kind: elf.KindExecutable, What: "a position-independent executable, not a shared library"}
 	}
-	return names
+	return f.ForLinux()
 }
 
 // splitAny splits s at any of the separators, dropping empty parts.
@@ -133,13 +150,15 @@ func splitAny(s, separators string) []string {
 	return strings.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
+func (l *Loader) muslPathFile() string { return "ld-musl-" + muslArch(l.Target) + ".path" }
+
 // muslDefaults reads PREFIX/etc/ld-musl-ARCH.path for PREFIX/lib/ld-musl-ARCH.so.1.
 func (l *Loader) muslDefaults(interpreter string) []string {
 	prefix := "/"
 	if path.IsAbs(interpreter) {
 		prefix = path.Dir(path.Dir(interpreter))
 	}
-	data, err := elf.Contents(l.root.Path(path.Join(prefix, "etc", "ld-musl-"+muslArch(l.target)+".path")))
+	data, err := elf.Contents(l.root.Path(path.Join(prefix, "etc", l.muslPathFile())))
 	if errors.Is(err, fs.ErrNotExist) {
 		return []string{"/lib", "/usr/local/lib", "/usr/lib"}
 	}
@@ -164,6 +183,20 @@ func glibcDefaults(file *elf.File) []string {
 		}
 	}
 	return longest
+}
+
+// compiledPath finds the loader's own place for a file. One that was built under
+// another prefix, as by Nix or Homebrew, has the usual name in another folder.
+func compiledPath(file *elf.File, usual string) string {
+	ending := usual[strings.Index(usual, ".so."):]
+	for _, data := range constants(file) {
+		if before, _, found := bytes.Cut(data, []byte(ending+"\x00")); found {
+			if _, name, absolute := bytes.Cut(before[bytes.LastIndexByte(before, 0)+1:], []byte("/")); absolute {
+				return "/" + string(name) + ending
+			}
+		}
+	}
+	return usual
 }
 
 // folderRun reads the strings at the start of data for as long as they name
@@ -210,7 +243,7 @@ func (l *Loader) lib() string {
 // loader (2.33 and later) or from musl. It is empty if the file does not say.
 func Version(file *elf.File) string {
 	marker, prefix, dots := " release version ", "", 1
-	if isMusl(file) {
+	if IsMusl(file) {
 		marker, prefix, dots = "1.", "1.", 2
 	}
 	for _, data := range constants(file) {

@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"ldtui/elf"
 	"ldtui/elf/elftest"
 	"ldtui/elf/search"
 )
@@ -60,15 +62,15 @@ func TestFilesAreReadUnderTheRoot(t *testing.T) {
 	if err := os.Symlink("/elsewhere", root+"/opt"); err != nil {
 		t.Fatal(err)
 	}
-	writeUnder(t, root, search.PreloadPath, "a.so b.so # c.so\n\td.so:e.so")
+	writeUnder(t, root, "/etc/ld.so.preload", "a.so b.so # c.so\n\td.so:e.so")
 	glibc := search.NewLoader(search.Root(root), glibcLoader, open(t, glibcLoader))
 	musl := search.NewLoader(search.Root(root), "/opt"+muslLoader, open(t, muslLoader))
 	for want, got := range map[string][]string{
 		"/a|/b|/c":                       musl.Defaults(),
 		"/lib|/usr/local/lib|/usr/lib":   search.NewLoader(search.Root(root), muslLoader, open(t, muslLoader)).Defaults(),
 		"a.so|b.so|d.so|e.so":            glibc.PreloadFile(),
-		"/my|lib.so|a.so,b.so\tc.so":     glibc.SplitPreload("/my lib.so::a.so,b.so\tc.so"),
-		"/my|lib.so|a.so,b.so|tabbed.so": musl.SplitPreload("/my lib.so::a.so,b.so\ttabbed.so"),
+		"/my|lib.so|a.so,b.so\tc.so":     preloads(glibc, "/my lib.so::a.so,b.so\tc.so"),
+		"/my|lib.so|a.so,b.so|tabbed.so": preloads(musl, "/my lib.so::a.so,b.so\ttabbed.so"),
 	} {
 		if strings.Join(got, "|") != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -76,5 +78,49 @@ func TestFilesAreReadUnderTheRoot(t *testing.T) {
 	}
 	if n := glibc.Cache().Len(); n != 0 {
 		t.Errorf("a root without a cache has %d entries", n)
+	}
+}
+
+func preloads(l *search.Loader, value string) []string {
+	p := search.Process{Loader: l, Env: l.ReadEnv([]string{"LD_PRELOAD=" + value})}
+	return p.Preloads()
+}
+
+func TestLoaderUnderAPrefixReadsItsOwnCache(t *testing.T) {
+	const path = "/lib64/ld-linux-x86-64.so.2"
+	elftest.Need(t, path, "/etc/ld.so.cache")
+	data, _ := os.ReadFile(path)
+	cache, _ := os.ReadFile("/etc/ld.so.cache")
+	moved, err := elf.Parse(bytes.ReplaceAll(data, []byte("/etc/ld.so."), []byte("/opt/ld.so.")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	root := t.TempDir()
+	writeUnder(t, root, "/opt/ld.so.cache", string(cache))
+	l := search.NewLoader(search.Root(root), path, moved)
+	if l.CachePath != "/opt/ld.so.cache" || l.PreloadPath != "/opt/ld.so.preload" || len(l.Cached("libc.so.6")) == 0 {
+		t.Errorf("cache %s with %d entries, preloads from %s", l.CachePath, l.Cache().Len(), l.PreloadPath)
+	}
+}
+
+func TestCheckRefusesWhatTheLoaderDoes(t *testing.T) {
+	for _, cc := range []string{"cc", "musl-gcc"} {
+		elftest.Need(t, cc)
+		c := elftest.Build(t, "search/environment-before-runpath", elftest.CC(cc))
+		c.Env = nil
+		library, _ := os.ReadFile(c.Path("own/liba.so"))
+		program, _ := os.ReadFile(elftest.Build(t, "elf/program", elftest.CC(cc), elftest.Flags("-fPIE -pie")).Path("app"))
+		files := map[string][]byte{"a library": library, "a program": program}
+		for what, at := range map[string]int{"EI_VERSION": 6, "EI_OSABI": 7, "EI_ABIVERSION": 8, "EI_PAD": 12, "e_version": 20} {
+			files[what] = slices.Clone(library)
+			files[what][at] = 9
+		}
+		for what, data := range files {
+			writeUnder(t, c.Dir, "/own/liba.so", string(data))
+			verdict := processOf(t, c.Path("app")).Check(open(t, c.Path("own/liba.so")))
+			if err := c.Command().Run(); (err == nil) != (verdict == nil) {
+				t.Errorf("%s, %s: the loader says %v, and Check %v", cc, what, err, verdict)
+			}
+		}
 	}
 }

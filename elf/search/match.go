@@ -69,15 +69,15 @@ func (m *Matcher) advance(steps []Step, tried string) (Step, bool) {
 	return Step{}, false
 }
 
-// HwcapsFolder holds a subfolder for each level of processor, in any folder
+// hwcapsFolder holds a subfolder for each level of processor, in any folder
 // that glibc searches.
-const HwcapsFolder = "glibc-hwcaps"
+const hwcapsFolder = "glibc-hwcaps"
 
 // isHwcapsFolder reports whether dir is one of the subfolders that glibc tries
 // before parent: glibc-hwcaps/LEVEL, or up to 2.36 a mix of "tls", the platform
 // and processor features.
 func (l *Loader) isHwcapsFolder(dir, parent string) bool {
-	if path.Base(path.Dir(dir)) == HwcapsFolder {
+	if path.Base(path.Dir(dir)) == hwcapsFolder {
 		return path.Dir(path.Dir(dir)) == parent
 	}
 	for {

@@ -28,11 +28,7 @@ func processOf(t testing.TB, program string, env ...string) *search.Process {
 		Loader:  search.NewLoader("", f.Interpreter(), open(t, f.Interpreter())),
 		Program: search.NewObject(0, program, f, nil),
 	}
-	for _, variable := range env {
-		if value, ok := strings.CutPrefix(variable, "LD_LIBRARY_PATH="); ok {
-			p.LibraryPath = value
-		}
-	}
+	p.Env = p.ReadEnv(env)
 	return p
 }
 

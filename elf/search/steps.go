@@ -47,20 +47,12 @@ func NewObject(id int, path string, file *elf.File, neededBy *Object) *Object {
 	}
 }
 
-// Process is what one process brings to each of its searches.
-type Process struct {
-	*Loader
-	Program     *Object
-	LibraryPath string // LD_LIBRARY_PATH at exec, or ld.so's --library-path
-	Secure      bool   // AT_SECURE: set-user-ID or the like
-	Platform    string // $PLATFORM; empty for the machine's usual name
-}
-
 // Request asks for a library.
 type Request struct {
-	Name   string
-	By     *Object // nil stands for the program
-	Dlopen bool
+	Name    string
+	By      *Object // nil stands for the program
+	Dlopen  bool
+	Preload bool
 }
 
 // Step is one place to look.
@@ -93,7 +85,7 @@ func (p *Process) Steps(r Request) []Step {
 	case p.Musl:
 		return p.muslSteps(by)
 	}
-	return p.glibcSteps(r.Name, by)
+	return p.glibcSteps(r, by)
 }
 
 // The reasons to skip a step.
@@ -129,7 +121,7 @@ func when(condition bool, reason string) string {
 	return ""
 }
 
-func (p *Process) glibcSteps(name string, by *Object) []Step {
+func (p *Process) glibcSteps(r Request, by *Object) []Step {
 	steps := make([]Step, 0, 8)
 	chain := p.chain(by)
 	for _, o := range chain {
@@ -142,12 +134,13 @@ func (p *Process) glibcSteps(name string, by *Object) []Step {
 		steps = p.appendGlibcList(steps, Step{Rule: RuleRunPath, Owner: o, Skipped: when(o != by, SkipNotInherited)}, o.RunPath)
 	}
 
-	cached := p.Cached(name)
+	cached := p.Cached(r.Name)
 	if len(cached) == 0 {
 		steps = append(steps, Step{Rule: RuleCache, Skipped: SkipNotCached})
 	}
 	for _, e := range cached {
-		steps = append(steps, Step{Rule: RuleCache, File: e.Path, Skipped: when(by.NoDefaults && p.trusted(e.Path), SkipNoDefaults)})
+		skipped := cmp.Or(when(r.Preload && p.Secure, SkipSecure), when(by.NoDefaults && p.trusted(e.Path), SkipNoDefaults))
+		steps = append(steps, Step{Rule: RuleCache, File: e.Path, Skipped: skipped})
 	}
 	return p.appendDefaults(steps, when(by.NoDefaults, SkipNoDefaults))
 }

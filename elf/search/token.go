@@ -61,12 +61,12 @@ func isNameByte(c byte) bool { return c == '_' || isDigit(c) || 'a' <= c|0x20 &&
 // platforms lists the values of $PLATFORM on the loader's machine. The first
 // is the kernel's, which glibc replaces on some processors.
 func (l *Loader) platforms() []string {
-	switch l.target.Machine {
+	switch l.Target.Machine {
 	case elf.AMD64:
 		return []string{"x86_64", "haswell", "xeon_phi"}
 	case elf.I386:
 		return []string{"i686", "i586"}
 	default:
-		return []string{l.target.String()}
+		return []string{l.Target.String()}
 	}
 }

@@ -81,9 +81,9 @@ func (d *disk) open(name string) (*elf.File, error) {
 	return f, err
 }
 
-// library returns nil unless a process of the target can load the file.
-func (d *disk) library(name string, target elf.Target) *elf.File {
-	if f, err := d.open(name); err == nil && f.Loadable(target) == nil {
+// library returns nil unless the loader can load the file.
+func (d *disk) library(name string, loader *search.Loader) *elf.File {
+	if f, err := d.open(name); err == nil && loader.Check(f) == nil {
 		return f
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 
+	"ldtui/elf/scope"
 	"ldtui/trace"
 )
 
@@ -21,8 +22,15 @@ type exports struct {
 
 // group is the files that export one name.
 type group struct {
+	name        string
 	files       []*file
-	definitions map[*file][]trace.Definition
+	definitions map[offer][]trace.Definition
+}
+
+// offer is a file under one loader's rules.
+type offer struct {
+	file *file
+	musl bool
 }
 
 const minSlots = 1 << 12
@@ -88,11 +96,11 @@ func (x *exports) join(serial uint32, f *file, index uint32) bool {
 		if x.groups == nil {
 			x.groups = map[string]*group{}
 		}
-		g = &group{definitions: map[*file][]trace.Definition{}}
-		x.groups[strings.Clone(symbol.Name)] = g
-		g.add(earlier, symbol.Name)
+		g = &group{name: strings.Clone(symbol.Name), definitions: map[offer][]trace.Definition{}}
+		x.groups[g.name] = g
+		g.add(earlier)
 	}
-	g.add(f, symbol.Name)
+	g.add(f)
 	return true
 }
 
@@ -105,20 +113,36 @@ func madeByLinker(name string) bool {
 	return false
 }
 
-func (g *group) add(f *file, name string) {
-	if g.definitions[f] != nil {
-		return
+func (g *group) add(f *file) {
+	if g.in(f, false) != nil && (len(g.files) == 0 || g.files[len(g.files)-1] != f) {
+		g.files, f.groups = append(g.files, f), append(f.groups, g)
 	}
-	var definitions []trace.Definition
-	for _, s := range f.Definitions(name) {
-		definitions = append(definitions, trace.Definition{
-			Symbol: strings.Clone(s.Name), Version: strings.Clone(s.Version), Size: s.Size,
-			Data: !s.Func(), Weak: s.Weak() || s.Unique(), Hidden: s.Hidden,
-		})
+}
+
+// in gives the definitions that a loader can find in a file, and for which references.
+func (g *group) in(f *file, musl bool) []trace.Definition {
+	definitions, known := g.definitions[offer{f, musl}]
+	if known {
+		return definitions
 	}
-	if definitions != nil {
-		g.files, g.definitions[f], f.groups = append(g.files, f), definitions, append(f.groups, g)
+	const unheardOf = "\x00" // no file has this version
+	rules := scope.Rules{Musl: musl}
+	for _, s := range f.Definitions(g.name) {
+		gets := func(q scope.Query) bool {
+			found, ok := q.In(f.File)
+			return ok && found.Index == s.Index
+		}
+		if gets(rules.Import(g.name, s.Version)) {
+			definitions = append(definitions, trace.Definition{
+				Symbol: g.name, Version: strings.Clone(s.Version), Size: s.Size,
+				Data: !s.Func(), Weak: s.Weak() || s.Unique(), Hidden: s.Hidden,
+				ForUnversioned: gets(rules.Import(g.name, "")), ForAnyVersion: gets(rules.Import(g.name, unheardOf)),
+				ForDlsym: gets(rules.Dlsym(g.name, "")),
+			})
+		}
 	}
+	g.definitions[offer{f, musl}] = definitions
+	return definitions
 }
 
 // duplicates tells which of a new object's symbols its process already has. Of
@@ -137,7 +161,7 @@ func (g *Gatherer) duplicates(p *process, o *object) {
 		if i < 0 {
 			i, events = len(events), append(events, &trace.Duplicates{Object: owner.Object})
 		}
-		events[i].Symbols = append(events[i].Symbols, shared.definitions[owner.file]...)
+		events[i].Symbols = append(events[i].Symbols, shared.in(owner.file, p.search.Musl)...)
 	}
 	for _, shared := range o.file.groups {
 		if other := p.ownerOf(shared, o); other != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ldtui/elf"
+	"ldtui/elf/search"
 	"ldtui/trace"
 )
 
@@ -53,7 +54,7 @@ func (d *disk) unrunnable(name, errno string) *trace.BadFile {
 		return d.describe(name, format)
 	case err != nil:
 	case f.Missing() > 0:
-		return d.flaw(name, f.Target)
+		return d.flaw(name, search.AbsentLoader(f.Target, false))
 	case errno == "ENOEXEC" || errno == "ELIBBAD" && f.Interpreter() == "":
 		return &trace.BadFile{Path: name, Flaw: trace.FlawMachine, Detail: "an ELF file for " + f.Target.String()}
 	}

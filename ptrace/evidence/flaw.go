@@ -10,14 +10,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ldtui/elf"
+	"ldtui/elf/search"
 	"ldtui/trace"
 )
 
 // flaw says why a process cannot load a file, or returns nil if nothing shows.
-func (d *disk) flaw(name string, target elf.Target) *trace.BadFile {
+func (d *disk) flaw(name string, loader *search.Loader) *trace.BadFile {
 	f, err := d.open(name)
 	if err == nil {
-		err = f.Loadable(target)
+		err = loader.Check(f)
 	}
 	if format, ok := errors.AsType[*elf.FormatError](err); ok {
 		return d.describe(name, format)
@@ -31,7 +32,7 @@ func (d *disk) flaw(name string, target elf.Target) *trace.BadFile {
 func (d *disk) describe(name string, format *elf.FormatError) *trace.BadFile {
 	bad := &trace.BadFile{Path: name, Flaw: trace.FlawFormat, Detail: format.What}
 	switch format.Kind {
-	case elf.KindForeign:
+	case elf.KindForeign, elf.KindOtherSystem:
 		bad.Flaw = trace.FlawMachine
 	case elf.KindLinkerScript:
 		bad.Flaw = trace.FlawScript
@@ -80,7 +81,7 @@ func (g *Gatherer) damagedFiles(p *process, th *thread) {
 		}
 	}
 	for _, name := range suspects {
-		if bad := p.disk.flaw(name, p.program.file.Target); bad != nil && bad.Flaw == trace.FlawTruncated {
+		if bad := p.disk.flaw(name, p.search.Loader); bad != nil && bad.Flaw == trace.FlawTruncated {
 			g.emit(bad)
 		}
 	}

@@ -58,8 +58,6 @@ func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
 		g.exec(p, d)
 	case *trace.Fork:
 		g.processes[d.Child] = p.fork(d.SharesMemory)
-	case *trace.Loader:
-		g.chooseLoader(p, d)
 	case *trace.Request:
 		g.endRequest(p, p.thread(e.TID))
 		p.thread(e.TID).request = d
@@ -73,7 +71,7 @@ func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
 		p.setScope(d)
 	case *trace.Relocate:
 		g.endRequest(p, p.thread(e.TID))
-		g.unusedLibraries(p.byID[d.Object])
+		g.unusedLibraries(p, p.byID[d.Object])
 	case *trace.Unload:
 		p.unload(p.thread(e.TID), d.Object)
 	case *trace.Message:

@@ -75,11 +75,9 @@ func addLead(m *trace.Missing, cause trace.Cause, file string, id trace.ObjectID
 }
 
 // lookUp adds a lead to each symbol that a file exports, and reports whether there was one.
-func lookUp(open []*trace.Missing, f *elf.File, cause trace.Cause, file string, id trace.ObjectID) (found bool) {
+func (h *hunt) lookUp(open []*trace.Missing, f *elf.File, cause trace.Cause, file string, id trace.ObjectID) (found bool) {
 	for _, m := range open {
-		query := elf.NewQuery(m.Symbol, m.Version)
-		query.Definition = true
-		if s, ok := f.Lookup(query); ok && !s.Hidden {
+		if s, ok := h.search.Rules().Import(m.Symbol, m.Version).In(f); ok && !s.Hidden {
 			addLead(m, cause, file, id, s)
 			found = true
 		}
@@ -120,7 +118,7 @@ func (h *hunt) inOtherObjects() {
 	}
 	for _, o := range h.objects {
 		if !reached[o] {
-			lookUp(open, o.file.File, trace.CauseOutOfScope, o.Path, o.Object)
+			h.lookUp(open, o.file.File, trace.CauseOutOfScope, o.Path, o.Object)
 		}
 	}
 }
@@ -132,8 +130,8 @@ func (h *hunt) inOtherCopies() (used []trace.Data) {
 			continue
 		}
 		for _, rival := range h.otherCopies(library, h.by, nearby) {
-			f := h.disk.library(rival.Place.Path, library.file.Target)
-			if f != nil && lookUp(open, f, trace.CauseOtherCopy, rival.Place.Path, library.Object) {
+			f := h.disk.library(rival.Place.Path, h.search.Loader)
+			if f != nil && h.lookUp(open, f, trace.CauseOtherCopy, rival.Place.Path, library.Object) {
 				used = append(used, rival)
 			}
 		}

@@ -71,18 +71,10 @@ func (g *Gatherer) process(pid int) *process {
 }
 
 func newImage(exec *trace.Exec) *image {
-	img := &image{exec: exec, byID: map[trace.ObjectID]*object{}, byFile: map[*file][]*object{}}
-	img.search = search.Process{LibraryPath: img.variable("LD_LIBRARY_PATH"), Secure: exec.Secure}
-	return img
-}
-
-func (img *image) variable(key string) string {
-	for _, entry := range slices.Backward(img.exec.Env) {
-		if value, ok := strings.CutPrefix(entry, key+"="); ok {
-			return value
-		}
+	return &image{
+		exec: exec, search: search.Process{Loader: search.AbsentLoader(elf.Target{}, false), Secure: exec.Secure},
+		byID: map[trace.ObjectID]*object{}, byFile: map[*file][]*object{},
 	}
-	return ""
 }
 
 // abs resolves a path against the working directory that the program started in.
@@ -95,9 +87,6 @@ func (img *image) abs(name string) string {
 
 func (g *Gatherer) exec(p *process, exec *trace.Exec) {
 	*p = process{image: newImage(exec), disk: p.disk}
-	if value := p.search.LibraryPath; value != "" && len(g.libraryPaths) < maxFolders && !slices.Contains(g.libraryPaths, value) {
-		g.libraryPaths = append(g.libraryPaths, value)
-	}
 }
 
 func (p *process) fork(sharesMemory bool) *process {
@@ -138,15 +127,15 @@ func (th *thread) finish() (rule trace.Rule) {
 	return rule
 }
 
-func (g *Gatherer) chooseLoader(p *process, d *trace.Loader) {
-	o := p.byID[d.Object]
-	if o == nil {
-		return
-	}
+func (g *Gatherer) chooseLoader(p *process, o *object) {
 	if p.disk.loaders[o.file] == nil {
 		p.disk.loaders[o.file] = search.NewLoader(p.disk.root, o.Path, o.file.File)
 	}
 	p.search.Loader = p.disk.loaders[o.file]
+	p.search.Env = p.search.ReadEnv(p.exec.Env)
+	if value := p.search.LibraryPath; value != "" && len(g.libraryPaths) < maxFolders && !slices.Contains(g.libraryPaths, value) {
+		g.libraryPaths = append(g.libraryPaths, value)
+	}
 }
 
 func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File) {
@@ -175,6 +164,11 @@ func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File)
 	o.search = search.NewObject(int(d.Object), origin, loaded, neededBy)
 	if d.Role == trace.RoleProgram {
 		p.program, p.search.Program = o, o.search
+	}
+	if d.Role == trace.RoleLoader {
+		g.chooseLoader(p, o)
+	} else if len(p.objects) == 0 {
+		p.search.Target = loaded.Target
 	}
 	p.objects, p.byID[d.Object] = append(p.objects, o), o
 	p.byFile[o.file] = append(slices.Clip(p.byFile[o.file]), o)

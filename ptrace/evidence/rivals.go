@@ -20,7 +20,7 @@ type comparison struct {
 func (g *Gatherer) compareCopies(p *process, o *object, request trace.Request, reused bool) {
 	by := p.byID[request.By]
 	ordinary := o.rule == trace.RuleCache || o.rule == trace.RuleDefault
-	if by == nil || p.search.Loader == nil || request.Name == "" || strings.Contains(request.Name, "/") || trace.IsCLibrary(o.Path) && (ordinary || reused) {
+	if by == nil || request.Name == "" || strings.Contains(request.Name, "/") || trace.IsCLibrary(o.Path) && (ordinary || reused) {
 		return
 	}
 	key := comparison{o.file, by.file, p.search.LibraryPath}
@@ -42,7 +42,7 @@ func (g *Gatherer) compareCopies(p *process, o *object, request trace.Request, r
 			places = append(places, at)
 		}
 	}
-	for _, rival := range rivals(p.disk, o, request, places) {
+	for _, rival := range p.rivals(p.disk, o, request, places) {
 		rival.Reused = reused
 		g.emit(rival)
 	}
@@ -52,7 +52,7 @@ func (g *Gatherer) compareCopies(p *process, o *object, request trace.Request, r
 const maxRivals = 8
 
 // rivals describes the files among places that o's process could have loaded instead.
-func rivals(d *disk, o *object, request trace.Request, places []trace.Place) []*trace.Rival {
+func (img *image) rivals(d *disk, o *object, request trace.Request, places []trace.Place) []*trace.Rival {
 	var found []*trace.Rival
 	var known fileSet
 	for _, at := range places {
@@ -66,7 +66,7 @@ func rivals(d *disk, o *object, request trace.Request, places []trace.Place) []*
 		if !known.add(info) {
 			continue
 		}
-		if f := d.library(at.Path, o.file.Target); f != nil {
+		if f := d.library(at.Path, img.search.Loader); f != nil {
 			at.Path = strings.Clone(at.Path)
 			found = append(found, &trace.Rival{
 				Name: request.Name, By: request.By, Object: o.Object, Place: at,
@@ -107,7 +107,7 @@ func (s *scene) otherCopies(library, by *object, how effort) []*trace.Rival {
 			places = append(places, at)
 		}
 	}
-	found := slices.DeleteFunc(rivals(s.disk, library, request, places), func(r *trace.Rival) bool { return r.Same })
+	found := slices.DeleteFunc(s.rivals(s.disk, library, request, places), func(r *trace.Rival) bool { return r.Same })
 	for _, rival := range found {
 		rival.Reused = library.By != by.Object
 	}

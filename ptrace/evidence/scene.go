@@ -3,6 +3,8 @@ package evidence
 import (
 	"slices"
 
+	"ldtui/elf"
+	"ldtui/elf/scope"
 	"ldtui/elf/search"
 	"ldtui/trace"
 )
@@ -18,9 +20,6 @@ type scene struct {
 func (g *Gatherer) scene(p *process, undone []*object) *scene {
 	img := *p.image
 	img.objects, img.byID = slices.Concat(p.objects, undone), nil
-	if img.search.Loader == nil {
-		img.search.Loader = search.AbsentLoader(p.program.file.Target, false)
-	}
 	return &scene{image: &img, disk: p.disk, libraryPaths: g.libraryPaths}
 }
 
@@ -70,15 +69,14 @@ func (s *scene) scope(o *object) []*object {
 }
 
 // withNeeds gives some objects and all that they need, breadth first.
-func withNeeds(queue ...*object) []*object {
-	var all []*object
-	seen := map[*object]bool{}
-	for ; len(queue) > 0; queue = queue[1:] {
-		if o := queue[0]; !seen[o] {
-			seen[o], all, queue = true, append(all, o), append(queue, o.needs...)
-		}
-	}
-	return all
+func withNeeds(roots ...*object) []*object {
+	return scope.Order(roots, func(o *object) (needed, _ []*object) { return o.needs, nil })
+}
+
+// exports reports whether a file has the definition that a reference would get.
+func (img *image) exports(f *file, symbol elf.Symbol) bool {
+	_, ok := img.search.Rules().Import(symbol.Name, symbol.Version).In(f.File)
+	return ok
 }
 
 // steps gives the places where the loader looks for a request, and those that it skips.

@@ -29,7 +29,7 @@ func (g *Gatherer) undefinedSymbols(p *process, th *thread, c trace.Complaint, n
 				continue
 			}
 			scope := s.scope(o)
-			undefined := missingFrom(scope, o, c.Symbol)
+			undefined := s.missingFrom(scope, o, c.Symbol)
 			if len(undefined.Symbols) == 0 {
 				continue
 			}
@@ -44,7 +44,7 @@ func (g *Gatherer) undefinedSymbols(p *process, th *thread, c trace.Complaint, n
 }
 
 // missingFrom lists the symbols that o refers to and a scope lacks, the named one first.
-func missingFrom(scope []*object, o *object, named string) *trace.Undefined {
+func (s *scene) missingFrom(scope []*object, o *object, named string) *trace.Undefined {
 	undefined := &trace.Undefined{Object: o.Object}
 	var missing []elf.Symbol
 	checked := map[uint32]bool{}
@@ -54,10 +54,8 @@ func missingFrom(scope []*object, o *object, named string) *trace.Undefined {
 			continue
 		}
 		checked[r.Symbol] = true
-		query := elf.NewQuery(symbol.Name, symbol.Version)
-		query.Definition = true
 		switch {
-		case slices.ContainsFunc(scope, func(other *object) bool { return other != o && other.exports(query) }):
+		case slices.ContainsFunc(scope, func(other *object) bool { return other != o && s.exports(other.file, symbol) }):
 		case symbol.Name == named:
 			missing = slices.Insert(missing, 0, symbol)
 		default:

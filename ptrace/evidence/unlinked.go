@@ -37,7 +37,7 @@ func (h *hunt) inUnlinked() {
 		}
 	}
 	for name, f := range h.unloaded(slices.Concat(own, runtime, rest)) {
-		lookUp(h.open(), f, trace.CauseUnlinked, name, 0)
+		h.lookUp(h.open(), f, trace.CauseUnlinked, name, 0)
 	}
 	h.inDropped(own)
 }
@@ -80,7 +80,7 @@ func (h *hunt) unloaded(candidates []string) iter.Seq2[string, *elf.File] {
 			if !known.add(h.disk.stat(name)) {
 				continue
 			}
-			if f := h.disk.library(name, h.by.file.Target); f != nil && !yield(h.disk.bySoname(name, f), f) {
+			if f := h.disk.library(name, h.search.Loader); f != nil && !yield(h.disk.bySoname(name, f), f) {
 				return
 			}
 		}

@@ -2,10 +2,12 @@ package evidence
 
 import (
 	"cmp"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"ldtui/elf"
 	"ldtui/elf/search"
 	"ldtui/trace"
 )
@@ -47,7 +49,7 @@ func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 	}
 	g.dig(p, th, key, now, func(s *scene, how effort) (found []trace.Data) {
 		for _, try := range attempts {
-			if bad := s.disk.flaw(try.Path, s.program.file.Target); bad != nil {
+			if bad := s.disk.flaw(try.Path, s.search.Loader); bad != nil {
 				found = append(found, bad)
 			}
 		}
@@ -88,7 +90,7 @@ func (s *scene) unmet(request trace.Request, by *object, how effort) *trace.Unme
 			}
 			continue
 		}
-		f := s.disk.library(miss.Place.Path, s.program.file.Target)
+		f := s.disk.library(miss.Place.Path, s.search.Loader)
 		if f == nil || !known.add(info) || miss.Likeness == trace.SameName && miss.Place.Searched {
 			continue
 		}
@@ -142,7 +144,7 @@ func likeness(wanted, name string) trace.Likeness {
 // unsplit finds the file whose path LD_PRELOAD cut in pieces, one of them being entry.
 func (s *scene) unsplit(entry string) []trace.NearMiss {
 	const maxPieces = 64
-	value := s.variable("LD_PRELOAD")
+	value := s.search.Preload
 	edges := []int{-1}
 	for i := range len(value) {
 		if (value[i] == ' ' || value[i] == ':') && len(edges) < maxPieces {
@@ -177,7 +179,7 @@ func (s *scene) alsoUnmet(first string, how effort) (found []trace.Data) {
 			}
 			settled[name] = true
 			request := trace.Request{Name: name, By: by.Object, Reason: trace.ReasonNeeded}
-			if library := s.predict(request, by); library != nil {
+			if library := s.predict(name, by); library != nil {
 				queue = append(queue, library)
 			} else {
 				unmet := s.unmet(request, by, how)
@@ -191,21 +193,24 @@ func (s *scene) alsoUnmet(first string, how effort) (found []trace.Data) {
 
 // predict gives the library that a request would get, or nil. Never having been
 // loaded, it goes by the ID of the object that led to it.
-func (s *scene) predict(request trace.Request, by *object) *object {
-	for _, step := range s.steps(request, by) {
-		at := s.place(step)
-		if step.Dir != "" {
-			at.Path = path.Join(at.Path, request.Name)
-		}
-		if !at.Searched {
-			continue
-		}
-		if f := s.disk.library(at.Path, s.program.file.Target); f != nil {
-			return &object{
-				Load:   &trace.Load{Object: by.Object, Path: at.Path, Needed: cloneAll(f.Needed())},
-				search: search.NewObject(int(by.Object), at.Path, f, by.search),
-			}
-		}
+func (s *scene) predict(name string, by *object) *object {
+	found := s.search.Find(search.Request{Name: name, By: by.search}, s)
+	if found.File == nil {
+		return nil
 	}
-	return nil
+	at := s.abs(found.Path)
+	return &object{
+		Load:   &trace.Load{Object: by.Object, Path: at, Needed: cloneAll(found.File.Needed())},
+		search: search.NewObject(int(by.Object), at, found.File, by.search),
+	}
+}
+
+// Open and Mode make a scene a [search.Disk].
+func (s *scene) Open(_ search.Step, name string) (*elf.File, error) { return s.disk.open(s.abs(name)) }
+
+func (s *scene) Mode(_ search.Step, name string) fs.FileMode {
+	if info := s.disk.stat(s.abs(name)); info != nil {
+		return info.Mode()
+	}
+	return 0
 }

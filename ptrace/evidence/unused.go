@@ -9,7 +9,7 @@ import (
 
 // unusedLibraries finds the libraries that an object needs and refers to nothing
 // in. Bindings cannot tell, since a lazy slot may never be called.
-func (g *Gatherer) unusedLibraries(o *object) {
+func (g *Gatherer) unusedLibraries(p *process, o *object) {
 	if o == nil || o.file.usesChecked || o.Reason == trace.ReasonNeeded && trace.IsSystemFile(o.Path) {
 		return
 	}
@@ -28,8 +28,8 @@ func (g *Gatherer) unusedLibraries(o *object) {
 		if symbol.Version != "" || symbol.Defined() && r.Class != elf.ClassCopy {
 			continue
 		}
-		query := elf.NewQuery(symbol.Name, "")
-		if unused = slices.DeleteFunc(unused, func(library *object) bool { return library.exports(query) }); len(unused) == 0 {
+		unused = slices.DeleteFunc(unused, func(library *object) bool { return p.exports(library.file, symbol) })
+		if len(unused) == 0 {
 			return
 		}
 	}
@@ -38,9 +38,4 @@ func (g *Gatherer) unusedLibraries(o *object) {
 		event.Libraries = append(event.Libraries, library.Object)
 	}
 	g.emit(event)
-}
-
-func (o *object) exports(query elf.Query) bool {
-	_, ok := o.file.Lookup(query)
-	return ok
 }

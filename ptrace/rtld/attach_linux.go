@@ -101,14 +101,14 @@ func (cs *census) adopt(m mapping, fields []uint64, namespace int, found bool) *
 }
 
 func (im *image) inferRequest(l *trace.Load, name string) (string, trace.ObjectID, trace.Reason) {
-	for _, preload := range im.search.SplitPreload(Getenv(im.env, "LD_PRELOAD")) {
+	for _, preload := range im.search.Preloads() {
 		if leadsTo(preload, name) {
 			return preload, im.program, trace.ReasonPreload
 		}
 	}
 	if l.Namespace < len(im.namespaces) {
 		for _, id := range im.namespaces[l.Namespace] {
-			for _, needed := range im.byID[id].Needed {
+			for _, needed := range slices.Concat(im.byID[id].Needed, im.byID[id].Filtees) {
 				if needed == l.Soname || leadsTo(needed, name) {
 					return needed, id, trace.ReasonNeeded
 				}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"ldtui/elf"
+	"ldtui/elf/scope"
 	"ldtui/trace"
 )
 
@@ -12,13 +13,13 @@ type binder struct {
 	*image
 	from  *object
 	found bool // they were written unobserved, and so by anyone
-	// lists is where the loader looked. By the time that a batch is explained,
+	// scope is where the loader looked. By the time that a batch is explained,
 	// RTLD_GLOBAL may have added to the object's scope.
-	lists [][]trace.ObjectID
+	scope scope.Scope[trace.ObjectID]
 }
 
 func (im *image) binder(from *object, found bool) binder {
-	return binder{im, from, found, im.searchLists(from.scopes)}
+	return binder{im, from, found, im.scopeOf(from, from.scopes...)}
 }
 
 type slotValue struct {
@@ -76,10 +77,10 @@ func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbo
 			bind.To = o.Object
 			return
 		}
-		q := elf.NewQuery(symbol.Name, symbol.Version)
-		q.Definition, q.Dlsym = class.WantsDefinition(), b.flavor == trace.Musl
-		if provider, definition = b.definitionAt(target, symbol.Name, q); provider == nil {
-			provider, definition = b.resolve(q, class, symbol)
+		q := b.search.Rules().Reference(symbol, class)
+		provider, definition = b.definitionAt(target, symbol.Name, q)
+		if provider == nil {
+			provider, definition = b.lookUp(b.scope, q)
 			bind.Flags |= trace.BindInferred
 		}
 	}
@@ -96,9 +97,9 @@ func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbo
 }
 
 // definitionAt finds the object that can have given addr for a symbol.
-func (im *image) definitionAt(addr uint64, name string, q elf.Query) (*object, elf.Symbol) {
+func (im *image) definitionAt(addr uint64, name string, q scope.Query) (*object, elf.Symbol) {
 	if o := im.objectAt(addr); o != nil && o.Role != trace.RoleVDSO {
-		if definition, ok := o.file.Lookup(q); ok && (definition.Ifunc() || o.Base+definition.Value == addr) {
+		if definition, ok := q.In(o.file.File); ok && (definition.Ifunc() || o.Base+definition.Value == addr) {
 			return o, definition
 		}
 		// The first GNU_UNIQUE definition serves everyone, whatever its version.
@@ -109,17 +110,6 @@ func (im *image) definitionAt(addr uint64, name string, q elf.Query) (*object, e
 		}
 	}
 	return nil, elf.Symbol{}
-}
-
-func (b *binder) resolve(q elf.Query, class elf.RelocClass, symbol elf.Symbol) (*object, elf.Symbol) {
-	from := b.from
-	if class == elf.ClassCopy {
-		return b.lookup(b.lists, q, from)
-	}
-	if symbol.Defined() && (symbol.Protected() || slices.Contains(from.Flags, "SYMBOLIC")) {
-		return from, symbol
-	}
-	return b.lookup(b.lists, q, nil)
 }
 
 // judge marks a binding as found, and as foreign if its GOT slot does not lead to
@@ -134,7 +124,7 @@ func (b *binder) judge(bind *trace.Bind, reloc elf.Reloc) {
 	}
 	holder, provider := b.objectAt(bind.Value), b.byID[bind.To]
 	if bind.Is(trace.BindIfunc) && holder != nil &&
-		(holder.Role == trace.RoleVDSO || slices.Contains(b.inferMembers(provider), holder.Object)) {
+		(holder.Role == trace.RoleVDSO || slices.Contains(scope.Order(b.roots(provider), b.dependencies), holder.Object)) {
 		return // an IFUNC may choose the kernel's code, or a dependency's
 	}
 	absolute := func(s elf.Symbol) bool { return s.Absolute() && s.Value == bind.Value }

@@ -1,9 +1,10 @@
 package rtld
 
 import (
+	"cmp"
 	"slices"
 
-	"ldtui/elf"
+	"ldtui/elf/scope"
 	"ldtui/ptrace"
 	"ldtui/ptrace/rtld/sites"
 	"ldtui/trace"
@@ -131,10 +132,7 @@ func (dl *dlCalls) leaveOpen(f frame, call trace.Dlopen, handle uint64) {
 			dl.relocator.updateScope(o)
 		}
 		if call.Flags&trace.OpenGlobal != 0 {
-			if !slices.Contains(dl.madeGlobal, o.Object) {
-				dl.madeGlobal = append(slices.Clip(dl.madeGlobal), o.Object)
-			}
-			dl.relocator.updateScope(dl.byID[dl.globalOwner(o.Namespace)])
+			dl.relocator.updateScope(dl.byID[dl.globalOwner(o.Namespace)], o.Object)
 		}
 		dl.countPages()
 	}
@@ -159,18 +157,23 @@ func (dl *dlCalls) leaveDlsym(f frame, call trace.Dlsym, value uint64) {
 
 // dlsymProvider checks the object at a result's address, or else repeats the look-up.
 func (im *image) dlsymProvider(call *trace.Dlsym) *object {
-	q := elf.NewQuery(call.Symbol, call.Version)
-	q.Dlsym = true
+	q := im.search.Rules().Dlsym(call.Symbol, call.Version)
 	if provider, _ := im.definitionAt(call.Value, call.Symbol, q); provider != nil {
 		return provider
 	}
-	scopes, skip := []trace.ObjectID{call.Object}, (*object)(nil)
-	if caller := im.byID[call.Caller.Object]; call.Pseudo != "" && caller != nil {
-		if scopes = caller.scopes; call.Pseudo == "RTLD_NEXT" {
-			skip = caller
-		}
+	var s scope.Scope[trace.ObjectID]
+	switch caller, handle := cmp.Or(im.byID[call.Caller.Object], im.byID[im.program]), im.byID[call.Object]; {
+	case handle != nil:
+		s = im.scopeOf(handle, handle.Object)
+	case caller == nil || call.Pseudo == "":
+		return nil
+	case call.Pseudo == "RTLD_DEFAULT":
+		s = im.scopeOf(caller, caller.scopes...)
+	default:
+		s = im.scopeOf(caller)
+		s.From, s.Lists = 0, [][]trace.ObjectID{scope.After(im.rootOf(caller).members, caller.Object)}
 	}
-	provider, _ := im.lookup(im.searchLists(scopes), q, skip)
+	provider, _ := im.lookUp(s, q)
 	return provider
 }
 
@@ -185,9 +188,6 @@ func (dl *dlCalls) leaveDlclose(f frame, call trace.Dlclose, failed bool) {
 		call.Unloaded = call.Object != 0
 	}
 	gone := func(id trace.ObjectID) bool { return dl.byID[id] == nil }
-	if slices.ContainsFunc(dl.madeGlobal, gone) {
-		dl.madeGlobal = slices.DeleteFunc(slices.Clone(dl.madeGlobal), gone)
-	}
 	if program := dl.byID[dl.program]; program != nil && slices.ContainsFunc(program.members, gone) {
 		dl.relocator.updateScope(program)
 	}

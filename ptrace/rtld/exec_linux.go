@@ -25,15 +25,6 @@ const (
 	atVDSO     = 33
 )
 
-// loaderVariables are all that a trace keeps of the environment. A prefix would
-// not do: other software has secrets that start with LD_.
-var loaderVariables = []string{
-	"GLIBC_TUNABLES", "LD_ASSUME_KERNEL", "LD_AUDIT", "LD_BIND_NOT", "LD_BIND_NOW", "LD_DEBUG", "LD_DEBUG_OUTPUT",
-	"LD_DYNAMIC_WEAK", "LD_HWCAP_MASK", "LD_LIBRARY_PATH", "LD_ORIGIN_PATH", "LD_POINTER_GUARD", "LD_PREFER_MAP_32BIT_EXEC",
-	"LD_PRELOAD", "LD_PROFILE", "LD_PROFILE_OUTPUT", "LD_SHOW_AUXV", "LD_TRACE_LOADED_OBJECTS", "LD_USE_LOAD_BIAS",
-	"LD_VERBOSE", "LD_WARN",
-}
-
 // census lists what a process holds that no hook saw arrive: what the kernel mapped
 // at an exec, and what was there before ldtui attached.
 type census struct{ *thread }
@@ -67,10 +58,7 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]mapping, boo
 		Path: cs.readLink("exe"), Dir: cs.readLink("cwd"), Machine: cs.space.Arch.Name,
 		Secure: aux[atSecure] != 0, Found: found,
 	}
-	exec.Env = slices.DeleteFunc(cs.readList("environ"), func(entry string) bool {
-		key, _, _ := strings.Cut(entry, "=")
-		return !slices.Contains(loaderVariables, key)
-	})
+	exec.Env = slices.DeleteFunc(cs.readList("environ"), func(entry string) bool { return !search.IsVariable(entry) })
 	if cs.KeepArgs {
 		exec.Args = cs.readList("cmdline")
 	}
@@ -86,9 +74,8 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]mapping, boo
 		cs.image = nil
 		return nil, false
 	}
-	cs.env = exec.Env
 	cs.search = search.Process{
-		LibraryPath: Getenv(cs.env, "LD_LIBRARY_PATH"), Secure: exec.Secure, Platform: cs.space.Text(aux[atPlatform]),
+		Loader: search.AbsentLoader(program.Target, false), Secure: exec.Secure, Platform: cs.space.Text(aux[atPlatform]),
 	}
 
 	cs.register(program, aux[atEntry]-program.Entry, func(l *trace.Load) {
@@ -106,6 +93,7 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]mapping, boo
 	if program.Interpreter() != "" {
 		cs.registerLoader(strings.Clone(program.Interpreter()), aux[atBase], mappings, found)
 	}
+	cs.search.Env = cs.search.ReadEnv(exec.Env)
 	if vdso := cs.vdso(aux[atVDSO], mappings); vdso != nil {
 		o := cs.register(vdso, aux[atVDSO]-vdso.facts.Start, func(l *trace.Load) {
 			l.Role, l.Path, l.Found = trace.RoleVDSO, "[vdso]", found
@@ -126,7 +114,7 @@ func (cs *census) registerLoader(name string, base uint64, mappings []mapping, f
 	o := cs.register(loader, base, func(l *trace.Load) {
 		l.Role, l.Path, l.Links, l.Found = trace.RoleLoader, path, cs.links(path, m.path), found
 	})
-	cs.addName(o, name)
+	cs.addNames(o, name)
 }
 
 // register adds an object to the image. describe fills in what its file does
@@ -134,7 +122,7 @@ func (cs *census) registerLoader(name string, base uint64, mappings []mapping, f
 func (t *thread) register(file *binary, base uint64, describe func(*trace.Load)) *object {
 	t.lastObject++
 	o := &object{Load: file.loadedAt(base), file: file}
-	o.Object, o.Role = t.lastObject, trace.RoleLibrary
+	o.Object, o.Role, o.Filtees = t.lastObject, trace.RoleLibrary, cloneAll(t.search.Filtees(file.File))
 	describe(o.Load)
 	var neededBy *search.Object
 	if by := t.byID[o.By]; by != nil && o.Reason == trace.ReasonNeeded {
@@ -165,7 +153,7 @@ func flavorOf(file *binary) trace.Flavor {
 	switch {
 	case len(file.Definitions("_rtld_global")) > 0:
 		return trace.Glibc
-	case len(file.Definitions("_dl_debug_addr")) > 0:
+	case search.IsMusl(file.File):
 		return trace.Musl
 	}
 	return trace.Unknown
@@ -223,14 +211,4 @@ func (t *thread) readList(name string) (list []string) {
 		list = append(list, string(item))
 	}
 	return list
-}
-
-// Getenv takes the last of several values, as glibc's loader does.
-func Getenv(env []string, key string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, key+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

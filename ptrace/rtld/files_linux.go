@@ -51,7 +51,7 @@ type binary struct {
 type fileCache struct {
 	known map[cacheKey]*binary
 	vdsos map[string]*binary // by machine
-	// unusual has every name that some file defines as IFUNC, GNU_UNIQUE or absolute.
+	// unusual has every name that some file defines as [elf.File.Unusual].
 	unusual    map[string]bool
 	unscanned  []*elf.File
 	prefetched chan struct{} // closed once Prefetch has left the cache to the tracer

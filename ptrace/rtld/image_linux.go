@@ -26,7 +26,6 @@ type image struct {
 	space  *ptrace.Space
 	flavor trace.Flavor
 	hooked bool
-	env    []string
 	search search.Process
 
 	program, loader trace.ObjectID
@@ -36,8 +35,7 @@ type image struct {
 	byLinkMap       map[uint64]trace.ObjectID
 	namespaces      [][]trace.ObjectID // each in load order
 	unloaded        []*object
-	madeGlobal      []trace.ObjectID // by dlopen, in order; never modified in place
-	global          searchList       // as last read, unless an object has gone since
+	global          searchList // as last read, unless an object has gone since
 
 	main        uint64         // its address, until it is entered
 	oldInit     uint64         // __libc_csu_init, the same
@@ -100,15 +98,14 @@ func (im *image) add(o *object) {
 		im.namespaces = append(im.namespaces, nil)
 	}
 	im.namespaces[o.Namespace] = append(im.namespaces[o.Namespace], o.Object)
-	im.addName(o, o.Name)
-	if im.flavor != trace.Musl {
-		im.addName(o, o.Soname)
-	}
+	im.addNames(o, im.search.Aliases(o.Name, o.Soname)...)
 }
 
-func (im *image) addName(o *object, name string) {
-	if key := (objectName{o.Namespace, name}); name != "" && im.byName[key] == 0 && im.findsByName(o, name) {
-		im.byName[key], o.names = o.Object, append(slices.Clip(o.names), name)
+func (im *image) addNames(o *object, names ...string) {
+	for _, name := range names {
+		if key := (objectName{o.Namespace, name}); im.byName[key] == 0 {
+			im.byName[key], o.names = o.Object, append(slices.Clip(o.names), name)
+		}
 	}
 }
 

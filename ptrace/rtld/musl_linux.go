@@ -100,9 +100,3 @@ func (rl *relocator) bindDeferred() {
 		return value != old
 	})
 }
-
-// findsByName reports whether a later request for name gets o without a search.
-// musl remembers only the names that it has searched for, and no soname.
-func (im *image) findsByName(o *object, name string) bool {
-	return im.flavor != trace.Musl || o.Role == trace.RoleLoader || !strings.Contains(name, "/")
-}

@@ -80,7 +80,7 @@ func (mp *mapper) examine(file *openFile, attempt *trace.Search) {
 	if err == nil {
 		file.links, file.linker = mp.links(file.path, mp.readLink(link)), mp.linkerName(file.path, file.binary.id)
 		if file.request.Reason != trace.ReasonProgram {
-			err = file.binary.Loadable(mp.byID[mp.loader].file.Target)
+			err = mp.search.Check(file.binary.File)
 		}
 	}
 	if format, ok := errors.AsType[*elf.FormatError](err); ok {
@@ -121,7 +121,7 @@ func (mp *mapper) reuseFile(file *openFile) {
 	for _, o := range mp.byAddr {
 		if o.file.id == file.binary.id && o.Namespace == mp.namespace {
 			mp.request = nil
-			mp.addName(o, file.request.Name)
+			mp.addNames(o, mp.search.Aliases(file.request.Name, "")...)
 			mp.emit(&trace.Reuse{Name: file.request.Name, By: file.request.By, Reason: file.request.Reason, Object: o.Object})
 			return
 		}

@@ -146,7 +146,7 @@ func (rl *relocator) whyEager(o *object) string {
 		return "-z now"
 	case rl.Bind == "now":
 		return "--bind now"
-	case Getenv(rl.env, "LD_BIND_NOW") != "":
+	case rl.search.BindNow:
 		return "LD_BIND_NOW"
 	}
 	return "RTLD_NOW"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ldtui/elf/scope"
 	"ldtui/elf/search"
 	"ldtui/trace"
 )
@@ -19,6 +20,7 @@ import (
 type loading struct {
 	namespace   int
 	wanted      []trace.Request
+	filters     bool // some of the objects are filters
 	request     *request
 	file        *openFile
 	unrelocated []trace.ObjectID
@@ -52,35 +54,15 @@ func (mp *mapper) expectStartup() {
 	mp.unrelocated = append(mp.unrelocated, mp.loader)
 	program := mp.byID[mp.program]
 	if program == nil {
-		mp.readLoaderOptions()
+		mp.search.ReadOptions(mp.readList("cmdline"))
 		return
 	}
 	mp.expectPreloads()
 	mp.expectNeeded(program)
 }
 
-// readLoaderOptions takes in what steers the search when ld.so is run as a command.
-func (mp *mapper) readLoaderOptions() {
-	args := mp.readList("cmdline")
-	for i := 1; i+1 < len(args) && strings.HasPrefix(args[i], "--"); i++ {
-		if option, value, joined := strings.Cut(args[i], "="); joined { // only musl takes this form
-			args = slices.Replace(args, i, i+1, option, value)
-		}
-		switch args[i] {
-		case "--library-path":
-			mp.search.LibraryPath = args[i+1]
-		case "--preload":
-			mp.env = append(slices.Clip(mp.env), "LD_PRELOAD="+Getenv(mp.env, "LD_PRELOAD")+":"+args[i+1])
-		case "--audit", "--argv0", "--inhibit-rpath", "--glibc-hwcaps-prepend", "--glibc-hwcaps-mask":
-		default:
-			continue // it takes no value
-		}
-		i++
-	}
-}
-
 func (mp *mapper) expectPreloads() {
-	for _, name := range mp.search.SplitPreload(Getenv(mp.env, "LD_PRELOAD")) {
+	for _, name := range mp.search.Preloads() {
 		mp.wanted = append(mp.wanted, trace.Request{Name: name, By: mp.program, Reason: trace.ReasonPreload})
 	}
 	for _, name := range mp.search.PreloadFile() {
@@ -90,8 +72,17 @@ func (mp *mapper) expectPreloads() {
 
 func (mp *mapper) expectNeeded(o *object) {
 	mp.unrelocated = append(mp.unrelocated, o.Object)
-	for _, name := range slices.Concat(o.Needed, cloneAll(o.file.Filtees())) {
+	for _, name := range slices.Concat(o.Needed, o.Filtees) {
 		mp.wanted = append(mp.wanted, trace.Request{Name: name, By: o.Object, Reason: trace.ReasonNeeded})
+	}
+	mp.filters = mp.filters || o.Filtees != nil
+	if mp.filters { // a filtee's requests jump the queue
+		turn := map[trace.ObjectID]int{}
+		scope.Order(mp.roots(mp.rootOf(o)), func(id trace.ObjectID) (needed, filtees []trace.ObjectID) {
+			turn[id] = len(turn)
+			return mp.dependencies(id)
+		})
+		slices.SortStableFunc(mp.wanted, func(a, b trace.Request) int { return turn[a.By] - turn[b.By] })
 	}
 }
 
@@ -132,8 +123,7 @@ func (mp *mapper) requestFor(path string) *request {
 		return mp.request
 	}
 	base := filepath.Base(path)
-	muslPaths := strings.HasPrefix(base, "ld-musl-") && strings.HasSuffix(base, ".path")
-	if path == "" || base == "ld.so.cache" || base == "ld.so.preload" || muslPaths {
+	if path == "" || mp.search.Reads(path) {
 		return nil
 	}
 	wanted, ok := mp.takeRequest(path)

@@ -2,9 +2,9 @@ package rtld
 
 import (
 	"slices"
-	"strings"
 
 	"ldtui/elf"
+	"ldtui/elf/scope"
 	"ldtui/trace"
 )
 
@@ -47,13 +47,18 @@ func (im *image) readScopes(o *object) (owners []trace.ObjectID) {
 // library that it named.
 func (im *image) inferScopes(o *object) []trace.ObjectID {
 	owners := []trace.ObjectID{im.globalOwner(o.Namespace)}
-	for o.Reason == trace.ReasonNeeded && im.byID[o.By] != nil {
-		o = im.byID[o.By]
-	}
-	if o.Reason == trace.ReasonDlopen && o.Object != owners[0] {
-		owners = append(owners, o.Object)
+	if root := im.rootOf(o); root.Reason == trace.ReasonDlopen && root.Object != owners[0] {
+		owners = append(owners, root.Object)
 	}
 	return owners
+}
+
+// rootOf gives the program, or the library named to dlopen, that led to o.
+func (im *image) rootOf(o *object) *object {
+	for o.Reason != trace.ReasonDlopen && im.byID[o.By] != nil {
+		o = im.byID[o.By]
+	}
+	return o
 }
 
 // globalOwner is the object whose search list is a namespace's global scope.
@@ -67,14 +72,15 @@ func (im *image) globalOwner(namespace int) trace.ObjectID {
 	return 0
 }
 
-// updateScope reports an object's search list if it has changed.
-func (rl *relocator) updateScope(owner *object) {
+// updateScope reports an object's search list if it has changed, as by taking in a library
+// that was opened with RTLD_GLOBAL.
+func (rl *relocator) updateScope(owner *object, madeGlobal ...trace.ObjectID) {
 	if owner == nil {
 		return
 	}
 	members, inferred := rl.readMembers(owner), false
 	if members == nil {
-		members, inferred = rl.inferMembers(owner), true
+		members, inferred = scope.Order(append(rl.roots(owner), madeGlobal...), rl.dependencies), true
 	}
 	if !slices.Equal(members, owner.members) {
 		owner.members = members
@@ -117,72 +123,54 @@ func (im *image) readMembers(owner *object) (members []trace.ObjectID) {
 	return members
 }
 
-// inferMembers lists an object and its dependencies, breadth first. The global
-// scope also has the preloads, and later what RTLD_GLOBAL added.
-func (im *image) inferMembers(owner *object) []trace.ObjectID {
-	var members []trace.ObjectID
-	seen := map[trace.ObjectID]bool{}
-	add := func(o *object) {
-		if o != nil && !seen[o.Object] {
-			seen[o.Object], members = true, append(members, o.Object)
+// roots gives what an object's search list starts with. The program's has the preloads.
+func (im *image) roots(owner *object) []trace.ObjectID {
+	if owner.members != nil {
+		return slices.DeleteFunc(slices.Clone(owner.members), func(id trace.ObjectID) bool { return im.byID[id] == nil })
+	}
+	roots := []trace.ObjectID{owner.Object}
+	for _, id := range im.namespaces[owner.Namespace] {
+		if o := im.byID[id]; o.By == owner.Object && (o.Reason == trace.ReasonPreload || o.Reason == trace.ReasonPreloadFile) {
+			roots = append(roots, id)
 		}
 	}
-	expanded := 0
-	expand := func() {
-		for ; expanded < len(members); expanded++ {
-			for _, name := range im.byID[members[expanded]].Needed {
-				add(im.named(owner.Namespace, name))
-			}
-		}
-	}
-	add(owner)
-	if owner.Object != im.program {
-		expand()
-		return members
-	}
-	for _, id := range im.namespaces[0] {
-		if o := im.byID[id]; o.Reason == trace.ReasonPreload || o.Reason == trace.ReasonPreloadFile {
-			add(o)
-		}
-	}
-	expand()
-	for _, id := range im.madeGlobal {
-		add(im.byID[id])
-		expand()
-	}
-	return members
+	return roots
 }
 
-// searchLists gives the lists of some objects as they are now.
-func (im *image) searchLists(owners []trace.ObjectID) (lists [][]trace.ObjectID) {
+// dependencies gives those that are loaded.
+func (im *image) dependencies(id trace.ObjectID) (needed, filtees []trace.ObjectID) {
+	o := im.byID[id]
+	loaded := func(names []string) (ids []trace.ObjectID) {
+		for _, name := range names {
+			if library := im.named(o.Namespace, name); library != nil {
+				ids = append(ids, library.Object)
+			}
+		}
+		return ids
+	}
+	return loaded(o.Needed), loaded(o.Filtees)
+}
+
+// scopeOf gives an object's scope, which is the search lists of some owners as they are now.
+func (im *image) scopeOf(from *object, owners ...trace.ObjectID) scope.Scope[trace.ObjectID] {
+	s := scope.Scope[trace.ObjectID]{From: from.Object, File: im.fileOf}
 	for _, id := range owners {
 		if owner := im.byID[id]; owner != nil {
-			lists = append(lists, owner.members)
+			s.Lists = append(s.Lists, owner.members)
 		}
 	}
-	return lists
+	return s
 }
 
-// lookup finds a symbol in a sequence of search lists, as the loader does. It
-// passes over skip.
-func (im *image) lookup(lists [][]trace.ObjectID, q elf.Query, skip *object) (provider *object, definition elf.Symbol) {
-	for _, list := range lists {
-		for _, member := range list {
-			if o := im.byID[member]; o != nil && o != skip {
-				switch symbol, ok := o.file.Lookup(q); {
-				case ok && (!symbol.Weak() || !im.prefersStrong()):
-					return o, symbol
-				case ok && provider == nil:
-					provider, definition = o, symbol
-				}
-			}
-		}
+func (im *image) fileOf(id trace.ObjectID) *elf.File {
+	if o := im.byID[id]; o != nil {
+		return o.file.File
 	}
-	return provider, definition
+	return nil
 }
 
-// prefersStrong reports whether the loader looks past a weak definition.
-func (im *image) prefersStrong() bool {
-	return im.flavor == trace.Glibc && !im.search.Secure &&
-		slices.ContainsFunc(im.env, func(entry string) bool { return strings.HasPrefix(entry, "LD_DYNAMIC_WEAK=") })
+// lookUp repeats a look-up of the loader's.
+func (im *image) lookUp(s scope.Scope[trace.ObjectID], q scope.Query) (*object, elf.Symbol) {
+	provider, definition := s.Find(q)
+	return im.byID[provider], definition
 }

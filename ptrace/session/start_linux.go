@@ -81,7 +81,13 @@ func findProgram(name, dir string, env []string) (string, error) {
 	candidates, remedy := []string{name}, "check the path"
 	if !strings.Contains(name, "/") {
 		candidates, remedy = nil, fmt.Sprintf("it is not in PATH; check the name, or give a path such as %q", "./"+name)
-		for _, folder := range filepath.SplitList(cmp.Or(rtld.Getenv(env, "PATH"), "/bin:/usr/bin")) {
+		folders := ""
+		for _, entry := range env {
+			if value, ok := strings.CutPrefix(entry, "PATH="); ok {
+				folders = value
+			}
+		}
+		for _, folder := range filepath.SplitList(cmp.Or(folders, "/bin:/usr/bin")) {
 			candidates = append(candidates, cmp.Or(folder, ".")+"/"+name)
 		}
 	}

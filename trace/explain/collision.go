@@ -26,7 +26,7 @@ func (d *doctor) collisions() {
 		}
 		for _, loser := range d.losers(e, b) {
 			r := d.rankCollision(b, loser)
-			if r == trivial {
+			if r == trivial || d.standsIn(b.To, loser) {
 				continue
 			}
 			key := [2]string{d.t.Path(b.To), d.t.Path(loser)}

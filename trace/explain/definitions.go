@@ -1,6 +1,10 @@
 package explain
 
-import "ldtui/trace"
+import (
+	"slices"
+
+	"ldtui/trace"
+)
 
 // Definitions tells which objects export the same symbol. The zero value is
 // empty and ready to use.
@@ -14,6 +18,9 @@ func (d *Definitions) Add(dup *trace.Duplicates) {
 		d.shared = map[string]map[trace.ObjectID][]trace.Definition{}
 	}
 	for _, def := range dup.Symbols {
+		if !def.Hidden && !def.ForUnversioned && !def.ForDlsym { // a trace from before these were stored
+			def.ForUnversioned, def.ForDlsym, def.ForAnyVersion = true, true, def.Version == ""
+		}
 		owners := d.shared[def.Symbol]
 		if owners == nil {
 			owners = map[trace.ObjectID][]trace.Definition{}
@@ -36,7 +43,11 @@ func (d *Definitions) Shadowed(b *trace.Bind, scope []trace.ObjectID) []trace.Ob
 		if id == b.To || id == b.From && b.Type == copyRelocation {
 			continue
 		}
-		if _, ok := d.find(id, b.Symbol, b.Version); ok && !listed[id] {
+		_, meets := d.find(id, b.Symbol, b.Version)
+		if b.Type == "" && b.Version == "" { // dlsym
+			meets = slices.ContainsFunc(d.shared[b.Symbol][id], func(def trace.Definition) bool { return def.ForDlsym })
+		}
+		if meets && !listed[id] {
 			losers, listed[id] = append(losers, id), true
 		}
 	}
@@ -51,9 +62,26 @@ func (d *Definitions) contested(symbol string) bool { return d.shared[symbol] !=
 // find returns the definition in an object that meets a reference.
 func (d *Definitions) find(id trace.ObjectID, symbol, version string) (trace.Definition, bool) {
 	for _, def := range d.shared[symbol][id] {
-		if def.Version == version || !def.Hidden && (def.Version == "" || version == "") {
+		if def.Version == version || def.ForAnyVersion || def.ForUnversioned && version == "" {
 			return def, true
 		}
 	}
 	return trace.Definition{}, false
+}
+
+// standsIn reports whether winner is a filtee of filter, and so meant to replace its definitions.
+func (x *index) standsIn(winner, filter trace.ObjectID) bool {
+	for filters, i := []trace.ObjectID{filter}, 0; i < len(filters); i++ {
+		for _, name := range x.load(filters[i]).Filtees {
+			for _, id := range x.needs[filters[i]] {
+				if l := x.load(id); (l.Name == name || l.Soname == name || l.Called(name)) && !slices.Contains(filters, id) {
+					filters = append(filters, id)
+				}
+			}
+		}
+		if filters[i] == winner {
+			return true
+		}
+	}
+	return false
 }

@@ -46,6 +46,7 @@ func TestWhy(t *testing.T) {
 		"library-too-old":        {"plugin.so": {"unloaded because dlopen failed", "undefined symbol: helper"}, "stderr": {"libc.so.6 → host", "the program's copy"}},
 		"string-abi-in-result":   {"title()": {"plugin.so looks for it"}, "title[abi:cxx11]": {"plugin.so looks for it"}},
 		"other-class-skipped":    {"libentry.so": {"lib32/libentry.so was rejected"}},
+		"old-version-shadowed":   {"entry": {"app → libfirst.so", "shadows the one in libsecond.so"}},
 		"weak-reference":         {"tracing_hook": {"app → nothing"}},
 		"global-destroyed-twice": {"Registry::*": {"Registry::Registry()", "Registry::~Registry()"}},
 	} {

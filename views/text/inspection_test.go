@@ -18,7 +18,7 @@ func BenchmarkInspectLLVM(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				r, err := inspect.File(path, inspect.Env{})
+				r, err := inspect.File(path, nil)
 				if err == nil {
 					err = write(r)
 				}

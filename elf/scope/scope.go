@@ -1,0 +1,100 @@
+package scope
+
+import (
+	"slices"
+	"strings"
+
+	"ldtui/elf"
+)
+
+// Order makes a search list: the roots, and then all that they need, breadth first. A
+// filtee goes just before its filter. It asks for each object's dependencies once, in
+// the order in which the loader loads them.
+func Order[O comparable](roots []O, dependencies func(O) (needed, filtees []O)) []O {
+	var list []O
+	expanded := map[O]bool{} // has every member
+	add := func(objects []O) {
+		for _, o := range objects {
+			if _, listed := expanded[o]; !listed {
+				list, expanded[o] = append(list, o), false
+			}
+		}
+	}
+	add(roots)
+	for i := 0; i < len(list); {
+		o := list[i]
+		if expanded[o] {
+			i++
+			continue
+		}
+		expanded[o] = true
+		needed, filtees := dependencies(o)
+		add(needed)
+		add(filtees)
+		for _, filtee := range filtees {
+			if from, to := slices.Index(list, filtee), slices.Index(list, o); from > to {
+				list = slices.Insert(slices.Delete(list, from, from+1), to, filtee)
+			}
+		}
+	}
+	return list
+}
+
+// After is the part of a search list in which dlsym(RTLD_NEXT) looks.
+func After[O comparable](list []O, caller O) []O { return list[slices.Index(list, caller)+1:] }
+
+// Scope is where one object's references are looked up. O is the caller's own
+// name for an object, and its zero value stands for none.
+type Scope[O comparable] struct {
+	From  O
+	Lists [][]O
+	File  func(O) *elf.File // nil for an object that is gone
+	// Unique has the owner of each GNU_UNIQUE name in the namespace, which is the first
+	// object that any look-up found it in. Find adds to it, unless it is nil.
+	Unique map[string]O
+}
+
+// Find gives the object that a query binds to, and its definition there.
+func (s Scope[O]) Find(q Query) (provider O, definition elf.Symbol) {
+	lists, found := s.Lists, false
+	if own := s.File(s.From); own != nil && !q.rules.Musl {
+		if q.reference.Protected() && q.reference.Defined() && q.class != elf.ClassCopy {
+			return s.From, q.reference
+		}
+		if own.HasFlag("SYMBOLIC") {
+			lists = append([][]O{{s.From}}, lists...)
+		}
+	}
+	for _, list := range lists {
+		for _, o := range list {
+			f := s.File(o)
+			if f == nil || q.class == elf.ClassCopy && o == s.From {
+				continue
+			}
+			switch symbol, ok := q.In(f); {
+			case !ok:
+			case symbol.Unique() && !q.rules.Musl:
+				return s.unique(q, o, symbol)
+			case !symbol.Weak() || !q.rules.DynamicWeak:
+				return o, symbol
+			case !found:
+				provider, definition, found = o, symbol, true
+			}
+		}
+	}
+	return provider, definition
+}
+
+// unique gives the namespace's one copy of a variable, whatever its version.
+func (s Scope[O]) unique(q Query, found O, symbol elf.Symbol) (O, elf.Symbol) {
+	if s.Unique == nil || q.class == elf.ClassCopy {
+		return found, symbol
+	}
+	if owner, ok := s.Unique[symbol.Name]; ok && s.File(owner) != nil {
+		for _, definition := range s.File(owner).Definitions(symbol.Name) {
+			return owner, definition
+		}
+	}
+	s.Unique[strings.Clone(symbol.Name)] = found
+	return found, symbol
+}
