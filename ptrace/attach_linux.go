@@ -14,7 +14,7 @@ func (t *Tracer) Attach(tid int) (*Process, error) {
 	if err != nil {
 		return nil, unix.ESRCH
 	}
-	p := t.addProcess(st.tgid, nil)
+	p := t.addProcess(st.tgid, t.newSpace(t.tokenFor(st.nested)))
 	p.nested = st.nested
 	refusal := error(unix.ESRCH)
 	// A thread that is not seized yet can start another, so look until none is new.
@@ -30,9 +30,6 @@ func (t *Tracer) Attach(tid int) (*Process, error) {
 				refusal = err
 				continue
 			}
-			if p.Space == nil {
-				p.enter(newSpace(tid, t.tokenFor(p.nested)))
-			}
 			p.addThread(tid, p.innerID(tid)).interrupt()
 			found = true
 		}
@@ -41,6 +38,7 @@ func (t *Tracer) Attach(tid int) (*Process, error) {
 		t.removeProcess(p)
 		return nil, refusal
 	}
+	p.Space.openMemory()
 	t.halting[p] = true
 	return p, nil
 }

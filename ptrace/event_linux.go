@@ -65,8 +65,12 @@ type Exit struct {
 	Status  unix.WaitStatus
 }
 
-// Released is a process that runs untraced after [Process.Release].
-type Released struct{ Process *Process }
+// Released is a process that runs untraced after [Process.Release], or because the
+// tracer has lost access to its memory.
+type Released struct {
+	Process *Process
+	Lost    error // how, if it has
+}
 
 // Done says that no process is left.
 type Done struct{}

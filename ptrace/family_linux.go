@@ -60,7 +60,7 @@ func (t *Tracer) handleClone(th *Thread, vfork bool) {
 		}
 		space := parent.Space
 		if !sharesMemory(th.ID, tid, vfork) {
-			space = space.clone(tid, t.tokenFor(st.nested))
+			space = space.clone(t.tokenFor(st.nested))
 		}
 		child := t.addProcess(tid, space)
 		child.nested, child.sandboxed = st.nested, parent.sandboxed
@@ -68,6 +68,9 @@ func (t *Tracer) handleClone(th *Thread, vfork bool) {
 			child.vforkParent, th.inVfork = th, true
 		}
 		t.report(Fork{Stopped{th}, child.addThread(tid, st.innerID)})
+		if space != parent.Space {
+			space.adopt(Stopped{th})
+		}
 		if parent.leaving {
 			child.leaving, t.halting[child] = true, true
 		}
@@ -139,9 +142,10 @@ func (t *Tracer) handleExec(leader *Thread) {
 		p.removeThread(th)
 	}
 	p.leaveSpace()
-	p.enter(newSpace(p.PID, t.tokenFor(p.nested)))
+	p.enter(t.newSpace(t.tokenFor(p.nested)))
 	th := p.addThread(p.PID, p.innerID(p.PID))
 	th.stop, th.stepping, t.held = atEvent, stepping, th
+	p.Space.openMemory()
 	// Leave the system call, whose result would overwrite a register set here.
 	th.run(unix.PTRACE_SYSCALL, 0)
 	if _, err := th.await(); err == nil {

@@ -1,6 +1,10 @@
 package ptrace
 
-import "golang.org/x/sys/unix"
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
 
 // Code can be patched or restored only while no thread runs it. Attaching and
 // releasing therefore halt a process first: each thread is parked as it stops,
@@ -107,6 +111,11 @@ func (t *Tracer) settle(p *Process) {
 	}
 	if restore {
 		p.Space.restore()
+		if p.Space.lost != nil {
+			if err := p.Space.discardHooks(); err != nil {
+				p.Space.lost = fmt.Errorf("%w. Traps are left in its code, and it may die of one: %w", p.Space.lost, err)
+			}
+		}
 	}
 	t.detach(p)
 }
@@ -123,6 +132,6 @@ func (t *Tracer) detach(p *Process) {
 	}
 	if len(p.threads) == 0 {
 		t.removeProcess(p)
-		t.report(Released{p})
+		t.report(Released{p, p.Space.lost})
 	}
 }

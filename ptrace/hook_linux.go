@@ -238,13 +238,14 @@ func (s *Space) restore() {
 	for addr := range s.traps {
 		s.lift(addr)
 	}
-	for _, p := range s.planted {
+	s.planted = slices.DeleteFunc(s.planted, func(p *planting) bool {
 		s.leavePads(p)
+		restored := true
 		for _, patch := range p.Patches {
-			_ = s.apply([]machine.Patch{{Addr: patch.Addr, Old: patch.New, New: patch.Old}})
+			restored = s.apply([]machine.Patch{{Addr: patch.Addr, Old: patch.New, New: patch.Old}}) == nil && restored
 		}
-	}
-	s.planted = nil
+		return restored || s.lost == nil // or else it is left for discardHooks
+	})
 }
 
 // origin gives the address at which the program has the instruction at pc. It

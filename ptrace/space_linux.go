@@ -7,8 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"ldtui/ptrace/machine"
 )
 
@@ -21,10 +19,11 @@ const maxString = 1 << 20
 type Space struct {
 	Arch *machine.Arch // set by [Stopped.Identify]
 
-	// mem is /proc/PID/mem. Unlike process_vm_readv it can write code, and it
-	// keeps working when the program makes itself undumpable.
-	mem   int
-	users map[*Process]bool
+	users     map[*Process]bool
+	mem       memFile
+	files     *memFiles
+	lost      error  // why its hooks can no longer be served
+	syscallAt uint64 // a system call instruction of the program's, if one is known
 
 	scratch uint64      // executable bytes that the program does not use
 	area    uint64      // where probe code lies; zero without probes
@@ -39,55 +38,47 @@ type Space struct {
 	lifted map[uint64]bool
 }
 
-func newSpace(tid int, token uint32) *Space {
+func (t *Tracer) newSpace(token uint32) *Space {
 	return &Space{
-		mem: openMemory(tid), users: map[*Process]bool{}, config: probeConfig{token: token},
+		mem: memFile{fd: -1}, files: t.memFiles, users: map[*Process]bool{}, config: probeConfig{token: token},
 		traps: map[uint64]*trap{}, lifted: map[uint64]bool{},
 	}
 }
 
-// openMemory returns -1 for a process that hides its memory, and every read of
-// it then fails.
-func openMemory(tid int) int {
-	fd, _ := unix.Open(procPath(tid, "mem"), unix.O_RDWR|unix.O_CLOEXEC, 0)
-	return fd
-}
-
 // clone describes the copy that fork made for a child.
-func (s *Space) clone(pid int, token uint32) *Space {
+func (s *Space) clone(token uint32) *Space {
 	c := *s
-	c.mem, c.users = openMemory(pid), map[*Process]bool{}
+	c.mem, c.lost, c.users = memFile{fd: -1}, nil, map[*Process]bool{}
 	c.planted, c.vacant = slices.Clone(s.planted), slices.Clone(s.vacant)
 	c.traps, c.lifted = maps.Clone(s.traps), maps.Clone(s.lifted)
-	if c.config.token = token; token != s.config.token && c.writeConfig() != nil {
-		c.config.token = s.config.token
-	}
-	c.ClearBreaks()
+	c.config.token = token
 	return &c
 }
 
-func (p *Process) enter(s *Space) {
-	if p.Space = s; s != nil {
-		s.users[p] = true
+// adopt readies a clone, once it has its thread.
+func (s *Space) adopt(parent Stopped) {
+	if pc, _, err := parent.Position(); err == nil && s.Arch != nil { // it is in fork
+		s.syscallAt = pc - uint64(len(s.Arch.Syscall))
 	}
+	s.openMemory()
+	if s.config.token != parent.Process.Space.config.token {
+		_ = s.writeConfig() // a child that is gone or lost makes no more hits
+	}
+	s.ClearBreaks()
+}
+
+func (p *Process) enter(s *Space) {
+	p.Space, s.users[p] = s, true
 }
 
 func (p *Process) leaveSpace() {
 	if p.vforkParent != nil {
 		p.vforkParent.inVfork, p.vforkParent = false, nil
 	}
-	if s := p.Space; s != nil {
-		if delete(s.users, p); len(s.users) == 0 {
-			_ = unix.Close(s.mem)
-			s.mem = -1
-		}
+	delete(p.Space.users, p)
+	if len(p.Space.users) == 0 {
+		p.Space.files.close(p.Space)
 	}
-}
-
-// ReadSome reads memory up to the first unmapped page, and returns how much.
-func (s *Space) ReadSome(addr uint64, into []byte) int {
-	n, _ := unix.Pread(s.mem, into, int64(addr))
-	return max(n, 0)
 }
 
 // Read fills into from memory.
@@ -178,14 +169,6 @@ func (s *Space) truncate(word uint64) uint64 {
 		return uint64(uint32(word))
 	}
 	return word
-}
-
-func (s *Space) write(addr uint64, data []byte) error {
-	n, err := unix.Pwrite(s.mem, data, int64(addr))
-	if err == nil && n < len(data) {
-		return io.ErrShortWrite
-	}
-	return err
 }
 
 func (s *Space) writeWord(addr, value uint64) error {

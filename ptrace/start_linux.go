@@ -25,7 +25,7 @@ type Command struct {
 }
 
 // Start runs a program. The first event is its [Exec]. The error is a
-// unix.Errno when exec or ptrace failed.
+// unix.Errno only when the kernel refused exec or ptrace.
 func (t *Tracer) Start(c Command) (*Process, error) {
 	attributes := &syscall.SysProcAttr{Setsid: c.Terminal, Setctty: c.Terminal, Ctty: 1}
 	if !c.Untraced {
@@ -46,7 +46,7 @@ func (t *Tracer) Start(c Command) (*Process, error) {
 		t.child = &Process{PID: pid, tracer: t}
 		return t.child, nil
 	}
-	t.child = t.addProcess(pid, newSpace(pid, 0))
+	t.child = t.addProcess(pid, t.newSpace(0))
 	th := t.child.addThread(pid, pid)
 	if err := th.seizeChild(); err != nil {
 		if errors.Is(err, errGone) {
@@ -72,9 +72,8 @@ func (th *Thread) seizeChild() error {
 	}
 	// Some kernels let ForkExec return while the child still shares the tracer's
 	// memory, so only now is it safe to open.
-	space := newSpace(th.ID, 0)
-	th.Process.leaveSpace()
-	th.Process.enter(space)
+	space := th.Process.Space
+	space.openMemory()
 	saved, err := th.registers()
 	if err != nil {
 		return errGone
@@ -97,7 +96,7 @@ func (th *Thread) seizeChild() error {
 	}
 	err = errors.Join(space.writeWord(timespec, napSeconds), space.write(saved.pc(), code), prepareCall(0, arch.Syscalls.Nanosleep, timespec))
 	if err != nil {
-		return fmt.Errorf("prepare the program: %w", err)
+		return fmt.Errorf("ldtui cannot set up tracing, through no fault of the program: %w", err)
 	}
 	th.run(unix.PTRACE_DETACH, 0)
 	if err := request(unix.PTRACE_SEIZE, th.ID, options); err != nil {

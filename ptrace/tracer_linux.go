@@ -43,6 +43,7 @@ type Tracer struct {
 	processes map[int]*Process
 	byProbeID map[probeID]*Thread
 	child     *Process // started by the tracer, until it is reaped
+	memFiles  *memFiles
 
 	ring      *ring
 	hooks     []*Hook // by the index in a probe's tag
@@ -70,6 +71,7 @@ func New() (*Tracer, error) {
 		threads:   map[int]*Thread{},
 		processes: map[int]*Process{},
 		byProbeID: map[probeID]*Thread{},
+		memFiles:  newMemFiles(),
 		strangers: map[int]stranger{},
 		halting:   map[*Process]bool{},
 	}
@@ -111,7 +113,12 @@ func (t *Tracer) Next(timeout time.Duration) Event {
 	t.finishHit()
 	var idleSince time.Time
 	for {
-		if event := t.pending(); event != nil {
+		event := t.pending()
+		if hit, ok := event.(*Hit); ok && !hit.Thread.Process.Space.reachable() {
+			t.finishHit()
+			continue
+		}
+		if event != nil {
 			return event
 		}
 		if timeout == Backlog || t.woken.Load() && t.woken.Swap(false) {

@@ -57,7 +57,9 @@ func (s *Space) set(t *trap) error {
 }
 
 func (s *Space) lift(addr uint64) {
-	_ = s.write(addr, s.traps[addr].old)
+	if s.write(addr, s.traps[addr].old) != nil && s.lost != nil {
+		return // it is left for discardHooks
+	}
 	delete(s.traps, addr)
 	s.lifted[addr] = true
 }

@@ -190,6 +190,9 @@ func (l *loop) handle(event ptrace.Event) {
 		l.exit(e)
 	case ptrace.Released:
 		l.relayOf(e.Process).lostSight()
+		if e.Lost != nil {
+			l.releaser.release(e.Process, e.Lost.Error())
+		}
 		l.watcher.Released(e.Process, l.releaser.forget(e.Process))
 	case ptrace.Done:
 		l.done = true
