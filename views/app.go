@@ -1,5 +1,4 @@
-// Package views is ldtui's screen: a debugger with a file per pane, and the
-// loop that runs it in a terminal.
+// Package views is ldtui's screen: the debugger, and the loop that runs it in a terminal.
 package views
 
 import (
@@ -58,10 +57,10 @@ func NeedTerminal() error {
 
 // Screen is anything that [Run] can show: a [Debugger], or something made of them.
 type Screen interface {
-	// Update takes a message. The first is a [tea.WindowSizeMsg].
+	// Update takes a message. A [tea.WindowSizeMsg] comes before any key.
 	Update(tea.Msg) tea.Cmd
 	// Draw gives a block of exactly that size, which may be empty.
-	Draw(width, height int) []ui.Line
+	Draw(width, height int) string
 }
 
 // Run shows a screen until it quits or a signal ends ldtui, and restores the terminal.
@@ -100,30 +99,24 @@ func (a *App) Init() tea.Cmd { return tea.RequestBackgroundColor }
 func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.BackgroundColorMsg:
-		if a.theme = ui.Light; msg.IsDark() {
+		a.theme = ui.Light
+		if msg.IsDark() {
 			a.theme = ui.Dark
 		}
-		return a, nil
 	case tea.ColorProfileMsg:
 		a.mono = msg.Profile <= colorprofile.ASCII
-		return a, nil
-	case tea.EnvMsg:
-		return a, nil
 	case tea.WindowSizeMsg:
 		a.width, a.height = msg.Width, msg.Height
+	}
+	if a.mono {
+		ui.Mono.Use()
+	} else {
+		a.theme.Use()
 	}
 	return a, a.screen.Update(msg)
 }
 
 // View implements [tea.Model].
 func (a *App) View() tea.View {
-	theme := a.theme
-	if a.mono {
-		theme = ui.Mono
-	}
-	return tea.View{
-		Content:   theme.Render(a.screen.Draw(a.width, a.height)),
-		AltScreen: true,
-		MouseMode: tea.MouseModeCellMotion,
-	}
+	return tea.View{Content: a.screen.Draw(a.width, a.height), AltScreen: true, MouseMode: tea.MouseModeCellMotion}
 }

@@ -13,6 +13,7 @@ import (
 	"ldtui/elf/elftest"
 	"ldtui/ptrace/rtld/rtldtest"
 	"ldtui/trace"
+	"ldtui/views/pane"
 	"ldtui/views/timeline"
 )
 
@@ -37,18 +38,18 @@ func BenchmarkScreen(b *testing.B) {
 			newUser(b, timeline.Replay(tr), 200, 60)
 		}
 	})
-	for _, pane := range []string{"1", "2", "3", "4", "5", "6", "7", "8", "tab"} {
-		b.Run("keys in "+pane, func(b *testing.B) {
-			measure(b, tr, pane, "s", "S", "n", "N", "j", "pgup", "g", "G", "enter", "esc", "c", "C")
+	for _, key := range []string{"1", "2", "3", "4", "5", "6", "7", "8", "tab"} {
+		b.Run("keys in "+key, func(b *testing.B) {
+			measure(b, tr, key, "s", "S", "n", "N", "j", "pgup", "g", "G", "enter", "esc", "c", "C")
 		})
 	}
-	for _, pane := range []string{"1", "2", "3", "4", "5", "7", "f"} {
-		b.Run("filter in "+pane, func(b *testing.B) { measure(b, tr, pane, "/", "l", "i", "b", "z", "backspace", "esc") })
+	for _, key := range []string{"1", "2", "3", "4", "5", "7", "f"} {
+		b.Run("filter in "+key, func(b *testing.B) { measure(b, tr, key, "/", "l", "i", "b", "z", "backspace", "esc") })
 	}
 }
 
 // measure presses keys at random places in a trace, and reports the CPU time of the slowest.
-func measure(b *testing.B, tr *trace.Trace, pane string, keys ...string) {
+func measure(b *testing.B, tr *trace.Trace, first string, keys ...string) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	clock := func() time.Duration {
@@ -56,19 +57,19 @@ func measure(b *testing.B, tr *trace.Trace, pane string, keys ...string) {
 		_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now) // fails only for an unknown clock
 		return time.Duration(now.Nano())
 	}
-	u, random := newUser(b, timeline.Replay(tr), 200, 60, "bind:absent*").keys(pane), rand.New(rand.NewPCG(1, 1))
-	focus := u.focus
+	u, random := newUser(b, timeline.Replay(tr), 200, 60, "bind:absent*").keys(first), rand.New(rand.NewPCG(1, 1))
+	focus := u.panels.focus
 	var times []time.Duration
 	for b.Loop() {
-		u.tl.Seek(random.IntN(tr.Len()))
+		u.Timeline().Seek(random.IntN(tr.Len()))
 		for _, key := range keys {
 			start := clock()
 			u.hit(key)
 			times = append(times, clock()-start)
-			u.pause()
+			u.runner.pause()
 		}
-		u.rest().Show(View{Pane: u.view.Pane})
-		u.focus = focus
+		u.rest().Show(pane.View{Pane: u.panels.view.Pane})
+		u.panels.focus = focus
 	}
 	slices.Sort(times)
 	b.ReportMetric(0, "ns/op")

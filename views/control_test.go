@@ -11,6 +11,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ldtui/trace"
+	"ldtui/views/breakpoint"
+	"ldtui/views/timeline"
 )
 
 func TestStepsAndLandmarks(t *testing.T) {
@@ -49,8 +51,8 @@ func TestBreakpointsHoldInBothDirections(t *testing.T) {
 			u := onTour(t, spec)
 			var stops []int
 			for _, fragment := range want {
-				u.keys("c").at(u.scene().Event().Data.Kind(), fragment).sees("Breakpoint " + spec)
-				stops = append(stops, u.tl.Cursor())
+				u.keys("c").at(u.panels.scene().Event().Data.Kind(), fragment).sees("Breakpoint " + spec)
+				stops = append(stops, u.Timeline().Cursor())
 			}
 			u.keys("c").at(trace.KindExit, "")
 			for i := range stops {
@@ -63,7 +65,7 @@ func TestBreakpointsHoldInBothDirections(t *testing.T) {
 
 func TestBadBreakpoints(t *testing.T) {
 	for spec, want := range map[string]string{"": "use load:", "lod:x": `"lod" is no kind`, "load:[": "not a glob", "fail:x": "takes no name"} {
-		if _, err := ParseBreakpoint(spec); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := breakpoint.Parse(spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", spec, err, want)
 		}
 	}
@@ -78,7 +80,7 @@ func TestBreakpointsFromTheScreen(t *testing.T) {
 
 func TestRecordedInstructions(t *testing.T) {
 	u := onTour(t).keys("m 2 / greet enter t").sees("◆", "ff 25", "jmp", "through the slot")
-	first := u.tl.Cursor()
+	first := u.Timeline().Cursor()
 	u.keys("i").sees("◆", "push").keys("i i i i i").sees("just now").sees("◆", "libgreet.so!greet", "arrived")
 	u.keys("t i").sees("◆", "arrived").misses("; to the resolver")
 	u.keys("i").sees("No further instruction").keys("I T").sees(fmt.Sprintf("event %d/", first))
@@ -88,7 +90,7 @@ func TestRecordedInstructions(t *testing.T) {
 
 func TestTheLogFoldsBatches(t *testing.T) {
 	u := onTour(t).keys("n n n n").at(trace.KindRelocate, "libc").sees("relocate", "+", "bindings").misses("bind  ")
-	batch := u.tl.Cursor()
+	batch := u.Timeline().Cursor()
 	u.keys("j").at(trace.KindMprotect, "RELRO").keys("k enter").sees("▾", "bindings").sees("bind  ")
 	u.keys("enter").misses("bind  ").keys("s s").sees(fmt.Sprintf("▸   %d", batch+2), "bind")
 }
@@ -127,8 +129,9 @@ func TestTheMouse(t *testing.T) {
 	u.clicks("○", "farewell").sees("A slot of app").sees("set up by", "relocate").keys("esc")
 	u.clicks("├ libgreet.so").sees("libgreet.so", "4/6 bound")
 	x, y, _ := u.locate("app!main")
-	before := u.tl.Cursor()
-	if u.send(tea.MouseWheelMsg{X: x, Y: y, Button: tea.MouseWheelUp}); u.tl.Cursor() >= before {
+	before := u.Timeline().Cursor()
+	u.send(tea.MouseWheelMsg{X: x, Y: y, Button: tea.MouseWheelUp})
+	if u.Timeline().Cursor() >= before {
 		t.Error("the wheel did not move back through the log")
 	}
 }
@@ -142,10 +145,10 @@ func TestCopyGivesTheWholeRow(t *testing.T) {
 
 func TestHelpListsEveryKeyOnce(t *testing.T) {
 	u, seen := onTour(t).resize(120, 100).keys("?"), map[string]bool{}
-	for _, group := range keyMap() {
-		for _, b := range group.bindings {
-			u.sees(b.help)
-			for _, key := range b.keys {
+	for _, group := range u.Debugger.keys() {
+		for _, b := range group.keys {
+			u.sees(b.Detail)
+			for _, key := range b.Keys() {
 				if seen[key] {
 					t.Errorf("%s is bound twice", key)
 				}
@@ -153,7 +156,8 @@ func TestHelpListsEveryKeyOnce(t *testing.T) {
 			}
 		}
 	}
-	if u.keys("q"); len(u.asked) != 1 || u.asked[0] != tea.Quit() {
+	u.keys("q")
+	if len(u.asked) != 1 || u.asked[0] != tea.Quit() {
 		t.Errorf("q asked for %v", u.asked)
 	}
 }
@@ -180,4 +184,27 @@ func TestTheColoursFollowTheBackground(t *testing.T) {
 	if len(looks) != 3 {
 		t.Errorf("unknown, light and dark give %d looks", len(looks))
 	}
+}
+
+func TestThePromptEditsRecallsAndCompletes(t *testing.T) {
+	u := onTour(t).keys("b ind:puts ctrl+a b enter").sees("now stop at bind:puts")
+	u.keys("b lo tab libfr tab enter").sees("now stop at load:libfrench.so")
+	u.keys("b bind:dl").sees("bind:dlclose", "bind:dlerror").keys("ctrl+n tab enter").sees("now stop at bind:dlerror")
+	u.keys("b up up up down enter").sees("Removed the breakpoint load:libfrench.so")
+}
+
+func TestABreakpointKnowsEveryNameOfAnObject(t *testing.T) {
+	var run trace.Trace
+	for _, data := range []trace.Data{
+		&trace.Exec{Path: "/app"},
+		&trace.Load{Object: 1, Role: trace.RoleLibrary, Path: "/lib/libopenblas.so.0", Name: "libopenblas.so.0"},
+		&trace.Reuse{Object: 1, Name: "libopenblas.so.0"},
+		&trace.Reuse{Object: 1, Name: "libblas.so.3"},
+		&trace.Fini{Object: 1},
+		&trace.Exit{},
+	} {
+		run.Append(trace.Event{PID: 1, TID: 1, Data: data})
+	}
+	u := newUser(t, timeline.Replay(&run), 80, 24, "load:libopenblas", "load:libblas.so.3", "fini:libblas")
+	u.keys("c").sees("event 1/").keys("c").sees("event 3/").keys("c").sees("event 4/")
 }

@@ -1,14 +1,14 @@
 package views
 
 import (
-	"slices"
-	"sync"
-	"time"
+	"unicode"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/vt"
 
 	"ldtui/trace"
-	"ldtui/views/console"
+	"ldtui/views/breakpoint"
+	"ldtui/views/pane"
 	"ldtui/views/text"
 	"ldtui/views/timeline"
 	"ldtui/views/ui"
@@ -17,180 +17,172 @@ import (
 // Options are a debugger's settings.
 type Options struct {
 	Title       string // names the run in the top line
-	Breakpoints []Breakpoint
+	Breakpoints breakpoint.Set
 }
 
-// View is what the user has chosen to look at. A zero field follows the current event.
-type View struct {
-	Pane   Pane
-	Object trace.ObjectID
-	Symbol string // the slot to select in the GOT pane, as the file spells it
-	Zoom   bool   // only the focused panel shows
-}
-
-// Debugger is the screen for one timeline.
+// Debugger is the screen for one timeline. It hands each message to the part whose job it is.
 type Debugger struct {
-	tl      *timeline.Timeline
-	options Options
-	opened  int // the newest event when the timeline was opened
-	view    View
-	focus   panel
-	mangled bool
-	typing  bool // the program has the keyboard
-	order   timeOrder
+	title  string
+	opened int // the newest event when the timeline was opened
 
-	width, height int
-	alone         bool // the main panel is all that is drawn
-	lists         map[listKey]*ui.List
-	sheets        []*sheet // the last is on top
-	prompt        *prompt
-	notice        ui.Line
-	history       []place
+	tasks     *tasks
+	dialog    *dialog
+	runner    *runner
+	panels    *panels
+	navigator *navigator
+	selection *selection
+	saver     *saver
+}
 
-	// These are worked out from the trace, and kept because they cost time.
-	log      eventLog
-	symbols  definitionIndex
-	findings findingsCache
-	painter  console.Painter
-	contents contentCache
-
-	move    *move
-	queued  []func()
-	polling bool
-	sifting bool
-	saving  sync.WaitGroup
-	cmds    []tea.Cmd
+// host is what the panes see of a debugger.
+type host struct {
+	*tasks
+	*dialog
+	*navigator
+	*selection
 }
 
 // New gives a debugger, which owns the timeline from then on.
 func New(tl *timeline.Timeline, options Options) *Debugger {
-	options.Breakpoints = slices.Clone(options.Breakpoints)
-	d := &Debugger{options: options, focus: logPanel}
+	d := &Debugger{title: options.Title, tasks: new(tasks), dialog: new(dialog)}
+	d.runner = &runner{tasks: d.tasks, dialog: d.dialog, breakpoints: options.Breakpoints}
+	d.panels = &panels{runner: d.runner, focus: logRegion}
+	d.navigator = &navigator{runner: d.runner, panels: d.panels}
+	d.selection = &selection{tasks: d.tasks, dialog: d.dialog, panels: d.panels}
+	d.saver = &saver{tasks: d.tasks, dialog: d.dialog}
+	d.panels.host = host{d.tasks, d.dialog, d.navigator, d.selection}
 	d.open(tl)
 	return d
 }
 
 // open starts afresh on a timeline. Settings and breakpoints stay.
 func (d *Debugger) open(tl *timeline.Timeline) {
-	d.tl, d.lists, d.history, d.view.Object = tl, map[listKey]*ui.List{}, nil, 0
-	d.log, d.symbols, d.findings = eventLog{}, definitionIndex{}, findingsCache{}
-	d.opened = tl.Head()
+	d.runner.tl, d.opened, d.navigator.history = tl, tl.Head(), nil
+	d.panels.reset()
 	t := tl.Trace()
-	if t.Incomplete != nil {
-		d.say(ui.Warn, "This trace is "+t.Incomplete.Error()+".")
-	} else if t.Header.Attached && tl.Alive() {
-		d.say(ui.Warn, "The process is stopped until you press c or q.")
-	} else if loaders := t.OfKind(trace.KindLoader); loaders.Len() == 1 && loaders.Seq(0) != tl.Cursor() && isStatic(t.At(loaders.Seq(0))) {
-		d.say(ui.Warn, text.Printer{Trace: t}.Sentence(loaders.At(0)))
+	switch loaders := t.OfKind(trace.KindLoader); {
+	case t.Incomplete != nil:
+		d.dialog.warn("This trace is " + t.Incomplete.Error() + ".")
+	case t.Header.Attached && tl.Alive():
+		d.dialog.warn("The process is stopped until you press c or q.")
+	case loaders.Len() == 1 && loaders.Seq(0) != tl.Cursor() && pane.IsStatic(t.At(loaders.Seq(0))):
+		d.dialog.warn(text.Printer{Trace: t}.Sentence(loaders.At(0)))
 	}
+}
+
+func (d *Debugger) restart() {
+	d.runner.whenStopped(true, func() {
+		fresh, err := d.runner.tl.Restart()
+		d.dialog.clear()
+		if fresh != nil {
+			d.open(fresh)
+		}
+		if err != nil {
+			d.dialog.fail(err)
+		}
+	})
 }
 
 // Timeline gives the current timeline. A restart replaces it. After moving it,
 // call [Debugger.Work].
-func (d *Debugger) Timeline() *timeline.Timeline { return d.tl }
+func (d *Debugger) Timeline() *timeline.Timeline { return d.runner.tl }
 
 // Show chooses what to look at, and clears away whatever the user left open.
-func (d *Debugger) Show(v View) {
-	d.view, d.focus = v, mainPanel
-	d.sheets, d.prompt, d.notice, d.history, d.typing = nil, nil, nil, nil, false
-	clear(d.lists)
+func (d *Debugger) Show(v pane.View) {
+	d.panels.show(v)
+	*d.dialog, d.navigator.history, d.runner.typing = dialog{}, nil, false
 }
+
+// Narrow points at part of the pane that [Debugger.Show] chose. It keeps the rows
+// that hold all the words of only, and selects the first that holds those of row.
+// Either may be empty. It reports whether there are such rows.
+func (d *Debugger) Narrow(only, row string) bool { return d.selection.narrow(only, row) }
+
+// SetMangled chooses whether names are shown as the files spell them.
+func (d *Debugger) SetMangled(mangled bool) { d.panels.mangled = mangled }
+
+// Reclaim stops whatever the user set going, so that a host can move the timeline.
+func (d *Debugger) Reclaim() { d.runner.reclaim() }
 
 // Capturing reports whether the debugger needs every key: a prompt or a sheet is
 // open, or the program has the keyboard.
-func (d *Debugger) Capturing() bool { return d.prompt != nil || d.typing || len(d.sheets) > 0 }
+func (d *Debugger) Capturing() bool {
+	return d.dialog.Asking() || d.runner.typing || d.panels.sheet() != nil
+}
 
 // Close waits for a save to finish, and ends the process.
 func (d *Debugger) Close() error {
-	err := d.tl.Close()
-	d.saving.Wait()
-	return err
-}
-
-// reply is the result of a debugger's background work. With several on one
-// screen, each takes only its own.
-type reply struct {
-	to    *Debugger
-	apply func()
-}
-
-// background runs work off the screen's goroutine, and then what it returns on it.
-func (d *Debugger) background(work func() (apply func())) {
-	d.cmds = append(d.cmds, func() tea.Msg { return reply{d, work()} })
+	defer d.saver.writing.Wait()
+	return d.runner.tl.Close()
 }
 
 // Update implements [Screen].
 func (d *Debugger) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		d.width, d.height = msg.Width, msg.Height
+		d.panels.width, d.panels.height = msg.Width, msg.Height
 	case tea.KeyPressMsg:
 		d.press(msg)
 	case tea.PasteMsg:
-		d.paste(msg.Content)
-	case tea.MouseClickMsg:
-		d.click(msg.Mouse())
-	case tea.MouseWheelMsg:
-		d.wheel(msg.Mouse())
-	case reply:
-		if msg.to == d {
-			msg.apply()
+		if d.runner.typing {
+			d.runner.tl.Console().Paste(msg.Content)
+		} else if d.dialog.Asking() {
+			d.dialog.paste(msg.Content)
 		}
+	case tea.MouseMsg:
+		if !d.dialog.Asking() {
+			mouse{d.dialog, d.runner, d.panels, d.selection}.update(msg)
+		}
+	case reply:
+		d.tasks.receive(msg)
 	}
+	d.panels.edition++
 	return d.Work()
+}
+
+func (d *Debugger) press(msg tea.KeyPressMsg) {
+	d.dialog.clear()
+	switch key := msg.String(); {
+	case d.runner.typing && key == pane.ReleaseKey:
+		d.runner.typing = false
+	case d.runner.typing:
+		d.runner.tl.Console().Press(vt.KeyPressEvent(msg))
+	case msg.Mod == tea.ModAlt && unicode.IsPrint(msg.Code):
+		// Escape and a key in quick succession arrive as one.
+		d.press(tea.KeyPressMsg{Code: tea.KeyEscape})
+		d.press(tea.KeyPressMsg{Code: msg.Code, Text: string(msg.Code)})
+	case d.dialog.Asking() && key != "ctrl+z":
+		d.dialog.press(msg)
+	default:
+		d.keys().press(key, d.panels.closeSheets)
+	}
 }
 
 // Work gives the command that carries on a move, a filter or an analysis. Its
 // messages must come back to [Debugger.Update].
 func (d *Debugger) Work() tea.Cmd {
-	d.settle()
-	d.watch()
-	d.diagnose()
-	d.fitConsole()
-	d.sift()
-	cmd := tea.Batch(d.cmds...)
-	d.cmds = nil
-	return cmd
+	d.runner.work()
+	s := d.panels.panel(mainRegion).scene // making its content may start work too
+	// A resize is a signal that the program would not otherwise get, so it waits until it can be seen.
+	if c := s.Timeline.Console(); c != nil && (s.Timeline.Head() == d.opened || s.Pane == pane.Output) {
+		c.Resize(pane.TerminalSize(s))
+	}
+	d.selection.sift()
+	return d.tasks.take()
 }
 
-// frameTime spaces out the redrawing of a program that keeps running.
-const frameTime = 30 * time.Millisecond
-
-func (d *Debugger) watch() {
-	if d.polling || !d.tl.Moving() {
-		return
-	}
-	d.polling = true
-	var rest time.Duration
-	if d.tl.Running() && d.move != nil {
-		rest = min(time.Since(d.move.began)/4, frameTime)
-	}
-	news := d.tl.News()
-	d.background(func() func() {
-		time.Sleep(rest)
-		<-news
-		return func() {
-			d.polling = false
-			d.tl.Poll()
-		}
-	})
+// Draw implements [Screen].
+func (d *Debugger) Draw(width, height int) string {
+	d.panels.width, d.panels.height, d.panels.alone = max(width, 0), max(height, 0), false
+	s := d.panels.scene()
+	lines := append([]string{header(s, d.title, width)}, ui.Lines(frames{d.panels}.draw())...)
+	footer := d.dialog.footer(s, d.keys().suggest(s, d.panels), width, height-len(lines))
+	return ui.Block(append(lines, footer...), width, height)
 }
 
-// sift gives one unfinished filter a slice of time, the focused one first.
-func (d *Debugger) sift() {
-	for _, p := range []panel{d.active(), mainPanel, logPanel, objectsPanel} {
-		if list := d.list(p); list.Query() == "" || !list.Sift(d.content(p).Rows) {
-			continue
-		}
-		if !d.sifting {
-			d.sifting = true
-			d.background(func() func() { return func() { d.sifting = false } })
-		}
-		return
-	}
+// DrawPane gives the main panel alone, under a title in place of its tabs, for a
+// host that shows several debuggers side by side.
+func (d *Debugger) DrawPane(title string, width, height int) string {
+	d.panels.width, d.panels.height, d.panels.alone = max(width, 0), max(height, 0), true
+	return frames{d.panels}.frame(mainRegion, ui.Box{Title: title})
 }
-
-// say shows a message until the next key.
-func (d *Debugger) say(style ui.Style, message string) { d.notice = style.Of(text.Safe(message)) }
-
-func (d *Debugger) fail(err error) { d.say(ui.Bad, err.Error()+".") }

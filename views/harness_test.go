@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"ldtui/trace"
+	"ldtui/views/breakpoint"
 	"ldtui/views/timeline"
 )
 
@@ -35,7 +36,7 @@ type user struct {
 
 func newUser(t failer, tl *timeline.Timeline, width, height int, breaks ...string) *user {
 	t.Helper()
-	breakpoints, err := ParseBreakpoints(breaks)
+	breakpoints, err := breakpoint.ParseSet(breaks)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -199,8 +200,8 @@ func (u *user) clicks(fragments ...string) *user {
 // at checks the current event's kind and summary.
 func (u *user) at(kind trace.Kind, fragment string) *user {
 	u.t.Helper()
-	s := u.scene()
-	if e := s.Event(); e.Data.Kind() != kind || !strings.Contains(s.names.Summary(e), fragment) {
+	s := u.panels.scene()
+	if e := s.Event(); e.Data.Kind() != kind || !strings.Contains(s.Names.Summary(e), fragment) {
 		u.t.Fatalf("want a %s event with %q:\n%s", kind, fragment, u.screen())
 	}
 	return u

@@ -1,31 +1,27 @@
 package views
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
+	"ldtui/views/pane"
 	"ldtui/views/ui"
 )
 
 const helpTitle = "Help"
 
-func (d *Debugger) toggleHelp() {
-	if len(d.sheets) > 0 && d.topSheet().title == helpTitle {
-		d.closeSheet()
+func toggleHelp(ps *panels, groups keyGroups) {
+	if ps.topSheet().Title == helpTitle {
+		ps.closeSheet()
 		return
 	}
-	arrows := strings.NewReplacer("pgup", "pgup", "pgdown", "pgdown", "up", "↑", "down", "↓", "left", "←", "right", "→")
-	entries := keySummary(d.sheetWidth())
-	for _, group := range keyMap() {
-		entries = append(entries, heading(group.title))
-		for _, b := range group.bindings {
-			keys := cmp.Or(b.shown, arrows.Replace(strings.Join(b.keys, " ")))
-			entries = append(entries, entry{label: (ui.Accent | ui.Bold).Of(keys), value: ui.Plain.Of(b.help)})
-		}
-		entries = append(entries, entry{})
+	const margins = 4
+	var entries []pane.Entry
+	for _, line := range groups.all().Summary(ps.sceneIn(sheetRegion).Width - margins) {
+		entries = append(entries, pane.Entry{Value: line})
 	}
-	entries = append(entries, heading("Words and marks"))
+	for _, group := range groups {
+		entries = append(entries, pane.Entry{}, pane.Entry{Value: ui.Bold.Of(group.title)})
+		entries = append(entries, pane.KeyEntries(group.keys)...)
+	}
+	entries = append(entries, pane.Entry{}, pane.Entry{Value: ui.Bold.Of("Words and marks")})
 	for _, word := range [][2]string{
 		{"loader", "the program that runs before yours, to find its libraries, map them and connect them"},
 		{"object", "a program or library in memory"},
@@ -37,25 +33,7 @@ func (d *Debugger) toggleHelp() {
 		{"RELRO", "slots and other addresses that are made read-only once they are filled"},
 		{"◆ ● ○ ✗", "just changed, bound or found, not yet, failed"},
 	} {
-		entries = append(entries, entry{label: ui.Bold.Of(word[0]), value: ui.Plain.Of(word[1])})
+		entries = append(entries, pane.Entry{Label: ui.Bold.Of(word[0]), Value: word[1]})
 	}
-	d.openSheet(&sheet{title: helpTitle, entries: entries})
-}
-
-// keySummary sets every labelled key in columns, so that all fit on the first page.
-func keySummary(width int) []entry {
-	const columnWidth, margins = 18, 4
-	var cells []ui.Line
-	for _, group := range keyMap() {
-		for _, b := range group.bindings {
-			if b.label != "" {
-				cells = append(cells, ui.Hints(columnWidth, hintsFor(b.keys[0])...).Fit(columnWidth))
-			}
-		}
-	}
-	var entries []entry
-	for row := range slices.Chunk(cells, max((width-margins)/columnWidth, 1)) {
-		entries = append(entries, entry{value: ui.Concat(row...)})
-	}
-	return append(entries, entry{})
+	ps.openSheet(&pane.Sheet{Title: helpTitle, Entries: entries})
 }

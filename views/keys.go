@@ -1,191 +1,180 @@
 package views
 
 import (
-	"cmp"
 	"slices"
-	"unicode"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/vt"
 
+	"ldtui/trace"
+	"ldtui/views/pane"
 	"ldtui/views/ui"
 )
 
-// binding is one key's meaning. The help and the hints are made from these.
-type binding struct {
-	keys  []string
-	shown string // in place of the keys, where they are many
-	label string // for the hints and the summary; the usual keys of a list need none
-	help  string
-	do    func(d *Debugger, key string)
-}
-
-type bindingGroup struct {
+// keyGroup is one section of the help.
+type keyGroup struct {
 	title    string
 	inSheets bool // its keys act on an open sheet; the others close it first
-	bindings []binding
+	keys     ui.KeyMap
 }
 
-// releaseKey is the one key that a program with the keyboard never gets.
-const releaseKey = "ctrl+]"
+type keyGroups []keyGroup
 
-func bind(label, help string, do func(*Debugger), keys ...string) binding {
-	return binding{keys: keys, label: label, help: help, do: func(d *Debugger, _ string) { do(d) }}
+// keys ties each key to the part that does its job.
+func (d *Debugger) keys() keyGroups {
+	run, nav, rows := d.runner, d.navigator, d.selection
+	breaks, calls := breakpointEditor{d.tasks, d.dialog, run, d.panels}, callFinder{d.dialog, run, d.panels}
+	// both binds a move to a letter, and its reverse to the capital.
+	both := func(letter, label, detail string, do func(direction)) ui.Binding {
+		return ui.BindEach(letter+" "+strings.ToUpper(letter), label, detail, func(key string) {
+			by := direction(key != letter)
+			run.whenStopped(by == backwards, func() { do(by) })
+		})
+	}
+	handOver := func() {
+		nav.Show(pane.Output)
+		run.handOver()
+	}
+	return keyGroups{
+		{"Move through the run (a capital letter goes backwards)", false, ui.KeyMap{
+			both("s", "step", "step one event", run.stepEvent),
+			both("n", "next", "next landmark: a load, relocation, initializer, dl* call or first call", run.nextLandmark),
+			both("c", "continue", "continue to a breakpoint, or to the end", run.resume),
+			both("m", "main", "run to main", run.runToMain),
+			both("t", "to call", "run to the next call through the selected GOT slot", calls.runToCall),
+			both("i", "instruction", "step one instruction, over the resolver", run.stepInstruction),
+			ui.Bind("e", "enter resolver", "step one instruction, into the resolver", run.stepInto),
+			ui.Bind("space", "pause", "pause the running program", run.pause),
+			ui.Bind(":", "go to event", "go to an event by its number", func() { d.dialog.Ask(nav.eventQuestion()) }),
+			ui.Bind("r", "restart", "restart", d.restart),
+			ui.Bind("b", "break", "add a breakpoint, or remove it again; tab completes", breaks.ask),
+			ui.Bind("B", "breakpoints", "list the breakpoints", breaks.list),
+			ui.Bind("p", "processes", "choose among the processes", nav.listProcesses),
+			ui.Bind("a", "type", "hand the keyboard to the program; "+pane.ReleaseKey+" takes it back", handOver),
+			ui.Bind("w", "save", "save the run so far as a trace", func() { d.saver.ask(run.tl) }),
+		}},
+		{"Look around", false, append(ui.KeyMap{
+			pane.Picker(nav.Show),
+			ui.Bind("]", "next pane", "next pane", func() { nav.turnPane(1) }),
+			ui.Bind("[", "previous pane", "previous pane", func() { nav.turnPane(-1) }),
+			ui.Bind("f", "follow", "let the pane and the object follow the current event again", nav.follow),
+			ui.Bind("tab right l", "focus", "focus the next panel", func() { nav.turnFocus(1) }),
+			ui.Bind("shift+tab left h", "", "focus the previous panel", func() { nav.turnFocus(-1) }),
+			ui.Bind("z", "zoom", "zoom the focused panel", nav.zoom),
+			ui.Bind("d", "demangle", "demangle C++ and Rust names, or stop", d.toggleMangling),
+		}, paneKeys(d.panels)...)},
+		{"In any list (the mouse clicks and scrolls too)", true, append(
+			ui.ListKeys(func() int { return rows.active().list.Page() }, rows.scroll),
+			ui.Bind("/", "filter", "filter as you type", rows.askForFilter),
+			ui.Bind("enter", "detail", "show detail, unfold, or follow a reference", func() {
+				if rows.active() == d.panels.tabs[pane.Output] {
+					handOver()
+				} else {
+					rows.open()
+				}
+			}),
+			ui.Bind("esc", "back", "go back: close, unfilter, return, unzoom, follow", nav.back),
+			ui.Bind("y", "copy", "copy the selected row", rows.copy),
+		)},
+		{"ldtui", true, ui.KeyMap{
+			ui.Bind("?", "help", "this help", func() { toggleHelp(d.panels, d.keys()) }),
+			ui.Bind("ctrl+z", "suspend", "suspend", func() { d.tasks.add(tea.Suspend) }),
+			ui.Bind("ctrl+c", "", "pause a running program, or else quit", run.interrupt),
+			ui.Bind("q", "quit", "quit at once", func() { d.tasks.add(tea.Quit) }),
+		}},
+	}
 }
 
-// both binds a move to a letter, and its reverse to the capital.
-func both(letter, capital, label, help string, do func(d *Debugger, by direction)) binding {
-	return binding{keys: []string{letter, capital}, label: label, help: help, do: func(d *Debugger, key string) {
-		by := forwards
-		if key == capital {
-			by = backwards
+// paneKeys gives the panes' own keys. Those of the pane on show win, and the others bring theirs up.
+func paneKeys(ps *panels) ui.KeyMap {
+	s := ps.sceneIn(mainRegion)
+	var own, others ui.KeyMap
+	for _, id := range pane.IDs() {
+		keyed, ok := ps.tabs[id].pane.(pane.Keyed)
+		if !ok {
+			continue
 		}
-		d.whenStopped(by == backwards, func() { do(d, by) })
-	}}
-}
-
-func keyMap() []bindingGroup {
-	rows := func(by int) func(*Debugger) { return func(d *Debugger) { d.moveSelection(d.active(), by) } }
-	pages := func(halves int) func(*Debugger) {
-		return func(d *Debugger) { d.moveSelection(d.active(), halves*max(d.list(d.active()).Page(), 2)/2) }
-	}
-	const far = 1 << 30
-	return []bindingGroup{
-		{"Move through the run (a capital letter goes backwards)", false, []binding{
-			both("s", "S", "step", "step one event", (*Debugger).stepEvent),
-			both("n", "N", "next", "next landmark: a load, relocation, initializer, dl* call or first call", (*Debugger).nextLandmark),
-			both("c", "C", "continue", "continue to a breakpoint, or to the end", (*Debugger).resume),
-			both("m", "M", "main", "run to main", (*Debugger).runToMain),
-			both("t", "T", "to call", "run to the next call through the selected GOT slot", (*Debugger).runToCall),
-			both("i", "I", "instruction", "step one instruction, over the resolver", (*Debugger).stepInstruction),
-			bind("enter resolver", "step one instruction, into the resolver", (*Debugger).stepInto, "e"),
-			bind("pause", "pause the running program", (*Debugger).pause, "space"),
-			bind("go to event", "go to an event by its number", (*Debugger).askForEvent, ":"),
-			bind("restart", "restart", (*Debugger).restart, "r"),
-			bind("break", "add a breakpoint, or remove it again", (*Debugger).askForBreakpoint, "b"),
-			bind("breakpoints", "list the breakpoints", (*Debugger).listBreakpoints, "B"),
-			bind("processes", "choose among the processes", (*Debugger).listProcesses, "p"),
-			bind("type", "hand the keyboard to the program; "+releaseKey+" takes it back", (*Debugger).handOver, "a"),
-			bind("save", "save the run so far as a trace", (*Debugger).askToSave, "w"),
-		}},
-		{"Look around", false, []binding{
-			{
-				keys: []string{"1", "2", "3", "4", "5", "6", "7", "8"}, shown: "1-8", label: "panes",
-				help: "Maps, GOT, Symbols, Search, Calls, Time, Findings, Output",
-				do:   func(d *Debugger, key string) { d.showPane(Pane(key[0] - '0')) },
-			},
-			bind("next pane", "next pane", func(d *Debugger) { d.turnPane(1) }, "]"),
-			bind("previous pane", "previous pane", func(d *Debugger) { d.turnPane(-1) }, "["),
-			bind("follow", "let the pane and the object follow the current event again", (*Debugger).follow, "f"),
-			bind("focus", "focus the next panel", func(d *Debugger) { d.turnFocus(1) }, "tab", "right", "l"),
-			bind("", "focus the previous panel", func(d *Debugger) { d.turnFocus(-1) }, "shift+tab", "left", "h"),
-			bind("zoom", "zoom the focused panel", func(d *Debugger) { d.focus, d.view.Zoom = d.active(), !d.view.Zoom }, "z"),
-			bind("demangle", "demangle C++ and Rust names, or stop", (*Debugger).toggleMangling, "d"),
-			bind("sort", "sort the Time pane another way", (*Debugger).sortTimes, "o"),
-		}},
-		{"In any list (the mouse clicks and scrolls too)", true, []binding{
-			bind("", "down; in Events this moves through time", rows(1), "down", "j"),
-			bind("", "up", rows(-1), "up", "k"),
-			bind("", "a page down", pages(2), "pgdown", "ctrl+f"),
-			bind("", "a page up", pages(-2), "pgup", "ctrl+b"),
-			bind("", "half a page down", pages(1), "ctrl+d"),
-			bind("", "half a page up", pages(-1), "ctrl+u"),
-			bind("", "first row", rows(-far), "home", "g"),
-			bind("", "last row", rows(far), "end", "G"),
-			bind("filter", "filter as you type", (*Debugger).askForFilter, "/"),
-			bind("detail", "show detail, unfold, or follow a reference", (*Debugger).openSelected, "enter"),
-			bind("back", "go back: close, unfilter, return, unzoom, follow", (*Debugger).goBack, "esc"),
-			bind("copy", "copy the selected row", (*Debugger).copySelected, "y"),
-		}},
-		{"ldtui", true, []binding{
-			bind("help", "this help", (*Debugger).toggleHelp, "?"),
-			bind("suspend", "suspend", (*Debugger).suspend, "ctrl+z"),
-			bind("", "pause a running program, or else quit", (*Debugger).interrupt, "ctrl+c"),
-			bind("quit", "quit at once", (*Debugger).quit, "q"),
-		}},
-	}
-}
-
-func lookUp(key string) (b binding, inSheets, ok bool) {
-	for _, group := range keyMap() {
-		for _, b := range group.bindings {
-			if slices.Contains(b.keys, key) {
-				return b, group.inSheets, true
+		for _, b := range keyed.Keys(s) {
+			do := b.Do
+			b.Do = func(key string) {
+				ps.pick(id)
+				if id == s.Pane {
+					do(key)
+				}
+			}
+			if id == s.Pane {
+				own = append(own, b)
+			} else {
+				others = append(others, b)
 			}
 		}
 	}
-	return binding{}, false, false
-}
-
-// HasKey reports whether a key means something to a debugger.
-func HasKey(key string) bool {
-	_, _, ok := lookUp(key)
-	return ok
-}
-
-func hintsFor(keys ...string) []ui.Hint {
-	hints := make([]ui.Hint, len(keys))
-	for i, key := range keys {
-		b, _, _ := lookUp(key)
-		hints[i] = ui.Hint{Key: cmp.Or(b.shown, key), Label: b.label}
-		if key != b.keys[0] {
-			hints[i].Label = "back"
+	for _, b := range others {
+		if _, taken := own.Find(b.Keys()[0]); !taken {
+			own = append(own, b)
 		}
 	}
-	return hints
-}
-
-func (d *Debugger) press(msg tea.KeyPressMsg) {
-	d.notice = nil
-	key := msg.String()
-	switch {
-	case d.typing && key == releaseKey:
-		d.typing = false
-	case d.typing:
-		d.tl.Console().Press(vt.KeyPressEvent(msg))
-	case msg.Mod == tea.ModAlt:
-		// Escape and a key in quick succession arrive as one.
-		d.press(tea.KeyPressMsg{Code: tea.KeyEscape})
-		if msg.Mod = 0; unicode.IsPrint(msg.Code) {
-			msg.Text = string(msg.Code)
-		}
-		d.press(msg)
-	case d.prompt != nil:
-		d.edit(msg)
-	default:
-		if b, inSheets, ok := lookUp(key); ok {
-			if !inSheets {
-				d.sheets = nil
-			}
-			b.do(d, key)
-		}
-	}
-}
-
-func (d *Debugger) paste(content string) {
-	if d.typing {
-		d.tl.Console().Paste(content)
-	} else if d.prompt != nil {
-		d.prompt.insert(content)
-	}
-}
-
-func (d *Debugger) quit() { d.cmds = append(d.cmds, tea.Quit) }
-
-func (d *Debugger) suspend() { d.cmds = append(d.cmds, tea.Suspend) }
-
-func (d *Debugger) interrupt() {
-	if d.tl.Moving() {
-		d.pause()
-	} else {
-		d.quit()
-	}
+	return own
 }
 
 func (d *Debugger) toggleMangling() {
-	if d.mangled = !d.mangled; d.mangled {
-		d.say(ui.Accent, "Names are shown as the files spell them.")
+	d.panels.mangled = !d.panels.mangled
+	if d.panels.mangled {
+		d.dialog.Say(ui.Accent, "Names are shown as the files spell them.")
 	} else {
-		d.say(ui.Accent, "Names are demangled.")
+		d.dialog.Say(ui.Accent, "Names are demangled.")
 	}
+}
+
+// HasKey reports whether a key means something to the debugger.
+func (d *Debugger) HasKey(key string) bool { return d.keys().all().Pick(key) != nil }
+
+func (groups keyGroups) all() (all ui.KeyMap) {
+	for _, group := range groups {
+		all = append(all, group.keys...)
+	}
+	return all
+}
+
+func (groups keyGroups) press(key string, closeSheets func()) {
+	for _, group := range groups {
+		if b, ok := group.keys.Find(key); ok {
+			if !group.inSheets {
+				closeSheets()
+			}
+			b.Do(key)
+			return
+		}
+	}
+}
+
+// suggest gives the keys that matter most now, in that order.
+func (groups keyGroups) suggest(s pane.Scene, ps *panels) ui.KeyMap {
+	all, tl := groups.all(), s.Timeline
+	switch {
+	case s.Typing:
+		return ui.KeyMap{ui.Hint(pane.ReleaseKey, "take the keyboard back")}
+	case ps.sheet() != nil:
+		sheet := ui.KeyMap{ui.Hint("esc", "close"), ui.Hint("↑↓", "move"), ui.Hint("enter", ps.topSheet().Verb)}
+		return append(sheet, all.Pick("/", "y", "?", "q")...)
+	case tl.Running():
+		return all.Pick("space", ui.When(tl.Console() != nil, "a"), "1", "tab", "/", "?", "q")
+	}
+	moves := append(all.Pick("s", "n", "c"), ui.Hint("S", "back"))
+	if !tl.Alive() && s.Seq() == tl.Head() {
+		moves = append(moves[3:], all.Pick("r")...)
+	}
+	main := ps.panel(mainRegion)
+	switch _, stepping := s.Event().Data.(*trace.Step); {
+	case stepping && s.Pane == pane.GOT:
+		moves = append(all.Pick("i", "t"), moves...)
+	case ps.focus == mainRegion, s.Pane == pane.Output:
+		moves = append(moves, all.Pick(main.content.Hints...)...)
+		if keyed, ok := main.pane.(pane.Keyed); ok {
+			moves = append(moves, keyed.Keys(main.scene)...)
+		}
+	}
+	beforeMain := s.OfKind(trace.KindMain).Len() == 0 && s.Phase() < trace.PhaseRun
+	pinned := s.View.Pane != "" || s.View.Object != 0
+	return slices.Concat(moves, all.Pick("1", ui.When(beforeMain, "m"), "b", "/", ui.When(pinned, "f"), "tab", "enter", "z", "w", "?", "q"))
 }

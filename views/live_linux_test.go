@@ -48,7 +48,7 @@ func debug(t *testing.T, target Target, breaks ...string) *user {
 	return u
 }
 
-func (u *user) pid() int { return u.tl.State().Process().PID }
+func (u *user) pid() int { return u.Timeline().State().Process().PID }
 
 // reallyHas asks the kernel whether the process has mapped a file.
 func (u *user) reallyHas(file string) bool {
@@ -66,24 +66,27 @@ func TestTheProcessIsWhereTheScreenSays(t *testing.T) {
 		if u.reallyHas(library) {
 			t.Fatalf("%s is mapped too early", library)
 		}
-		if u.keys("n").at(trace.KindLoad, library); !u.reallyHas(library) {
+		u.keys("n").at(trace.KindLoad, library)
+		if !u.reallyHas(library) {
 			t.Fatalf("%s is not mapped", library)
 		}
 	}
-	head := u.tl.Head()
+	head := u.Timeline().Head()
 	u.keys("N S S").sees("◇ history").sees(fmt.Sprint("the process waits at event ", head))
-	if u.keys("n n"); u.tl.Head() != head {
+	u.keys("n n")
+	if u.Timeline().Head() != head {
 		t.Error("stepping through history ran the process")
 	}
 }
 
 func TestABatchIsSteppedWhileTheProcessWaits(t *testing.T) {
 	u := debug(t, target(fixture(t, "tour")))
-	for u.tl.State().Event().Data.Kind() != trace.KindRelocate {
+	for u.Timeline().State().Event().Data.Kind() != trace.KindRelocate {
 		u.keys("n")
 	}
-	head := u.tl.Head()
-	if u.keys("s s").at(trace.KindBind, "").sees("the process waits"); u.tl.Head() != head {
+	head := u.Timeline().Head()
+	u.keys("s s").at(trace.KindBind, "").sees("the process waits")
+	if u.Timeline().Head() != head {
 		t.Error("the process ran")
 	}
 }
@@ -92,8 +95,9 @@ func TestFastTypingDoesTheSameAsSlow(t *testing.T) {
 	options := fixture(t, "tour")
 	slow, fast := debug(t, target(options)), debug(t, target(options))
 	slow.keys("s s s n n s m n")
-	if fast.hit("s s s n n s m n").rest(); fast.tl.Cursor() != slow.tl.Cursor() {
-		t.Errorf("ended at event %d, not %d", fast.tl.Cursor(), slow.tl.Cursor())
+	fast.hit("s s s n n s m n").rest()
+	if fast.Timeline().Cursor() != slow.Timeline().Cursor() {
+		t.Errorf("ended at event %d, not %d", fast.Timeline().Cursor(), slow.Timeline().Cursor())
 	}
 }
 
@@ -101,7 +105,7 @@ func TestFastTypingDoesTheSameAsSlow(t *testing.T) {
 func (u *user) stepThroughCall() (roles []trace.StepRole) {
 	u.t.Helper()
 	for u.keys("t"); !slices.Contains(roles, trace.StepTarget); u.keys("i") {
-		roles = append(roles, u.at(trace.KindStep, "").tl.State().Event().Data.(*trace.Step).Role)
+		roles = append(roles, u.at(trace.KindStep, "").Timeline().State().Event().Data.(*trace.Step).Role)
 		if roles[len(roles)-1] == trace.StepTarget {
 			break
 		}
@@ -172,7 +176,8 @@ func TestLiveBreakpointsAndRestart(t *testing.T) {
 
 	u.keys("r m")
 	first := u.pid()
-	if u.keys("r").sees("● stopped"); u.pid() == first || u.reallyHas("libc.so") {
+	u.keys("r").sees("● stopped")
+	if u.pid() == first || u.reallyHas("libc.so") {
 		t.Error("restart did not start afresh")
 	}
 	if err := syscall.Kill(first, 0); !errors.Is(err, syscall.ESRCH) {
@@ -204,7 +209,7 @@ func TestTypingToTheProgram(t *testing.T) {
 	}
 
 	// A breakpoint takes effect while the program runs, and returns the keyboard.
-	u.hit("ctrl+] b dlopen enter").until("it to run on", func() bool { return len(u.queued) == 0 && u.tl.Running() })
+	u.hit("ctrl+] b dlopen enter").until("it to run on", func() bool { return len(u.runner.queued) == 0 && u.Timeline().Running() })
 	u.hit("a libz enter").rest().at(trace.KindEnter, "libz").keys("S").sees("◇ history")
 	u.hit("a").awaits("✗ 2").hit("ctrl+c").rest().sees("killed by SIGINT")
 }
@@ -224,8 +229,8 @@ func TestSavedOutputIsOptIn(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := saved.Len() - saved.OfKind(trace.KindOutput).Len(); got != u.tl.Trace().Len() {
-			t.Errorf("saved %d of %d events", got, u.tl.Trace().Len())
+		if got := saved.Len() - saved.OfKind(trace.KindOutput).Len(); got != u.Timeline().Trace().Len() {
+			t.Errorf("saved %d of %d events", got, u.Timeline().Trace().Len())
 		}
 		if replay := newUser(t, timeline.Replay(saved), 140, 40).keys("c 8"); keep {
 			replay.sees("hello, again")
@@ -242,8 +247,8 @@ func TestChoosingAProcess(t *testing.T) {
 	u.keys("j j enter").sees("app", "only").sees("libgreet.so")
 	pid := u.pid()
 	u.resize(80, 24).sees(fmt.Sprint("Events of pid ", pid)).resize(140, 40)
-	for u.keys("C"); u.tl.State().Process().Exit == nil; u.keys("n") {
-		if e := u.tl.State().Event(); e.PID != pid {
+	for u.keys("C"); u.Timeline().State().Process().Exit == nil; u.keys("n") {
+		if e := u.Timeline().State().Event(); e.PID != pid {
 			t.Fatalf("stopped in process %d", e.PID)
 		}
 	}
@@ -253,7 +258,7 @@ func TestChoosingAProcess(t *testing.T) {
 func TestAStaticProgramHasNoLoader(t *testing.T) {
 	u := debug(t, target(fixture(t, "prompt", elftest.Flags("-static")))).sees("no loader to watch")
 	u.keys("2").sees("static", "no loader to watch")
-	newUser(t, timeline.Replay(u.tl.Trace()), 80, 24).sees("no loader to watch")
+	newUser(t, timeline.Replay(u.Timeline().Trace()), 80, 24).sees("no loader to watch")
 }
 
 func TestAttachHasNoTerminalAndNoRestart(t *testing.T) {
@@ -284,7 +289,7 @@ func TestOddNamesKeepTheLayout(t *testing.T) {
 			for key := range strings.FieldsSeq("f 1 2 3 enter esc 4 enter esc 5 enter esc 6 7 8 b esc") {
 				u.keys(key).checkShape()
 			}
-			if u.tl.Cursor() == u.tl.Head() {
+			if u.Timeline().Cursor() == u.Timeline().Head() {
 				break
 			}
 		}

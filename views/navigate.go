@@ -1,199 +1,127 @@
 package views
 
 import (
-	tea "charm.land/bubbletea/v2"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	"ldtui/trace"
+	"ldtui/views/pane"
 	"ldtui/views/ui"
 )
+
+// navigator changes what is looked at, and knows the way back.
+type navigator struct {
+	runner  *runner
+	panels  *panels
+	history []place
+}
 
 // place is where escape returns to after a jump.
 type place struct {
 	seq   int
-	view  View
-	focus panel
+	view  pane.View
+	focus region
 }
 
-func (d *Debugger) remember() {
-	d.history = append(d.history, place{d.tl.Cursor(), d.view, d.focus})
-	d.sheets = nil
+func (n *navigator) remember() {
+	n.history = append(n.history, place{n.runner.tl.Cursor(), n.panels.view, n.panels.focus})
+	n.panels.closeSheets()
 }
 
-// jump goes to an event in a way that escape undoes.
-func (d *Debugger) jump(seq int) {
-	d.remember()
-	if d.tl.Trace().Events()[seq].PID != d.tl.Chosen() {
-		d.tl.Choose(0)
+func (n *navigator) Open(s *pane.Sheet) { n.panels.openSheet(s) }
+func (n *navigator) Show(id pane.ID)    { n.panels.pick(id) }
+
+func (n *navigator) Pin(id trace.ObjectID) {
+	n.panels.view.Object, n.panels.view.Symbol = id, ""
+	n.panels.panel(mainRegion).list.Release()
+}
+
+func (n *navigator) Seek(seq int) { n.runner.whenStopped(true, func() { n.runner.tl.Seek(seq) }) }
+
+func (n *navigator) Jump(seq int) {
+	n.remember()
+	if tl := n.runner.tl; tl.Trace().Events()[seq].PID != tl.Chosen() {
+		tl.Choose(0)
 	}
-	d.seek(seq)
+	n.Seek(seq)
 }
 
-// visit shows a pane on an object in a way that escape undoes.
-func (d *Debugger) visit(pane Pane, id trace.ObjectID) {
-	d.remember()
-	d.view.Object = id
-	d.showPane(pane)
-	d.list(mainPanel).Release()
+func (n *navigator) Visit(id pane.ID, object trace.ObjectID) {
+	n.remember()
+	n.Show(id)
+	n.Pin(object)
 }
 
-func (d *Debugger) goBack() {
-	switch list := d.list(d.active()); {
-	case list.Query() != "":
-		list.Filter("")
-	case len(d.sheets) > 0:
-		d.closeSheet()
-	case len(d.history) > 0:
-		last := d.history[len(d.history)-1]
-		d.history = d.history[:len(d.history)-1]
-		d.view, d.focus = last.view, last.focus
-		d.seek(last.seq)
-	case d.view.Zoom:
-		d.view.Zoom = false
+func (n *navigator) back() {
+	switch p := n.panels.panel(n.panels.active()); {
+	case p.list.Query() != "":
+		p.list.Filter("")
+	case p.content.Back != nil && p.content.Back():
+	case n.panels.sheet() != nil:
+		n.panels.closeSheet()
+	case len(n.history) > 0:
+		last := n.history[len(n.history)-1]
+		n.history = n.history[:len(n.history)-1]
+		n.panels.view, n.panels.focus = last.view, last.focus
+		n.Seek(last.seq)
+	case n.panels.view.Zoom:
+		n.panels.view.Zoom = false
 	default:
-		d.follow()
+		n.follow()
 	}
 }
 
-func (d *Debugger) follow() {
-	d.view = View{Zoom: d.view.Zoom}
-	for _, list := range d.lists {
-		list.Release()
-	}
+func (n *navigator) follow() {
+	n.panels.view = pane.View{Zoom: n.panels.view.Zoom}
+	n.panels.each(func(p *panel) { p.list.Release() })
 }
 
-func (d *Debugger) showPane(p Pane) { d.view.Pane, d.focus = p, mainPanel }
-
-func (d *Debugger) turnPane(by Pane) { d.showPane((d.scene().pane-1+by+Output)%Output + 1) }
-
-func (d *Debugger) turnFocus(by panel) { d.focus = (d.focus + by + sheetPanel) % sheetPanel }
-
-func (d *Debugger) moveSelection(p panel, by int) {
-	d.list(p).Move(d.content(p).Rows, by)
-	d.selectionMoved(p)
+func (n *navigator) zoom() {
+	n.panels.focus, n.panels.view.Zoom = n.panels.active(), !n.panels.view.Zoom
 }
 
-// selectionMoved serves the panels whose selection is kept elsewhere: as the
-// cursor, or as the chosen object.
-func (d *Debugger) selectionMoved(p panel) {
-	list, c := d.list(p), d.content(p)
-	if selected, ok := list.Selected(c.Rows); ok && c.moved != nil {
-		c.moved(selected)
-	}
+func (n *navigator) turnPane(by int) {
+	ids := pane.IDs()
+	n.Show(ids[(slices.Index(ids, n.panels.scene().Pane)+by+len(ids))%len(ids)])
 }
 
-// selection gives the active panel's content and selected row.
-func (d *Debugger) selection() (c *content, row int, ok bool) {
-	c = d.content(d.active())
-	row, ok = d.list(d.active()).Selected(c.Rows)
-	return c, row, ok
+func (n *navigator) turnFocus(by region) {
+	n.panels.focus = (n.panels.focus + by + sheetRegion) % sheetRegion
 }
 
-func (d *Debugger) openSelected() {
-	if d.active() == mainPanel && d.scene().pane == Output {
-		d.handOver()
-	} else if c, row, ok := d.selection(); ok && c.open != nil {
-		c.open(row)
-	}
-}
-
-func (d *Debugger) copySelected() {
-	if c, row, ok := d.selection(); ok {
-		copied := c.Row(row).Text()
-		if c.copy != nil {
-			copied = c.copy(row)
-		}
-		d.cmds = append(d.cmds, tea.SetClipboard(copied))
-		d.say(ui.Good, "Copied.")
-	}
-}
-
-func (d *Debugger) askForFilter() {
-	if d.active() == mainPanel {
-		// The pane must not change under its filter.
-		d.view.Pane = d.scene().pane
-	}
-	list := d.list(d.active())
-	list.Filter("")
-	d.prompt = &prompt{
-		label:  "/",
-		help:   "Rows with all of the words stay. Enter keeps the filter, and escape clears it.",
-		change: list.Filter,
-		accept: func(string) error {
-			d.pickMatch()
+// eventQuestion asks for an event to jump to.
+func (n *navigator) eventQuestion() ui.Question {
+	return ui.Question{
+		Label: "go to event: ",
+		Help:  fmt.Sprintf("Events are numbered from 0 to %d, as in dump and doctor.", n.runner.tl.Head()),
+		Accept: func(answer string) error {
+			if answer == "" {
+				return nil
+			}
+			seq, err := strconv.Atoi(strings.TrimPrefix(answer, "#"))
+			if err != nil || seq < 0 || seq > n.runner.tl.Head() {
+				return fmt.Errorf("there is no event %s", answer)
+			}
+			n.Jump(seq)
 			return nil
 		},
 	}
 }
 
-// pickMatch makes the row that a filter has selected the user's choice, so that it
-// outlasts the filter. In the log that would be a move, which takes another enter.
-func (d *Debugger) pickMatch() {
-	if p := d.active(); p != logPanel && d.list(p).Query() != "" {
-		d.moveSelection(p, 0)
-	}
-}
-
-// panelAt gives the panel under the pointer, if it can take the mouse.
-func (d *Debugger) panelAt(m tea.Mouse) (panel, bool) {
-	panels := []panel{objectsPanel, mainPanel, logPanel}
-	if len(d.sheets) > 0 {
-		panels = []panel{sheetPanel}
-	}
-	for _, p := range panels {
-		if d.area(p).holds(m.X, m.Y) {
-			return p, d.prompt == nil && !d.typing
-		}
-	}
-	return 0, false
-}
-
-func (d *Debugger) wheel(m tea.Mouse) {
-	const rows = 3
-	if p, ok := d.panelAt(m); ok && m.Button == tea.MouseWheelUp {
-		d.moveSelection(p, -rows)
-	} else if ok && m.Button == tea.MouseWheelDown {
-		d.moveSelection(p, rows)
-	}
-}
-
-// click focuses a panel and selects a tab or a row. On the selected row it is enter.
-func (d *Debugger) click(m tea.Mouse) {
-	if m.Button != tea.MouseLeft || d.prompt != nil {
-		return
-	}
-	d.notice, d.typing = nil, false
-	p, ok := d.panelAt(m)
-	if !ok {
-		d.sheets = nil
-		return
-	}
-	wasActive, inside := d.active() == p, d.inside(p)
-	if p != sheetPanel {
-		d.focus = p
-	}
-	if p == mainPanel && m.Y < inside.y {
-		d.clickTab(m.X - inside.x - 1)
-		return
-	}
-	list, c := d.list(p), d.content(p)
-	selected, ok := list.Selected(c.Rows)
-	if !ok {
-		return
-	}
-	switch row, ok := list.At(c.Rows, m.Y-inside.y-len(c.aboveLines(selected, inside.height))); {
-	case ok && row == selected && wasActive:
-		d.openSelected()
-	case ok:
-		list.Select(c.Rows, row)
-		d.selectionMoved(p)
-	}
-}
-
-func (d *Debugger) clickTab(x int) {
-	for i, tab := range d.tabs(d.scene()) {
-		if x -= tab.Width(); x < 0 {
-			d.showPane(Pane(i + 1))
-			return
-		}
-	}
+// listProcesses lets the user keep the screen to one process. It moves on to that
+// one's first event if that is still to come.
+func (n *navigator) listProcesses() {
+	n.Open(pane.Processes(n.panels.sceneIn(sheetRegion), func(pid, first int) {
+		n.panels.closeSheets()
+		n.runner.whenStopped(true, func() {
+			tl := n.runner.tl
+			tl.Choose(pid)
+			if own := tl.State().Events().Last(); own >= 0 {
+				first = own
+			}
+			tl.Seek(first)
+		})
+	}))
 }

@@ -1,11 +1,13 @@
 package views
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"ldtui/trace"
+	"ldtui/views/pane"
 	"ldtui/views/timeline"
 	"ldtui/views/ui"
 )
@@ -28,18 +30,6 @@ func TestMapsPane(t *testing.T) {
 func TestMapsSelectsTheCodeOfTheObjectInView(t *testing.T) {
 	u := onTour(t).keys("1 n").sees("┃▸█", "libgreet.so").keys("S").sees("┃▸◆", "rw-", "libgreet.so")
 	u.keys("m").sees("┃▸█", "app").clicks("libfrench.so").sees("│▸█", "libfrench.so")
-}
-
-func TestTheBandShowsEveryStretchOfMappings(t *testing.T) {
-	maps := []trace.Mapping{{Start: 0, End: 4096, Prot: trace.ProtExec}}
-	for i := range uint64(1000) {
-		maps = append(maps, trace.Mapping{Start: 1<<40 + i<<20, End: 1<<40 + (i+1)<<20, Prot: trace.ProtRead})
-	}
-	maps = append(maps, trace.Mapping{Start: 1 << 44, End: 1<<44 + 4096, Prot: trace.ProtWrite})
-	band := onTour(t).scene().addressSpace(maps, 0, area{width: 42})[0].String()
-	if want := " █ ┄ " + strings.Repeat("▒", 32) + " ┄ ░"; band != want {
-		t.Errorf("got %q, want %q", band, want)
-	}
 }
 
 func TestGOTPane(t *testing.T) {
@@ -77,15 +67,15 @@ func TestCallsPane(t *testing.T) {
 
 func TestTimePane(t *testing.T) {
 	u := onTour(t).keys("c 6").sees("ldtui's share:", "to exit").sees("libplugin.so (gone)").sees("libgreet.so", "░", "▒", "▓", "█")
-	s := u.keys("o o").sees("by search time").scene()
+	s := u.keys("o o").sees("by search time").panels.scene()
 	var slowest trace.Object
-	for _, o := range s.timedObjects() {
-		if o.Times.Search > slowest.Times.Search {
+	for _, load := range trace.Each[*trace.Load](s.OfKind(trace.KindLoad)) {
+		if o, _ := s.Object(load.Object); o.Times.Search > slowest.Times.Search {
 			slowest = o
 		}
 	}
 	_, heading, _ := u.locate("by search time")
-	if _, y, _ := u.locate("┃▸", s.names.Object(slowest.ID)); y != heading+1 {
+	if _, y, _ := u.locate("┃▸", s.Names.Object(slowest.ID)); y != heading+1 {
 		t.Errorf("%s is not first:\n%s", slowest.Path, u.screen())
 	}
 }
@@ -120,10 +110,11 @@ func TestEmbedding(t *testing.T) {
 	d := New(tl, Options{})
 	tl.Forward(timeline.OfKind(trace.KindMain))
 	tl.Finish()
-	d.Show(View{Pane: GOT, Object: tl.State().Program(), Symbol: "farewell", Zoom: true})
-	for _, lines := range [][]ui.Line{d.Draw(40, 20), d.DrawPane(ui.Plain.Of("left"), 40, 20)} {
-		if screen := fmt.Sprint(lines); len(lines) != 20 || !strings.Contains(screen, "▸○ farewell") || strings.Contains(screen, "Events") {
-			t.Errorf("got\n%s", ui.Mono.Render(lines))
+	d.Show(pane.View{Pane: pane.GOT, Object: tl.State().Program(), Symbol: "farewell", Zoom: true})
+	for _, block := range []string{d.Draw(40, 20), d.DrawPane("left", 40, 20)} {
+		screen := ansi.Strip(block)
+		if len(ui.Lines(screen)) != 20 || !strings.Contains(screen, "▸○ farewell") || strings.Contains(screen, "Events") {
+			t.Errorf("got\n%s", screen)
 		}
 	}
 }

@@ -23,6 +23,9 @@ var styling = regexp.MustCompile("\x1b\\[[0-9;:]*m")
 func (u *user) checkShape() {
 	u.t.Helper()
 	lines := strings.Split(styling.ReplaceAllString(u.styled(), ""), "\n")
+	if u.app.width == 0 && u.styled() == "" {
+		return
+	}
 	if len(lines) != max(u.app.height, 1) {
 		u.t.Fatalf("%d lines on a screen of %d", len(lines), u.app.height)
 	}
@@ -43,12 +46,14 @@ func TestBackwardsEqualsForwards(t *testing.T) {
 		wanderer.keys(strings.Join(moves, " ") + " ctrl+l")
 
 		straight := newUser(t, timeline.Replay(tour), 100, 30, "dl").keys(pane)
-		for straight.tl.Cursor() < wanderer.tl.Cursor() {
-			if straight.hit("n"); straight.tl.Cursor() > wanderer.tl.Cursor() {
-				straight.tl.Seek(wanderer.tl.Cursor())
+		for straight.Timeline().Cursor() < wanderer.Timeline().Cursor() {
+			straight.hit("n")
+			if straight.Timeline().Cursor() > wanderer.Timeline().Cursor() {
+				straight.Timeline().Seek(wanderer.Timeline().Cursor())
 			}
 		}
-		if straight.keys("ctrl+l"); wanderer.styled() != straight.styled() {
+		straight.keys("ctrl+l")
+		if wanderer.styled() != straight.styled() {
 			t.Fatalf("backwards:\n%s\nforwards:\n%s", wanderer.screen(), straight.screen())
 		}
 	})
@@ -57,7 +62,7 @@ func TestBackwardsEqualsForwards(t *testing.T) {
 func TestAStepAndBackRestoresTheScreen(t *testing.T) {
 	for _, setUp := range []string{"", "m 2 j j", "m tab j 3 k"} {
 		u := newUser(t, timeline.Replay(readTour(t)), 80, 24).keys(setUp)
-		for ; u.tl.Cursor() < u.tl.Head(); u.keys("s") {
+		for ; u.Timeline().Cursor() < u.Timeline().Head(); u.keys("s") {
 			if before := u.styled(); u.keys("s S").styled() != before {
 				t.Fatalf("before:\n%s\nafter:\n%s", ansi.Strip(before), u.screen())
 			}
@@ -67,23 +72,23 @@ func TestAStepAndBackRestoresTheScreen(t *testing.T) {
 
 // fumble presses any keys and clicks anywhere, at any size.
 func fumble(t *rapid.T, tr *trace.Trace) {
+	u := newUser(t, timeline.Replay(tr), 80, 24)
 	var keys []string
-	for _, group := range keyMap() {
-		for _, b := range group.bindings {
-			keys = append(keys, b.keys...)
+	for _, group := range u.Debugger.keys() {
+		for _, b := range group.keys {
+			keys = append(keys, b.Keys()...)
 		}
 	}
 	keys = slices.DeleteFunc(keys, func(key string) bool {
 		return slices.Contains([]string{"w", "shift+tab", "left", "right", "home", "end"}, key)
 	})
 	size := rapid.OneOf(rapid.IntRange(0, 14), rapid.IntRange(0, 130))
-	u := newUser(t, timeline.Replay(tr), 80, 24)
 	for range 30 {
 		switch rapid.IntRange(0, 7).Draw(t, "action") {
 		case 0:
 			u.resize(size.Draw(t, "width"), size.Draw(t, "height")/2)
 		case 1:
-			u.tl.Seek(rapid.IntRange(0, 99).Draw(t, "percent") * tr.Len() / 99)
+			u.Timeline().Seek(rapid.IntRange(0, 99).Draw(t, "percent") * tr.Len() / 99)
 		case 2:
 			u.send(tea.MouseClickMsg{X: size.Draw(t, "x"), Y: size.Draw(t, "y") / 2, Button: tea.MouseLeft})
 		case 3:

@@ -5,48 +5,57 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"ldtui/trace"
-	"ldtui/views/text"
+	"ldtui/trace/words"
+	"ldtui/views/timeline"
 	"ldtui/views/ui"
 )
 
-func (d *Debugger) askToSave() {
-	d.prompt = &prompt{
-		label:  "save as: ",
-		help:   "Enter alone picks a new name in the current folder. An earlier trace is replaced, but no other file.",
-		accept: d.save,
-	}
+// saver writes the run so far to a file.
+type saver struct {
+	tasks   *tasks
+	dialog  *dialog
+	writing sync.WaitGroup
+}
+
+func (s *saver) ask(tl *timeline.Timeline) {
+	s.dialog.Ask(ui.Question{
+		Label:  "save as: ",
+		Help:   "Enter alone picks a new name in the current folder. An earlier trace is replaced, but no other file.",
+		Accept: func(path string) error { return s.save(tl, path) },
+	})
 }
 
 // save writes the events so far, in the background.
-func (d *Debugger) save(path string) error {
-	file, err := d.create(path)
+func (s *saver) save(tl *timeline.Timeline, path string) error {
+	file, err := create(tl.Trace(), path)
 	if err != nil {
 		return err
 	}
-	header, events := d.tl.Trace().Header, d.tl.Snapshot()
-	d.say(ui.Accent, "Saving to "+file.Name()+"…")
+	header, events := tl.Trace().Header, tl.Snapshot()
+	s.dialog.Say(ui.Accent, "Saving to "+file.Name()+"…")
 	// The writing starts here, so that it is finished even if the user quits at once.
 	done := make(chan error, 1)
-	d.saving.Go(func() { done <- errors.Join(write(file, header, events), file.Close()) })
-	d.background(func() func() {
+	s.writing.Go(func() { done <- errors.Join(write(file, header, events), file.Close()) })
+	s.tasks.Background(func() func() {
 		err := <-done
 		return func() {
 			if err != nil {
-				d.fail(err)
+				s.dialog.fail(err)
 				return
 			}
-			d.say(ui.Good, "Saved "+text.Count(len(events), "event")+" to "+file.Name()+".")
+			s.dialog.Say(ui.Good, "Saved "+words.Count(len(events), "event")+" to "+file.Name()+".")
 		}
 	})
 	return nil
 }
 
-func (d *Debugger) create(path string) (*os.File, error) {
+func create(t *trace.Trace, path string) (*os.File, error) {
 	if path == "" {
 		var program string
-		if exec := d.tl.Trace().At(0).Process().Exec; exec != nil {
+		if exec := t.At(0).Process().Exec; exec != nil {
 			program = exec.Path
 		}
 		return trace.CreateNew(program)

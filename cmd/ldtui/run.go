@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ldtui/views"
+	"ldtui/views/breakpoint"
 	"ldtui/views/pair"
 )
 
@@ -76,12 +77,12 @@ type screenFlags struct {
 
 func addScreenFlags(cmd *cobra.Command) *screenFlags {
 	f := new(screenFlags)
-	cmd.Flags().StringArrayVarP(&f.breaks, "break", "b", nil, "make continue stop at `EVENT`: "+views.BreakpointSyntax)
+	cmd.Flags().StringArrayVarP(&f.breaks, "break", "b", nil, "make continue stop at `EVENT`: "+breakpoint.Syntax)
 	return f
 }
 
 func (f *screenFlags) options() (views.Options, error) {
-	breakpoints, err := views.ParseBreakpoints(f.breaks)
+	breakpoints, err := breakpoint.ParseSet(f.breaks)
 	return views.Options{Breakpoints: breakpoints}, err
 }
 

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"ldtui/views/viewstest"
 )
 
@@ -99,7 +101,7 @@ func (c class) checkPoint(p point) {
 		c.Expect(fmt.Sprintf("▶%3d  %s", p.line, p.source.lines()[p.line-1]))
 	}
 	for _, line := range c.session.player.terminal(80) {
-		c.Expect(line.String())
+		c.Expect(ansi.Strip(line))
 	}
 	if caption := prose(c.session.player.caption, 80); len(caption) > captionHeight {
 		c.t.Errorf("%q needs a caption of at most %d lines, and has %d", p.heading, captionHeight, len(caption))

@@ -1,8 +1,10 @@
 package lesson
 
 import (
-	"slices"
 	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"ldtui/views/text"
 	"ldtui/views/ui"
@@ -20,34 +22,23 @@ const (
 	minSourceWidth                  = 58
 )
 
-func (s *session) hints() []ui.Hint {
-	next := "next"
-	if s.wanted == len(s.lesson.points)-1 {
-		next = "finish"
-	}
-	return []ui.Hint{
-		{Key: "space", Label: next}, {Key: "backspace", Label: "back"}, {Key: "enter", Label: "explore"},
-		{Key: "v", Label: "files"}, {Key: "esc", Label: "lessons"},
-	}
-}
-
 // draw gives the current point: a heading, what to look at, and what to see in it.
-func (s *session) draw(width, height int) []ui.Line {
-	lines := []ui.Line{s.header(width)}
+func (s *session) draw(width, height int) string {
+	lines := []string{s.header(width)}
 	if s.player == nil {
-		return append(lines, ui.Box{Title: ui.Bold.Of("Building")}.Draw(s.lesson.buildCommands(width-frame), width, height-1)...)
+		return ui.Stack(lines[0], ui.Box{Title: ui.Bold.Of("Building")}.Draw(s.lesson.buildCommands(width-frame), width, height-1))
 	}
 	if s.notLive != nil && s.wanted == s.noticed {
 		why, _, _ := strings.Cut(s.notLive.Error(), "\n")
 		notice := ui.Warn.Of("This is a recording, because " + text.Safe(why) + ".")
-		lines = append(lines, ui.Indent(ui.Clip(notice.Wrap(width-2), width-2, 3)...)...)
+		lines = append(lines, ui.Clip(ui.Paragraph(notice, width), width-1, 3)...)
 	}
 	caption := prose(s.player.caption, width)
 	room := max(height-len(lines)-max(len(caption), captionHeight), 0)
-	return append(append(lines, ui.Block(s.player.draw(width, room), width, room)...), caption...)
+	return ui.Stack(ui.Block(lines, width, len(lines)), ui.Block(ui.Lines(s.player.draw(width, room)), width, room), strings.Join(caption, "\n"))
 }
 
-func (s *session) header(width int) ui.Line {
+func (s *session) header(width int) string {
 	mode := ui.Good.Of("● live")
 	switch {
 	case s.player == nil:
@@ -55,23 +46,23 @@ func (s *session) header(width int) ui.Line {
 	case s.notLive != nil:
 		mode = ui.Warn.Of("◇ recording")
 	}
-	place := ui.Concat((ui.Accent|ui.Bold).Format(" %d/%d ", s.wanted+1, len(s.lesson.points)),
-		ui.Space(1), ui.Bold.Of(s.lesson.points[s.wanted].heading))
-	mode = ui.Concat(mode, ui.Space(1))
-	return ui.Spread(place, ui.FirstFit(width-place.Width()-2, ui.Concat(ui.Muted.Of(s.lesson.ID+"  "), mode), mode), width)
+	place := (ui.Accent|ui.Bold).Format(" %d/%d ", s.wanted+1, len(s.lesson.points)) +
+		" " + ui.Bold.Of(s.lesson.points[s.wanted].heading)
+	mode += " "
+	return ui.Spread(place, ui.FirstFit(width-lipgloss.Width(place)-2, ui.Muted.Of(s.lesson.ID+"  ")+mode, mode), width)
 }
 
 // prose wraps a caption, and highlights what stands between backquotes.
-func prose(caption string, width int) []ui.Line {
-	var line ui.Line
+func prose(caption string, width int) []string {
+	var line string
 	for i, part := range strings.Split(caption, "`") {
-		line = append(line, [...]ui.Style{ui.Bold, ui.Fresh | ui.Bold}[i%2].Of(part)...)
+		line += [...]ui.Style{ui.Bold, ui.Fresh | ui.Bold}[i%2].Of(part)
 	}
-	return ui.Indent(line.Wrap(min(width-2, maxCaptionWidth))...)
+	return ui.Indent(ui.Wrap(line, min(width-2, maxCaptionWidth))...)
 }
 
 // draw lays the point out. On a wide screen the source has a column of its own.
-func (p *player) draw(width, height int) []ui.Line {
+func (p *player) draw(width, height int) string {
 	pt := p.point()
 	if pt.source.name == "" {
 		return p.drawExhibits(width, height)
@@ -80,7 +71,7 @@ func (p *player) draw(width, height int) []ui.Line {
 	left := minSourceWidth
 	for _, file := range p.lesson.sources { // all of them, so that the column stays put
 		for _, line := range listing(file, 0) {
-			left = max(left, line.Width()+frame+1)
+			left = max(left, lipgloss.Width(line)+frame+1)
 		}
 	}
 	if len(pt.panes) < 2 && width >= left+paneWidth {
@@ -94,13 +85,13 @@ func (p *player) draw(width, height int) []ui.Line {
 	if needed > 0 {
 		top = min(top, len(source)+frame)
 	}
-	return append(excerpt(pt, source, width, top), p.drawExhibits(width, height-top)...)
+	return ui.Stack(excerpt(pt, source, width, top), p.drawExhibits(width, height-top))
 }
 
 // drawColumns puts the source beside the exhibits, and the build wherever there is room.
-func (p *player) drawColumns(source []ui.Line, left, right, height int) []ui.Line {
+func (p *player) drawColumns(source []string, left, right, height int) string {
 	pt := p.point()
-	build := func(width, height int) []ui.Line {
+	build := func(width, height int) string {
 		lines := ui.Clip(p.lesson.buildCommands(width-frame), width-frame, height-frame)
 		return ui.Box{Title: ui.Muted.Of("how it was built")}.Draw(lines, width, height)
 	}
@@ -111,35 +102,35 @@ func (p *player) drawColumns(source []ui.Line, left, right, height int) []ui.Lin
 	if len(pt.panes) == 0 || height-top <= frame {
 		top = height
 	}
-	return ui.Beside(append(excerpt(pt, source, left, top), build(left, height-top)...), p.drawExhibits(right, height))
+	return ui.Beside(ui.Stack(excerpt(pt, source, left, top), build(left, height-top)), p.drawExhibits(right, height))
 }
 
 // drawExhibits gives the debuggers' panes over the terminal, with the stressed
 // phrases highlighted.
-func (p *player) drawExhibits(width, height int) []ui.Line {
+func (p *player) drawExhibits(width, height int) string {
 	terminal := p.terminal(width)
-	var lines []ui.Line
+	var lines []string
 	if len(p.point().panes) > 0 {
-		lines = p.drawPanes(width, height-boxed(terminal))
+		lines = ui.Lines(p.drawPanes(width, height-boxed(terminal)))
 	}
-	lines = append(lines, terminalBox(terminal, width, height-len(lines))...)
+	lines = append(lines, ui.Lines(terminalBox(terminal, width, height-len(lines)))...)
 	for i := range lines {
 		for _, phrase := range p.stress {
 			lines[i] = highlight(lines[i], phrase)
 		}
 	}
-	return lines
+	return strings.Join(lines, "\n")
 }
 
 // drawPanes puts panes side by side, unless they are better off one above the other.
-func (p *player) drawPanes(width, height int) []ui.Line {
+func (p *player) drawPanes(width, height int) string {
 	panes := p.point().panes
 	stacked := width < len(panes)*leastPaneWidth && height >= len(panes)*leastPaneHeight
-	var blocks [][]ui.Line
+	var blocks []string
 	for i, shown := range panes {
 		share := func(whole int) int { return whole*(i+1)/len(panes) - whole*i/len(panes) }
 		t, _ := p.show(shown) // seek has seen it succeed
-		title := ui.Concat((ui.Accent | ui.Bold).Of(shown.kind.String()), ui.Plain.Of(" of "), ui.Bold.Of(p.lesson.run(shown.run).String()))
+		title := (ui.Accent | ui.Bold).Of(string(shown.kind)) + " of " + ui.Bold.Of(p.lesson.run(shown.run).String())
 		if stacked {
 			blocks = append(blocks, t.DrawPane(title, width, share(height)))
 		} else {
@@ -147,25 +138,18 @@ func (p *player) drawPanes(width, height int) []ui.Line {
 		}
 	}
 	if stacked {
-		return slices.Concat(blocks...)
+		return ui.Stack(blocks...)
 	}
 	return ui.Beside(blocks...)
 }
 
 // highlight marks a phrase wherever it stands in a line, even across spans.
-func highlight(line ui.Line, phrase string) ui.Line {
-	const mark = "\x00" // never on a screen
-	mask := strings.ReplaceAll(line.String(), phrase, strings.Repeat(mark, len(phrase)))
-	var marked ui.Line
-	for _, span := range line {
-		for rest := span.Text; rest != ""; {
-			style, n := ui.Bold|ui.Inverse, len(mask)-len(strings.TrimLeft(mask, mark))
-			if n == 0 {
-				style, n = span.Style, strings.Index(mask+mark, mark)
-			}
-			n = min(n, len(rest))
-			marked, rest, mask = append(marked, style.Of(rest[:n])...), rest[n:], mask[n:]
-		}
+func highlight(line string, phrase string) string {
+	var found []lipgloss.Range
+	parts, x := strings.Split(ansi.Strip(line), phrase), 0
+	for _, before := range parts[:max(len(parts)-1, 0)] {
+		x += lipgloss.Width(before + phrase)
+		found = append(found, lipgloss.NewRange(x-lipgloss.Width(phrase), x, (ui.Bold|ui.Inverse).Gloss()))
 	}
-	return marked
+	return lipgloss.StyleRanges(line, found...)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 	"ldtui/views/text"
 )
 
@@ -44,7 +45,7 @@ func (p *player) lookUp(placeholder string) (string, error) {
 	if command, ok := strings.CutPrefix(placeholder, quoteMark); ok {
 		output := strings.TrimSpace(p.stage.printed[command])
 		if n, err := strconv.Atoi(output); err == nil {
-			return text.Number(n), nil
+			return words.Number(n), nil
 		}
 		return output, nil
 	}
@@ -86,7 +87,7 @@ func field(data trace.Data, name string, load func(trace.ObjectID) *trace.Load) 
 	case trace.Address:
 		return text.Hex(uint64(value))
 	case uint64:
-		return text.Number(int(value))
+		return words.Number(int(value))
 	default:
 		return fmt.Sprint(value)
 	}
@@ -98,7 +99,7 @@ func objectFact(s trace.State, o trace.Object, fact string) string {
 	case "base":
 		return text.Hex(o.Base)
 	case "empty":
-		return text.Count(total-bound, "slot")
+		return words.Count(total-bound, "slot")
 	}
 	return ""
 }

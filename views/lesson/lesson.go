@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"ldtui/views"
+	"ldtui/views/pane"
 )
 
 //go:generate go test -run TestRemakeRecordings -record /srv/lessons
@@ -62,16 +62,16 @@ type point struct {
 	line     int    // the current one, counted from 1; 0 for none
 	terminal []entry
 	stress   []string // phrases to highlight in the panes and the terminal
-	panes    []pane
+	panes    []shownPane
 }
 
 // entry is a command on the terminal, with what it printed. One field is set.
 type entry struct{ command, run string }
 
-// pane is a debugger's pane at a point.
-type pane struct {
+// shownPane is a debugger's pane at a point.
+type shownPane struct {
 	run            string
-	kind           views.Pane
+	kind           pane.ID
 	object, symbol string
 	only, row      string // as for [views.Debugger.Narrow]
 	mangled        bool

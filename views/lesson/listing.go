@@ -7,8 +7,8 @@ import (
 )
 
 // listing numbers a source's lines, and marks the current one.
-func listing(file source, current int) []ui.Line {
-	var lines []ui.Line
+func listing(file source, current int) []string {
+	var lines []string
 	for i, text := range file.lines() {
 		if i+1 == current {
 			lines = append(lines, (ui.Fresh|ui.Bold|ui.Selected).Format("▶%3d  %s ", i+1, text))
@@ -18,13 +18,13 @@ func listing(file source, current int) []ui.Line {
 		if comment != "" {
 			comment = "//" + comment
 		}
-		lines = append(lines, ui.Concat(ui.Muted.Format(" %3d  ", i+1), ui.Plain.Of(code), ui.Good.Of(comment)))
+		lines = append(lines, ui.Muted.Format(" %3d  ", i+1)+code+ui.Good.Of(comment))
 	}
 	return lines
 }
 
 // excerpt frames the part of a listing around its current line, or else its end.
-func excerpt(pt point, lines []ui.Line, width, height int) []ui.Line {
+func excerpt(pt point, lines []string, width, height int) string {
 	room := max(height-frame, 0)
 	top := len(lines) - room
 	if pt.line > 0 {

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"ldtui/trace"
 	"ldtui/views"
+	"ldtui/views/pane"
 	"ldtui/views/timeline"
-	"ldtui/views/ui"
 )
 
 // stage is what a lesson is played on: programs just built, or their recording.
@@ -156,8 +158,8 @@ func (pt point) runs() []string {
 }
 
 // show sets a run's debugger to a pane.
-func (p *player) show(shown pane) (*take, error) {
-	t, view := p.takes[shown.run], views.View{Pane: shown.kind, Symbol: shown.symbol}
+func (p *player) show(shown shownPane) (*take, error) {
+	t, view := p.takes[shown.run], pane.View{Pane: shown.kind, Symbol: shown.symbol}
 	s := t.Timeline().State()
 	if shown.object != "" {
 		o, err := objectNamed(s, shown.object)
@@ -188,7 +190,7 @@ func (p *player) foremost() (*take, error) {
 	}
 	t, err := p.take(append(names, p.lesson.runs[len(p.lesson.runs)-1].name)[0])
 	if err == nil {
-		t.Show(views.View{})
+		t.Show(pane.View{})
 	}
 	return t, err
 }
@@ -200,9 +202,9 @@ func (p *player) playThrough() error {
 		if err := p.seek(at); err != nil {
 			return err
 		}
-		shown := p.drawExhibits(ampleWidth, ampleHeight)
+		shown := ansi.Strip(p.drawExhibits(ampleWidth, ampleHeight))
 		for _, phrase := range p.stress {
-			if !slices.ContainsFunc(shown, func(line ui.Line) bool { return strings.Contains(line.String(), phrase) }) {
+			if !strings.Contains(shown, phrase) {
 				return unlike("the screen lacks %q", phrase)
 			}
 		}

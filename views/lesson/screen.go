@@ -30,7 +30,8 @@ type screen struct {
 	top      int      // their first line on screen
 
 	height int
-	err    error // that ended it
+	cmds   []tea.Cmd // that the current message has given rise to
+	err    error     // that ended it
 }
 
 func newScreen(lessons []*Lesson, first *Lesson, o Options) *screen {
@@ -39,111 +40,59 @@ func newScreen(lessons []*Lesson, first *Lesson, o Options) *screen {
 
 // Update implements [views.Screen].
 func (s *screen) Update(msg tea.Msg) tea.Cmd {
-	var cmds []tea.Cmd
+	s.cmds = nil
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		if s.height = msg.Height; s.opening {
-			cmds = append(cmds, s.openChosen())
+		s.height = msg.Height
+		if s.opening {
+			s.openChosen()
 		}
 	case rehearsed:
 		if msg.session == s.session {
 			s.err = s.session.begin(msg)
 		}
 	case tea.KeyPressMsg:
-		cmds = append(cmds, s.press(msg))
+		s.press(msg)
 	case tea.MouseMsg, tea.PasteMsg:
 		if s.explored != nil {
-			cmds = append(cmds, s.explored.Update(msg))
+			s.cmds = append(s.cmds, s.explored.Update(msg))
 		}
 	default:
 		if s.session != nil && s.session.player != nil {
 			for _, t := range s.session.player.takes {
-				cmds = append(cmds, t.Update(msg))
+				s.cmds = append(s.cmds, t.Update(msg))
 			}
 		}
 	}
 	if s.err != nil {
 		return tea.Quit
 	}
-	return tea.Batch(cmds...)
-}
-
-func (s *screen) press(msg tea.KeyPressMsg) tea.Cmd {
-	key := msg.String()
-	switch {
-	case s.explored != nil && (s.explored.Capturing() || key != "space" && key != "backspace"):
-		return s.explored.Update(msg)
-	case s.explored != nil && key == "backspace":
-		s.turn(0)
-	case key == "q", key == "ctrl+c":
-		return tea.Quit
-	case key == "ctrl+z":
-		return tea.Suspend
-	case s.session == nil:
-		return s.pick(key)
-	case s.reading:
-		s.read(key)
-	default:
-		return s.follow(msg)
-	}
-	return nil
-}
-
-// follow takes a key in the script. Presenters' remotes send the page and arrow keys.
-func (s *screen) follow(msg tea.KeyPressMsg) tea.Cmd {
-	switch msg.String() {
-	case "space":
-		if s.explored == nil && s.session.player != nil && s.session.wanted == len(s.session.lesson.points)-1 {
-			s.chosen = min(s.chosen+1, len(s.lessons)-1)
-			s.err = s.leave()
-		} else {
-			s.turn(1)
-		}
-	case "right", "down", "pgdown":
-		s.turn(1)
-	case "backspace", "left", "up", "pgup":
-		s.turn(-1)
-	case "home":
-		s.turn(-s.session.wanted)
-	case "end":
-		s.turn(len(s.session.lesson.points))
-	case "v":
-		s.reading, s.top = true, 0
-	case "esc":
-		s.err = s.leave()
-	case "enter":
-		return s.explore(nil)
-	default:
-		// A remote's other buttons must not leave the script: it has none to return with.
-		if views.HasKey(msg.String()) {
-			return s.explore(msg)
-		}
-	}
-	return nil
+	return tea.Batch(s.cmds...)
 }
 
 func (s *screen) turn(by int) {
 	s.explored, s.err = nil, s.session.seek(s.session.wanted+by)
 }
 
-// explore gives the screen to the debugger of the point's run, with a first message.
-func (s *screen) explore(first tea.Msg) tea.Cmd {
+// explore gives the screen to the debugger of the point's run, with a first key.
+// A remote's other buttons must not leave the script: it has none to return with.
+func (s *screen) explore(first *tea.KeyPressMsg) {
 	if s.session.player == nil {
-		return nil
+		return
 	}
-	t, err := s.session.player.foremost()
-	if err != nil {
+	switch t, err := s.session.player.foremost(); {
+	case err != nil:
 		s.err = s.session.playRecording(errors.Join(err, s.session.player.close()))
-		return nil
+	case first == nil:
+		s.explored, s.cmds = t, append(s.cmds, t.Work())
+	case t.HasKey(first.String()):
+		s.explored, s.cmds = t, append(s.cmds, t.Update(*first))
 	}
-	s.explored = t
-	return t.Update(first)
 }
 
-func (s *screen) openChosen() (cmd tea.Cmd) {
-	s.opening = false
-	s.session, cmd = open(s.lessons[s.chosen], s.options)
-	return cmd
+func (s *screen) openChosen() {
+	session, built := open(s.lessons[s.chosen], s.options)
+	s.session, s.opening, s.cmds = session, false, append(s.cmds, built)
 }
 
 // leave ends the lesson, if there is one, and goes back to the picker.
@@ -156,21 +105,17 @@ func (s *screen) leave() error {
 }
 
 // Draw implements [views.Screen].
-func (s *screen) Draw(width, height int) []ui.Line {
-	var body []ui.Line
-	var hints []ui.Hint
+func (s *screen) Draw(width, height int) string {
+	body, last := "", " "+s.keys().Hints(width-2)
 	switch {
 	case s.explored != nil:
-		banner := ui.Concat((ui.Fresh | ui.Inverse).Of(" Exploring "), ui.Space(2), ui.Hints(width,
-			ui.Hint{Key: "backspace", Label: "return to the lesson"}, ui.Hint{Key: "space", Label: "go on to the next point"}))
-		return ui.Block(append(s.explored.Draw(width, height-1), banner), width, height)
+		body, last = s.explored.Draw(width, height-1), (ui.Fresh|ui.Inverse).Of(" Exploring ")+" "+last
 	case s.session == nil:
-		body, hints = s.drawPicker(width, height-1), []ui.Hint{{Key: "↑↓", Label: "choose"}, {Key: "space", Label: "start"}}
+		body = s.drawPicker(width, height-1)
 	case s.reading:
-		body, hints = s.drawFiles(width, height-1), []ui.Hint{{Key: "↑↓", Label: "scroll"}, {Key: "esc", Label: "return to the lesson"}}
+		body = s.drawFiles(width, height-1)
 	default:
-		body, hints = s.session.draw(width, height-1), s.session.hints()
+		body = s.session.draw(width, height-1)
 	}
-	keys := ui.Hints(width-2, append(hints, ui.Hint{Key: "q", Label: "quit"})...)
-	return ui.Block(append(ui.Block(body, width, height-1), ui.Indent(keys)...), width, height)
+	return ui.Page(body, last, width, height)
 }

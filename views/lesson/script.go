@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ldtui/views"
+	"ldtui/views/pane"
 )
 
 // parse reads a script: the lesson's own lines, and then a point under each heading.
@@ -131,14 +131,9 @@ func (p *point) watch(directive, run string, words []string) error {
 	return err
 }
 
-func parsePane(run, name string, options []string) (pane, error) {
-	p := pane{run: run}
-	for kind := views.Maps; kind <= views.Output; kind++ {
-		if kind.String() == name {
-			p.kind = kind
-		}
-	}
-	if p.kind == 0 {
+func parsePane(run, name string, options []string) (shownPane, error) {
+	p := shownPane{run: run, kind: pane.ID(name)}
+	if !slices.Contains(pane.IDs(), p.kind) {
 		return p, fmt.Errorf("there is no pane called %q", name)
 	}
 	fields := map[string]*string{"object": &p.object, "symbol": &p.symbol, "only": &p.only, "row": &p.row}

@@ -8,8 +8,8 @@ import (
 )
 
 // terminal gives the point's commands and what they have printed, for a box of a width.
-func (p *player) terminal(width int) []ui.Line {
-	var lines []ui.Line
+func (p *player) terminal(width int) []string {
+	var lines []string
 	for _, e := range p.point().terminal {
 		command, printed := e.command, p.stage.printed[e.command]
 		if e.run != "" {
@@ -21,26 +21,26 @@ func (p *player) terminal(width int) []ui.Line {
 		lines = append(lines, commandLines(command, width-frame)...)
 		for line := range strings.Lines(printed) {
 			shown := text.Safe(expandTabs(strings.TrimRight(line, "\r\n ")))
-			lines = append(lines, ui.Indent(ui.Plain.Of(shown).Wrap(width-frame-2)...)...)
+			lines = append(lines, ui.Paragraph(shown, width-frame)...)
 		}
 	}
 	return lines
 }
 
 // boxed gives the height of a box around lines. There is none around none.
-func boxed(lines []ui.Line) int {
+func boxed(lines []string) int {
 	if len(lines) == 0 {
 		return 0
 	}
 	return len(lines) + frame
 }
 
-func terminalBox(lines []ui.Line, width, height int) []ui.Line {
+func terminalBox(lines []string, width, height int) string {
 	return ui.Box{Title: ui.Bold.Of("terminal")}.Draw(ui.Clip(lines, width-frame, height-frame), width, height)
 }
 
-func (l *Lesson) buildCommands(width int) []ui.Line {
-	var lines []ui.Line
+func (l *Lesson) buildCommands(width int) []string {
+	var lines []string
 	for _, t := range l.targets {
 		lines = append(lines, commandLines(t.command, width)...)
 	}
@@ -48,17 +48,15 @@ func (l *Lesson) buildCommands(width int) []ui.Line {
 }
 
 // commandLines shows a command after a prompt, broken as a shell allows.
-func commandLines(command string, width int) []ui.Line {
+func commandLines(command string, width int) []string {
 	const prompt, more = " $ ", " \\"
-	lines := ui.Bold.Of(command).Wrap(width - len(prompt) - len(more))
+	lines := ui.Wrap(ui.Bold.Of(command), width-len(prompt)-len(more))
 	for i := range lines {
 		lead := ui.Space(len(prompt))
 		if i == 0 {
 			lead = (ui.Good | ui.Bold).Of(prompt)
 		}
-		if lines[i] = ui.Concat(lead, lines[i]); i < len(lines)-1 {
-			lines[i] = ui.Concat(lines[i], ui.Muted.Of(more))
-		}
+		lines[i] = lead + lines[i] + ui.When(i < len(lines)-1, ui.Muted.Of(more))
 	}
 	return lines
 }

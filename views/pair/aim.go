@@ -5,8 +5,13 @@ import (
 	"slices"
 
 	"ldtui/trace"
-	"ldtui/views"
+	"ldtui/views/pane"
 )
+
+func (s *screen) show(id pane.ID, object string) {
+	s.pane, s.object = id, object
+	s.aim()
+}
 
 // aim sets both panes to the same object and slot: those that the leader has come to.
 func (s *screen) aim() {
@@ -18,18 +23,18 @@ func (s *screen) aim() {
 		ids[i] = objectNamed(side.Timeline().State(), object)
 		slots = append(slots, side.Timeline().State().Slots(ids[i])...)
 	}
-	view := views.View{Pane: s.pane}
+	view := pane.View{Pane: s.pane}
 	if b, ok := data.(*trace.Bind); ok {
 		view.Symbol = b.Symbol
 	} else if waiting := slices.IndexFunc(slots, func(g trace.GOTSlot) bool { return !g.Bound() }); waiting >= 0 {
 		view.Symbol = slots[waiting].Slot().Symbol
 	}
-	if s.pane == views.GOT && len(slots) == 0 && s.object == "" {
-		view.Pane = views.Maps // there is no GOT to show yet
+	if s.pane == pane.GOT && len(slots) == 0 && s.object == "" {
+		view.Pane = pane.Maps // there is no GOT to show yet
 	}
 	for i, side := range s.sides {
 		// The other panes would list only that object's rows.
-		if s.pane == views.GOT || s.object != "" {
+		if s.pane == pane.GOT || s.object != "" {
 			view.Object = ids[i]
 		}
 		side.Show(view)
@@ -57,11 +62,11 @@ func (s *screen) nextObject(key string) {
 	names := []string{""}
 	for _, side := range s.sides {
 		for _, o := range side.Timeline().State().Objects() {
-			if name := objectName(side.Timeline().Trace(), o.ID); o.Role != trace.RoleVDSO && o.Role != trace.RoleLoader && !slices.Contains(names, name) {
+			name := objectName(side.Timeline().Trace(), o.ID)
+			if o.Role != trace.RoleVDSO && o.Role != trace.RoleLoader && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
 	}
-	s.object = names[(slices.Index(names, s.objectShown())+direction(key)+len(names))%len(names)]
-	s.aim()
+	s.show(s.pane, names[(slices.Index(names, s.objectShown())+direction(key)+len(names))%len(names)])
 }

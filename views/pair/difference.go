@@ -5,7 +5,7 @@ import (
 
 	"ldtui/trace"
 	"ldtui/trace/diff"
-	"ldtui/views"
+	"ldtui/views/pane"
 )
 
 func (s *screen) nextDifference(key string) {
@@ -36,14 +36,15 @@ func (s *screen) showDifference(n int) {
 		}
 	}
 	// For any other kind, the pane follows the event.
-	pane := map[diff.Kind]views.Pane{
-		diff.Library: views.Search, diff.Build: views.Search, diff.Provider: views.Symbols, diff.Version: views.Symbols, diff.Mode: views.GOT,
+	id := map[diff.Kind]pane.ID{
+		diff.Library: pane.Search, diff.Build: pane.Search,
+		diff.Provider: pane.Symbols, diff.Version: pane.Symbols, diff.Mode: pane.GOT,
 	}[s.differences[n].Kind]
 	for i, side := range s.sides {
 		if len(seqs[i]) > 0 {
 			side.Timeline().Seek(seqs[i][0])
 		}
-		side.Show(views.View{Pane: pane})
+		side.Show(pane.View{Pane: id})
 	}
 	s.shown = n
 }

@@ -3,65 +3,64 @@ package pair
 import (
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
+
 	"ldtui/trace"
+	"ldtui/trace/words"
+	"ldtui/views/pane"
 	"ldtui/views/text"
 	"ldtui/views/ui"
 )
 
 // listing is a list that opens over both runs.
 type listing struct {
-	title string
-	empty string
-	rows  ui.Rows
-	below func(selected, width int) []ui.Line
-	open  func(selected int)
-	ui.List
+	title   string
+	content *pane.Content
+	list    ui.List
+	prompt  ui.Prompt
 }
 
-func (s *screen) pressInList(key string) {
-	l := s.list
-	if by := ui.RowsFor(key, l.Page()); by != 0 {
-		l.Move(l.rows, by)
-		return
-	}
-	s.list = nil
-	if selected, ok := l.Selected(l.rows); ok && key == "enter" && l.open != nil {
-		l.open(selected)
-	}
+func (l *listing) keys(closeList func()) ui.KeyMap {
+	scroll := func(by int) { l.list.Move(l.content.Rows, by) }
+	return append(ui.ListKeys(l.list.Page, scroll),
+		ui.Hint("↑↓", "move"),
+		ui.Bind("enter", ui.When(l.content.Open != nil, "go there"), "", func() {
+			closeList()
+			if row, ok := l.list.Selected(l.content.Rows); ok && l.content.Open != nil {
+				l.content.Open(row)
+			}
+		}),
+		ui.Bind("/", "filter", "", func() {
+			l.list.Filter("")
+			l.prompt.Ask(ui.Question{Label: "/", Change: l.list.Filter, Scroll: scroll})
+		}),
+		ui.Bind("esc", "close", "", func() {
+			if l.list.Query() == "" {
+				closeList()
+			}
+			l.list.Filter("")
+		}),
+		ui.Hint("q", "quit"))
 }
 
-func (l *listing) draw(width, height int) []ui.Line {
+// sift gives the filter a slice of time, and a command that brings the next.
+func (l *listing) sift() tea.Cmd {
+	if l == nil || !l.list.Sift(l.content.Rows) {
+		return nil
+	}
+	return func() tea.Msg { return l }
+}
+
+func (l *listing) draw(width, height int) string {
 	box := ui.Box{Title: ui.Bold.Of(l.title), Focused: true}
-	selected, ok := l.Selected(l.rows)
-	if !ok {
-		return box.Draw(ui.Notice(width-2, height-2, l.empty), width, height)
-	}
-	var below []ui.Line
-	if l.below != nil {
-		below = append([]ui.Line{ui.Rule(nil, width-2)}, ui.Clip(l.below(selected, width-2), width-2, height/2)...)
-	}
-	lines := l.Draw(l.rows, width-2, max(height-2-len(below), 0), true)
-	l.Caption(l.rows, &box)
-	return box.Draw(append(lines, below...), width, height)
+	lines := l.content.Draw(&l.list, width-2, height-2, true)
+	l.list.Caption(l.content.Rows, &box)
+	return box.Draw(lines, width, height)
 }
 
-func (l *listing) hints() []ui.Hint {
-	hints := []ui.Hint{{Key: "↑↓", Label: "move"}}
-	if l.open != nil {
-		hints = append(hints, ui.Hint{Key: "enter", Label: "go there"})
-	}
-	return append(hints, ui.Hint{Key: "esc", Label: "close"}, ui.Hint{Key: "q", Label: "quit"})
-}
-
-func helpList() *listing {
-	keys := keyMap()
-	shown := strings.NewReplacer(" s S space backspace", " space", " 2 3 4 5 6 7 ", "-", " shift+tab", "", "left right enter", "← →")
-	return &listing{title: "Help", rows: ui.Rows{
-		Columns: []ui.Column{{}, {Min: 1, Fill: true}}, Len: len(keys),
-		Row: func(i int) ui.Row {
-			return ui.Row{Cells: []ui.Line{(ui.Accent | ui.Bold).Of(shown.Replace(keys[i].keys)), ui.Plain.Of(keys[i].help)}}
-		},
-	}}
+func (s *screen) helpList() *listing {
+	help := pane.Sheet{Entries: pane.KeyEntries(s.keys())}
+	return &listing{title: "Help", content: help.Content(pane.Scene{Width: s.width - 2})}
 }
 
 func (s *screen) differenceList() *listing {
@@ -69,25 +68,26 @@ func (s *screen) differenceList() *listing {
 	if here, _ := s.differencesHere(); len(here) > 0 {
 		home = here[0]
 	}
-	return &listing{
-		title: "Differences, the likeliest to matter first", empty: s.noDifferences(), open: s.showDifference,
-		rows: ui.Rows{
+	return &listing{title: "Differences, the likeliest to matter first", content: &pane.Content{
+		Empty: []string{s.noDifferences()}, Open: s.showDifference, Reserve: 8,
+		Rows: ui.Rows{
 			Columns: []ui.Column{{Min: 1, Fill: true}}, Len: len(s.differences), Home: home,
 			Row: func(i int) ui.Row {
-				return ui.Row{Mark: differs(), Cells: []ui.Line{ui.Plain.Of(text.Safe(s.differences[i].Summary))}}
+				return ui.Row{Mark: differs(), Cells: []string{text.Safe(s.differences[i].Summary)}}
 			},
 		},
-		below: func(i, width int) []ui.Line {
+		Below: func(i, _ int) []string {
 			d := text.SafeDifference(s.differences[i])
-			lines := ui.Bold.Of(d.Summary).Wrap(width - 2)
-			for _, row := range [][2]string{{"A", d.A.Value}, {"B", d.B.Value}, {"symbols", strings.Join(d.Symbols[:min(len(d.Symbols), 50)], ", ")}} {
+			lines := append([]string{ui.Rule("", s.width-2)}, ui.Paragraph(ui.Bold.Of(d.Summary), s.width-2)...)
+			symbols := strings.Join(d.Symbols[:min(len(d.Symbols), 50)], ", ")
+			for _, row := range [][2]string{{"A", d.A.Value}, {"B", d.B.Value}, {"symbols", symbols}} {
 				if row[1] != "" {
-					lines = append(lines, ui.Concat(ui.Muted.Of(row[0]+"  "), ui.Plain.Of(row[1])).Wrap(width-2)...)
+					lines = append(lines, ui.Paragraph(ui.Muted.Of(row[0]+"  ")+row[1], s.width-2)...)
 				}
 			}
-			return ui.Indent(lines...)
+			return lines
 		},
-	}
+	}}
 }
 
 func (s *screen) unusedList() *listing {
@@ -109,16 +109,16 @@ func (s *screen) unusedList() *listing {
 			}
 		}
 	}
-	return &listing{
-		title: "Slots that no call has needed: " + text.Number(len(all)), empty: "No slot is waiting for its first call.",
-		rows: ui.Rows{
+	return &listing{title: "Slots that no call has needed: " + words.Number(len(all)), content: &pane.Content{
+		Empty: []string{"No slot is waiting for its first call."},
+		Rows: ui.Rows{
 			Columns: []ui.Column{{Title: "run", Min: 8}, {Title: "object", Min: 16}, {Title: "symbol", Min: 16, Fill: true}}, Len: len(all),
 			Row: func(i int) ui.Row {
 				names := text.Printer{Trace: all[i].side.Timeline().Trace()}
-				return ui.Row{Mark: ui.Muted.Of("○"), Cells: []ui.Line{
-					ui.Muted.Of(text.Safe(all[i].side.name)), ui.Plain.Of(names.Object(all[i].object)), ui.Bold.Of(names.Symbol(all[i].slot.Symbol)),
+				return ui.Row{Mark: ui.Muted.Of("○"), Cells: []string{
+					ui.Muted.Of(text.Safe(all[i].side.name)), names.Object(all[i].object), ui.Bold.Of(names.Symbol(all[i].slot.Symbol)),
 				}}
 			},
 		},
-	}
+	}}
 }

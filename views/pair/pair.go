@@ -8,6 +8,7 @@ import (
 	"ldtui/trace"
 	"ldtui/trace/diff"
 	"ldtui/views"
+	"ldtui/views/pane"
 	"ldtui/views/timeline"
 )
 
@@ -32,15 +33,16 @@ type screen struct {
 
 	alignment *alignment
 	at        int        // the current stop
-	journey   *journey   // the move under way
+	move      *move      // the move under way
 	queued    []typedKey // keys that wait for it
 	walking   bool       // a message to carry it on is on its way
 
-	pane     views.Pane
+	pane     pane.ID
 	object   string // the name of the one to show; empty follows the landmark
 	shown    int    // the difference that the cursors were sent to, or None
 	notice   string
 	list     *listing
+	width    int // as last drawn
 	explored *side
 }
 
@@ -73,7 +75,7 @@ func compare(names [2]string, traces [2]*trace.Trace, options views.Options) *sc
 }
 
 func newScreen(names [2]string, timelines [2]*timeline.Timeline, options views.Options) *screen {
-	s := &screen{options: options, pane: views.GOT}
+	s := &screen{options: options, pane: pane.GOT}
 	for i, tl := range timelines {
 		s.sides[i] = newSide(names[i], tl, options)
 	}
@@ -121,8 +123,10 @@ func (s *screen) leader() int {
 	}
 	return 1
 }
+
 func (s *screen) explore(key string) {
-	if s.explored = s.sides[0]; key == "right" {
+	s.explored = s.sides[0]
+	if key == "right" {
 		s.explored = s.sides[1]
 	}
 }
@@ -147,10 +151,10 @@ func (s *screen) rejoin() {
 	s.travel(func(of *timeline.Timeline) timeline.Match {
 		return func(e trace.Event) bool { return of == tl && e.Seq >= cursor }
 	}, 1)
-	s.journey.until = anyLandmark // the other run only catches up
+	s.move.until = anyLandmark // the other run only catches up
 }
 
-func (s *screen) restart(string) {
+func (s *screen) restart() {
 	for i, old := range s.sides {
 		fresh, err := old.Timeline().Restart()
 		if fresh != nil {

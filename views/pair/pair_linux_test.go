@@ -13,6 +13,7 @@ import (
 	"ldtui/ptrace/session"
 	"ldtui/trace"
 	"ldtui/views"
+	"ldtui/views/breakpoint"
 	"ldtui/views/timeline"
 	"ldtui/views/viewstest"
 )
@@ -36,7 +37,7 @@ func bothOf(t *testing.T, fixture string, breaks ...string) (*screen, viewstest.
 		}
 		timelines[i] = tl
 	}
-	breakpoints, err := views.ParseBreakpoints(breaks)
+	breakpoints, err := breakpoint.ParseSet(breaks)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,6 +80,8 @@ func TestTheScoreAddsUp(t *testing.T) {
 	user.Press("u")
 	user.Expect(fmt.Sprintf("no call has needed: %d", lazy.unused))
 	user.Expect("fopen")
+	user.Press("/ f o p e n enter")
+	user.Expect("/fopen  1 of", "▸○ lazy")
 }
 
 func TestMainBreakpointsAndRestart(t *testing.T) {
@@ -113,7 +116,7 @@ func TestTheOtherRunCatchesUpWithAnExploredOne(t *testing.T) {
 func TestAKeyTypedAheadDoesNotWaitForAnIdleProgram(t *testing.T) {
 	s, user := bothOf(t, "screen/prompt")
 	// Pressing c would wait for the runs to end.
-	for s.travel(s.anyBreakpoint, 1); s.walk(); {
+	for s.travel(s.options.Breakpoints.Match, 1); s.walk(); {
 		continue
 	}
 	user.Press("right")
@@ -160,7 +163,8 @@ func TestTheScoreIsTheSameHoweverItWasReached(t *testing.T) {
 		for _, seq := range rapid.SliceOf(rapid.IntRange(0, run.Len()-1)).Draw(t, "seqs") {
 			var fresh tally
 			fresh.moveTo(run.At(seq))
-			if moved.moveTo(run.At(seq)); moved.unused != fresh.unused || moved.relocating != fresh.relocating {
+			moved.moveTo(run.At(seq))
+			if moved.unused != fresh.unused || moved.relocating != fresh.relocating {
 				t.Fatalf("at event %d the score is %+v, want %+v", seq, moved, fresh)
 			}
 		}

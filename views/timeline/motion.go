@@ -14,7 +14,7 @@ const sliceOfWork = 5 * time.Millisecond
 
 // Match picks the events to stop at. In a live run it is called from another
 // goroutine, before the event is in the trace: of the timeline it may use only
-// [Timeline.Load].
+// [Timeline.Load] and [Timeline.Aliases].
 type Match func(trace.Event) bool
 
 // Any matches every event.

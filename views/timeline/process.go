@@ -57,6 +57,7 @@ type session struct {
 	process Process
 	console *console.Console // nil after attach
 	loads   sync.Map         // *trace.Load by trace.ObjectID
+	aliases aliases
 	pause   context.CancelFunc
 	count   int // events so far; only the running drive uses it
 
@@ -145,8 +146,11 @@ func (s *session) run(how drive, match Match) {
 func (s *session) queue(e trace.Event) trace.Event {
 	e.Seq = s.count
 	s.count++
-	if load, ok := e.Data.(*trace.Load); ok {
-		s.loads.Store(load.Object, load)
+	switch d := e.Data.(type) {
+	case *trace.Load:
+		s.loads.Store(d.Object, d)
+	case *trace.Reuse:
+		s.aliases.add(d)
 	}
 	if s.console != nil {
 		s.console.Stamp(e.Seq)

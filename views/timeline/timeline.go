@@ -19,6 +19,8 @@ type Timeline struct {
 	cursor    int
 	only      int // the pid that the cursor keeps to, or 0
 
+	aliases *aliases
+
 	target  Target
 	session *session // nil for a replay
 	over    bool     // the process has ended
@@ -30,7 +32,10 @@ type Timeline struct {
 
 // Replay gives a timeline at the first event of a trace.
 func Replay(t *trace.Trace) *Timeline {
-	tl := &Timeline{trace: t}
+	tl := &Timeline{trace: t, aliases: new(aliases)}
+	for _, reuse := range trace.Each[*trace.Reuse](t.OfKind(trace.KindReuse)) {
+		tl.aliases.add(reuse)
+	}
 	for e, out := range trace.Each[*trace.Output](t.OfKind(trace.KindOutput)) {
 		tl.output = append(tl.output, console.Chunk{Seq: e.Seq, Text: out.Text})
 	}
@@ -45,7 +50,7 @@ func Start(target Target) (*Timeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	tl := &Timeline{trace: &trace.Trace{}, cursor: trace.None, target: target, session: s}
+	tl := &Timeline{trace: &trace.Trace{}, cursor: trace.None, aliases: &s.aliases, target: target, session: s}
 	tl.Forward(Any)
 	result := tl.Finish()
 	if result.Err == nil && tl.trace.Len() == 0 {

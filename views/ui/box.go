@@ -1,143 +1,79 @@
 package ui
 
-import "github.com/charmbracelet/x/ansi"
+import (
+	"strings"
 
-// Block cuts or pads lines to exactly width by height.
-func Block(lines []Line, width, height int) []Line {
-	block := make([]Line, max(height, 0))
-	for y := range block {
-		var line Line
-		if y < len(lines) {
-			line = lines[y]
-		}
-		block[y] = line.Fit(width)
+	"charm.land/lipgloss/v2"
+)
+
+// Block cuts or pads lines to exactly width by height. One with no cells is empty.
+func Block(lines []string, width, height int) string {
+	if width <= 0 || height <= 0 {
+		return ""
 	}
-	return block
+	block := make([]string, height)
+	copy(block, lines)
+	for y, line := range block {
+		block[y] = Fit(line, width)
+	}
+	return strings.Join(block, "\n")
 }
 
-// Beside joins blocks of one height from left to right.
-func Beside(blocks ...[]Line) []Line {
-	var lines []Line
-	for _, block := range blocks {
-		for y, line := range block {
-			if y == len(lines) {
-				lines = append(lines, nil)
-			}
-			lines[y] = append(lines[y], line...)
-		}
+// Lines takes a block apart.
+func Lines(block string) []string {
+	if block == "" {
+		return nil
 	}
-	return lines
+	return strings.Split(block, "\n")
+}
+
+// Beside joins the blocks that are not empty from left to right.
+func Beside(blocks ...string) string {
+	return lipgloss.JoinHorizontal(lipgloss.Top, present(blocks)...)
+}
+
+// Stack joins the blocks that are not empty from top to bottom.
+func Stack(blocks ...string) string { return lipgloss.JoinVertical(lipgloss.Left, present(blocks)...) }
+
+// Page gives a block of width by height: a body, and one line at the bottom.
+func Page(body, last string, width, height int) string {
+	return Block(append(Lines(Block(Lines(body), width, height-1)), last), width, height)
 }
 
 // Overlay puts a block over another at a position, and fades the one behind.
-func Overlay(back, front []Line, x, y int) []Line {
-	lines := make([]Line, len(back))
-	for i, line := range back {
-		text, width := ansi.Strip(line.String()), line.Width()
-		lines[i] = Border.Of(text)
-		if i >= y && i-y < len(front) {
-			end := x + front[i-y].Width()
-			// A wide character under either edge is left out.
-			right := Border.Of(ansi.TruncateLeftWc(text, end, ""))
-			if right.Width() > width-end {
-				right = Border.Of(ansi.TruncateLeftWc(text, end+1, " "))
-			}
-			lines[i] = Concat(Border.Of(ansi.TruncateWc(text, x, "")).Fit(x), front[i-y], right).Fit(width)
-		}
-	}
-	return lines
-}
-
-// Clip keeps at most height lines, and marks the last if there were more.
-func Clip(lines []Line, width, height int) []Line {
-	if height <= 0 {
-		return nil
-	}
-	if len(lines) <= height {
-		return lines
-	}
-	last := Concat(lines[height-1], Muted.Of(" …")).Cut(width)
-	return append(lines[:height-1:height-1], last)
-}
-
-// Rule gives a dividing line with a caption.
-func Rule(caption Line, width int) Line {
-	caption = padded(caption, width-2)
-	return Concat(Border.Of("─"), caption, Border.Repeat("─", width-1-caption.Width()))
-}
-
-// Indent moves lines one cell to the right.
-func Indent(lines ...Line) []Line {
-	moved := make([]Line, len(lines))
-	for i, line := range lines {
-		moved[i] = Concat(Space(1), line)
-	}
-	return moved
+func Overlay(back, front string, x, y int) string {
+	layers := lipgloss.NewCompositor(lipgloss.NewLayer(Border.Over(back)), lipgloss.NewLayer(front).X(x).Y(y).Z(1))
+	width, height := lipgloss.Size(back)
+	return Block(Lines(layers.Render()), width, height)
 }
 
 // Box is a frame with captions in its edges.
 type Box struct {
-	Title, Corner Line // top left and top right
-	Note, Count   Line // bottom left and bottom right
-	Focused       bool // drawn heavy, so that focus shows without colour
+	Title, Corner string // top left and top right
+	Note, Count   string // bottom left and bottom right
+	Focused       bool   // drawn heavy, so that focus shows without colour
 }
 
 // Draw frames lines in a block of width by height.
-func (b Box) Draw(lines []Line, width, height int) []Line {
-	if width < 2 || height < 2 {
+func (b Box) Draw(lines []string, width, height int) string {
+	if width <= 2 || height < 2 {
 		return Block(nil, width, height)
 	}
-	style, glyphs := Border, [...]string{"╭", "╮", "╰", "╯", "─", "│"}
+	style, border := Border, lipgloss.RoundedBorder()
 	if b.Focused {
-		style, glyphs = Accent, [...]string{"┏", "┓", "┗", "┛", "━", "┃"}
+		style, border = Accent, lipgloss.ThickBorder()
 	}
 	inner := width - 2
-	edge := func(start string, left, right Line, end string) Line {
+	// Lip Gloss has no captions, so it draws only the sides.
+	edge := func(start, left, right, end string) string {
 		left = padded(left, inner)
-		if right.Width()+2 > inner-left.Width() {
-			right = nil
-		}
-		right = padded(right, inner)
-		fill := style.Repeat(glyphs[4], inner-left.Width()-right.Width())
-		return Concat(style.Of(start), left, fill, right, style.Of(end))
+		room := inner - lipgloss.Width(left)
+		right = When(lipgloss.Width(right)+2 <= room, padded(right, inner))
+		return style.Of(start) + left + style.Repeat(border.Top, room-lipgloss.Width(right)) + right + style.Of(end)
 	}
-	side := style.Of(glyphs[5])
-	block := append(make([]Line, 0, height), edge(glyphs[0], b.Title, b.Corner, glyphs[1]))
-	for _, line := range Block(lines, inner, height-2) {
-		block = append(block, Concat(side, line, side))
-	}
-	return append(block, edge(glyphs[2], b.Note, b.Count, glyphs[3]))
-}
-
-func padded(caption Line, room int) Line {
-	if caption = caption.Cut(room - 2); caption.Width() == 0 {
-		return nil
-	}
-	return Concat(Space(1), caption, Space(1))
-}
-
-// Meter draws part of a whole as a bar of the width. Any part shows as at least
-// one cell, and only the whole fills it.
-func Meter(part, whole, width int, style Style) Line {
-	filled := 0
-	if part > 0 && whole > 0 {
-		filled = max(min(part, whole)*width/whole, 1)
-	}
-	return Concat(style.Repeat("■", filled), Border.Repeat("·", width-filled))
-}
-
-// Notice centres a few wrapped paragraphs in an empty area.
-func Notice(width, height int, paragraphs ...string) []Line {
-	var lines []Line
-	for i, paragraph := range paragraphs {
-		style := Plain
-		if i > 0 {
-			style = Muted
-			lines = append(lines, nil)
-		}
-		for _, line := range style.Of(paragraph).Wrap(min(width-2, 64)) {
-			lines = append(lines, Concat(Space((width-line.Width())/2), line))
-		}
-	}
-	return Block(append(make([]Line, max((height-len(lines))/2, 0)), lines...), width, height)
+	sides := lipgloss.NewStyle().Border(border, false, true).BorderForeground(style.Gloss().GetForeground())
+	return Join("\n",
+		edge(border.TopLeft, b.Title, b.Corner, border.TopRight),
+		When(height > 2, sides.Render(Block(lines, inner, height-2))),
+		edge(border.BottomLeft, b.Note, b.Count, border.BottomRight))
 }

@@ -23,6 +23,9 @@ type filter struct {
 }
 
 func (f *filter) set(query string) {
+	if query == f.query {
+		return
+	}
 	if f.words != nil && strings.HasPrefix(query, f.query) {
 		f.matches, f.recheck = nil, append(f.matches, f.recheck...)
 	} else {

@@ -115,7 +115,7 @@ func (l *List) scroll(rows Rows) int {
 }
 
 // Draw gives the visible rows, under a heading if the columns have titles.
-func (l *List) Draw(rows Rows, width, height int, focused bool) []Line {
+func (l *List) Draw(rows Rows, width, height int, focused bool) []string {
 	n := l.filter.count(rows)
 	if n == 0 && l.Query() != "" && l.filter.done(rows) {
 		return Notice(width, height, "Nothing here matches the filter.")
@@ -131,27 +131,27 @@ func (l *List) Draw(rows Rows, width, height int, focused bool) []Line {
 		visible[y] = rows.Row(l.filter.index(top + y))
 	}
 	t := layOut(rows.Columns, visible, width)
-	var lines []Line
+	var lines []string
 	if l.head > 0 {
 		lines = append(lines, t.heading())
 	}
 	for y, row := range visible {
-		line := t.line(row, top+y == position).Fit(width)
+		line := t.line(row, top+y == position)
 		if focused && top+y == position {
-			line = line.With(Selected)
+			line = Selected.Under(Fit(line, width))
 		}
 		lines = append(lines, line)
 	}
-	return Block(lines, width, height)
+	return append(lines, make([]string, max(height-len(lines), 0))...)
 }
 
 // Caption puts the filter and the position in the bottom edge of a box.
 func (l *List) Caption(rows Rows, box *Box) {
 	n := l.filter.count(rows)
 	if l.Query() != "" {
-		box.Note = Concat(Accent.Of("/"+l.Query()), Muted.Format("  %d of %d", n, rows.Len))
+		box.Note = Accent.Of("/"+l.Query()) + Muted.Format("  %d of %d", n, rows.Len)
 		if !l.filter.done(rows) {
-			box.Note = append(box.Note, Warn.Format("  searching %d%%", l.filter.percent(rows))...)
+			box.Note += Warn.Format("  searching %d%%", l.filter.percent(rows))
 		}
 	}
 	if n > l.height {

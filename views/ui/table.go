@@ -3,6 +3,7 @@ package ui
 import (
 	"slices"
 
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -17,13 +18,13 @@ type Column struct {
 
 // Row is one entry of a list.
 type Row struct {
-	Mark    Line // one cell before the first column
-	Cells   []Line
+	Mark    string // one cell before the first column
+	Cells   []string
 	Changed bool // by the current event
 }
 
 // Text gives the row's cells in full, for the clipboard.
-func (r Row) Text() string { return ansi.Strip(Join(Space(gap), r.Cells...).String()) }
+func (r Row) Text() string { return ansi.Strip(Join(Space(gap), r.Cells...)) }
 
 const (
 	gap = 2
@@ -41,9 +42,9 @@ type table struct {
 func layOut(columns []Column, rows []Row, width int) table {
 	t := table{columns: columns, widths: make([]int, len(columns))}
 	for _, row := range rows {
-		t.marked = t.marked || row.Mark != nil
+		t.marked = t.marked || row.Mark != ""
 		for i, cell := range row.Cells {
-			t.widths[i] = max(t.widths[i], cell.Width())
+			t.widths[i] = max(t.widths[i], lipgloss.Width(cell))
 		}
 	}
 	least := make([]int, len(columns))
@@ -121,56 +122,41 @@ func (t table) gutter() int {
 	return 1
 }
 
-func (t table) heading() Line {
-	titles := make([]Line, len(t.columns))
+func (t table) heading() string {
+	titles := make([]string, len(t.columns))
 	for i, c := range t.columns {
 		titles[i] = Muted.Of(c.Title)
 	}
 	return t.line(Row{Cells: titles}, false)
 }
 
-func (t table) line(row Row, selected bool) Line {
-	line := Space(1)
+func (t table) line(row Row, selected bool) string {
+	pointer := " "
 	if selected {
-		line = (Accent | Bold).Of("▸")
+		pointer = (Accent | Bold).Of("▸")
 	}
 	if row.Changed {
-		row.Mark = Fresh.Of("◆")
+		row.Mark = "◆"
 	}
-	if t.marked {
-		line = append(line, row.Mark.Fit(2)...)
-	}
-	first := true
+	var cells []string
 	for i, cell := range row.Cells {
-		width := t.widths[i]
-		if width == 0 {
-			continue
-		}
-		if !first {
-			line = append(line, Space(gap)...)
-		}
-		first = false
 		if t.columns[i].Right {
-			cell = Concat(Space(width-cell.Width()), cell)
+			cell = Space(t.widths[i]-lipgloss.Width(cell)) + cell
 		}
-		line = append(line, cell.Fit(width)...)
+		cells = append(cells, Fit(cell, t.widths[i]))
 	}
+	line := pointer + Fit(row.Mark, t.gutter()-1) + Join(Space(gap), cells...)
 	if row.Changed {
-		for i := range line {
-			if line[i].Style == Plain {
-				line[i].Style = Fresh
-			}
-			line[i].Style |= Bold
-		}
+		return (Fresh | Bold).Under(line)
 	}
 	return line
 }
 
 // Table draws the last rows that fit, with no selection.
-func Table(columns []Column, rows []Row, width, height int) []Line {
+func Table(columns []Column, rows []Row, width, height int) []string {
 	rows = rows[len(rows)-min(max(height, 0), len(rows)):]
 	t := layOut(columns, rows, width)
-	lines := make([]Line, len(rows))
+	lines := make([]string, len(rows))
 	for i, row := range rows {
 		lines[i] = t.line(row, false)
 	}

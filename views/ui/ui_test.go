@@ -10,32 +10,27 @@ import (
 	"pgregory.net/rapid"
 )
 
-func drawLine(t *rapid.T) Line {
-	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Span {
-		return Span{
-			Text:  rapid.StringOfN(rapid.SampledFrom([]rune("ab -漢é…")), 0, 20, -1).Draw(t, "text"),
-			Style: rapid.SampledFrom([]Style{Plain, Muted, Bad | Bold, Hue(3)}).Draw(t, "style"),
-		}
-	}), 0, 4).Draw(t, "line")
+func drawLine(t *rapid.T) string {
+	return strings.Join(rapid.SliceOfN(rapid.Custom(func(t *rapid.T) string {
+		style := rapid.SampledFrom([]Style{Plain, Muted, Bad | Bold, Hue(3)}).Draw(t, "style")
+		return style.Of(rapid.StringOfN(rapid.SampledFrom([]rune("ab -漢é…")), 0, 20, -1).Draw(t, "text"))
+	}), 0, 4).Draw(t, "line"), "")
 }
 
 func TestBlocksHaveTheirExactSize(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		width, height := rapid.IntRange(0, 40).Draw(t, "width"), rapid.IntRange(0, 6).Draw(t, "height")
-		lines := []Line{drawLine(t), drawLine(t), drawLine(t)}
+		width, height := rapid.IntRange(1, 40).Draw(t, "width"), rapid.IntRange(1, 6).Draw(t, "height")
+		lines := []string{drawLine(t), drawLine(t), drawLine(t)}
 		box := Box{Title: drawLine(t), Corner: drawLine(t), Note: drawLine(t), Count: drawLine(t)}.Draw(lines, width, height)
 		x := rapid.IntRange(0, width).Draw(t, "x")
-		for name, block := range map[string][]Line{
+		for name, block := range map[string]string{
 			"box":     box,
-			"notice":  Notice(width, height, lines[0].String(), lines[1].String()),
+			"page":    Page(box, lines[0], width, height),
 			"overlay": Overlay(box, Block(lines, (width-x)/2, 2), x, 1),
 		} {
-			if len(block) != height {
-				t.Fatalf("%s has %d lines", name, len(block))
-			}
-			for _, line := range block {
-				if got := ansi.StringWidthWc(Dark.Render([]Line{line})); got != width {
-					t.Fatalf("%s has a line of width %d: %q", name, got, line)
+			for _, line := range Lines(block) {
+				if got := ansi.StringWidthWc(line); got != width || len(Lines(block)) != height {
+					t.Fatalf("%s has a line of width %d in\n%s", name, got, block)
 				}
 			}
 		}
@@ -43,37 +38,37 @@ func TestBlocksHaveTheirExactSize(t *testing.T) {
 }
 
 func TestWrapLosesOnlySpaces(t *testing.T) {
-	letters := func(line Line) (all []Span) {
-		for _, span := range line {
-			for _, r := range strings.ReplaceAll(span.Text, " ", "") {
-				all = append(all, Span{string(r), span.Style})
-			}
-		}
-		return all
-	}
+	letters := func(line string) string { return strings.ReplaceAll(ansi.Strip(line), " ", "") }
 	rapid.Check(t, func(t *rapid.T) {
 		line, width := drawLine(t), rapid.IntRange(2, 30).Draw(t, "width")
-		wrapped := line.Wrap(width)
-		if !slices.Equal(letters(Concat(wrapped...)), letters(line)) {
+		wrapped := Wrap(line, width)
+		if letters(strings.Join(wrapped, "")) != letters(line) {
 			t.Fatalf("got %q", wrapped)
 		}
 		for _, part := range wrapped {
-			if part.Width() > width {
+			if ansi.StringWidth(part) > width {
 				t.Fatalf("%q is too wide", part)
 			}
 		}
 	})
 }
 
+func TestWrapKeepsAHyphenatedNameWhole(t *testing.T) {
+	if got := Wrap("run ld-linux.so", 12); !slices.Equal(got, []string{"run", "ld-linux.so"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestMonoUsesNoColour(t *testing.T) {
-	got := Mono.Render([]Line{Concat(Bad.Of("a"), (Good | Selected).Of("b"))})
-	if want := "a\x1b[7mb\x1b[m"; got != want {
+	Mono.Use()
+	defer Neutral.Use()
+	if got, want := Bad.Of("a")+(Good|Selected).Of("b"), "a\x1b[7mb\x1b[m"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func numbers(n int) Rows {
-	return Rows{Columns: []Column{{}}, Len: n, Row: func(i int) Row { return Row{Cells: []Line{Plain.Format("Row %d", i)}} }}
+	return Rows{Columns: []Column{{}}, Len: n, Row: func(i int) Row { return Row{Cells: []string{Plain.Format("Row %d", i)}} }}
 }
 
 func TestFilterAgreesWithAPlainSearch(t *testing.T) {
@@ -116,7 +111,7 @@ func TestListBuildsOnlyVisibleRows(t *testing.T) {
 		built++
 		return row(i)
 	}
-	screen := Mono.Render(new(List).Draw(rows, 20, 10, false))
+	screen := strings.Join(new(List).Draw(rows, 20, 10, false), "\n")
 	if built != 10 || !strings.Contains(screen, "Row 500000") {
 		t.Errorf("built %d rows for\n%s", built, screen)
 	}
@@ -136,9 +131,9 @@ func TestAPickHoldsOnlyAtItsMoment(t *testing.T) {
 
 func TestSpareColumnsGoFirst(t *testing.T) {
 	columns := []Column{{Spare: 1}, {Min: 4}, {Spare: 2}}
-	rows := []Row{{Cells: []Line{Plain.Of("one"), Plain.Of("essential"), Plain.Of("two")}}}
+	rows := []Row{{Cells: []string{Plain.Of("one"), Plain.Of("essential"), Plain.Of("two")}}}
 	for width, want := range map[int]string{30: "one essential two", 16: "one ess… two", 15: "one essenti…", 8: "essen…"} {
-		if got := strings.Join(strings.Fields(Table(columns, rows, width, 1)[0].String()), " "); got != want {
+		if got := strings.Join(strings.Fields(Table(columns, rows, width, 1)[0]), " "); got != want {
 			t.Errorf("at width %d got %q, want %q", width, got, want)
 		}
 	}

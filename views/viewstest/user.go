@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"ldtui/views"
 )
@@ -59,15 +60,14 @@ func (u User) Press(keys string) {
 // See gives the screen's text at a size, and fails unless it has exactly that size.
 func (u User) See(width, height int) string {
 	u.t.Helper()
-	var text strings.Builder
-	lines := u.screen.Draw(width, height)
+	text := ansi.Strip(u.screen.Draw(width, height))
+	lines := strings.Split(text, "\n")
 	for _, line := range lines {
-		if line.Width() != width || len(lines) != height {
-			u.t.Fatalf("on a screen of %d×%d, one of %d lines is %d wide: %s", width, height, len(lines), line.Width(), line)
+		if got := ansi.StringWidth(line); got != width || len(lines) != max(height, 1) {
+			u.t.Fatalf("on a screen of %d×%d, one of %d lines is %d wide: %s", width, height, len(lines), got, line)
 		}
-		text.WriteString(line.String() + "\n")
 	}
-	return text.String()
+	return text + "\n"
 }
 
 // Resize draws the screen at sizes from none to large.

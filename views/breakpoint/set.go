@@ -1,0 +1,53 @@
+package breakpoint
+
+import (
+	"fmt"
+	"slices"
+
+	"ldtui/trace"
+	"ldtui/views/timeline"
+)
+
+// Set is some breakpoints. No method changes its elements, so another goroutine may keep a copy.
+type Set []Breakpoint
+
+// ParseSet reads the values of a --break flag.
+func ParseSet(specs []string) (Set, error) {
+	var set Set
+	for _, spec := range specs {
+		b, err := Parse(spec)
+		if err != nil {
+			return nil, fmt.Errorf("--break: %w", err)
+		}
+		set = append(set, b)
+	}
+	return set, nil
+}
+
+// Toggle adds a breakpoint, or removes it if it is there.
+func (s *Set) Toggle(b Breakpoint) (added bool) {
+	if i := slices.Index(*s, b); i >= 0 {
+		*s = slices.Concat((*s)[:i], (*s)[i+1:])
+		return false
+	}
+	*s = append(slices.Clip(*s), b)
+	return true
+}
+
+// Hit finds a breakpoint that stops at an event of a timeline.
+func (s Set) Hit(tl *timeline.Timeline, e trace.Event) (Breakpoint, bool) {
+	for _, b := range s {
+		if b.Matches(tl, e) {
+			return b, true
+		}
+	}
+	return Breakpoint{}, false
+}
+
+// Match picks the events of a timeline that any of them stops at.
+func (s Set) Match(tl *timeline.Timeline) timeline.Match {
+	return func(e trace.Event) bool {
+		_, hit := s.Hit(tl, e)
+		return hit
+	}
+}

@@ -1,0 +1,77 @@
+package views
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+
+	"ldtui/trace"
+	"ldtui/views/pane"
+	"ldtui/views/text"
+	"ldtui/views/ui"
+)
+
+// header gives the top line: which process, how it stands, its phase and the cursor.
+func header(s pane.Scene, title string, width int) string {
+	process := s.Process()
+	title = text.Safe(title)
+	if process.Exec != nil && (title == "" || s.Trace().OfKind(trace.KindExec).Until(s.Seq()).Len() > 1) {
+		title = text.Base(process.Exec.Path)
+	}
+	pid := ui.Muted.Format("pid %d", process.PID)
+	if s.Timeline.Chosen() != 0 {
+		pid = ui.Accent.Format("pid %d only", process.PID)
+	}
+	failures := s.Failures().Len()
+	name := ui.Cut(ui.Bold.Of(title), max(width/4, 12))
+	status := ui.Join("  ", status(s),
+		ui.When(failures > 0, ui.Bad.Format("✗ %d", failures)),
+		ui.When(s.Trace().Incomplete != nil, ui.Warn.Of("! incomplete")))
+	position := ui.Muted.Of("event ") + ui.Bold.Format("%d", s.Seq()) + ui.Muted.Format("/%d", s.Timeline.Head())
+
+	room := width - 2 - lipgloss.Width(position) - 2
+	left := ui.FirstFit(room-2-lipgloss.Width(phases(s.Phase(), "▸")), ui.Join("  ", name, pid, status), ui.Join("  ", name, status), "")
+	if left == "" {
+		left = ui.FirstFit(room, ui.Join("  ", name, status), status)
+	}
+	room -= lipgloss.Width(left) + 2
+	middle := ui.FirstFit(room, phases(s.Phase(), " ▸ "), phases(s.Phase(), "▸"), currentPhase(s.Phase()), "")
+	// The phases stay centred on the screen for as long as they can.
+	indent := min(max((width-lipgloss.Width(middle))/2-lipgloss.Width(left)-1, 2), room+2-lipgloss.Width(middle))
+	return ui.Spread(" "+left+ui.Space(indent)+middle, position+" ", width)
+}
+
+func status(s pane.Scene) string {
+	exit := s.Process().Exit
+	switch {
+	case s.Timeline.Running():
+		return (ui.Good | ui.Bold).Of("▶ running")
+	case s.Timeline.Moving():
+		return ui.Warn.Format("… searching %d", s.Timeline.Searching())
+	case exit != nil && exit.Status != 0:
+		return ui.Bad.Of("■ " + text.Ending(exit))
+	case exit != nil:
+		return ui.Good.Of("■ exited")
+	case !s.Timeline.Alive():
+		return ui.Accent.Of("◇ replay")
+	case s.Seq() < s.Timeline.Head():
+		return ui.Accent.Of("◇ history")
+	}
+	return ui.Warn.Of("● stopped")
+}
+
+func phases(now trace.Phase, separator string) string {
+	var parts []string
+	for phase := trace.PhaseSearch; phase <= trace.PhaseExit; phase++ {
+		if phase == now {
+			parts = append(parts, currentPhase(phase))
+		} else {
+			parts = append(parts, ui.Muted.Of(phase.String()))
+		}
+	}
+	return ui.Join(ui.Border.Of(separator), parts...)
+}
+
+func currentPhase(phase trace.Phase) string {
+	return (ui.Accent | ui.Bold).Of(strings.ToUpper(phase.String()))
+}

@@ -1,0 +1,64 @@
+package lesson
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"ldtui/views/ui"
+)
+
+func (s *screen) press(msg tea.KeyPressMsg) {
+	switch {
+	case s.explored != nil:
+		if s.explored.Capturing() || !s.keys().Press(msg.String()) {
+			s.cmds = append(s.cmds, s.explored.Update(msg))
+		}
+	case !s.keys().Press(msg.String()) && s.session != nil && !s.reading:
+		s.explore(&msg)
+	}
+}
+
+// keys gives the keys of what is on the screen.
+func (s *screen) keys() (keys ui.KeyMap) {
+	switch {
+	case s.explored != nil:
+		return ui.KeyMap{
+			ui.Bind("backspace", "return to the lesson", "", func() { s.turn(0) }),
+			ui.Bind("space", "go on to the next point", "", func() { s.turn(1) }),
+		}
+	case s.session == nil:
+		choose := func(by int) { s.chosen = min(max(s.chosen+by, 0), len(s.lessons)-1) }
+		keys = append(ui.ListKeys(s.page, choose), ui.Hint("↑↓", "choose"), ui.Bind("space enter", "start", "", s.openChosen))
+	case s.reading:
+		keys = append(ui.ListKeys(s.page, func(by int) { s.top += by }), ui.Hint("↑↓", "scroll"),
+			ui.Bind("esc v space backspace", "return to the lesson", "", func() { s.reading = false }))
+	default:
+		keys = s.scriptKeys()
+	}
+	return append(keys,
+		ui.Bind("ctrl+z", "", "suspend", func() { s.cmds = append(s.cmds, tea.Suspend) }),
+		ui.Bind("q ctrl+c", "quit", "quit at once", func() { s.cmds = append(s.cmds, tea.Quit) }))
+}
+
+func (s *screen) page() int { return s.height - 4 }
+
+// scriptKeys include the page and arrow keys, which presenters' remotes send.
+func (s *screen) scriptKeys() ui.KeyMap {
+	points := len(s.session.lesson.points)
+	turn := func(by int) func() { return func() { s.turn(by) } }
+	next := ui.Bind("space", "next", "the next point", turn(1))
+	if s.session.player != nil && s.session.wanted == points-1 {
+		next = ui.Bind("space", "finish", "finish the lesson", func() {
+			s.chosen, s.err = min(s.chosen+1, len(s.lessons)-1), s.leave()
+		})
+	}
+	return ui.KeyMap{
+		next,
+		ui.Bind("right down pgdown", "", "the next point", turn(1)),
+		ui.Bind("backspace left up pgup", "back", "the previous point", turn(-1)),
+		ui.Bind("home", "", "the first point", turn(-points)),
+		ui.Bind("end", "", "the last point", turn(points)),
+		ui.Bind("enter", "explore", "open this point in the whole debugger", func() { s.explore(nil) }),
+		ui.Bind("v", "files", "show the sources, and how they are built", func() { s.reading, s.top = true, 0 }),
+		ui.Bind("esc", "lessons", "go to the list of lessons", func() { s.err = s.leave() }),
+	}
+}

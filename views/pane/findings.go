@@ -1,0 +1,140 @@
+package pane
+
+import (
+	"slices"
+
+	"ldtui/trace"
+	"ldtui/trace/explain"
+	"ldtui/views/text"
+	"ldtui/views/ui"
+)
+
+// Findings shows each failure, with the doctor's cause and fix.
+const Findings ID = "Findings"
+
+type findingsPane struct {
+	all    []explain.Finding
+	length int // of the trace that they are for
+	busy   bool
+}
+
+// diagnose brings the findings up to date in the background.
+func (p *findingsPane) diagnose(s Scene) {
+	if p.busy || p.length == s.Trace().Len() {
+		return
+	}
+	p.busy = true
+	s.Host.Background(func() func() {
+		var fresh findingsPane
+		s.Timeline.Read(func(t *trace.Trace) { fresh = findingsPane{all: explain.Findings(t), length: t.Len()} })
+		return func() { *p = fresh }
+	})
+}
+
+func (*findingsPane) TabStyle(s Scene) ui.Style {
+	if s.Failures().Len() > 0 {
+		return ui.Bad
+	}
+	return ui.Muted
+}
+
+// Content lists the likely causes, then the failures themselves, then the notes.
+func (p *findingsPane) Content(s Scene) *Content {
+	p.diagnose(s)
+	var causes, notes []explain.Finding
+	explained := map[int]explain.Finding{} // failures that the program survived, by seq
+	for _, f := range p.all {
+		switch {
+		case f.Seq > s.Seq():
+		case f.Severity != explain.Note:
+			causes = append(causes, f)
+		case explained[f.Seq].Kind == "" && trace.IsFailure(s.event(f.Seq).Data):
+			explained[f.Seq] = f
+		default:
+			notes = append(notes, f)
+		}
+	}
+	failures := s.Failures()
+	finding := func(i int) explain.Finding {
+		if i < len(causes) {
+			return causes[i]
+		}
+		i -= len(causes)
+		if i >= failures.Len() {
+			return notes[i-failures.Len()]
+		}
+		e := failures.At(i)
+		if f, ok := explained[e.Seq]; ok {
+			f.Severity = ""
+			return f
+		}
+		return explain.Finding{Kind: explain.Kind(text.Label(e.Data)), Summary: s.Names.Sentence(e), Seq: e.Seq}
+	}
+	home := slices.IndexFunc(causes, func(f explain.Finding) bool { return f.Seq == s.Seq() })
+	if home < 0 && len(causes) == 0 {
+		home = failures.Len() - 1
+	}
+	c := &Content{
+		Rows: ui.Rows{
+			Columns: []ui.Column{{Right: true}, {Spare: 2}, {Spare: 1}, {Min: 40, Fill: true}},
+			Len:     len(causes) + failures.Len() + len(notes), Home: max(home, 0),
+			Moment: s.Seq(), Edition: [...]any{s.moment(), p.length},
+			Row: func(i int) ui.Row {
+				f := finding(i)
+				mark, word := severity(f)
+				return ui.Row{Mark: mark, Cells: []string{number(f.Seq), word, ui.Muted.Of(text.Safe(string(f.Kind))), text.Safe(f.Summary)}}
+			},
+		},
+		Empty:   []string{"Nothing has gone wrong so far.", "A failure would be listed here, with its cause and a fix."},
+		Below:   func(i, _ int) []string { return findingLines(finding(i), s.Width) },
+		Reserve: s.Height * 2 / 3,
+		Open:    func(i int) { openFinding(s, finding(i)) },
+		Copy:    func(i int) string { return text.Safe(finding(i).Summary + " " + finding(i).Fix) },
+	}
+	if p.length != s.Trace().Len() {
+		c.Empty, c.Note = []string{"Looking for causes…"}, ui.Warn.Of("looking for causes…")
+	}
+	return c
+}
+
+func severity(f explain.Finding) (mark, word string) {
+	switch f.Severity {
+	case explain.Note:
+		return ui.Muted.Of("·"), ui.Muted.Of("note")
+	case explain.Warning:
+		return ui.Warn.Of("!"), ui.Warn.Of("warning")
+	case explain.Error:
+		return (ui.Bad | ui.Bold).Of("!"), (ui.Bad | ui.Bold).Of("error")
+	}
+	return ui.Bad.Of("✗"), ui.Bad.Of("failure")
+}
+
+func findingLines(f explain.Finding, width int) []string {
+	_, word := severity(f)
+	lines := []string{ui.Rule(facts(word, ui.Muted.Of(text.Safe(string(f.Kind)))), width)}
+	lines = append(lines, ui.Paragraph(ui.Bold.Of(text.Safe(f.Summary)), width)...)
+	if f.Fix != "" {
+		lines = append(lines, ui.Paragraph((ui.Good|ui.Bold).Of("Fix: ")+text.Safe(f.Fix), width)...)
+	}
+	for _, e := range f.Evidence {
+		lines = append(lines, ui.Paragraph(number(e.Seq)+ui.Muted.Of(" "+text.Safe(e.Text)), width)...)
+	}
+	return lines
+}
+
+// openFinding jumps to a finding's event, or from there shows it in full.
+func openFinding(s Scene, f explain.Finding) {
+	switch {
+	case f.Seq != s.Seq():
+		s.Host.Jump(f.Seq)
+		s.Host.Show(Findings)
+	case f.Evidence == nil:
+		showEvent(s, f.Seq)
+	default:
+		entries := []Entry{{Value: ui.Bold.Of(text.Safe(f.Summary))}, {}, {Label: ui.Good.Of("fix"), Value: text.Safe(f.Fix)}}
+		for _, e := range f.Evidence {
+			entries = append(entries, Entry{Label: number(e.Seq), Value: text.Safe(e.Text), Open: func() { s.Host.Jump(e.Seq) }})
+		}
+		s.Host.Open(&Sheet{Title: string(f.Kind), Verb: followVerb, Entries: entries})
+	}
+}

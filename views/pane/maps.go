@@ -1,0 +1,196 @@
+package pane
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+	"ldtui/trace/words"
+	"ldtui/views/breakpoint"
+	"ldtui/views/text"
+	"ldtui/views/ui"
+)
+
+// Maps shows the address space.
+const Maps ID = "Maps"
+
+type mapsPane struct{}
+
+func (mapsPane) Content(s Scene) *Content {
+	maps := s.Maps()
+	home, moment := homeMapping(s, maps, s.View.Object == s.Subject)
+	var size uint64
+	for _, m := range maps {
+		size += m.End - m.Start
+	}
+	return &Content{
+		Rows: ui.Rows{
+			Columns: []ui.Column{
+				{Title: "address"}, {Title: "size", Right: true}, {Title: "perm"}, {Title: "what", Min: 12},
+				{Title: "offset", Right: true, Spare: 2}, {Title: "pages", Spare: 3}, {Title: "sections", Min: 16, Fill: true, Spare: 1},
+			},
+			Len: len(maps), Home: home, Moment: moment, Edition: s.moment(),
+			Row: func(i int) ui.Row { return mappingRow(s, maps[i], s.Width < roomy) },
+		},
+		Empty:   []string{"The address space is empty.", "Step with s to watch the kernel and then the loader fill it."},
+		Note:    ui.When(len(maps) > 0, ui.Muted.Of(words.Count(len(maps), "mapping")+", "+text.Size(size))),
+		Above:   func(i int) []string { return addressSpace(s, maps, i) },
+		Below:   func(i, _ int) []string { return mappingFacts(s, maps[i], s.Width) },
+		Reserve: min(max(s.Height/5, 3), 6),
+		Open:    func(i int) { showEvent(s, maps[i].Changed) },
+		BreakAt: func(i int) breakpoint.Breakpoint {
+			if seq := s.Trace().LoadSeq(maps[i].Object); seq != trace.None {
+				return breakpoint.For(s.Trace(), s.event(seq))
+			}
+			return breakpoint.Breakpoint{}
+		},
+	}
+}
+
+// homeMapping picks the mapping to select: the last to change, or else the code of an
+// object that the user chose or that the event is about as a whole.
+func homeMapping(s Scene, maps []trace.Mapping, pinned bool) (home, moment int) {
+	moment = trace.None
+	for i, m := range maps {
+		if m.Changed > moment && (m.Object != 0 || m.By == trace.ByLoader || m.Changed == s.Seq()) {
+			home, moment = i, m.Changed
+		}
+	}
+	if len(maps) == 0 {
+		return home, moment
+	}
+	data := s.Event().Data
+	if pinned && maps[home].Object != s.Subject || trace.IsLandmark(data) || data.Kind() == trace.KindLoader {
+		own := func(m trace.Mapping) bool { return m.Object == s.Subject }
+		code := func(m trace.Mapping) bool { return own(m) && m.Prot&trace.ProtExec != 0 }
+		home = max(slices.IndexFunc(maps, code), slices.IndexFunc(maps, own), 0)
+	}
+	return home, moment
+}
+
+func mappingRow(s Scene, m trace.Mapping, short bool) ui.Row {
+	address := ui.Muted.Format("%012x", m.Start)
+	if short {
+		address = ui.Muted.Format("…%08x", uint32(m.Start))
+	}
+	var offset string
+	if m.Path != "" {
+		offset = ui.Muted.Format("%#x", m.Offset)
+	}
+	prot := ui.Plain
+	switch {
+	case m.Prot&trace.ProtExec != 0:
+		prot = ui.Good
+	case m.Prot&trace.ProtWrite != 0:
+		prot = ui.Warn
+	case m.Prot == 0:
+		prot = ui.Muted
+	}
+	return ui.Row{
+		Mark: hue(m.Object).Of(shade(m)), Changed: m.Changed == s.Seq(),
+		Cells: []string{
+			address, text.Size(m.End - m.Start),
+			prot.Of(m.Prot.String()) + ui.When(m.Relro, ui.Accent.Of(" RELRO")), mappingName(s, m),
+			offset, sharing(s, m, false), ui.Muted.Of(sectionNames(s, m)),
+		},
+	}
+}
+
+func mappingName(s Scene, m trace.Mapping) string {
+	switch {
+	case m.By == trace.ByLdtui:
+		return ui.Muted.Of("ldtui's own")
+	case m.Object != 0:
+		return s.name(m.Object)
+	}
+	return ui.Muted.Of(cmp.Or(text.Safe(m.Label), text.Base(m.Path), "anonymous"))
+}
+
+// shade tells permissions apart without colour.
+func shade(m trace.Mapping) string {
+	switch {
+	case m.By == trace.ByLdtui:
+		return "╳"
+	case m.Prot&trace.ProtExec != 0:
+		return "█"
+	case m.Prot&trace.ProtWrite != 0:
+		return "░"
+	case m.Prot != 0:
+		return "▒"
+	}
+	return "_"
+}
+
+// sectionNames lists those of the segment that a mapping lies in.
+func sectionNames(s Scene, m trace.Mapping) string {
+	load := s.Trace().LoadOf(m.Object)
+	if load == nil || m.Prot == 0 {
+		return ""
+	}
+	// While an object is being mapped, its first mapping spans all its segments.
+	i := slices.IndexFunc(load.Segments, func(g trace.Segment) bool { return g.Addr < m.End && m.Start < g.Addr+g.Size })
+	if m.Segment > 0 && m.Segment <= len(load.Segments) {
+		i = m.Segment - 1
+	}
+	if i < 0 {
+		return ""
+	}
+	names := load.Segments[i].Sections
+	// Linkers put what stays writable after what RELRO locks, and .bss last.
+	writable := slices.IndexFunc(names, func(name string) bool { return name == ".got.plt" || name == ".data" })
+	switch {
+	case m.Path == "" && slices.Contains(names, ".bss"):
+		names = []string{".bss"}
+	case writable > 0 && m.Relro:
+		names = names[:writable]
+	case writable > 0 && load.RelroEnd > load.Segments[i].Addr && m.End > load.RelroEnd && m.Start > load.RelroStart:
+		names = names[writable:]
+	}
+	// Those that a reader knows come first, since a column shows only a few.
+	known := []string{".text", ".plt", ".plt.got", ".plt.sec", ".rodata", ".dynsym", ".got", ".got.plt", ".data", ".bss"}
+	rank := func(name string) uint { return uint(slices.Index(known, name)) }
+	sections := slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	return text.Safe(strings.Join(sections, " "))
+}
+
+// sharing says whose a mapping's pages are: as the kernel last counted them, or
+// else as its kind implies.
+func sharing(s Scene, m trace.Mapping, full bool) string {
+	if seq := s.OfKind(trace.KindPages).Last(); seq > m.Changed {
+		ranges := s.event(seq).Data.(*trace.Pages).Ranges
+		if i, ok := slices.BinarySearchFunc(ranges, m.Start, func(r trace.PageRange, addr uint64) int { return cmp.Compare(r.Addr, addr) }); ok {
+			amount := func(bytes uint64, what string) string {
+				return ui.When(bytes > 0, text.Size(bytes)+" "+what)
+			}
+			r := ranges[i]
+			counted := ui.Join(", ", amount(r.Shared, "shared"), amount(r.Clean, "clean"), amount(r.Private, "private"))
+			if counted == "" {
+				counted = ui.Muted.Of("untouched")
+			}
+			hooked := full && r.Private > 0 && m.Prot&trace.ProtExec != 0
+			return counted + ui.When(full, ui.Muted.Format(" at #%d", seq)) + ui.When(hooked, ui.Muted.Of(" (a hook makes its page private)"))
+		}
+	}
+	inferred := ui.When(full, ui.Muted.Of(" (inferred)"))
+	switch {
+	case m.Prot == 0, m.By == trace.ByLdtui, m.Path == "" && m.Prot&trace.ProtWrite == 0 && !m.Relro:
+		return ""
+	case m.Prot&trace.ProtWrite != 0, m.Relro:
+		return ui.Muted.Of("private") + inferred
+	}
+	return ui.Muted.Of("shareable") + inferred
+}
+
+func mappingFacts(s Scene, m trace.Mapping, width int) []string {
+	lines := []string{ui.Rule(mappingName(s, m)+ui.Muted.Format(" %x–%x", m.Start, m.End), width)}
+	var offset string
+	if m.Path != "" {
+		offset = fmt.Sprintf("%#x", m.Offset)
+	}
+	return slices.Concat(lines,
+		flow(width, fact("offset", offset), sharing(s, m, true), ui.When(m.Relro, ui.Accent.Of("locked"))),
+		flow(width, fact("holds", sectionNames(s, m))),
+		flow(width, fact("file", m.Path), fact("mapped by", string(m.By))))
+}

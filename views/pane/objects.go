@@ -1,0 +1,132 @@
+package pane
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"charm.land/lipgloss/v2"
+
+	"ldtui/trace"
+	"ldtui/views/breakpoint"
+	"ldtui/views/text"
+	"ldtui/views/ui"
+)
+
+// Objects is the pane that shows what is loaded, each below the object that asked for it.
+type Objects struct{}
+
+// Content implements [Pane].
+func (Objects) Content(s Scene) *Content {
+	nodes := s.Tree()
+	current := s.changedObject()
+	c := &Content{
+		Rows: ui.Rows{
+			Columns: []ui.Column{{Min: 1}},
+			Len:     len(nodes), Moment: int(s.Subject), Edition: [...]any{s.image(), s.OfKind(trace.KindLoad).Len(), len(nodes)},
+			Home: max(slices.IndexFunc(nodes, func(n trace.Node[trace.Object]) bool { return n.Item.ID == s.Subject }), 0),
+			Row: func(i int) ui.Row {
+				o := nodes[i].Item
+				const margins = 2
+				name, count := branches(nodes, i, s.Width)+s.name(o.ID), slotCount(s, o)
+				if lipgloss.Width(name)+1+lipgloss.Width(count) > s.Width-margins {
+					count = ""
+				}
+				return ui.Row{Cells: []string{ui.Spread(name, count, s.Width-margins)}, Changed: o.ID == current}
+			},
+			Text: func(i int) string { return text.Safe(s.Trace().Path(nodes[i].Item.ID)) },
+		},
+		Empty:   []string{"Nothing is loaded yet."},
+		Moved:   func(i int) { s.Host.Pin(nodes[i].Item.ID) },
+		Open:    func(i int) { showObject(s, nodes[i].Item.ID) },
+		BreakAt: func(i int) breakpoint.Breakpoint { return breakpoint.Literal("init", path.Base(nodes[i].Item.Path)) },
+		Copy:    func(i int) string { return text.Safe(nodes[i].Item.Path) },
+		Below:   func(i, _ int) []string { return objectFacts(s, nodes[i].Item, s.Width) },
+	}
+	if s.Height >= 20 {
+		c.Reserve = 6
+	}
+	if len(nodes) > 0 {
+		c.Note = ui.Muted.Format("%d loaded", len(nodes))
+	}
+	if s.Subject != 0 && s.View.Object == s.Subject {
+		c.Note = ui.Accent.Of("pinned")
+	}
+	return c
+}
+
+// branches draws the lines that lead to a node in a list of some width. Of a
+// deep one, only the nearest show.
+func branches[T any](nodes []trace.Node[T], i, width int) string {
+	drawn, gap, depth := "", " ", min(width/6, 8)
+	if width < 32 {
+		gap = ""
+	}
+	for n := nodes[i]; n.Depth > 0 && depth > 0; n, depth = nodes[n.Parent], depth-1 {
+		glyph := "│"
+		switch own := drawn == ""; {
+		case own && n.Last:
+			glyph = "└"
+		case own:
+			glyph = "├"
+		case depth == 1 && n.Depth > 1:
+			glyph = "┊"
+		case n.Last:
+			glyph = " "
+		}
+		drawn = glyph + gap + drawn
+	}
+	return ui.Border.Of(drawn)
+}
+
+func slotCount(s Scene, o trace.Object) string {
+	bound, total := s.SlotCount(o.ID)
+	if total == 0 {
+		return ""
+	}
+	if bound == total {
+		return ui.Muted.Format("%d/%d", bound, total)
+	}
+	return fmt.Sprintf("%d", bound) + ui.Muted.Format("/%d", total)
+}
+
+func objectFacts(s Scene, o trace.Object, width int) []string {
+	stage := "mapped"
+	switch {
+	case o.Finalized != trace.None:
+		stage = "finalized"
+	case o.Initialized != trace.None:
+		stage = "initialized"
+	case o.Relocated != trace.None:
+		stage = "relocated"
+	}
+	lines := []string{
+		ui.Muted.Of(s.Names.Origin(s.State, o)),
+		ui.Muted.Of(stage),
+		fact("base", text.Hex(o.Base)),
+	}
+	if o.OpenCount > 0 {
+		lines[1] = facts(lines[1], ui.Muted.Format("%d open", o.OpenCount))
+	}
+	if o.Role != trace.RoleVDSO {
+		lines = slices.Insert(lines, 0, ui.Tail(text.Safe(path.Dir(o.Path)), width-2))
+	}
+	return append([]string{ui.Rule(s.name(o.ID), width)}, ui.Indent(lines...)...)
+}
+
+// showObject opens an object's Load event, with the rest of its life so far.
+func showObject(s Scene, id trace.ObjectID) {
+	o, _ := s.Object(id)
+	var life []Entry
+	for _, seq := range []int{o.Relocated, o.Initialized, o.Finalized} {
+		if seq != trace.None {
+			life = append(life, eventEntry(s, "go to", seq))
+		}
+	}
+	for _, pane := range []ID{Maps, GOT, Symbols} {
+		life = append(life, Entry{Label: ui.Muted.Of("show"), Value: "its " + string(pane), Open: func() { s.Host.Visit(pane, id) }})
+	}
+	sheet := eventSheet(s, o.Loaded, life...)
+	sheet.Title = s.Names.Object(id)
+	s.Host.Open(sheet)
+}

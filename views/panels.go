@@ -1,0 +1,134 @@
+package views
+
+import (
+	"ldtui/views/pane"
+	"ldtui/views/text"
+	"ldtui/views/ui"
+)
+
+// panel is a pane with its selection and filter, and its latest content.
+type panel struct {
+	pane    pane.Pane
+	list    ui.List
+	content *pane.Content
+	scene   pane.Scene // that the content is for,
+	edition int        // and the panels' edition then
+}
+
+func (p *panel) selected() (int, bool) { return p.list.Selected(p.content.Rows) }
+
+// panels knows what each region of the screen shows.
+type panels struct {
+	runner *runner
+	host   pane.Host
+
+	width, height int
+	alone         bool // the main panel is all that is drawn
+	view          pane.View
+	focus         region
+	mangled       bool
+
+	objects, log *panel
+	tabs         map[pane.ID]*panel
+	sheets       []*panel // the last is on top
+	edition      int      // changes whenever a pane's own state may have
+}
+
+// reset makes fresh panes, for a new run.
+func (ps *panels) reset() {
+	ps.objects, ps.log = &panel{pane: pane.Objects{}}, &panel{pane: &pane.Log{Breakpoints: &ps.runner.breakpoints}}
+	ps.tabs, ps.view.Object = map[pane.ID]*panel{}, 0
+	for _, id := range pane.IDs() {
+		ps.tabs[id] = &panel{pane: id.New()}
+	}
+}
+
+func (ps *panels) each(do func(*panel)) {
+	do(ps.objects)
+	do(ps.log)
+	for _, p := range ps.tabs {
+		do(p)
+	}
+}
+
+// show sets the view, and forgets the user's selections and filters.
+func (ps *panels) show(v pane.View) {
+	ps.view, ps.focus, ps.sheets = v, mainRegion, nil
+	ps.each(func(p *panel) { p.list = ui.List{} })
+}
+
+func (ps *panels) pick(id pane.ID) { ps.view.Pane, ps.focus = id, mainRegion }
+
+func (ps *panels) layout() layout {
+	return layout{width: ps.width, height: ps.height, alone: ps.alone, zoom: ps.view.Zoom, focus: ps.focus}
+}
+
+// area gives where a region is drawn. It is empty for one that is hidden.
+func (ps *panels) area(r region) area {
+	if r == sheetRegion {
+		return ps.layout().sheet(ps.panel(r).content.Len)
+	}
+	return ps.layout().area(r)
+}
+
+func (ps *panels) scene() pane.Scene {
+	tl := ps.runner.tl
+	s := pane.Scene{
+		State: tl.State(), Timeline: tl, Names: text.Printer{Trace: tl.Trace(), Mangled: ps.mangled}, Host: ps.host,
+		View: ps.view, Typing: ps.runner.typing, Alone: ps.alone,
+	}
+	s.Follow()
+	return s
+}
+
+// sceneIn gives the scene with the size of a region. A sheet may grow to all that it gets.
+func (ps *panels) sceneIn(r region) pane.Scene {
+	s, inside := ps.scene(), ps.layout().area(r).inside()
+	s.Width, s.Height = inside.width, inside.height
+	return s
+}
+
+// panel gives what a region shows, with its content up to date.
+func (ps *panels) panel(r region) *panel {
+	s := ps.sceneIn(r)
+	p := [...]*panel{objectsRegion: ps.objects, mainRegion: ps.tabs[s.Pane], logRegion: ps.log, sheetRegion: ps.sheet()}[r]
+	s.Filtered = p.list.Query() != ""
+	if p.scene != s || p.edition != ps.edition {
+		p.content, p.scene, p.edition = p.pane.Content(s), s, ps.edition
+		if p.content.Len == 0 && r == mainRegion && s.Pane != pane.Output {
+			p.content.Empty = append(p.content.Empty, s.BlindSpots()...)
+		}
+	}
+	return p
+}
+
+// active gives the region that takes the keys.
+func (ps *panels) active() region {
+	switch {
+	case ps.sheet() != nil:
+		return sheetRegion
+	case ps.focus == logRegion && ps.area(logRegion).height == 0:
+		return mainRegion
+	}
+	return ps.focus
+}
+
+// sheet gives the panel of the top sheet, or nil.
+func (ps *panels) sheet() *panel {
+	if len(ps.sheets) == 0 {
+		return nil
+	}
+	return ps.sheets[len(ps.sheets)-1]
+}
+
+// topSheet gives the top sheet, or an empty one.
+func (ps *panels) topSheet() *pane.Sheet {
+	if p := ps.sheet(); p != nil {
+		return p.pane.(*pane.Sheet)
+	}
+	return new(pane.Sheet)
+}
+
+func (ps *panels) openSheet(s *pane.Sheet) { ps.sheets = append(ps.sheets, &panel{pane: s}) }
+func (ps *panels) closeSheet()             { ps.sheets = ps.sheets[:len(ps.sheets)-1] }
+func (ps *panels) closeSheets()            { ps.sheets = nil }

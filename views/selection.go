@@ -1,0 +1,105 @@
+package views
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"ldtui/views/ui"
+)
+
+// selection moves through, filters and acts on the rows of the panels.
+type selection struct {
+	tasks   *tasks
+	dialog  *dialog
+	panels  *panels
+	sifting bool // a message to carry a filter on is on its way
+}
+
+func (s *selection) active() *panel { return s.panels.panel(s.panels.active()) }
+
+func (s *selection) Selected() (int, bool) { return s.active().selected() }
+
+func (s *selection) move(p *panel, by int) {
+	p.list.Move(p.content.Rows, by)
+	if row, ok := p.selected(); ok && p.content.Moved != nil {
+		p.list.Release()
+		p.content.Moved(row)
+	}
+}
+
+func (s *selection) scroll(by int) { s.move(s.active(), by) }
+
+func (s *selection) open() {
+	if row, ok := s.Selected(); ok && s.active().content.Open != nil {
+		s.active().content.Open(row)
+	}
+}
+
+func (s *selection) copy() {
+	row, ok := s.Selected()
+	if !ok {
+		return
+	}
+	c := s.active().content
+	copied := c.Row(row).Text()
+	if c.Copy != nil {
+		copied = c.Copy(row)
+	}
+	s.tasks.add(tea.SetClipboard(copied))
+	s.dialog.Say(ui.Good, "Copied.")
+}
+
+func (s *selection) askForFilter() {
+	p := s.active()
+	if s.panels.active() == mainRegion {
+		s.panels.pick(p.scene.Pane) // it must not change under its filter
+	}
+	p.list.Filter("")
+	s.dialog.Ask(ui.Question{
+		Label:  "/",
+		Help:   "Rows with all of the words stay. Enter keeps the filter, and escape clears it.",
+		Change: p.list.Filter,
+		Scroll: s.scroll,
+		Accept: func(query string) error {
+			// The row becomes the user's choice, and outlasts the filter. In the log that
+			// would be a move, which takes another enter.
+			if query != "" && s.panels.active() != logRegion {
+				s.scroll(0)
+			}
+			return nil
+		},
+	})
+}
+
+// sift gives one unfinished filter a slice of time, the focused one first.
+func (s *selection) sift() {
+	for _, r := range []region{s.panels.active(), mainRegion, logRegion, objectsRegion} {
+		if p := s.panels.panel(r); !p.list.Sift(p.content.Rows) {
+			continue
+		}
+		if !s.sifting {
+			s.sifting = true
+			s.tasks.Background(func() func() { return func() { s.sifting = false } })
+		}
+		return
+	}
+}
+
+// narrow serves [Debugger.Narrow].
+func (s *selection) narrow(only, row string) bool {
+	p := s.panels.panel(mainRegion)
+	rows := p.content.Rows
+	rows.Home = 0
+	filter := func(words string) (selected int, found bool) {
+		p.list.Filter(words)
+		for more := true; more; {
+			more = p.list.Sift(rows)
+		}
+		return p.list.Selected(rows)
+	}
+	selected, found := filter(only + " " + row)
+	filter(only)
+	if found && row != "" {
+		p.list.Select(rows, selected)
+	}
+	return found
+}
