@@ -12,6 +12,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -25,6 +26,7 @@ type File struct {
 	Segments []Segment
 
 	image
+	mapping *Mapping     // nil if the caller owns the image
 	others  []progHeader // every header but PT_LOAD
 	dynamic []byte       // up to DT_NULL
 
@@ -66,15 +68,27 @@ func Parse(data []byte) (*File, error) {
 func (f *File) Size() uint64 { return uint64(len(f.data)) }
 
 // lazy is a value made on first use. Unlike [sync.OnceValue] it costs nothing
-// until then.
+// until then, and tries again after a fault.
 type lazy[T any] struct {
-	once  sync.Once
+	mu    sync.Mutex
+	built atomic.Bool
 	value T
 }
 
 func (l *lazy[T]) get(build func() T) *T {
-	l.once.Do(func() { l.value = build() })
+	if !l.built.Load() {
+		l.build(build)
+	}
 	return &l.value
+}
+
+func (l *lazy[T]) build(build func() T) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.built.Load() {
+		l.value = build()
+		l.built.Store(true)
+	}
 }
 
 // image is the bytes of a little-endian ELF file.
