@@ -31,11 +31,18 @@ func (t frameTable) len() int { return len(t.entries) / 8 }
 
 func (t frameTable) start(i int) uint64 { return t.base + s32(t.entries[8*i:]) }
 
+func (t frameTable) fde(i int) uint64 { return t.base + s32(t.entries[8*i+4:]) }
+
+// upTo counts the functions that start at or before addr.
+func (t frameTable) upTo(addr uint64) int {
+	return sort.Search(t.len(), func(i int) bool { return t.start(i) > addr })
+}
+
 // bounds reads the length of a function from its FDE. The table gives the start
 // already, so the encoding is the one that yields it.
 func (t frameTable) bounds(i int) Range {
 	const startField = 8
-	start, addr := t.start(i), t.base+s32(t.entries[8*i+4:])+startField
+	start, addr := t.start(i), t.fde(i)+startField
 	switch b := t.file.at(addr); {
 	case len(b) >= 16 && t.file.wide && (addr+u64(b) == start || u64(b) == start):
 		return Range{start, start + u64(b[8:])}
@@ -50,10 +57,23 @@ func (t frameTable) bounds(i int) Range {
 // counts as a function of its own.
 func (f *File) FuncBounds(addr uint64) (Range, bool) {
 	t := f.frameTable()
-	after := sort.Search(t.len(), func(i int) bool { return t.start(i) > addr })
+	after := t.upTo(addr)
 	if after == 0 {
 		return Range{}, false
 	}
 	bounds := t.bounds(after - 1)
 	return bounds, bounds.Contains(addr)
+}
+
+// HasFDEIndex reports whether the file has a table for [File.NearestFDE] to search.
+func (f *File) HasFDEIndex() bool { return f.frameTable().len() > 0 }
+
+// NearestFDE gives the address of the entry in .eh_frame for the last function that
+// starts at or before addr.
+func (f *File) NearestFDE(addr uint64) (uint64, bool) {
+	t := f.frameTable()
+	if after := t.upTo(addr); after > 0 {
+		return t.fde(after - 1), true
+	}
+	return 0, false
 }

@@ -9,6 +9,7 @@ type Section struct {
 	Addr, Size              uint64
 	Offset                  uint64
 	Alloc, Write, Exec, TLS bool
+	Compressed              bool
 
 	link, info uint32
 }
@@ -60,18 +61,28 @@ func (m image) readSections() []Section {
 func (m image) section(b, names []byte) Section {
 	flags := elf.SectionFlag(u32(b[8:]))
 	return Section{
-		Name:   cString(names, uint64(u32(b))),
-		Type:   elf.SectionType(u32(b[4:])),
-		Addr:   m.word(b[m.pick(12, 16):]),
-		Offset: m.word(b[m.pick(16, 24):]),
-		Size:   m.word(b[m.pick(20, 32):]),
-		Alloc:  flags&elf.SHF_ALLOC != 0,
-		Write:  flags&elf.SHF_WRITE != 0,
-		Exec:   flags&elf.SHF_EXECINSTR != 0,
-		TLS:    flags&elf.SHF_TLS != 0,
-		link:   u32(b[m.pick(24, 40):]),
-		info:   u32(b[m.pick(28, 44):]),
+		Name:       cString(names, uint64(u32(b))),
+		Type:       elf.SectionType(u32(b[4:])),
+		Addr:       m.word(b[m.pick(12, 16):]),
+		Offset:     m.word(b[m.pick(16, 24):]),
+		Size:       m.word(b[m.pick(20, 32):]),
+		Alloc:      flags&elf.SHF_ALLOC != 0,
+		Write:      flags&elf.SHF_WRITE != 0,
+		Exec:       flags&elf.SHF_EXECINSTR != 0,
+		TLS:        flags&elf.SHF_TLS != 0,
+		Compressed: flags&elf.SHF_COMPRESSED != 0,
+		link:       u32(b[m.pick(24, 40):]),
+		info:       u32(b[m.pick(28, 44):]),
 	}
+}
+
+// SectionBytes gives what the file holds of a section, which is nothing for .bss, or for
+// code in a separate debug file.
+func (m image) SectionBytes(s Section) []byte {
+	if s.Type == elf.SHT_NOBITS {
+		return nil
+	}
+	return m.contents(s)
 }
 
 func (m image) contents(s Section) []byte { return window(m.data, s.Offset, s.Size) }

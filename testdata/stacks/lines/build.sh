@@ -1,0 +1,3 @@
+#!/bin/sh
+set -eu
+c++ -O2 -g -shared -fPIC -o lib.so lib.cpp
