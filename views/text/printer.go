@@ -135,6 +135,8 @@ func Label(data trace.Data) string {
 		return "exec"
 	case *trace.ThreadDestructor:
 		return "tls dtor"
+	case *trace.Installation:
+		return "installed"
 	case *trace.Unrecognized:
 		return "unknown"
 	}
