@@ -48,9 +48,6 @@ linters:
           list-mode: lax
           files: ["**/elf/*.go", "!$test"]
           deny: &ldtui [{ pkg: ldtui/, desc: see the import rules in docs/architecture.md }]
-        hugepage:
-          files: ["**/hugepage/*.go", "!$test"]
-          allow: [syscall, unsafe] # any more would delay its initialization
         elf-subpackages:
           list-mode: lax
           files: ["**/elf/*/*.go", "!$test"]

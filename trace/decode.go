@@ -1,139 +1,93 @@
 package trace
 
 import (
-	"encoding/binary"
 	"fmt"
 	"reflect"
-	"time"
 )
 
 // What the index adds to an event, roughly, in bytes.
 const (
 	eventCost   = 100
-	processCost = 1000 // for a new thread or program too
+	processCost = 1000 // for a new program too
 )
 
-var errMalformed = fmt.Errorf("%w (a block does not hold events)", ErrDamaged)
+var (
+	errMalformed = fmt.Errorf("%w (a block does not hold events)", ErrDamaged)
+	errMemory    = fmt.Errorf("%w (its events would take more than %d GiB of memory, or over %d times the file's size)",
+		ErrTooLarge, maxMemory>>30, maxExpansion)
+)
 
-// decoder turns the bytes of a block into events. After an error it reads zeros.
+// decoder turns a shape and its variables back into records. After an error it reads zeros.
 type decoder struct {
-	buf   []byte
-	pos   int
-	copy  string // of buf, which new names are cut from
-	err   error
-	field byte
-	outer []byte
+	cursor // in the shape
+	field  byte
+	outer  []byte
+	last   [maxFields]uint64
 
-	budget int64 // bytes of memory that events may still take
+	values  cursor
+	nearby  uint64
+	objects *objectTable
 
-	time      time.Duration
-	pid, tid  int
-	threads   map[[2]int]struct{}
 	names     []string
 	nameBytes int
-	addresses [maxFields]uint64
+	version1  bool
+
+	cost, budget int // bytes of memory that the record in hand takes, and may take
 }
 
-func (d *decoder) start(block []byte) {
-	d.buf, d.pos = block, 0
-	if d.spend(len(block)) {
-		d.copy = string(block)
+func (d *decoder) err() error {
+	switch {
+	case d.cost > d.budget:
+		return errMemory
+	case d.bad || d.values.bad:
+		return errMalformed
 	}
-}
-
-func (d *decoder) more() bool { return d.pos < len(d.buf) }
-
-func (d *decoder) fail(err error) {
-	if d.err == nil {
-		d.err = err
-	}
-	d.pos = len(d.buf)
+	return nil
 }
 
 func (d *decoder) spend(bytes int) bool {
-	if d.budget -= int64(bytes); d.budget < 0 {
-		d.fail(fmt.Errorf("%w (its events would take more than %d GiB of memory, or over %d times the file's size)",
-			ErrTooLarge, maxMemory>>30, maxExpansion))
+	d.cost += bytes
+	if d.cost > d.budget {
+		d.fail()
 	}
-	return d.err == nil
+	return !d.bad
 }
 
-func (d *decoder) byte() byte {
-	if !d.more() {
-		d.fail(errMalformed)
-		return 0
-	}
-	d.pos++
-	return d.buf[d.pos-1]
+func (d *decoder) addName(name string) {
+	d.names, d.nameBytes = append(roomForOne(d.names), name), d.nameBytes+len(name)
 }
 
-func (d *decoder) uvarint() uint64 {
-	if d.more() && d.buf[d.pos] < 0x80 {
-		return uint64(d.byte())
+func (d *decoder) forgetNames() { d.names, d.nameBytes = nil, 0 }
+
+func (d *decoder) nameAt(index uint64) string {
+	if index >= uint64(len(d.names)) {
+		d.fail()
+		return ""
 	}
-	n, size := binary.Uvarint(d.buf[d.pos:])
-	if size <= 0 {
-		d.fail(errMalformed)
-		return 0
-	}
-	d.pos += size
-	return n
+	return d.names[index]
 }
 
-// varint gives a signed number in two's complement.
-func (d *decoder) varint() uint64 {
-	n := d.uvarint()
-	return n>>1 ^ -(n & 1)
+// beginShape moves the cursor to an entry of the table.
+func (d *decoder) beginShape(index uint64) {
+	d.rest = d.nameAt(index)
+	clear(d.last[:])
 }
 
-// count checks a number of things that each take at least a byte.
-func (d *decoder) count(n uint64) int {
-	if n > uint64(len(d.buf)-d.pos) {
-		d.fail(errMalformed)
-		return 0
-	}
-	return int(n)
-}
-
-// header reads a header, if one comes next.
-func (d *decoder) header(h *Header) bool {
-	if d.buf[d.pos] != headerKind {
-		return false
-	}
-	d.pos++
-	d.record(h)
-	return true
-}
-
-func (d *decoder) event() Event {
-	kind, when := d.byte(), d.uvarint()
-	if d.time += time.Duration(when >> 1); d.time < 0 {
-		d.fail(errMalformed)
-	}
-	if when&1 != 0 {
-		d.switchThread()
-	}
-	e := Event{Time: d.time, PID: d.pid, TID: d.tid}
+// data reads the record of an event.
+func (d *decoder) data(kind byte) (data Data) {
+	d.cost = 0
 	if int(kind) < len(kinds) {
-		e.Data = Kind(kind).New()
-		d.record(e.Data)
+		data = Kind(kind).New()
+		d.record(data)
 	} else {
-		e.Data = &Unrecognized{Code: int(kind)}
+		data = &Unrecognized{Code: int(kind)}
 		d.skipRecord(0)
 	}
 	if Kind(kind) == KindFork || Kind(kind) == KindExec {
 		d.spend(processCost)
 	}
-	d.spend(eventCost + int(reflect.TypeOf(e.Data).Elem().Size()))
-	return e
-}
-
-func (d *decoder) switchThread() {
-	d.pid = int(d.varint())
-	d.tid = d.pid + int(d.varint())
-	known := len(d.threads)
-	d.threads[[2]int{d.pid, d.tid}] = struct{}{}
-	d.spend(processCost * (len(d.threads) - known))
+	d.spend(eventCost + int(reflect.TypeOf(data).Elem().Size()))
+	return data
 }
 
 func (d *decoder) record(r record) {
@@ -142,63 +96,76 @@ func (d *decoder) record(r record) {
 	d.endItem()
 }
 
-// has moves on to the next field, and reports whether the file holds it.
-func (d *decoder) has(wire byte) bool {
+// next moves on to the next field, and gives its wire type if the file holds it.
+func (d *decoder) next() (wire byte, held bool) {
 	d.field++
-	if !d.more() || d.buf[d.pos]>>wireBits != d.field {
-		return false
+	if !d.more() || d.rest[0]>>wireBits != d.field {
+		return 0, false
 	}
-	if d.byte() != d.field<<wireBits|wire {
-		d.fail(errMalformed)
+	return d.byte() & (1<<wireBits - 1), true
+}
+
+// has is next for a field that has only one wire type.
+func (d *decoder) has(wire byte) bool {
+	found, held := d.next()
+	if held && found != wire {
+		d.fail()
 	}
-	return d.err == nil
+	return held && !d.bad
+}
+
+func (d *decoder) changed(field byte) uint64 {
+	d.last[field] += d.varint()
+	return d.last[field]
 }
 
 func (d *decoder) text(_ string, s *string) {
 	if d.has(wireName) {
-		*s = d.name()
+		*s = d.name(d.field)
 		// An old name takes no memory, but it is printed again.
 		d.spend(len(*s))
 	}
 }
 
-func (d *decoder) name() string {
-	n := d.uvarint()
-	if n&1 != 0 {
-		if n>>1 >= uint64(len(d.names)) {
-			d.fail(errMalformed)
-			return ""
-		}
-		return d.names[n>>1]
+func (d *decoder) name(field byte) string {
+	if d.version1 {
+		return d.version1Name()
 	}
-	size := d.count(n >> 1)
-	if d.err != nil {
-		return ""
-	}
-	if len(d.names) >= maxNames || d.nameBytes >= maxNameBytes {
-		d.names, d.nameBytes = d.names[:0], 0
-	}
-	name := d.copy[d.pos : d.pos+size]
-	d.names = append(roomFor(d.names, 1), name)
-	d.nameBytes, d.pos = d.nameBytes+size, d.pos+size
-	return name
+	return d.nameAt(d.changed(field))
 }
 
-func (d *decoder) number(_ string, f form, _ uint64) uint64 {
-	switch {
-	case f != asAddress:
-		if d.has(wireNumber) {
-			return d.varint()
-		}
-	case d.has(wireAddress):
-		return d.address(d.field)
+func (d *decoder) number(string, form, uint64) uint64 {
+	switch wire, held := d.next(); {
+	case !held:
+	case wire == wireNumber:
+		return d.varint()
+	case wire == wireReference:
+		return d.reference(d.field)
+	default:
+		d.fail()
 	}
 	return 0
 }
 
-func (d *decoder) address(field byte) uint64 {
-	d.addresses[field] += d.varint()
-	return d.addresses[field]
+func (d *decoder) reference(field byte) uint64 {
+	if d.version1 { // which has only addresses, each relative to the field's last
+		return d.changed(field)
+	}
+	n := d.uvarint()
+	switch place := (n - referenceObject) / 2; {
+	case n == referenceVariable:
+		return d.values.uvarint()
+	case n == referenceNearby:
+		d.nearby += d.values.varint()
+		return d.nearby
+	case d.objects == nil || place >= uint64(len(d.objects.places)):
+		d.fail()
+		return 0
+	case (n-referenceObject)%2 == 0:
+		return uint64(d.objects.places[place].id)
+	default:
+		return d.objects.places[place].start + d.changed(field)
+	}
 }
 
 func (d *decoder) location(name string, at *Location) *Location {
@@ -231,21 +198,21 @@ func (d *decoder) endItem() {
 func (d *decoder) endList() {}
 
 // skipRecord passes over the rest of a record: fields that a later ldtui added.
-// Their names and addresses still count, since later fields refer to them.
+// Their names and references still count, since later fields build on them.
 func (d *decoder) skipRecord(depth int) {
 	if depth > maxNesting {
-		d.fail(errMalformed)
+		d.fail()
 	}
 	for tag := d.byte(); tag != endTag; tag = d.byte() {
 		switch tag & (1<<wireBits - 1) {
 		case wireNumber:
 			d.varint()
-		case wireAddress:
-			d.address(tag >> wireBits)
+		case wireReference:
+			d.reference(tag >> wireBits)
 		case wireName:
-			d.name()
+			d.name(tag >> wireBits)
 		case wireList:
-			for n := d.count(d.uvarint()); n > 0 && d.err == nil; n-- {
+			for n := d.count(d.uvarint()); n > 0 && !d.bad; n-- {
 				d.skipRecord(depth + 1)
 			}
 		}

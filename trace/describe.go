@@ -88,33 +88,3 @@ func (d *describer) endList() {
 		*top = (*top)[:len(*top)-1]
 	}
 }
-
-// Concerns reports whether an event names, in any field, an object that matches.
-func Concerns(data Data, match func(ObjectID) bool) bool {
-	f := objectFinder{match: match}
-	data.fields(&f)
-	return f.found
-}
-
-type objectFinder struct {
-	match func(ObjectID) bool
-	found bool
-}
-
-func (o *objectFinder) number(_ string, f form, n uint64) uint64 {
-	o.found = o.found || f == asObject && n != 0 && o.match(ObjectID(n))
-	return n
-}
-
-func (o *objectFinder) location(_ string, at *Location) *Location {
-	if at != nil {
-		at.fields(o)
-	}
-	return at
-}
-
-func (*objectFinder) text(string, *string)                  {}
-func (*objectFinder) beginList(_ string, length, _ int) int { return length }
-func (*objectFinder) beginItem()                            {}
-func (*objectFinder) endItem()                              {}
-func (*objectFinder) endList()                              {}

@@ -3,42 +3,42 @@ package trace
 import (
 	"encoding/binary"
 	"strings"
-	"time"
 )
 
-// encoder turns events into the bytes of a block. It leaves out fields that are zero.
-type encoder struct {
-	buf   []byte
-	field byte   // the number of the last field visited
-	outer []byte // the same, for the records around this one
+// lowestMapping is below whatever the kernel places at random.
+const lowestMapping = 1 << 30
 
-	time      time.Duration
-	pid, tid  int
-	names     nameTable
-	addresses [maxFields]uint64
+// encoder splits records into a shape, which is the same whenever a program does the
+// same thing, and the variables that are not. It leaves out fields that are zero.
+type encoder struct {
+	shape     []byte
+	variables []variable
+	field     byte              // the number of the last field visited
+	outer     []byte            // the same, for the records around this one
+	last      [maxFields]uint64 // each field's last offset or index in this shape
+
+	names   nameTable
+	objects *objectTable
+	guesses [maxFields]int // each field's last place or index, which the next often repeats
 
 	home    string // to look out for
 	sawHome bool
 }
 
-func (e *encoder) event(ev Event) {
-	elapsed := max(0, ev.Time-e.time)
-	e.time += elapsed
-	e.buf = append(e.buf, byte(ev.Data.Kind()))
-	if ev.PID == e.pid && ev.TID == e.tid {
-		e.buf = binary.AppendUvarint(e.buf, uint64(elapsed)<<1)
-	} else {
-		e.buf = binary.AppendUvarint(e.buf, uint64(elapsed)<<1|1)
-		e.buf = binary.AppendVarint(e.buf, int64(ev.PID))
-		e.buf = binary.AppendVarint(e.buf, int64(ev.TID-ev.PID))
-		e.pid, e.tid = ev.PID, ev.TID
-	}
-	e.record(ev.Data)
+type variable struct {
+	value  uint64
+	nearby bool // it is an address
 }
 
-func (e *encoder) header(h *Header) {
-	e.buf = append(e.buf, headerKind)
-	e.record(h)
+func (e *encoder) reset() {
+	e.shape, e.variables, e.outer = e.shape[:0], e.variables[:0], e.outer[:0]
+	clear(e.last[:])
+}
+
+// add appends a record of some kind to the shape.
+func (e *encoder) add(kind byte, r record) {
+	e.shape = append(e.shape, kind)
+	e.record(r)
 }
 
 func (e *encoder) record(r record) {
@@ -47,34 +47,33 @@ func (e *encoder) record(r record) {
 	e.endItem()
 }
 
-// put writes a tag and a varint. It is most of the cost of an event, so it checks
-// for room once, and changes only the length of buf.
 func (e *encoder) put(wire byte, n uint64) {
-	const room = 1 + binary.MaxVarintLen64
-	start := len(e.buf)
-	if cap(e.buf)-start < room {
-		e.buf = roomFor(e.buf, room)
-	}
-	free := e.buf[start : start+room]
-	free[0] = e.field<<wireBits | wire
-	e.buf = e.buf[:start+1+binary.PutUvarint(free[1:], n)]
+	e.shape = binary.AppendUvarint(append(e.shape, e.field<<wireBits|wire), n)
 }
 
 // zigzag turns a signed number into an unsigned one that is short when it is near zero.
 func zigzag(n uint64) uint64 { return n<<1 ^ uint64(int64(n)>>63) }
+
+// change gives how far a number is from the field's last.
+func (e *encoder) change(n uint64) uint64 {
+	change := zigzag(n - e.last[e.field])
+	e.last[e.field] = n
+	return change
+}
 
 func (e *encoder) text(_ string, s *string) {
 	e.field++
 	if *s == "" {
 		return
 	}
-	if index, old := e.names.intern(*s, e.field); old {
-		e.put(wireName, uint64(index)<<1|1)
-	} else {
-		e.put(wireName, uint64(len(*s))<<1)
-		e.buf = append(e.buf, *s...)
-		e.sawHome = e.sawHome || e.home != "" && strings.Contains(*s, e.home)
+	index := e.guesses[e.field]
+	if index >= len(e.names.names) || e.names.names[index] != *s {
+		var isNew bool
+		index, isNew = e.names.intern(*s)
+		e.guesses[e.field] = index
+		e.sawHome = e.sawHome || isNew && e.home != "" && strings.Contains(e.names.names[index], e.home)
 	}
+	e.put(wireName, e.change(uint64(index)))
 }
 
 func (e *encoder) number(_ string, f form, n uint64) uint64 {
@@ -82,12 +81,43 @@ func (e *encoder) number(_ string, f form, n uint64) uint64 {
 	switch {
 	case n == 0:
 	case f == asAddress:
-		e.put(wireAddress, zigzag(n-e.addresses[e.field]))
-		e.addresses[e.field] = n
+		e.address(n)
+	case f == asObject:
+		e.object(ObjectID(n))
+	case f == asDuration:
+		e.variable(referenceVariable, n)
 	default:
 		e.put(wireNumber, zigzag(n))
 	}
 	return n
+}
+
+func (e *encoder) address(addr uint64) {
+	place, known := e.objects.placeAt(addr, e.guesses[e.field])
+	switch {
+	case known:
+		e.guesses[e.field] = place
+		e.put(wireReference, referenceObject+2*uint64(place)+1)
+		e.shape = binary.AppendUvarint(e.shape, e.change(addr-e.objects.places[place].start))
+	case addr+lowestMapping < 2*lowestMapping: // on either side of zero
+		e.put(wireNumber, zigzag(addr))
+	default:
+		e.variable(referenceNearby, addr)
+	}
+}
+
+func (e *encoder) object(id ObjectID) {
+	if place, known := e.objects.placeOf(id, e.guesses[e.field]); known {
+		e.guesses[e.field] = place
+		e.put(wireReference, referenceObject+2*uint64(place))
+	} else {
+		e.variable(referenceVariable, uint64(id))
+	}
+}
+
+func (e *encoder) variable(reference, n uint64) {
+	e.put(wireReference, reference)
+	e.variables = append(e.variables, variable{n, reference == referenceNearby})
 }
 
 // location is stored as a list of one record.
@@ -115,7 +145,7 @@ func (e *encoder) beginItem() {
 }
 
 func (e *encoder) endItem() {
-	e.buf = append(e.buf, endTag)
+	e.shape = append(e.shape, endTag)
 	last := len(e.outer) - 1
 	e.field = e.outer[last]
 	e.outer = e.outer[:last]

@@ -1,120 +1,252 @@
 package trace
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
-	"path/filepath"
-	"strings"
-	"time"
 )
 
-// Extension ends the name of a trace file.
-const Extension = ".ldtrace"
+// defaultWindow is the memory for about three runs of a compiler.
+const defaultWindow = 32 << 20
 
-// ErrWouldOverwrite is the refusal of [Create] to replace a file.
-var ErrWouldOverwrite = errors.New("exists and is not a trace; choose another name, or remove it first")
+// File is a trace of any length. It keeps a few words about each process, and reads
+// the events again for each question, in memory that follows the processes that were
+// alive at one time. It is not for concurrent use.
+type File struct {
+	Header Header
+	// Incomplete says why the events end early. It is nil for a whole file. A pass
+	// can find what opening the file did not.
+	Incomplete error
+	// Window is about how many bytes of events a pass gathers before it lets some go.
+	// A file of up to three times that is simply read whole.
+	Window int
+	// Abridged is the most events that a pass has left out of long processes, as
+	// repeats of their other dl* calls.
+	Abridged int
+	// Progress is told of each pass. It may be nil.
+	Progress Progress
 
-// Open reads a trace file. See [Read].
-func Open(path string) (*Trace, error) { return OpenWithProgress(path, func(int64) {}) }
+	source  source
+	extent  Extent
+	survey  survey
+	whole   *Trace // of a short file, once it is read
+	outline []entry
+}
 
-// OpenWithProgress is [Open], and reports how many bytes it has read as it goes.
-func OpenWithProgress(path string, report func(bytes int64)) (*Trace, error) {
-	f, err := os.Open(path)
+// source is a file's bytes.
+type source interface {
+	io.ReaderAt
+	Size() int64
+}
+
+// Progress is told, during each pass, how many of a file's bytes have been read.
+type Progress func(done, size int64)
+
+// OpenFile opens a trace, which may be gzipped, or a pipe. If it is cut short, damaged
+// or too large, it holds the events before that point, and sets [File.Incomplete].
+// When there are none, that is its error. Progress may be nil.
+func OpenFile(path string, progress Progress) (*File, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	t, err := Read(io.TeeReader(f, &counter{report: report}))
+	f, err := newFileFrom(file, progress)
 	if _, named := errors.AsType[*fs.PathError](err); err != nil && !named {
 		err = fmt.Errorf("%s is %w", path, err)
 	}
-	return t, err
+	return f, err
+}
+
+func newFileFrom(file *os.File, progress Progress) (*File, error) {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return newFile(regularFile{file, info.Size()}, nil, progress)
+	}
+	defer file.Close()
+	spool := new(Spool)
+	return newFile(spool, io.TeeReader(file, spool), nil)
+}
+
+type regularFile struct {
+	*os.File
+	size int64
+}
+
+func (f regularFile) Size() int64 { return f.size }
+
+// NewFile is [OpenFile] for what has been written to a spool, which the File then owns.
+func NewFile(spool *Spool, progress Progress) (*File, error) { return newFile(spool, nil, progress) }
+
+// newFile makes the first pass, through first if that is what fills the source.
+func newFile(from source, first io.Reader, progress Progress) (*File, error) {
+	f := &File{source: from, Progress: progress, Window: defaultWindow}
+	if first == nil {
+		first = f.bytes()
+	}
+	defer f.endPass()
+	r, err := newReader(first, f.budget())
+	if err == nil {
+		err = f.survey.read(r, &f.extent, f.budget)
+		f.Header = r.header
+	}
+	spoilt := errors.Is(err, ErrCut) || errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooLarge)
+	switch {
+	case err == nil:
+		return f, nil
+	case spoilt && f.Len() > 0:
+		f.endAt(f.Len(), err)
+		return f, nil
+	case spoilt && r != nil:
+		err = fmt.Errorf("%w before its first event", err)
+	}
+	_ = f.Close()
+	return nil, err
+}
+
+// Close closes the file. The traces that were read from it stay usable.
+func (f *File) Close() error {
+	if closer, ok := f.source.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}
+
+// Len is the number of events.
+func (f *File) Len() int { return f.extent.Events }
+
+// short reports whether the file is read whole, whatever the question.
+func (f *File) short() bool {
+	const usualCost = 256
+	return f.Len() <= 3*f.Window/usualCost
+}
+
+// budget is how many bytes of events may be in memory at one time.
+func (f *File) budget() int { return int(min(freeMemory+maxExpansion*f.source.Size(), maxMemory)) }
+
+// endAt makes the file end before an event, for every later pass too.
+func (f *File) endAt(seq int, why error) {
+	f.extent.Events, f.Incomplete = seq, fmt.Errorf("%w after event %d", why, seq-1)
+	if seq == 0 {
+		f.Incomplete = fmt.Errorf("%w before its first event", why)
+	}
+}
+
+func (f *File) bytes() io.Reader {
+	all := io.NewSectionReader(f.source, 0, f.source.Size())
+	if f.Progress == nil {
+		return all
+	}
+	return io.TeeReader(all, &counter{size: all.Size(), report: f.Progress})
+}
+
+func (f *File) endPass() {
+	if f.Progress != nil {
+		f.Progress(f.source.Size(), f.source.Size())
+	}
 }
 
 type counter struct {
-	bytes  int64
-	report func(int64)
+	done, size int64
+	report     Progress
 }
 
 func (c *counter) Write(p []byte) (int, error) {
-	c.bytes += int64(len(p))
-	c.report(c.bytes)
+	c.done += int64(len(p))
+	c.report(c.done, c.size)
 	return len(p), nil
 }
 
-// Create opens a file to write a trace to. It replaces an earlier trace or an
-// empty file, and writes to a pipe or a character device, but refuses any other file.
-func Create(path string) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+// selection says which runs a pass reads. Eager ones need the process's ordinary ones.
+type selection func(*lifetime, class) bool
+
+func everything(*lifetime, class) bool { return true }
+
+// entries makes a pass, and yields the selected events with their processes.
+func (f *File) entries(selected selection) iter.Seq2[entry, *lifetime] {
+	return func(yield func(entry, *lifetime) bool) {
+		r, err := newReader(f.bytes(), f.budget())
+		if err != nil {
+			f.endAt(0, err)
+			return
+		}
+		defer f.endPass()
+		waiting, current, seq := f.survey.processes, map[int]*lifetime{}, 0
+		for ; seq < f.Len() && r.next(); seq = r.run.end {
+			for ; len(waiting) > 0 && waiting[0].Started <= seq; waiting = waiting[1:] {
+				current[waiting[0].PID] = waiting[0]
+			}
+			p := current[r.run.pid]
+			if p == nil {
+				f.endAt(seq, errChanged)
+				return
+			}
+			wanted := selected(p, r.run.class)
+			if !wanted && r.run.class != classOutline {
+				continue
+			}
+			for e := range r.events {
+				if e.Seq >= f.Len() || wanted && !yield(e, p) {
+					return
+				}
+				seq = e.Seq + 1
+			}
+			if r.err != nil {
+				break
+			}
+		}
+		if seq < f.Len() {
+			f.endAt(seq, cmp.Or(r.err, errChanged))
+		}
+	}
+}
+
+var errChanged = fmt.Errorf("%w (it changed while it was read)", ErrDamaged)
+
+// Whole reads every event into memory.
+func (f *File) Whole() *Trace {
+	if f.whole != nil {
+		return f.whole
+	}
+	t, cost := &Trace{Header: f.Header}, 0
+	if f.short() {
+		f.whole, t.events, t.notes = t, make([]Event, 0, f.Len()), make([]note, 0, f.Len())
+	}
+	for e := range f.entries(everything) {
+		cost += e.cost
+		if cost > f.budget() {
+			f.endAt(e.Seq, errMemory)
+			break
+		}
+		t.Append(e.Event)
+	}
+	t.Incomplete = f.Incomplete
+	return t
+}
+
+// Open reads a whole trace file. See [OpenFile].
+func Open(path string) (*Trace, error) { return wholeOf(OpenFile(path, nil)) }
+
+// Read is [Open] for a stream.
+func Read(r io.Reader) (*Trace, error) {
+	file, err := io.ReadAll(r)
 	if err != nil {
 		return nil, err
 	}
-	if err := emptyTrace(f); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
+	return wholeOf(newFile(bytes.NewReader(file), nil, nil))
 }
 
-// emptyTrace truncates a file that holds a trace, and fails if it holds anything else.
-func emptyTrace(f *os.File) error {
-	info, err := f.Stat()
-	switch {
-	case err != nil:
-		return err
-	case info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0, info.Mode().IsRegular() && info.Size() == 0:
-		return nil
-	case !info.Mode().IsRegular() || !startsAsTrace(f.Name()):
-		return fmt.Errorf("%s %w", f.Name(), ErrWouldOverwrite)
-	}
-	return f.Truncate(0)
-}
-
-func startsAsTrace(path string) bool {
-	f, err := os.Open(path)
+func wholeOf(f *File, err error) (*Trace, error) {
 	if err != nil {
-		return false
+		return nil, err
 	}
 	defer f.Close()
-	start := make([]byte, len(magic))
-	_, err = io.ReadFull(f, start)
-	return err == nil && string(start) == magic
-}
-
-// CreateNew makes a file in the working directory under a name that was not in
-// use, such as "curl-20260131-094500.ldtrace". Its Name method gives that name.
-func CreateNew(program string) (*os.File, error) {
-	const maxStem = 64
-	stem := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("+-.", r) {
-			return r
-		}
-		return '_'
-	}, filepath.Base(program))
-	// A leading dot would hide the file, and a dash make it an option.
-	stem = strings.TrimLeft(stem[:min(len(stem), maxStem)], ".-")
-	if stem == "" {
-		stem = "run"
+	t := f.Whole()
+	if t.Len() == 0 && t.Incomplete != nil {
+		return nil, t.Incomplete
 	}
-	stem += time.Now().Format("-20060102-150405")
-	for name, n := stem, 2; ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
-		f, err := os.OpenFile(name+Extension, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if !errors.Is(err, fs.ErrExist) {
-			return f, err
-		}
-	}
-}
-
-// Save writes the events so far as a whole trace, to a file from [Create] or
-// [CreateNew] for instance.
-func (t *Trace) Save(out io.Writer) error {
-	w := NewWriter(out, t.Header)
-	for _, e := range t.events {
-		if w.Write(e) != nil {
-			break
-		}
-	}
-	return w.Close()
+	return t, nil
 }

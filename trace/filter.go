@@ -14,26 +14,54 @@ type Filter struct {
 	// Objects are paths, file names, sonames or names without ".so…", or globs of
 	// them. They select whatever names such an object, and the searches for one.
 	Objects []string
+	// Distinct lets a long file leave out the processes that [File.DistinctParts] does.
+	Distinct bool
 }
 
-// Select yields the events that pass a filter.
-func (t *Trace) Select(f Filter) iter.Seq[Event] {
-	objects := map[ObjectID]bool{}
-	for id, o := range t.objects {
-		load := t.LoadOf(id)
-		objects[id] = f.names(o.path) || load != nil && (f.names(load.Soname) || f.names(load.Name) || slices.ContainsFunc(load.Links, f.names))
-	}
-	chosen := func(id ObjectID) bool { return objects[id] }
-	return func(yield func(Event) bool) {
-		for _, e := range t.events {
-			passes := (len(f.Kinds) == 0 || slices.Contains(f.Kinds, e.Data.Kind())) &&
-				(len(f.PIDs) == 0 || slices.Contains(f.PIDs, e.PID)) &&
-				(len(f.Objects) == 0 || Concerns(e.Data, chosen) || f.names(askedFor(e.Data)))
-			if passes && !yield(e) {
+// Select yields the events that pass a filter, each with a trace that holds it. In a
+// long file that is an excerpt, which lasts until the next event is asked for. It has
+// the processes that are alive then, without their earlier eager bindings.
+func (f *File) Select(filter Filter) iter.Seq2[*Trace, Event] {
+	return func(yield func(*Trace, Event) bool) {
+		objects := f.objectsNamed(filter)
+		chosen := func(id ObjectID) bool { return objects[id] }
+		for t, e := range f.stream(filter) {
+			passes := filter.allowsKind(e.Data.Kind()) && filter.allowsPID(e.PID) &&
+				(len(filter.Objects) == 0 || Concerns(e.Data, chosen) || filter.names(askedFor(e.Data)))
+			if passes && !yield(t, e) {
 				return
 			}
 		}
 	}
+}
+
+func (f Filter) allowsKind(k Kind) bool { return len(f.Kinds) == 0 || slices.Contains(f.Kinds, k) }
+func (f Filter) allowsPID(pid int) bool { return len(f.PIDs) == 0 || slices.Contains(f.PIDs, pid) }
+
+// objectsNamed finds the objects that a filter names. It takes a pass of its own, since
+// an object can get another name long after its first event.
+func (f *File) objectsNamed(filter Filter) map[ObjectID]bool {
+	objects := map[ObjectID]bool{}
+	if len(filter.Objects) == 0 {
+		return objects
+	}
+	note := func(id ObjectID, names ...string) {
+		if id != 0 && !objects[id] && slices.ContainsFunc(names, filter.names) {
+			objects[id] = true
+		}
+	}
+	for e := range f.entries(func(_ *lifetime, c class) bool { return c == classOrdinary }) {
+		switch d := e.Data.(type) {
+		case *Mmap:
+			note(d.Object, d.Path)
+		case *Load:
+			note(d.Object, d.name(), d.Soname, d.Name)
+			note(d.Object, d.Links...)
+		case *Reuse:
+			note(d.Object, d.Name)
+		}
+	}
+	return objects
 }
 
 func (f Filter) names(file string) bool {

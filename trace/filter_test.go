@@ -18,7 +18,7 @@ func TestSelect(t *testing.T) {
 		{Filter{Objects: []string{"lib*", "p.so"}, Kinds: []Kind{KindLoad, KindSearch}, PIDs: []int{1}}, []int{4, 5, 7, 17}},
 	} {
 		var got []int
-		for e := range plugin().Select(c.filter) {
+		for _, e := range fileOf(t, saved(t, plugin())).Select(c.filter) {
 			got = append(got, e.Seq)
 		}
 		equal(t, fmt.Sprint(c.filter), got, c.want)

@@ -163,15 +163,23 @@ func framed(t fataler, blocks ...[]byte) []byte {
 	return file.Bytes()
 }
 
+// oneEvent makes a block that holds an event of any shape.
+func oneEvent(shape []byte) []byte {
+	var names nameTable
+	var run runWriter
+	run.add(&batch{events: 1}, names.internShape(shape), nil)
+	return run.moveTo(names.entries)
+}
+
 func TestLimits(t *testing.T) {
 	const items = 20 << 20
-	hugeList := binary.AppendUvarint([]byte{byte(KindDuplicates), 0, 2<<wireBits | wireList}, items)
-	if _, err := Read(bytes.NewReader(framed(t, append(hugeList, make([]byte, items+1)...)))); !errors.Is(err, ErrTooLarge) {
+	hugeList := binary.AppendUvarint([]byte{byte(KindDuplicates), 2<<wireBits | wireList}, items)
+	if _, err := Read(bytes.NewReader(framed(t, oneEvent(append(hugeList, make([]byte, items+1)...))))); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("a list that expands too far: %v", err)
 	}
 
-	nested := append([]byte{200, 0}, bytes.Repeat([]byte{1<<wireBits | wireList, 1}, 1e6)...)
-	if _, err := Read(bytes.NewReader(framed(t, nested))); !errors.Is(err, ErrDamaged) {
+	nested := append([]byte{200}, bytes.Repeat([]byte{1<<wireBits | wireList, 1}, 1e6)...)
+	if _, err := Read(bytes.NewReader(framed(t, oneEvent(nested)))); !errors.Is(err, ErrDamaged) {
 		t.Errorf("deep lists: %v", err)
 	}
 
@@ -223,11 +231,13 @@ func FuzzRead(f *testing.F) {
 
 // FuzzBlock gets past the checksums, to the decoder and the index.
 func FuzzBlock(f *testing.F) {
-	e := encoder{names: newNameTable()}
-	for _, event := range plugin().Events() {
-		e.event(event)
+	r, err := newBlockReader(bytes.NewReader(saved(f, plugin())))
+	equal(f, "error", err, nil)
+	var entries []byte
+	for block, _ := r.next(); block != nil; block, _ = r.next() {
+		entries = append(entries, block...)
 	}
-	f.Add(e.buf)
+	f.Add(entries)
 	f.Fuzz(func(t *testing.T, block []byte) {
 		if tr, err := Read(bytes.NewReader(framed(t, block))); err == nil && len(block) < 4096 {
 			askEverything(end(tr))

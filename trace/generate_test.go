@@ -62,3 +62,10 @@ func read(t fataler, file []byte) *Trace {
 	equal(t, "error from Read", err, nil)
 	return tr
 }
+
+func fileOf(t fataler, file []byte) *File {
+	t.Helper()
+	f, err := newFile(bytes.NewReader(file), nil, nil)
+	equal(t, "error from opening", err, nil)
+	return f
+}

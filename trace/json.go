@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// JSONEncoder formats a trace's events as docs/trace-format.md describes.
+// JSONEncoder formats events as docs/trace-format.md describes. The zero value is ready.
 type JSONEncoder struct {
 	t    *Trace
 	buf  []byte
@@ -25,13 +25,12 @@ type jsonList struct {
 	plain bool // its items are bare values
 }
 
-// NewJSONEncoder makes an encoder for the events of t.
-func NewJSONEncoder(t *Trace) *JSONEncoder {
-	return &JSONEncoder{t: t, paths: map[ObjectID]string{}}
-}
-
-// Append adds an event to buf as one line.
-func (j *JSONEncoder) Append(buf []byte, e Event) []byte {
+// Append adds an event of t to buf as one line.
+func (j *JSONEncoder) Append(buf []byte, t *Trace, e Event) []byte {
+	if j.t != t {
+		j.t, j.paths = t, map[ObjectID]string{}
+	}
+	e.Seq = t.Number(e.Seq)
 	buf = append(buf, '{')
 	j.buf, j.raw = buf, j.raw[:0]
 	j.number("seq", asSigned, uint64(e.Seq))

@@ -17,7 +17,7 @@ import (
 
 func parsed(t fataler, tr *Trace, seq int) (object map[string]any) {
 	t.Helper()
-	line := string(NewJSONEncoder(tr).Append(nil, tr.Events()[seq]))
+	line := string(new(JSONEncoder).Append(nil, tr, tr.Events()[seq]))
 	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
 	if err := json.Unmarshal([]byte(line), &object); err != nil || !utf8.ValidString(line) || strings.IndexFunc(line, unprintable) != len(line)-1 {
 		t.Fatalf("%v: %q", err, line)
@@ -80,7 +80,7 @@ func TestJSONRepeatsNoKey(t *testing.T) {
 	for _, kind := range Kinds() {
 		data := kind.New()
 		tr := build(&Load{Path: "/a"}, data)
-		line := string(NewJSONEncoder(tr).Append(nil, tr.Events()[1]))
+		line := string(new(JSONEncoder).Append(nil, tr, tr.Events()[1]))
 		equal(t, "keys in "+line, strings.Count(line, `":`), len(parsed(t, tr, 1)))
 
 		tracetest.Fill(data)

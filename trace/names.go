@@ -1,85 +1,43 @@
 package trace
 
 import (
-	"hash/maphash"
-	"slices"
-	"unsafe"
+	"encoding/binary"
+	"strings"
 )
 
-// nameTable numbers the names that a writer has stored. It knows each by a seeded
-// 64-bit hash alone, since a copy of every name would be most of a recorder's memory.
-// The odds that two in a full table share one are below one in a billion.
+// nameTable numbers the names and the shapes that a writer has stored.
 type nameTable struct {
-	seed   maphash.Seed
-	hashes []uint64
-	bytes  int // in all the names
-	// buckets use open addressing. Each holds an index+1 under the top bits of its
-	// hash, or zero. The length is a power of two.
-	buckets []uint32
-	lastIn  [maxFields]struct {
-		name  string
-		index uint32
-	}
+	indexes map[string]int
+	names   []string
+	bytes   int
+	entries []byte // for those that are not in a block yet
 }
 
-const indexMask = 2*maxNames - 1
-
-func newNameTable() nameTable {
-	return nameTable{seed: maphash.MakeSeed(), buckets: make([]uint32, 1024)}
+// intern gives a name's index, and whether it is new. The name may lie in a mapped
+// file, where any read can fault, so nothing changes until it has been copied.
+func (t *nameTable) intern(name string) (index int, isNew bool) {
+	if index, old := t.indexes[name]; old {
+		return index, false
+	}
+	return t.add(strings.Clone(name)), true
 }
 
-func tagOf(hash uint64) uint32 { return uint32(hash>>32) &^ indexMask }
-
-// intern gives a name's index, and whether the name was there already. A field often
-// holds the very string that it held last time, which then is not read again.
-func (t *nameTable) intern(name string, field byte) (index uint32, old bool) {
-	last := &t.lastIn[field]
-	if unsafe.StringData(last.name) == unsafe.StringData(name) && len(last.name) == len(name) {
-		return last.index, true
+func (t *nameTable) internShape(shape []byte) int {
+	if index, old := t.indexes[string(shape)]; old {
+		return index
 	}
-	index, old = t.find(name)
-	last.name, last.index = name, index
-	return index, old
+	return t.add(string(shape))
 }
 
-func (t *nameTable) find(name string) (index uint32, old bool) {
-	hash, mask := maphash.String(t.seed, name), uint64(len(t.buckets)-1)
-	for i := hash & mask; t.buckets[i] != 0; i = (i + 1) & mask {
-		if index = (t.buckets[i] ^ tagOf(hash)) - 1; index < indexMask && t.hashes[index] == hash {
-			return index, true
-		}
+func (t *nameTable) add(name string) int {
+	if t.indexes == nil {
+		t.indexes = map[string]int{}
 	}
-	if len(t.hashes) >= maxNames || t.bytes >= maxNameBytes {
-		t.hashes, t.bytes = t.hashes[:0], 0
-		clear(t.buckets)
-		clear(t.lastIn[:])
-	}
-	if len(t.hashes) >= len(t.buckets)*3/4 {
-		t.buckets = make([]uint32, 4*len(t.buckets)) // each step costs fresh pages
-		t.hashes = slices.Grow(t.hashes, min(len(t.buckets)*3/4, maxNames)-len(t.hashes))
-		for i := range t.hashes {
-			t.place(i)
-		}
-	}
-	t.hashes, t.bytes = append(t.hashes, hash), t.bytes+len(name)
-	t.place(len(t.hashes) - 1)
-	return uint32(len(t.hashes) - 1), false
+	t.indexes[name], t.names, t.bytes = len(t.names), append(roomForOne(t.names), name), t.bytes+len(name)
+	t.entries = append(binary.AppendUvarint(append(t.entries, entryName), uint64(len(name))), name...)
+	return len(t.names) - 1
 }
 
-func (t *nameTable) place(index int) {
-	hash, mask := t.hashes[index], uint64(len(t.buckets)-1)
-	i := hash & mask
-	for t.buckets[i] != 0 {
-		i = (i + 1) & mask
-	}
-	t.buckets[i] = tagOf(hash) | uint32(index+1)
-}
+func (t *nameTable) full() bool { return len(t.names) >= maxNames || t.bytes >= maxNameBytes }
 
-// roomFor makes room for n more items by doubling. Append grows a large slice by
-// only a quarter, which copies it and faults in its pages several times as often.
-func roomFor[T any](s []T, n int) []T {
-	if len(s)+n <= cap(s) {
-		return s
-	}
-	return append(make([]T, 0, 2*len(s)+n), s...)
-}
+func (t *nameTable) forget() { *t = nameTable{entries: append(t.entries, entryForget)} }

@@ -1,154 +1,180 @@
 package trace
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/binary"
-	"errors"
-	"fmt"
 	"io"
+	"math"
 	"strings"
-
-	"github.com/klauspost/compress/s2"
+	"time"
 )
 
-var errChecksum = fmt.Errorf("%w (a checksum does not match)", ErrDamaged)
+// reader makes one pass through a file, a run at a time.
+type reader struct {
+	blocks  *blockReader
+	block   cursor
+	dec     decoder
+	objects objectTables
+	tables  uint64 // how many tables of names came before this one
 
-// Read reads a trace. If the file is cut short, damaged or too large, it gives
-// the events of the whole blocks before that point, and sets [Trace.Incomplete].
-// When there are none, that is its error.
-func Read(r io.Reader) (*Trace, error) {
-	blocks, err := newBlockReader(r)
+	header Header
+	run    run
+	err    error
+}
+
+// run is consecutive events of one thread and class.
+type run struct {
+	runKey
+	first, end     int           // its first seq, and the one after its last
+	began, time    time.Duration // of the event before it, and of its last
+	shapes, values string
+	only           Data // in version 1
+}
+
+// entry is an event of a file, with its seq there.
+type entry struct {
+	Event
+	cost int // bytes of memory, once it is indexed
+}
+
+// newReader starts a pass in which no event may take more than budget bytes.
+func newReader(in io.Reader, budget int) (*reader, error) {
+	blocks, err := newBlockReader(in)
 	if err != nil {
 		return nil, err
 	}
-
-	t := new(Trace)
-	err = t.readBlocks(blocks)
-	switch {
-	case err == nil:
-		return t, nil
-	case !errors.Is(err, ErrCut) && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrTooLarge):
-		return nil, err
-	case t.Len() == 0:
-		return nil, fmt.Errorf("%w before its first event", err)
-	}
-	t.Incomplete = fmt.Errorf("%w after event %d", err, t.Len()-1)
-	return t, nil
+	return &reader{blocks: blocks, dec: decoder{budget: budget, version1: blocks.version == 1}, objects: objectTables{}}, nil
 }
 
-func (t *Trace) readBlocks(blocks *blockReader) error {
-	d := decoder{threads: map[[2]int]struct{}{}}
-	var granted int64
-	var events []Event
-	for {
-		block, err := blocks.next()
-		if err != nil || block == nil {
-			return err
+// next moves to the next run. When there is none, err says if the file is not whole.
+func (r *reader) next() bool {
+	for r.err == nil {
+		if !r.block.more() {
+			var block []byte
+			block, r.err = r.blocks.next()
+			if block == nil {
+				return false
+			}
+			r.block.rest = string(block)
 		}
-		allowed := min(freeMemory+maxExpansion*blocks.size, maxMemory)
-		d.budget, granted = d.budget+allowed-granted, allowed
-		d.start(block)
-		// A block counts whole or not at all.
-		for events = events[:0]; d.more(); {
-			if !d.header(&t.Header) {
-				events = append(events, d.event())
+		isRun := r.entry()
+		if r.check() && isRun {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) check() bool {
+	r.dec.bad = r.dec.bad || r.block.bad
+	r.err = r.dec.err()
+	return r.err == nil
+}
+
+func (r *reader) entry() (isRun bool) {
+	b, d := &r.block, &r.dec
+	if d.version1 {
+		return r.version1Entry()
+	}
+	switch kind := b.byte(); kind {
+	case entryName:
+		// A writer passes the table's size by no more than one event.
+		if len(d.names) > maxBlock/16 || d.nameBytes > maxNameBytes+maxBlock {
+			d.fail()
+		}
+		d.addName(strings.Clone(b.take(b.uvarint()))) // a part of the block would keep all of it in memory
+	case entryForget:
+		d.forgetNames()
+		r.tables++
+	case entryHeader:
+		d.beginShape(b.uvarint())
+		d.byte()
+		d.cost = 0
+		d.record(&r.header)
+	case entryRun + byte(classOrdinary), entryRun + byte(classOutline), entryRun + byte(classEager):
+		r.run.class, r.run.pid = class(kind-entryRun), int(b.varint())
+		r.run.tid = r.run.pid + int(b.varint())
+		events, elapsed := b.uvarint(), time.Duration(b.uvarint())
+		r.run.shapes = b.take(b.uvarint())
+		r.run.values = b.take(b.uvarint())
+		if events == 0 || events > uint64(maxBatch*len(r.run.shapes)) {
+			d.fail()
+		}
+		r.advance(int(events), elapsed)
+		return true
+	default:
+		d.fail()
+	}
+	return false
+}
+
+func (r *reader) advance(events int, elapsed time.Duration) {
+	run := &r.run
+	if elapsed < 0 || elapsed > math.MaxInt64-run.time {
+		r.dec.fail()
+	}
+	run.first, run.end, run.began, run.time = run.end, run.end+events, run.time, run.time+elapsed
+}
+
+// events yields those of the run. A pass must take every outline run, and of each
+// process either all the ordinary ones or no run but its outline.
+func (r *reader) events(yield func(entry) bool) {
+	run, d := &r.run, &r.dec
+	e := Event{Seq: run.first, Time: run.time, PID: run.pid, TID: run.tid, Data: run.only}
+	if d.version1 {
+		yield(entry{e, d.cost})
+		return
+	}
+	e.Time, d.values, d.nearby = run.began, cursor{rest: run.values}, 0
+	shapes, shape := cursor{rest: run.shapes}, uint64(0)
+	for shapes.more() {
+		shape += shapes.varint()
+		d.beginShape(shape)
+		e.Time += time.Duration(min(d.values.uvarint(), uint64(run.time-e.Time)))
+		d.objects = nil
+		if run.class != classOutline {
+			d.objects = r.objects[run.pid]
+		}
+		for ; d.more(); e.Seq++ {
+			e.Data = d.data(d.byte())
+			if e.Seq == run.end || !r.belongs(e.Data) {
+				d.fail()
+			}
+			if !r.check() {
+				return
+			}
+			r.objects.follow(e.PID, e.Data)
+			if !yield(entry{e, d.cost}) {
+				return
 			}
 		}
-		if d.err != nil {
-			return d.err
-		}
-		for _, e := range events {
-			if t.Append(e); t.processes[len(t.processes)-1].image().depth > maxForkDepth {
-				return fmt.Errorf("%w (more than %d generations of fork without an exec)", ErrTooLarge, maxForkDepth)
-			}
-		}
 	}
+	if shapes.bad || e.Seq != run.end {
+		d.fail()
+	}
+	r.check()
 }
 
-// blockReader checks and decompresses blocks.
-type blockReader struct {
-	in    *bufio.Reader
-	sum   uint32
-	size  int64 // of the blocks so far
-	body  bytes.Buffer
-	block []byte
+// belongs reports whether an event may stand in the run. Every pass has to see the
+// same processes, while a later ldtui may put more in the outline.
+func (r *reader) belongs(data Data) bool {
+	return r.run.class == classOutline || classOf(data) != classOutline
 }
 
-func newBlockReader(r io.Reader) (*blockReader, error) {
-	b := &blockReader{in: bufio.NewReader(r)}
-	var preamble [preambleSize]byte
-	n, err := io.ReadFull(b.in, preamble[:])
-	b.sum = checksum(0, preamble[:preambleSize-4])
-	version := binary.LittleEndian.Uint32(preamble[len(magic):])
-	switch {
-	case errors.Is(err, io.EOF):
-		return nil, fmt.Errorf("%w: it is empty", ErrNotTrace)
-	case bytes.HasPrefix(preamble[:], []byte("\x1f\x8b")), bytes.HasPrefix(preamble[:], []byte("PK\x03\x04")):
-		// Bug trackers make people wrap their attachments.
-		return nil, fmt.Errorf("%w, but a gzip or zip archive; unpack it first", ErrNotTrace)
-	case !strings.HasPrefix(magic, string(preamble[:min(n, len(magic))])):
-		return nil, ErrNotTrace
-	case err != nil:
-		return nil, cutAtEOF(err)
-	case version > Version:
-		// Its checksum is not ours to judge: a later version may move it.
-		return nil, fmt.Errorf("%w: it has format version %d, and this ldtui reads version %d", ErrNewer, version, Version)
-	case b.sum != binary.LittleEndian.Uint32(preamble[preambleSize-4:]):
-		return nil, errChecksum
+// digest folds the run's shapes into a hash, without reading them. Version 1 has
+// none, so there no two runs are alike.
+func (r *reader) digest(hash uint64) uint64 {
+	if r.dec.version1 {
+		return mix(hash, uint64(r.run.first))
 	}
-	return b, nil
+	for shapes, shape := (cursor{rest: r.run.shapes}), r.tables<<32; shapes.more(); {
+		shape += shapes.varint()
+		hash = mix(hash, shape)
+	}
+	return hash
 }
 
-// next gives a block, valid until the next call, or nil at the end of the file.
-func (b *blockReader) next() ([]byte, error) {
-	var frame [frameSize]byte
-	if _, err := io.ReadFull(b.in, frame[:]); err != nil {
-		return nil, cutAtEOF(err)
-	}
-	if b.sum = checksum(b.sum, frame[:8]); b.sum != binary.LittleEndian.Uint32(frame[8:]) {
-		return nil, errChecksum
-	}
-	errBlockSize := func() error { return fmt.Errorf("%w (a block is over %d MiB)", ErrTooLarge, maxBlock>>20) }
-	size := int64(binary.LittleEndian.Uint32(frame[:]))
-	if size == 0 {
-		return nil, b.end()
-	}
-	if size > maxBlock {
-		return nil, errBlockSize()
-	}
-	b.body.Reset()
-	if _, err := io.CopyN(&b.body, b.in, size); err != nil {
-		return nil, cutAtEOF(err)
-	}
-	if checksum(0, b.body.Bytes()) != binary.LittleEndian.Uint32(frame[4:]) {
-		return nil, errChecksum
-	}
-	b.size += frameSize + size
-
-	expanded, err := s2.DecodedLen(b.body.Bytes())
-	if expanded > maxBlock {
-		return nil, errBlockSize()
-	}
-	if err == nil {
-		b.block, err = s2.Decode(b.block[:cap(b.block)], b.body.Bytes())
-	}
-	if err != nil || expanded == 0 {
-		return nil, errMalformed
-	}
-	return b.block, nil
-}
-
-func (b *blockReader) end() error {
-	if _, err := b.in.Peek(1); err == nil {
-		return fmt.Errorf("%w (other data follows its end)", ErrDamaged)
-	}
-	return nil
-}
-
-func cutAtEOF(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return ErrCut
-	}
-	return err
+// mix folds a number into a hash, as a round of SplitMix64 does.
+func mix(hash, n uint64) uint64 {
+	hash = (hash ^ n + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9
+	hash = (hash ^ hash>>27) * 0x94d049bb133111eb
+	return hash ^ hash>>31
 }

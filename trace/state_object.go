@@ -51,11 +51,7 @@ func (t *Trace) indexObject(e Event, img *image) {
 		return
 	case *Load:
 		if d.Object != 0 && t.LoadSeq(d.Object) == None {
-			o := origin{d.Path, e.Seq}
-			if d.Role == RoleVDSO {
-				o.path = VDSOPath
-			}
-			t.objects[d.Object] = o
+			t.objects[d.Object] = origin{d.name(), e.Seq}
 		}
 		img.loaded.add(e.Seq, presence{d.Object, true})
 	case *Unload:
@@ -76,8 +72,21 @@ func (t *Trace) indexObject(e Event, img *image) {
 // VDSOPath stands for the vDSO's file, which it does not have.
 const VDSOPath = "[vdso]"
 
+func (d *Load) name() string {
+	if d.Role == RoleVDSO {
+		return VDSOPath
+	}
+	return d.Path
+}
+
 // Path gives an object's file, from its first mapping on; empty for an unknown ID.
-func (t *Trace) Path(id ObjectID) string { return t.objects[id].path }
+func (t *Trace) Path(id ObjectID) string {
+	o, known := t.objects[id]
+	if !known && t.excerpt != nil {
+		return t.excerpt.paths[id]
+	}
+	return o.path
+}
 
 // LoadSeq gives the seq of an object's Load event, or None.
 func (t *Trace) LoadSeq(id ObjectID) int {

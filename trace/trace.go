@@ -1,5 +1,7 @@
 package trace
 
+import "slices"
+
 // None stands for the seq of something that has not happened.
 const None = -1
 
@@ -21,6 +23,8 @@ type Trace struct {
 	objects   map[ObjectID]origin
 	requests  []request
 	frames    []frame
+
+	excerpt *excerpt // nil if it holds every event of its run
 }
 
 // note is what the index worked out about one event.
@@ -38,8 +42,8 @@ func (t *Trace) Append(e Event) Event {
 		t.byPID, t.objects = map[int][]*process{}, map[ObjectID]origin{}
 	}
 	e.Seq = len(t.events)
-	t.events = append(roomForEvent(t.events), e)
-	t.notes = append(roomForEvent(t.notes), note{link: None})
+	t.events = append(roomForOne(t.events), e)
+	t.notes = append(roomForOne(t.notes), note{link: None})
 
 	seq, kind := int32(e.Seq), e.Data.Kind()
 	t.kinds[kind] = append(t.kinds[kind], seq)
@@ -62,15 +66,13 @@ func (t *Trace) Append(e Event) Event {
 	return e
 }
 
-// roomForEvent grows a slice that has an item per event. A long trace gets ample
-// room early: pages cost nothing until they are written, while each outgrown copy
-// stays resident.
-func roomForEvent[T any](s []T) []T {
-	const long, ample = 100_000, 2_000_000
-	if len(s) == cap(s) && long < len(s) && len(s) < ample {
-		return append(make([]T, 0, ample), s...)
+// roomForOne grows a full slice by doubling. Append grows a large one by only a
+// quarter, which copies it several times as often.
+func roomForOne[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
 	}
-	return roomFor(s, 1)
+	return slices.Grow(s, len(s)+1)
 }
 
 // Len is the number of events.

@@ -2,167 +2,187 @@ package trace
 
 import (
 	"encoding/binary"
-	"fmt"
 	"io"
 	"os"
-	"sync/atomic"
-
-	"github.com/klauspost/compress/s2"
+	"time"
 )
 
 // Blocks start small and double, so that even a short trace that is cut keeps
 // most of its events.
 const (
 	firstBlockSize = 1 << 10
-	smallBlock     = 16 << 10 // writing one costs less than waking a thread for it
 	blockSize      = 64 << 10
-	queuedBlocks   = 16 // how far the caller may run ahead of the disk
 )
 
 // Writer writes a trace as it happens. After the first few blocks, another goroutine
 // compresses and writes each, so an error shows in a later call. It is not for
 // concurrent use.
 type Writer struct {
-	enc    encoder
-	header Header
-	limit  int // the size at which the current block ends
+	header  Header
+	enc     encoder
+	objects objectTables
+	batch   batch
+	run     runWriter
+	block   []byte
+	limit   int // the size at which the block ends
+	queue   *blockQueue
+	closed  bool
+}
 
-	blocks      blockWriter
-	full, spare chan []byte // nil until that goroutine starts
-	done        chan struct{}
-	err         atomic.Pointer[error]
-	closed      bool
+// batch is the whole events in the encoder's shape. They have one time and thread.
+type batch struct {
+	runKey
+	time             time.Duration
+	events           int
+	shape, variables int // the lengths of the encoder's
+}
+
+// runKey is what the events of a run share.
+type runKey struct {
+	pid, tid int
+	class    class
 }
 
 // NewWriter starts a trace. The caller must Close it, and then close out.
 func NewWriter(out io.Writer, h Header) *Writer {
-	w := &Writer{enc: encoder{names: newNameTable(), home: h.Home}, header: h, limit: firstBlockSize, blocks: newBlockWriter(out)}
+	w := &Writer{header: h, objects: objectTables{}, limit: firstBlockSize, queue: &blockQueue{blocks: newBlockWriter(out)}}
+	home := h.Home
 	h.Home = ""
-	w.enc.header(&h)
+	w.writeHeader(h)
+	w.enc.home = home
 	w.endBlock()
 	return w
 }
 
-// Write adds an event, whose Seq it ignores. It keeps nothing of it, so the
-// caller may reuse the data.
+// Write adds an event, whose Seq it ignores. It keeps nothing of it, so the caller
+// may reuse the data. If reading the event panics, as a name in a mapped file that
+// has shrunk does, that event is left out and the Writer stays usable.
 func (w *Writer) Write(e Event) error {
 	if w.closed {
 		return os.ErrClosed
 	}
-	w.enc.event(e)
-	if w.enc.sawHome {
-		w.enc.home, w.enc.sawHome = "", false
-		w.enc.header(&w.header)
+	key, b := runKey{e.PID, e.TID, classOf(e.Data)}, &w.batch
+	if b.runKey != key || b.time < e.Time || b.shape != len(w.enc.shape) {
+		w.endBatch()
 	}
-	if len(w.enc.buf) >= w.limit {
+	if b.events == 0 {
+		b.runKey, b.time, w.enc.objects = key, max(b.time, e.Time), nil
+		if key.class != classOutline { // which a reader must be able to read alone
+			w.enc.objects = w.objects[e.PID]
+		}
+	}
+	w.enc.add(byte(e.Data.Kind()), e.Data)
+	b.events, b.shape, b.variables = b.events+1, len(w.enc.shape), len(w.enc.variables)
+	if key.class != classEager || b.events == maxBatch {
+		w.endBatch()
+		w.objects.follow(e.PID, e.Data)
+	}
+	if len(w.block)+len(w.enc.names.entries)+w.run.size() >= w.limit {
 		w.limit = min(2*w.limit, blockSize)
 		w.endBlock()
 	}
-	return w.failure()
+	return w.queue.failure()
+}
+
+// endBatch moves the batch into the run, and drops any half of a record after it.
+func (w *Writer) endBatch() {
+	if b := &w.batch; b.events > 0 {
+		if w.run.runKey != b.runKey {
+			w.endRun()
+		}
+		w.run.add(b, w.enc.names.internShape(w.enc.shape[:b.shape]), w.enc.variables[:b.variables])
+		b.events, b.shape, b.variables = 0, 0, 0
+	}
+	w.enc.reset()
+	if w.enc.sawHome {
+		w.enc.home, w.enc.sawHome = "", false
+		w.writeHeader(w.header)
+	}
+	if w.enc.names.full() {
+		w.endRun()
+		w.enc.names.forget()
+	}
+}
+
+func (w *Writer) writeHeader(h Header) {
+	w.enc.add(headerKind, &h)
+	shape := w.enc.names.internShape(w.enc.shape)
+	w.enc.reset()
+	w.endRun()
+	w.block = binary.AppendUvarint(append(w.block, entryHeader), uint64(shape))
+}
+
+// endRun moves the run into the block, after the names that it needs.
+func (w *Writer) endRun() {
+	names := &w.enc.names
+	w.block, names.entries = append(w.block, names.entries...), names.entries[:0]
+	w.block = w.run.moveTo(w.block)
+}
+
+func (w *Writer) endBlock() {
+	w.endRun()
+	w.block = w.queue.put(w.block)
 }
 
 // Flush ends the current block, so that its events outlast a killed recorder. It
 // does not wait for the write.
 func (w *Writer) Flush() error {
-	if len(w.enc.buf) > 0 {
-		w.enc.buf = w.handOver(w.enc.buf)
+	if !w.closed {
+		w.endBatch()
+		w.endRun()
+		w.block = w.queue.putLater(w.block)
 	}
-	return w.failure()
+	return w.queue.failure()
 }
 
 // Close writes what is left, and marks the trace as whole.
 func (w *Writer) Close() error {
 	if !w.closed {
+		w.closed = true
+		w.endBatch()
 		w.endBlock()
-		if w.closed = true; w.full != nil {
-			close(w.full)
-			<-w.done
+		w.queue.close()
+	}
+	return w.queue.failure()
+}
+
+// runWriter gathers consecutive events of one thread and class.
+type runWriter struct {
+	runKey
+	events         int
+	began, time    time.Duration // of the event before the run, and of its last
+	shapes, values []byte
+	shape          int    // the last
+	nearby         uint64 // the last such variable
+}
+
+func (r *runWriter) size() int { return len(r.shapes) + len(r.values) }
+
+func (r *runWriter) add(b *batch, shape int, variables []variable) {
+	r.shapes = binary.AppendVarint(r.shapes, int64(shape-r.shape))
+	r.values = binary.AppendUvarint(r.values, uint64(b.time-r.time))
+	r.runKey, r.events, r.shape, r.time = b.runKey, r.events+b.events, shape, b.time
+	for _, v := range variables {
+		n := v.value
+		if v.nearby {
+			n, r.nearby = zigzag(n-r.nearby), n
 		}
-		w.store(nil)
-	}
-	return w.failure()
-}
-
-func (w *Writer) failure() error {
-	if err := w.err.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
-
-func (w *Writer) endBlock() {
-	switch block := w.enc.buf; {
-	case len(block) == 0:
-	case len(block) < smallBlock && w.full == nil:
-		w.store(block)
-		w.enc.buf = block[:0]
-	default:
-		w.enc.buf = w.handOver(block)
+		r.values = binary.AppendUvarint(r.values, n)
 	}
 }
 
-// handOver has a block stored by another goroutine, and returns room for the next.
-func (w *Writer) handOver(block []byte) []byte {
-	if w.full == nil {
-		w.full, w.spare, w.done = make(chan []byte, queuedBlocks), make(chan []byte, queuedBlocks+2), make(chan struct{})
-		go w.drain()
+// moveTo appends the run to a block, and begins the next.
+func (r *runWriter) moveTo(block []byte) []byte {
+	if r.events == 0 {
+		return block
 	}
-	w.full <- block
-	select {
-	case spare := <-w.spare:
-		return spare
-	default:
-		return make([]byte, 0, w.limit+w.limit/8)
-	}
-}
-
-func (w *Writer) drain() {
-	defer close(w.done)
-	for block := range w.full {
-		w.store(block)
-		w.spare <- block[:0]
-	}
-}
-
-// store writes a block, unless an earlier one has failed.
-func (w *Writer) store(block []byte) {
-	if w.failure() == nil {
-		if err := w.blocks.write(block); err != nil {
-			w.err.Store(&err)
-		}
-	}
-}
-
-// blockWriter compresses and frames blocks.
-type blockWriter struct {
-	out io.Writer
-	sum uint32
-	buf []byte // at first, the preamble
-}
-
-func newBlockWriter(out io.Writer) blockWriter {
-	preamble := binary.LittleEndian.AppendUint32([]byte(magic), Version)
-	sum := checksum(0, preamble)
-	return blockWriter{out: out, sum: sum, buf: binary.LittleEndian.AppendUint32(preamble, sum)}
-}
-
-// write writes a block. An empty one ends the file.
-func (b *blockWriter) write(block []byte) error {
-	// Snappy makes a trace a third larger than zstd would, in less than half the time.
-	room := frameSize + s2.MaxEncodedLen(len(block))
-	b.buf = roomFor(b.buf, room)
-	frame, body := b.buf[len(b.buf):][:frameSize], []byte(nil)
-	if len(block) > 0 {
-		body = s2.EncodeSnappy(frame[frameSize:room], block)
-	}
-	if max(len(block), len(body)) > maxBlock {
-		return fmt.Errorf("an event is %w: a trace allows %d MiB", ErrTooLarge, maxBlock>>20)
-	}
-	binary.LittleEndian.PutUint32(frame, uint32(len(body)))
-	binary.LittleEndian.PutUint32(frame[4:], checksum(0, body))
-	b.sum = checksum(b.sum, frame[:8])
-	binary.LittleEndian.PutUint32(frame[8:], b.sum)
-	_, err := b.out.Write(b.buf[:len(b.buf)+frameSize+len(body)])
-	b.buf = b.buf[:0]
-	return err
+	block = append(block, entryRun+byte(r.class))
+	block = binary.AppendVarint(block, int64(r.pid))
+	block = binary.AppendVarint(block, int64(r.tid-r.pid))
+	block = binary.AppendUvarint(block, uint64(r.events))
+	block = binary.AppendUvarint(block, uint64(r.time-r.began))
+	block = append(binary.AppendUvarint(block, uint64(len(r.shapes))), r.shapes...)
+	block = append(binary.AppendUvarint(block, uint64(len(r.values))), r.values...)
+	*r = runWriter{began: r.time, time: r.time, shapes: r.shapes[:0], values: r.values[:0]}
+	return block
 }

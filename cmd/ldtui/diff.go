@@ -2,10 +2,10 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"ldtui/trace"
 	"ldtui/trace/diff"
@@ -26,34 +26,23 @@ The exit status is 0 when the runs are equal, 1 when they differ, and 2 on troub
 		Example: `  ldtui record -o good.ldtrace -- ./app
   ldtui record -o bad.ldtrace -e LD_LIBRARY_PATH=/opt/lib -- ./app
   ldtui diff good.ldtrace bad.ldtrace`,
-		Args: traceArguments(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var traces [2]*trace.Trace
-			var opening errgroup.Group
-			for i, path := range args {
-				opening.Go(func() (err error) {
-					traces[i], err = openTrace(path)
-					return err
-				})
-			}
-			if err := opening.Wait(); err != nil {
-				return err
-			}
-			found := diff.Compare(traces[0], traces[1])
-			var err error
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) != 2 {
+			return fmt.Errorf("diff takes 2 traces; usage: %s", cmd.UseLine())
+		}
+		return readFiles(args, func(files []*trace.File) (err error) {
+			found := diff.CompareFiles(files[0], files[1])
 			if asJSON {
 				err = writeDifferences(cmd.OutOrStdout(), found)
 			} else {
 				_, err = io.WriteString(cmd.OutOrStdout(), text.Differences(args[0], args[1], found))
 			}
-			if err == nil {
-				err = troubleIfSpoilt(traces[:]...)
-			}
 			if err == nil && len(found) > 0 {
 				return exitError{status: 1}
 			}
 			return err
-		},
+		})
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the differences as JSON")
 	return cmd

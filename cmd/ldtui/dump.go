@@ -18,7 +18,7 @@ func newDumpCommand() *cobra.Command {
 		filter                             trace.Filter
 	)
 	cmd := &cobra.Command{
-		Use:   "dump [flags] TRACE",
+		Use:   "dump [flags] " + traceOrProgram,
 		Short: "Print a trace's events",
 		Long: `Print a trace's events, one to a line: for people, as JSON, or as a timeline
 that https://ui.perfetto.dev opens.
@@ -28,33 +28,37 @@ An event must pass every filter that is given. Repeat a filter to allow more.`,
   ldtui dump --kind search,load --object 'libssl*' run.ldtrace
   ldtui dump --json run.ldtrace | jq -r 'select(.kind == "load").path'
   ldtui dump --perfetto run.ldtrace > timeline.json`,
-		Args: traceArguments(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if filter.Kinds, err = parseKinds(kinds); err != nil {
-				return err
+	}
+	source := addSource(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		filter.Kinds, err = parseKinds(kinds)
+		if err != nil {
+			return err
+		}
+		return source.read(args, func(f *trace.File) (err error) {
+			f.Progress = nil // the events show it
+			none := true
+			events := func(yield func(*trace.Trace, trace.Event) bool) {
+				for t, e := range f.Select(filter) {
+					none = false
+					if !yield(t, e) {
+						return
+					}
+				}
 			}
-			t, err := openTrace(args[0])
-			if err != nil {
-				return err
-			}
-			p, out, events := text.Printer{Trace: t, Mangled: mangled}, cmd.OutOrStdout(), t.Select(filter)
-			switch {
+			switch out := cmd.OutOrStdout(); {
 			case asJSON:
-				err = p.DumpJSON(out, events)
+				err = text.DumpJSON(out, events)
 			case perfetto:
-				err = p.Perfetto(out, events)
+				err = text.Printer{Mangled: mangled}.Perfetto(out, f, events)
 			default:
-				err = p.Dump(out, events, explain)
+				err = text.Printer{Trace: f.Outline(), Mangled: mangled}.Dump(out, events, explain)
 			}
-			if err != nil {
-				return err
+			if none {
+				remark("no event passes the filters; `ldtui dump --kind exec,load` lists the processes and objects")
 			}
-			for range events {
-				return troubleIfSpoilt(t)
-			}
-			cmd.PrintErrln("ldtui: no event passes the filters; `ldtui dump --kind exec,load` lists the processes and objects")
-			return troubleIfSpoilt(t)
-		},
+			return err
+		})
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object per event")

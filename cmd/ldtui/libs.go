@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ldtui/trace"
 	"ldtui/trace/libs"
 	"ldtui/trace/words"
 	"ldtui/views/text"
@@ -19,7 +20,7 @@ import (
 
 func newLibsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "libs [--json | --paths] [--only-under DIR]... {TRACE | -- PROGRAM [ARG...]}",
+		Use:   "libs [--json | --paths] [--only-under DIR]... " + traceOrProgram,
 		Short: "List the libraries that a run really loaded",
 		Long: `List every library of a run, with those that dlopen and child processes loaded:
 its real path, who asked for it, and the rule that found it, which is inferred.
@@ -38,41 +39,37 @@ status is 1 if there are any. The system's libraries count too.`,
 	allowed := cmd.Flags().StringArray("only-under", nil, "fail unless every library is under `DIR` (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("json", "paths")
 	_ = cmd.MarkFlagDirname("only-under") // the flag exists
+	source := addSource(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		folders, err := realFolders(*allowed)
 		if err != nil {
 			return err
 		}
-		var inventory libs.Inventory
-		t, err := openTrace(args[0])
-		if err != nil {
+		return source.read(args, func(f *trace.File) (err error) {
+			var inventory libs.Inventory
+			for s := range f.DistinctPrograms() {
+				inventory.Add(s)
+			}
+			listed := inventory.Outside(folders)
+			switch out := cmd.OutOrStdout(); {
+			case *asJSON:
+				err = text.WriteJSON(out, inventory.Answer(folders))
+			case *asPaths:
+				err = writePaths(out, listed)
+			case len(folders) > 0:
+				_, err = io.WriteString(out, text.Libraries(listed))
+			default:
+				_, err = fmt.Fprintf(out, "%s%s.\n\n%s",
+					text.Libraries(listed), words.Count(len(listed), "library"), text.OldestVersions(inventory.Oldest()))
+			}
+			if unseen := inventory.Unseen.Names; len(unseen) > 0 {
+				fmt.Fprintf(os.Stderr, "ldtui: the list may be short: %s\n", text.Safe(words.List(unseen)))
+			}
+			if err == nil && len(folders) > 0 && len(listed) > 0 {
+				return exitError{1, fmt.Errorf("%s came from outside %s", words.Count(len(listed), "library"), text.Safe(words.List(*allowed)))}
+			}
 			return err
-		}
-		for _, s := range t.Programs() {
-			inventory.Add(s)
-		}
-		listed := inventory.Outside(folders)
-		switch out := cmd.OutOrStdout(); {
-		case *asJSON:
-			err = text.WriteJSON(out, inventory.Answer(folders))
-		case *asPaths:
-			err = writePaths(out, listed)
-		case len(folders) > 0:
-			_, err = io.WriteString(out, text.Libraries(listed))
-		default:
-			_, err = fmt.Fprintf(out, "%s%s.\n\n%s",
-				text.Libraries(listed), words.Count(len(listed), "library"), text.OldestVersions(inventory.Oldest()))
-		}
-		if unseen := inventory.Unseen.Names; len(unseen) > 0 {
-			fmt.Fprintf(os.Stderr, "ldtui: the list may be short: %s\n", text.Safe(words.List(unseen)))
-		}
-		if err == nil {
-			err = troubleIfSpoilt(t)
-		}
-		if err == nil && len(folders) > 0 && len(listed) > 0 {
-			return exitError{1, fmt.Errorf("%s came from outside %s", words.Count(len(listed), "library"), text.Safe(words.List(*allowed)))}
-		}
-		return err
+		})
 	}
 	return cmd
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,26 +24,24 @@ type exitError struct {
 
 func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
-var commands = map[string]func() *cobra.Command{
-	"run":        newRunCommand,
-	"attach":     newAttachCommand,
-	"record":     newRecordCommand,
-	"view":       newViewCommand,
-	"dump":       newDumpCommand,
-	"why":        newWhyCommand,
-	"doctor":     newDoctorCommand,
-	"diff":       newDiffCommand,
-	"libs":       newLibsCommand,
-	"profile":    newProfileCommand,
-	"report":     newReportCommand,
-	"inspect":    newInspectCommand,
-	"demo":       newDemoCommand,
-	"completion": newCompletionCommand,
+var commands = []func() *cobra.Command{
+	newRunCommand,
+	newAttachCommand,
+	newRecordCommand,
+	newViewCommand,
+	newDumpCommand,
+	newWhyCommand,
+	newDoctorCommand,
+	newDiffCommand,
+	newLibsCommand,
+	newProfileCommand,
+	newReportCommand,
+	newInspectCommand,
+	newDemoCommand,
+	newCompletionCommand,
 }
 
-// newRootCommand builds every command, or only the one that args start with: the
-// rest would add a fiftieth to a short recording.
-func newRootCommand(args ...string) *cobra.Command {
+func newRootCommand() *cobra.Command {
 	root := newRunCommand()
 	root.Use = "ldtui [flags] PROGRAM [ARG...]"
 	root.Short = "A debugger, flight recorder and doctor for the Linux dynamic loader"
@@ -59,10 +58,6 @@ has the name of one of the commands below.`
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%s; see `%s --help`", text.Safe(err.Error()), cmd.CommandPath())
 	})
-	if len(args) > 0 && commands[args[0]] != nil {
-		root.AddCommand(commands[args[0]]())
-		return root
-	}
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
 	}
@@ -70,15 +65,23 @@ has the name of one of the commands below.`
 }
 
 func main() {
-	prepareHeap(os.Args[1:])
-	err := newRootCommand(os.Args[1:]...).Execute()
+	err := newRootCommand().Execute()
 	if err == nil {
 		return
 	}
 	exit := exitError{statusTrouble, err}
 	errors.As(err, &exit)
 	if exit.err != nil {
-		fmt.Fprintln(os.Stderr, "ldtui:", exit.err)
+		remark("%v", exit.err)
 	}
 	os.Exit(exit.status)
+}
+
+// remark prints a line of ldtui's own on standard error. Whatever names it holds, it is only text.
+func remark(format string, args ...any) {
+	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
+	for i, line := range lines {
+		lines[i] = text.Safe(line)
+	}
+	fmt.Fprintln(os.Stderr, "ldtui:", strings.Join(lines, "\n"))
 }

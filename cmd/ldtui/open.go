@@ -4,23 +4,41 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
-	"github.com/spf13/cobra"
 
 	"ldtui/trace"
-	"ldtui/views/text"
+	"ldtui/trace/words"
 )
 
-// largeTrace is the number of events from which memory matters more than speed.
-const largeTrace = 400_000
+// opened is a trace that a command reads.
+type opened struct {
+	*trace.File
+	name   string
+	warned error // the Incomplete that the user knows of
+}
 
-// openTrace reads a trace, and warns if its events end early.
-func openTrace(path string) (*trace.Trace, error) {
-	t, err := readShowingProgress(path)
+// readFiles opens traces for answer.
+func readFiles(paths []string, answer func([]*trace.File) error) error {
+	var all []opened
+	var files []*trace.File
+	for _, path := range paths {
+		f, err := openFile(path)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		o := opened{File: f, name: path}
+		o.warn()
+		all, files = append(all, o), append(files, f)
+	}
+	return conclude(answer(files), all...)
+}
+
+func openFile(path string) (*trace.File, error) {
+	f, err := trace.OpenFile(path, newProgress())
 	switch {
 	case errors.Is(err, trace.ErrNewer):
 		return nil, fmt.Errorf("%w; upgrade ldtui to open it", err)
@@ -28,54 +46,55 @@ func openTrace(path string) (*trace.Trace, error) {
 		return nil, fmt.Errorf("%w; copy or record it again", err)
 	case err != nil:
 		return nil, fmt.Errorf("%w (`ldtui record -o FILE -- PROGRAM` makes a trace)", err)
-	case t.Len() == 0:
-		return nil, fmt.Errorf("%s holds no events; record it again", path)
-	case t.Incomplete != nil:
-		fmt.Fprintf(os.Stderr, "ldtui: warning: %s is %v; using the events up to there\n", text.Safe(path), t.Incomplete)
+	case f.Len() == 0:
+		return nil, errors.Join(fmt.Errorf("%s holds no events; record it again", path), f.Close())
 	}
-	if t.Len() > largeTrace {
-		// The events stay to the end, and by default garbage may grow to match them.
-		debug.SetGCPercent(20)
-	}
-	return t, nil
+	return f, nil
 }
 
-// readShowingProgress keeps a line up to date on a terminal, once reading is slow.
-func readShowingProgress(path string) (*trace.Trace, error) {
-	info, err := os.Stat(path)
-	if err != nil || info.Size() == 0 || !term.IsTerminal(os.Stderr.Fd()) {
-		return trace.Open(path)
+func (o *opened) warn() {
+	if o.Incomplete != nil && !errors.Is(o.Incomplete, o.warned) {
+		o.warned = o.Incomplete
+		remark("warning: %s is %v; using the events up to there", o.name, o.Incomplete)
 	}
-	next, shown := time.Now().Add(500*time.Millisecond), false
-	t, err := trace.OpenWithProgress(path, func(bytes int64) {
-		if now := time.Now(); now.After(next) {
-			next, shown = now.Add(100*time.Millisecond), true
-			fmt.Fprintf(os.Stderr, "\rldtui: reading the trace, %2d%%", 100*bytes/info.Size())
-		}
-	})
-	if shown {
-		fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
-	}
-	return t, err
 }
 
-// troubleIfSpoilt gives a failing status for an answer drawn from part of a file.
-// A trace that was only cut short holds nothing more, so it passes.
-func troubleIfSpoilt(traces ...*trace.Trace) error {
-	for _, t := range traces {
-		if t.Incomplete != nil && !errors.Is(t.Incomplete, trace.ErrCut) {
-			return exitError{status: statusTrouble}
+// conclude says what an answer could not draw on. One from part of a file has the status
+// of trouble, unless the file was only cut short, and so holds nothing more.
+func conclude(answer error, files ...opened) error {
+	exit, hasStatus := errors.AsType[exitError](answer)
+	for _, o := range files {
+		o.warn()
+		if o.Incomplete != nil && !errors.Is(o.Incomplete, trace.ErrCut) && (answer == nil || hasStatus) {
+			answer = exitError{statusTrouble, exit.err}
+		}
+		if o.Abridged > 0 {
+			remark("a long process repeats its dl* calls, and this leaves out %s of those; `ldtui dump` has them all",
+				words.Count(o.Abridged, "event"))
 		}
 	}
-	return nil
+	return answer
 }
 
-// traceArguments checks that a command was given n traces.
-func traceArguments(n int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != n {
-			return fmt.Errorf("%s takes %s; usage: %s", cmd.Name(), text.Count(n, "trace"), cmd.UseLine())
-		}
+// newProgress keeps a line up to date on a terminal, during each pass that is slow.
+func newProgress() trace.Progress {
+	if !term.IsTerminal(os.Stderr.Fd()) {
 		return nil
+	}
+	var next time.Time
+	shown := false
+	return func(done, size int64) {
+		switch now := time.Now(); {
+		case done == size:
+			if shown {
+				fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
+			}
+			next, shown = time.Time{}, false
+		case next.IsZero():
+			next = now.Add(500 * time.Millisecond)
+		case now.After(next):
+			next, shown = now.Add(100*time.Millisecond), true
+			fmt.Fprintf(os.Stderr, "\rldtui: reading the trace, %2d%%", 100*done/size)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -10,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"ldtui/trace"
-	"ldtui/views/text"
 )
 
 // statusRecordFailed is what env exits with when it fails itself.
@@ -58,7 +58,8 @@ is not found.`,
 }
 
 func (f *recordFlags) launch(argv []string) (l launch, done func(), err error) {
-	if l, done, err = f.start.launch(argv, [3]*os.File{os.Stdin, os.Stdout, os.Stderr}); err != nil {
+	l, done, err = f.start.launch(argv, [3]*os.File{os.Stdin, os.Stdout, os.Stderr})
+	if err != nil {
 		return l, nil, err
 	}
 	l.keepArgs, l.waitChildren = f.keep.args, f.waitChildren
@@ -107,23 +108,24 @@ func (f *recordFlags) record(argv []string) error {
 	if err != nil {
 		return err
 	}
-	r.writer = trace.NewWriter(file, s.Header())
+	r.writer = trace.NewWriter(io.MultiWriter(file, &r.start), s.Header())
 	if l.pid != 0 {
 		go func() {
 			<-leave
 			s.Leave()
 		}()
-		fmt.Fprintf(os.Stderr, "ldtui: recording process %d; press Ctrl-C to stop\n", l.pid)
+		remark("recording process %d; press Ctrl-C to stop", l.pid)
 	}
 	output.start(s)
 	err = runToEnd(s, r.add)
-	if output.drain(); err == nil && f.keep.output {
+	output.drain()
+	if err == nil && f.keep.output {
 		err = runToEnd(s, r.add) // for the last of the output
 	}
 	_ = s.Close()
 	defer output.wait()
 	if err := errors.Join(r.writer.Close(), file.Close()); err != nil {
-		return fmt.Errorf("the trace %s is incomplete: %w; free some space, or choose another file with -o", text.Safe(file.Name()), err)
+		return fmt.Errorf("the trace %s is incomplete: %w; free some space, or choose another file with -o", file.Name(), err)
 	}
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"slices"
@@ -17,6 +18,8 @@ const maxRemarks = 5
 // A failed write is reported then too, so that the program runs on.
 type recording struct {
 	writer *trace.Writer
+	start  traceStart
+	events int
 
 	rootPID int
 	program string // the last that the first process ran
@@ -28,6 +31,7 @@ type recording struct {
 
 func (r *recording) add(e trace.Event) {
 	_ = r.writer.Write(e)
+	r.events++
 	if r.rootPID == 0 {
 		r.rootPID = e.PID
 	}
@@ -43,13 +47,13 @@ func (r *recording) add(e trace.Event) {
 		}
 	case *trace.Loader:
 		if d.Flavor == trace.Static && e.PID == r.rootPID {
-			r.remark(text.Safe(r.program) + " is linked statically, so there is no loader to watch; what it loads or emulates by itself is unseen")
+			r.remark(r.program + " is linked statically, so there is no loader to watch; what it loads or emulates by itself is unseen")
 		}
 	case *trace.Gap:
-		r.remark(text.Safe("cannot see " + d.What + ": " + d.Why))
+		r.remark("cannot see " + d.What + ": " + d.Why)
 	case *trace.Detach:
 		if d.Early {
-			r.remark(text.Safe(fmt.Sprintf("process %d was not traced further: %s", e.PID, d.Reason)))
+			r.remark(fmt.Sprintf("process %d was not traced further: %s", e.PID, d.Reason))
 		}
 	case *trace.Message, *trace.Crash:
 		r.printed = true
@@ -70,31 +74,47 @@ func (r *recording) remark(line string) {
 // to explain.
 func (r *recording) conclude(path string, newName bool) {
 	if newName {
-		r.remarks = append(r.remarks, "wrote "+text.Safe(path))
+		r.remarks = append(r.remarks, "wrote "+path)
 	}
-	if fault := r.fault(path); fault != "" {
-		r.remarks = append(r.remarks, fmt.Sprintf("the run hit a loader fault (%s); for its cause and a fix, run: %s", fault, text.Safe(explain.DoctorCommand(path))))
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if advice := r.advice(); advice != "" {
+			r.remarks = append(r.remarks, advice+", run: "+explain.DoctorCommand(path))
+		}
 	}
 	for _, line := range r.remarks {
-		fmt.Fprintln(os.Stderr, "ldtui:", line)
+		remark("%s", text.Safe(line))
 	}
 }
 
-// fault reads the trace back only after a sign of trouble, which keeps a healthy
-// run quick and its memory flat.
-func (r *recording) fault(path string) explain.Kind {
+// advice says why the doctor is worth running, or is empty. Only a short run with a sign
+// of trouble is diagnosed here, so that the end of a recording costs little.
+func (r *recording) advice() string {
 	if !r.printed && (!r.failure || r.status == 0) {
 		return ""
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
+	if r.events > maxDiagnosedEvents || len(r.start) == maxDiagnosedBytes {
+		return "something failed; to learn whether the loader had a part in it"
 	}
-	t, err := trace.Open(path)
+	t, err := trace.Read(bytes.NewReader(r.start))
 	if err != nil {
 		return ""
 	}
 	if findings := explain.Findings(t); explain.Problems(findings) > 0 {
-		return findings[0].Kind
+		return fmt.Sprintf("the run hit a loader fault (%s); for its cause and a fix", findings[0].Kind)
 	}
 	return ""
+}
+
+// The longest run that record diagnoses by itself.
+const (
+	maxDiagnosedEvents = 300_000
+	maxDiagnosedBytes  = 8 << 20
+)
+
+// traceStart is a copy of a trace's first bytes.
+type traceStart []byte
+
+func (s *traceStart) Write(p []byte) (int, error) {
+	*s = append(*s, p[:min(len(p), maxDiagnosedBytes-len(*s))]...)
+	return len(p), nil
 }

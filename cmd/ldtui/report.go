@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ldtui/trace"
 	"ldtui/trace/explain"
 	"ldtui/trace/words"
 	"ldtui/views/text"
@@ -14,7 +15,7 @@ import (
 
 func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "report [--attach FILE.gz] TRACE",
+		Use:   "report [--attach FILE.gz] " + traceOrProgram,
 		Short: "Print a summary of a run for a bug tracker",
 		Long: `Print Markdown that fits a GitHub issue: the system, the doctor's findings, the
 library tree and the last events. Home folders are shortened to ~.
@@ -23,32 +24,42 @@ The trace itself keeps its full paths. --attach writes the copy to attach: it is
 gzipped, its home folders are shortened too, and every command opens it.`,
 		Example: `  ldtui record -o bug.ldtrace -- ./app
   ldtui report --attach bug.ldtrace.gz bug.ldtrace > bug.md`,
-		Args: traceArguments(1),
 	}
 	attach := cmd.Flags().String("attach", "", "write a copy of the trace without home folders to `FILE.gz`")
+	source := addSource(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		attaching := cmd.Flags().Changed("attach")
-		if attaching {
+		if attaching && len(args) > 0 {
 			if err := checkAttachment(*attach, args[0]); err != nil {
 				return err
 			}
 		}
-		t, err := openTrace(args[0])
-		if err != nil {
-			return err
-		}
-		homes := knownHomes(t.Header.Home)
-		if attaching {
-			if err := writeAttachment(*attach, t, homes); err != nil {
-				return err
+		return source.read(args, func(f *trace.File) error {
+			homes := knownHomes(f.Header.Home)
+			if attaching {
+				if err := writeAttachment(*attach, f, homes); err != nil {
+					return err
+				}
 			}
-		}
-		if _, err := io.WriteString(cmd.OutOrStdout(), text.Printer{Trace: t}.Report(explain.Findings(t), homes)); err != nil {
+			findings := explain.Diagnose(f)
+			_, err := io.WriteString(cmd.OutOrStdout(), text.Printer{Trace: focus(f, findings)}.Report(findings, homes))
 			return err
-		}
-		return troubleIfSpoilt(t)
+		})
 	}
 	return cmd
+}
+
+// focus reads the process that went wrong, or else the first.
+func focus(f *trace.File, findings []explain.Finding) *trace.Trace {
+	started := 0
+	if explain.Problems(findings) > 0 {
+		for _, node := range f.Processes() {
+			if p := node.Item; p.PID == findings[0].PID && p.Started <= findings[0].Seq {
+				started = max(started, p.Started)
+			}
+		}
+	}
+	return f.Process(started, f.Window)
 }
 
 // knownHomes gives the recorder's home folder and this user's, also by their real paths.

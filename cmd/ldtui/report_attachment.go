@@ -39,25 +39,25 @@ func checkAttachment(name, source string) error {
 }
 
 // writeAttachment writes a gzipped copy of a trace, without the names of home folders.
-func writeAttachment(name string, t *trace.Trace, homes words.Homes) error {
+func writeAttachment(name string, f *trace.File, homes words.Homes) error {
 	file, err := os.Create(name)
 	if err != nil {
 		return fmt.Errorf("cannot write the attachment: %w", err)
 	}
 	packed, _ := gzip.NewWriterLevel(file, gzip.BestSpeed) // the level is valid
 	packed.Comment = attachmentMark
-	header := t.Header
+	header := f.Header
 	header.Home = ""
 	w := trace.NewWriter(packed, header)
 	var last trace.Event
-	for _, last = range t.Events() {
+	for _, last = range f.Select(trace.Filter{}) {
 		last.Data = trace.Rewrite(last.Data, homes.Hide)
 		if w.Write(last) != nil {
 			break
 		}
 	}
-	if t.Incomplete != nil {
-		last.Data = &trace.Gap{What: "the rest of the run", Why: "this is a copy of a trace that is " + t.Incomplete.Error()}
+	if f.Incomplete != nil {
+		last.Data = &trace.Gap{What: "the rest of the run", Why: "this is a copy of a trace that is " + f.Incomplete.Error()}
 		_ = w.Write(last) // Close tells of a failure
 	}
 	if err := errors.Join(w.Close(), packed.Close(), file.Close()); err != nil {

@@ -85,25 +85,6 @@ func (f *startFlags) launch(argv []string, stdio [3]*os.File) (l launch, done fu
 	return l, func() { _ = in.Close() }, nil
 }
 
-// recordInMemory runs a program to its end. Its output goes to standard error,
-// which leaves standard output to the answer.
-func recordInMemory(flags *startFlags, argv []string) (*trace.Trace, error) {
-	l, done, err := flags.launch(argv, [3]*os.File{os.Stdin, os.Stderr, os.Stderr})
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	s, err := l.start()
-	if exit, ok := errors.AsType[exitError](err); ok {
-		return nil, exit.err
-	} else if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	t := &trace.Trace{Header: s.Header()}
-	return t, runToEnd(s, func(e trace.Event) { t.Append(e) })
-}
-
 func runToEnd(s tracee, on func(trace.Event)) error {
 	err := s.Continue(context.Background(), func(e trace.Event) bool {
 		on(e)

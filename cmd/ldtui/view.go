@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -12,7 +13,7 @@ import (
 
 func newViewCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "view TRACE [TRACE]",
+		Use:   "view {TRACE [TRACE] | -- PROGRAM [ARG...]}",
 		Short: "Replay a trace, or two side by side",
 		Long: `Replay a trace on the debugger's screen, forwards and backwards. It needs none
 of the files that the program used. Press ? for the keys.
@@ -24,25 +25,40 @@ d goes to each difference in turn.`,
   ldtui view works.ldtrace fails.ldtrace`,
 		Args: cobra.ArbitraryArgs,
 	}
-	screen := addScreenFlags(cmd)
-	cmd.RunE = func(_ *cobra.Command, paths []string) error {
-		var traces [2]*trace.Trace
-		if len(paths) == 0 || len(paths) > len(traces) {
-			return fmt.Errorf("view takes one trace or two; usage: %s", cmd.UseLine())
-		}
+	screen, source := addScreenFlags(cmd), addSource(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		options, err := screen.options()
 		if err != nil {
 			return err
 		}
-		for i, path := range paths {
-			if traces[i], err = openTrace(path); err != nil {
+		switch {
+		case source.program() != nil:
+			if err := views.NeedTerminal(); err != nil {
 				return err
 			}
+		case len(args) == 0 || len(args) > 2:
+			return fmt.Errorf("view takes one trace or two, or a program after --; usage: %s", cmd.UseLine())
+		case len(args) == 2:
+			return viewPair(source, args, options)
 		}
-		if len(paths) == 1 {
-			return views.Replay(traces[0], options)
-		}
-		return pair.Replay([2]string(paths), traces, options)
+		return asViewed(source.read(args, func(f *trace.File) error { return views.Replay(f.Whole(), options) }))
 	}
 	return cmd
+}
+
+func viewPair(source *source, paths []string, options views.Options) error {
+	if err := source.refuseStartFlags(); err != nil {
+		return err
+	}
+	return asViewed(readFiles(paths, func(files []*trace.File) error {
+		return pair.Replay([2]string(paths), [2]*trace.Trace{files[0].Whole(), files[1].Whole()}, options)
+	}))
+}
+
+// asViewed drops the status that a damaged file gives an answer. The user has seen the warning.
+func asViewed(err error) error {
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.err
+	}
+	return err
 }

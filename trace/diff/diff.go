@@ -75,7 +75,14 @@ const (
 )
 
 // Compare lists the differences between two runs, the likeliest to matter first.
-func Compare(a, b *trace.Trace) []Difference {
+func Compare(a, b *trace.Trace) []Difference { return compare(eventsOf(a), eventsOf(b)) }
+
+// CompareFiles is [Compare] for runs of any length.
+func CompareFiles(a, b *trace.File) []Difference {
+	return compare(a.Select(trace.Filter{Distinct: true}), b.Select(trace.Filter{Distinct: true}))
+}
+
+func compare(a, b events) []Difference {
 	c := comparison{variablesSeen: map[[3]string]bool{}}
 	var summarizing sync.WaitGroup
 	summarizing.Go(func() { c.a = summarize(a) })

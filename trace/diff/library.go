@@ -25,15 +25,15 @@ func (r *run) addLinking(p *program, e trace.Event) {
 	switch d := e.Data.(type) {
 	case *trace.Load:
 		l := library{Load: d, path: r.t.Path(d.Object), seq: e.Seq, imports: map[string]*binding{}}
-		if lookup, _ := r.t.At(e.Seq).Lookup(e.Seq); lookup.Winner != nil {
+		if lookup, _ := r.t.At(r.seq).Lookup(r.seq); lookup.Winner != nil {
 			l.rule = lookup.Winner.Rule
 		}
 		r.libraries[d.Object] = p.libraries.at(l.identity(), l)
 	case *trace.Relocate:
 		l := r.libraries[d.Object]
 		if l != nil && len(l.imports) == 0 { // growing the map would hash each long name again
-			_, slots := r.t.At(e.Seq).SlotCount(d.Object)
-			l.imports = make(map[string]*binding, slots-len(d.Unbound))
+			_, slots := r.t.At(r.seq).SlotCount(d.Object)
+			l.imports = make(map[string]*binding, max(0, slots-len(d.Unbound)))
 		}
 		if l != nil && !d.Partial && (d.Lazy || d.Why != "") { // else it has no PLT
 			mode := cmp.Or(when(d.Lazy, "lazy"), "now"+when(d.Why != "", " ("+d.Why+")"))

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"path"
 	"strconv"
 	"strings"
@@ -12,7 +13,8 @@ import (
 
 // run is the meaning of a trace, as sets of facts.
 type run struct {
-	t         *trace.Trace
+	t         *trace.Trace // that holds the event in hand
+	seq       int          // of that event in t, while its Seq is its number
 	programs  table[string, program]
 	main      *program // the last one of the root process
 	outcome   Side
@@ -42,12 +44,26 @@ type fact struct {
 	Side
 }
 
-func summarize(t *trace.Trace) *run {
+// events is a run's, each with a trace that holds it.
+type events = iter.Seq2[*trace.Trace, trace.Event]
+
+func eventsOf(t *trace.Trace) events {
+	return func(yield func(*trace.Trace, trace.Event) bool) {
+		for _, e := range t.Events() {
+			if !yield(t, e) {
+				return
+			}
+		}
+	}
+}
+
+func summarize(all events) *run {
 	r := &run{
-		t: t, outcome: Side{Value: "unknown: the trace ends first"},
+		outcome: Side{Value: "unknown: the trace ends first"},
 		current: map[int]*program{}, libraries: map[trace.ObjectID]*library{},
 	}
-	for _, e := range t.Events() {
+	for t, e := range all {
+		r.t, r.seq, e.Seq = t, e.Seq, t.Number(e.Seq)
 		if exec, ok := e.Data.(*trace.Exec); ok {
 			r.start(e, exec.Path).addVariables(e, exec.Env)
 		} else if failed, ok := e.Data.(*trace.ExecFailed); ok && e.Seq == 0 {

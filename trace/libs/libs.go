@@ -66,7 +66,8 @@ func (inv *Inventory) library(s trace.State, seq int, load *trace.Load) *Library
 		return l
 	}
 	program := realPath(s, s.Program())
-	l := &Library{Path: load.RealPath(), Names: []string{}, By: realPath(s, load.By), Reason: load.Reason, Program: program, Seq: seq}
+	l := &Library{Path: load.RealPath(), Names: []string{}, By: realPath(s, load.By), Reason: load.Reason, Program: program}
+	l.Seq = s.Trace().Number(seq)
 	if load.Role == trace.RoleLoader {
 		l.By, l.Reason = program, ReasonInterpreter
 		l.addName(load.Path)
@@ -77,7 +78,7 @@ func (inv *Inventory) library(s trace.State, seq int, load *trace.Load) *Library
 	if inv.byPath == nil {
 		inv.byPath = map[string]*Library{}
 	}
-	at, _ := slices.BinarySearchFunc(inv.Libraries, seq, func(l *Library, seq int) int { return cmp.Compare(l.Seq, seq) })
+	at, _ := slices.BinarySearchFunc(inv.Libraries, l.Seq, func(l *Library, seq int) int { return cmp.Compare(l.Seq, seq) })
 	inv.byPath[l.Path], inv.Libraries = l, slices.Insert(inv.Libraries, at, l)
 	return l
 }

@@ -98,7 +98,7 @@ func (p *Profile) Add(s trace.State) {
 	}
 	for e, load := range trace.Own[*trace.Load](s) {
 		if o, ok := s.Object(load.Object); ok && load.Role != trace.RoleVDSO {
-			p.addObject(s, e.Seq, o)
+			p.addObject(s, s.Trace().Number(e.Seq), o)
 		}
 	}
 	p.addRoutines(s)
@@ -116,7 +116,7 @@ func (p *Profile) addObject(s trace.State, seq int, o trace.Object) {
 	}
 	if o.Times.Relocate > 0 {
 		symbols := s.EagerCount(o.ID)
-		p.relocated.add(file, o.Relocated, symbols+o.Relocation.Relative, o.Times.Relocate)
+		p.relocated.add(file, s.Trace().Number(o.Relocated), symbols+o.Relocation.Relative, o.Times.Relocate)
 		p.advice[file] = relocationAdvice(o, symbols)
 	}
 }
@@ -135,7 +135,7 @@ func (p *Profile) addRoutines(s trace.State) {
 			if end.At.Function != "" && end.At.Offset == 0 {
 				name = words.Brief(end.At.Function)
 			}
-			p.routines.add(routine{load.RealPath(), name}, call.Begin, 1, took)
+			p.routines.add(routine{load.RealPath(), name}, s.Trace().Number(call.Begin), 1, took)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (p *Profile) addSearches(s trace.State) {
 			took := tried.Time - before.Time
 			p.Times.Search += took
 			if attempt.Result != trace.ResultFound {
-				p.folders.add(entry, tried.Seq, 1, took)
+				p.folders.add(entry, s.Trace().Number(tried.Seq), 1, took)
 			} else {
 				p.supplied[entry.path] = true
 			}

@@ -43,7 +43,7 @@ func (p Printer) System() []Detail {
 		{"variables", variables},
 		{"loader", loader},
 		{"system", join(h.Distribution, h.Kernel, h.Machine)},
-		{"recorded", join(started, after("ldtui ", h.Ldtui), after("--bind ", h.Bind), when(h.Attached, "attached"), Count(p.Trace.Len(), "event"))},
+		{"recorded", join(started, after("ldtui ", h.Ldtui), after("--bind ", h.Bind), when(h.Attached, "attached"), Count(p.Trace.Extent().Events, "event"))},
 		{"warning", incomplete},
 	} {
 		if row[1] != "" {
@@ -63,17 +63,10 @@ type log struct {
 }
 
 func (p Printer) log() log {
-	l := log{Printer: p, seqWidth: len(strconv.Itoa(p.Trace.Len()))}
-	var widest trace.Event
-	several := false
-	for _, e := range p.Trace.Events() {
-		several = several || e.TID != p.Trace.RootPID()
-		if widest.PID = max(widest.PID, e.PID); e.TID != e.PID {
-			widest.TID = max(widest.TID, e.TID)
-		}
-	}
-	if several {
-		l.threadWidth = len(thread(widest.PID, cmp.Or(widest.TID, widest.PID)))
+	run := p.Trace.Extent()
+	l := log{Printer: p, seqWidth: len(strconv.Itoa(run.Events))}
+	if run.Threads {
+		l.threadWidth = len(thread(run.PID, cmp.Or(run.TID, run.PID)))
 	}
 	return l
 }
@@ -92,23 +85,24 @@ func (l log) margin(e trace.Event) string {
 	if l.threadWidth > 0 {
 		who = fmt.Sprintf("%-*s  ", l.threadWidth, thread(e.PID, e.TID))
 	}
-	return fmt.Sprintf("%*d %11s  %s%-*s %s", l.seqWidth, e.Seq, Milliseconds(e.Time), who,
+	return fmt.Sprintf("%*d %11s  %s%-*s %s", l.seqWidth, l.Trace.Number(e.Seq), Milliseconds(e.Time), who,
 		LabelWidth, Label(e.Data), strings.Repeat("│ ", min(l.Trace.Depth(e.Seq), maxIndent)))
 }
 
 // Dump writes the system and then the events, one to a line. With explain, each
-// is followed by its sentence.
-func (p Printer) Dump(out io.Writer, events iter.Seq[trace.Event], explain bool) error {
+// is followed by its sentence. The printer's own trace need be only an outline.
+func (p Printer) Dump(out io.Writer, events iter.Seq2[*trace.Trace, trace.Event], explain bool) error {
 	w, l := bufio.NewWriterSize(out, outputBuffer), p.log()
 	for _, detail := range p.System() {
 		fmt.Fprintln(w, "#", detail)
 	}
-	for e := range events {
-		if _, err := w.WriteString(l.margin(e) + p.Summary(e) + "\n"); err != nil {
+	for t, e := range events {
+		l.Trace = t
+		if _, err := w.WriteString(l.margin(e) + l.Summary(e) + "\n"); err != nil {
 			return err
 		}
 		if explain {
-			fmt.Fprintf(w, "%*s  %s\n", l.seqWidth, "", p.Sentence(e))
+			fmt.Fprintf(w, "%*s  %s\n", l.seqWidth, "", l.Sentence(e))
 		}
 	}
 	return w.Flush()
@@ -117,11 +111,12 @@ func (p Printer) Dump(out io.Writer, events iter.Seq[trace.Event], explain bool)
 const outputBuffer = 64 << 10
 
 // DumpJSON writes the events as JSON, one object to a line.
-func (p Printer) DumpJSON(out io.Writer, events iter.Seq[trace.Event]) error {
-	w, encoder := bufio.NewWriterSize(out, outputBuffer), trace.NewJSONEncoder(p.Trace)
+func DumpJSON(out io.Writer, events iter.Seq2[*trace.Trace, trace.Event]) error {
+	w := bufio.NewWriterSize(out, outputBuffer)
+	var encoder trace.JSONEncoder
 	var line []byte
-	for e := range events {
-		line = encoder.Append(line[:0], e)
+	for t, e := range events {
+		line = encoder.Append(line[:0], t, e)
 		if _, err := w.Write(line); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ func microseconds(d time.Duration) float64 { return float64(d) / 1e3 }
 // Perfetto writes a timeline that ui.perfetto.dev opens. Whatever took time is a
 // slice, and other events are instants. Eager bindings are left out: they are
 // read in a batch, and have no times of their own.
-func (p Printer) Perfetto(out io.Writer, events iter.Seq[trace.Event]) error {
+func (p Printer) Perfetto(out io.Writer, f *trace.File, events iter.Seq2[*trace.Trace, trace.Event]) error {
 	w := bufio.NewWriterSize(out, outputBuffer)
 	encoder, separator := json.NewEncoder(w), ""
 	// The writer keeps its first error for Flush, and these values always encode.
@@ -38,15 +38,17 @@ func (p Printer) Perfetto(out io.Writer, events iter.Seq[trace.Event]) error {
 		separator = ","
 	}
 	_, _ = w.WriteString(`{"displayTimeUnit":"ns","traceEvents":[` + "\n")
-	unfinished, seen := p.unfinishedCalls(), map[int]bool{}
-	for e := range events {
-		if !seen[e.PID] {
-			seen[e.PID] = true
-			if exec := p.Trace.At(p.Trace.Len()).For(e.PID).Process().Exec; exec != nil {
-				emit(slice{Name: "process_name", Phase: "M", PID: e.PID, TID: e.PID, Args: map[string]any{"name": Base(exec.Path)}})
-			}
+	unfinished, unnamed := unfinishedCalls(f), map[int]*trace.Exec{}
+	for _, node := range f.Processes() {
+		unnamed[node.Item.PID] = node.Item.Exec
+	}
+	for t, e := range events {
+		p.Trace = t
+		if exec := unnamed[e.PID]; exec != nil {
+			delete(unnamed, e.PID)
+			emit(slice{Name: "process_name", Phase: "M", PID: e.PID, TID: e.PID, Args: map[string]any{"name": Base(exec.Path)}})
 		}
-		if end, ok := unfinished[e.Seq]; ok {
+		if end, ok := unfinished[t.Number(e.Seq)]; ok {
 			emit(p.slice(e, e.Time, end))
 		} else if start, shown := p.began(e); shown {
 			emit(p.slice(e, start, e.Time))
@@ -56,15 +58,15 @@ func (p Printer) Perfetto(out io.Writer, events iter.Seq[trace.Event]) error {
 	return w.Flush()
 }
 
-// unfinishedCalls gives the calls that never returned, and when their programs ended.
-func (p Printer) unfinishedCalls() map[int]time.Duration {
+// unfinishedCalls gives the calls that never returned, by number, and when their programs ended.
+func unfinishedCalls(f *trace.File) map[int]time.Duration {
 	ends := map[int]time.Duration{}
-	for _, s := range p.Trace.Programs() {
+	for s := range f.Programs() {
 		for _, tid := range s.Threads() {
 			// The outer calls of a forked child are its parent's.
-			last := s.Event()
-			for seq := s.Innermost(tid); seq != trace.None && p.Trace.Events()[seq].PID == last.PID; seq = p.Trace.Inside(seq) {
-				ends[seq] = last.Time
+			t, last := s.Trace(), s.Event()
+			for seq := s.Innermost(tid); seq != trace.None && t.Events()[seq].PID == last.PID; seq = t.Inside(seq) {
+				ends[t.Number(seq)] = last.Time
 			}
 		}
 	}
@@ -99,7 +101,7 @@ func (p Printer) slice(e trace.Event, start, end time.Duration) slice {
 	s := slice{
 		Name: Label(e.Data) + " " + p.Summary(e), Category: e.Data.Kind().String(), Phase: "i",
 		Start: microseconds(start), PID: e.PID, TID: cmp.Or(e.TID, e.PID),
-		Args: map[string]any{"seq": e.Seq, "what": p.Sentence(e)},
+		Args: map[string]any{"seq": p.Trace.Number(e.Seq), "what": p.Sentence(e)},
 	}
 	if end > start {
 		s.Phase, s.Duration = "X", new(microseconds(end-start))

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -65,14 +64,22 @@ func hostile(t *rapid.T) Printer {
 func TestHostileTracesStayText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := hostile(t)
-		events := slices.Values(p.Trace.Events())
-		for e := range events {
+		for _, e := range p.Trace.Events() {
 			if all := fmt.Sprint(Label(e.Data), p.Summary(e), p.Sentence(e), p.Details(e)); !printable(all) {
 				t.Fatalf("%q", all)
 			}
 		}
 		var documents, timeline bytes.Buffer
-		if err := errors.Join(p.Dump(&documents, events, true), p.Perfetto(&timeline, events)); err != nil || !json.Valid(timeline.Bytes()) {
+		var spool trace.Spool
+		saveErr := p.Trace.Save(&spool)
+		f, err := trace.NewFile(&spool, nil)
+		if err := errors.Join(saveErr, err); err != nil {
+			t.Fatal(err)
+		}
+		f.Window = rapid.SampledFrom([]int{0, 2000, f.Window}).Draw(t, "window")
+		events := f.Select(trace.Filter{})
+		err = errors.Join(p.Dump(&documents, events, true), p.Perfetto(&timeline, f, events))
+		if err != nil || !json.Valid(timeline.Bytes()) {
 			t.Fatalf("%v: %s", err, &timeline)
 		}
 		if found := diff.Compare(p.Trace, p.Trace); found != nil {

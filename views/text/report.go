@@ -50,7 +50,7 @@ func (p Printer) Report(findings []explain.Finding, homes words.Homes) string {
 func (p Printer) focus(findings []explain.Finding) trace.State {
 	pid, from := p.Trace.RootPID(), p.Trace.Len()
 	if len(findings) > 0 && findings[0].Severity != explain.Note {
-		pid, from = findings[0].PID, findings[0].Seq
+		pid, from = findings[0].PID, p.Trace.SeqOf(findings[0].Seq)
 	}
 	for _, s := range p.Trace.Programs() {
 		if s.Process().PID == pid && s.Seq() >= from {

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"ldtui/trace"
+)
+
+// traceOrProgram ends the usage line of a command that has a [source].
+const traceOrProgram = "{TRACE | -- PROGRAM [ARG...]}"
+
+// source is where a command's one trace comes from: a file, or a run of the program after --.
+type source struct {
+	cmd   *cobra.Command
+	start *startFlags
+	flags *pflag.FlagSet // those of start
+}
+
+func addSource(cmd *cobra.Command) *source {
+	var starter cobra.Command
+	s := &source{cmd: cmd, start: addStartFlags(&starter), flags: starter.Flags()}
+	cmd.Flags().AddFlagSet(s.flags)
+	return s
+}
+
+// program gives the command line after --, or nil.
+func (s *source) program() []string {
+	if dash := s.cmd.ArgsLenAtDash(); dash >= 0 {
+		return s.cmd.Flags().Args()[dash:]
+	}
+	return nil
+}
+
+// read gives answer the trace that args name. They are the last of the command's arguments.
+func (s *source) read(args []string, answer func(*trace.File) error) error {
+	argv := s.program()
+	switch {
+	case len(argv) > 0 && len(argv) == len(args):
+		f, err := recordPrivately(s.start, argv)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		return conclude(answer(f), opened{File: f, name: "the run's trace"})
+	case len(argv) > 0 || len(args) != 1:
+		return fmt.Errorf("%s takes one trace, or a program after --; usage: %s", s.cmd.Name(), s.cmd.UseLine())
+	}
+	if err := s.refuseStartFlags(); err != nil {
+		return err
+	}
+	return readFiles(args, func(files []*trace.File) error { return answer(files[0]) })
+}
+
+func (s *source) refuseStartFlags() (err error) {
+	s.flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed {
+			err = fmt.Errorf("--%s is for running a program; put -- before its name", flag.Name)
+		}
+	})
+	return err
+}
+
+// recordPrivately runs a program to its end, and leaves no file. The program's output goes
+// to standard error, which leaves standard output to the answer.
+func recordPrivately(flags *startFlags, argv []string) (*trace.File, error) {
+	l, done, err := flags.launch(argv, [3]*os.File{os.Stdin, os.Stderr, os.Stderr})
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	s, err := l.start()
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return nil, exit.err
+	} else if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	spool := new(trace.Spool)
+	w := trace.NewWriter(spool, s.Header())
+	err = runToEnd(s, func(e trace.Event) { _ = w.Write(e) }) // Close tells of a failure
+	if err := errors.Join(err, w.Close()); err != nil {
+		return nil, errors.Join(err, spool.Close())
+	}
+	return trace.NewFile(spool, nil)
+}

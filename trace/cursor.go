@@ -1,0 +1,57 @@
+package trace
+
+// cursor reads untrusted bytes. Past their end it is bad, and reads zeros.
+type cursor struct {
+	rest string
+	bad  bool
+}
+
+func (c *cursor) more() bool { return c.rest != "" }
+
+func (c *cursor) fail() { c.rest, c.bad = "", true }
+
+func (c *cursor) byte() byte {
+	if !c.more() {
+		c.fail()
+		return 0
+	}
+	b := c.rest[0]
+	c.rest = c.rest[1:]
+	return b
+}
+
+func (c *cursor) uvarint() (n uint64) {
+	const maxLength = 10
+	for i := range min(len(c.rest), maxLength) {
+		b := c.rest[i]
+		n |= uint64(b&0x7f) << (7 * i)
+		if b < 0x80 {
+			c.rest = c.rest[i+1:]
+			return n
+		}
+	}
+	c.fail()
+	return 0
+}
+
+// varint gives a signed number in two's complement.
+func (c *cursor) varint() uint64 {
+	n := c.uvarint()
+	return n>>1 ^ -(n & 1)
+}
+
+// count checks a number of things that each take at least a byte.
+func (c *cursor) count(n uint64) int {
+	if n > uint64(len(c.rest)) {
+		c.fail()
+		return 0
+	}
+	return int(n)
+}
+
+func (c *cursor) take(size uint64) string {
+	n := c.count(size)
+	taken := c.rest[:n]
+	c.rest = c.rest[n:]
+	return taken
+}

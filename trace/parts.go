@@ -1,0 +1,182 @@
+package trace
+
+import (
+	"iter"
+	"slices"
+)
+
+// Outline gives a trace that says how the run went. Of a long file it holds only how
+// some processes began and ended: the first, those that failed, and their ancestors.
+func (f *File) Outline() *Trace {
+	if f.short() {
+		return f.Whole()
+	}
+	return f.excerptOf(slices.Clone(f.outlineEntries()), excerpt{whole: map[int]bool{}})
+}
+
+func (f *File) outlineEntries() []entry {
+	if f.outline != nil {
+		return f.outline
+	}
+	chosen := f.survey.withAncestors(func(p *lifetime) bool { return p.notable })
+	cost := 0
+	for e, p := range f.entries(func(p *lifetime, c class) bool { return c == classOutline && chosen[p.index] }) {
+		if child := f.survey.childOf(e, p); child == nil || chosen[child.index] || e.Seq == 0 {
+			f.outline, cost = append(f.outline, e), cost+e.cost
+		}
+		if cost > f.budget() {
+			f.endAt(e.Seq+1, errMemory)
+		}
+	}
+	return f.outline
+}
+
+// Parts yields traces that between them hold each process whole, once. See [State.Whole].
+// A short file is one part. The parts of a long one come as their processes end, and each
+// also has their ancestors, the [File.Outline], and the evidence so far.
+func (f *File) Parts() iter.Seq[*Trace] { return f.parts(func(*lifetime) bool { return true }) }
+
+// DistinctParts is [File.Parts] without the processes that did just what an earlier one
+// did, and succeeded. That is most of a build.
+func (f *File) DistinctParts() iter.Seq[*Trace] { return f.parts(f.survey.distinct()) }
+
+// distinct gives a test that is false for repeats. It must be shown every process in order.
+func (s *survey) distinct() func(*lifetime) bool {
+	seen := make(map[uint64]*lifetime)
+	return func(p *lifetime) bool {
+		digest := mix(p.inherited, p.digest)
+		if seen[digest] == nil {
+			seen[digest] = p
+		}
+		return p.notable || seen[digest] == p
+	}
+}
+
+func (f *File) parts(chosen func(*lifetime) bool) iter.Seq[*Trace] {
+	return func(yield func(*Trace) bool) {
+		if f.short() {
+			yield(f.Whole())
+			return
+		}
+		w := f.newWindow(f.survey.withAncestors(chosen), f.Window)
+		p := part{window: w, shared: slices.Clone(f.outlineEntries())}
+		for e, process := range f.entries(w.selects) {
+			if h := w.add(e, process); h != nil {
+				p.add(h)
+			}
+			if p.cost > f.Window && !yield(p.finish()) {
+				return
+			}
+		}
+		for _, h := range w.histories() {
+			p.add(h)
+		}
+		if len(p.histories) > 0 {
+			yield(p.finish())
+		}
+	}
+}
+
+// part gathers processes that have ended.
+type part struct {
+	window    *window
+	histories []*history
+	cost      int
+	shared    []entry // with every later part
+}
+
+func (p *part) add(h *history) {
+	p.histories, p.cost, p.shared = append(p.histories, h), p.cost+h.cost, append(p.shared, h.evidence()...)
+}
+
+func (p *part) finish() *Trace {
+	x := excerpt{paths: p.window.paths, whole: map[int]bool{}}
+	for _, h := range p.histories {
+		x.whole[h.Started] = true
+	}
+	entries := append(lineage(p.histories), p.shared...)
+	for _, h := range p.window.alive {
+		entries = append(entries, h.evidence()...)
+	}
+	p.histories, p.cost = nil, 0
+	return p.window.file.excerptOf(entries, x)
+}
+
+// gatheredOnce reports whether an event is evidence that the recorder does not gather
+// again when another process has the same fault.
+func gatheredOnce(data Data) bool {
+	return IsEvidence(data) && data.Kind() != KindDuplicates && data.Kind() != KindUnused
+}
+
+// evidence gives what another process's explanation may need of this one: the evidence
+// that is gathered once, the objects that it names, and where the process came from.
+func (h *history) evidence() []entry {
+	named, found := map[ObjectID]bool{}, false
+	for _, e := range h.entries {
+		if gatheredOnce(e.Data) {
+			found = true
+			walk(e.Data, nil, func(id ObjectID) { named[id] = true })
+		}
+	}
+	if !found {
+		return nil
+	}
+	var entries []entry
+	for from := h; from != nil; from = from.parent {
+		for i, e := range from.entries {
+			load, _ := e.Data.(*Load)
+			if i == 0 || e.Data.Kind() == KindExec || load != nil && named[load.Object] || from == h && gatheredOnce(e.Data) {
+				entries = append(entries, e)
+			}
+		}
+	}
+	return entries
+}
+
+// Programs yields the last state of every program that ran. See [Trace.Programs].
+func (f *File) Programs() iter.Seq[State] { return programsOf(f.Parts()) }
+
+// DistinctPrograms is [File.Programs] for [File.DistinctParts].
+func (f *File) DistinctPrograms() iter.Seq[State] { return programsOf(f.DistinctParts()) }
+
+func programsOf(parts iter.Seq[*Trace]) iter.Seq[State] {
+	return func(yield func(State) bool) {
+		for t := range parts {
+			for _, s := range t.Programs() {
+				if s.Whole() && !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Process gives a part that holds the process which appeared last at or before an event,
+// with the Fork of each child. Memory is the bytes from which its repeats are left out.
+func (f *File) Process(started, memory int) *Trace {
+	if f.short() {
+		return f.Whole()
+	}
+	chosen, distinct := f.survey.startedAt(max(0, started)), f.survey.distinct()
+	inherited := f.survey.withAncestors(func(p *lifetime) bool { return p == chosen })
+	// Others are read for their evidence alone.
+	read := f.survey.withAncestors(func(p *lifetime) bool { return distinct(p) || p == chosen })
+	w := f.newWindow(read, memory)
+	p := part{window: w, shared: slices.Clone(f.outlineEntries())}
+	selected := func(p *lifetime, c class) bool { return inherited[p.index] || w.selects(p, c) && c != classEager }
+	for e, process := range f.entries(selected) {
+		w.allForks = process == chosen
+		h := w.add(e, process)
+		if h != nil && process == chosen {
+			p.add(h)
+			break
+		}
+		if h != nil {
+			p.shared = append(p.shared, h.evidence()...)
+		}
+	}
+	if h := w.alive[chosen]; h != nil {
+		p.add(h)
+	}
+	return p.finish()
+}
