@@ -88,13 +88,14 @@ type BindFlags uint16
 
 // The facts of a binding.
 const (
-	BindLazy     BindFlags = 1 << iota // made at the first call
-	BindWeak                           // the reference is weak
-	BindIfunc                          // a resolver in the provider chose Value
-	BindUnique                         // the definition is GNU_UNIQUE, which pins its provider
-	BindInferred                       // To comes from a look-up, not from Value
-	BindFound                          // already bound when ldtui attached
-	BindForeign                        // Value is not what the loader would have put there
+	BindLazy      BindFlags = 1 << iota // made at the first call
+	BindWeak                            // the reference is weak
+	BindIfunc                           // a resolver in the provider chose Value
+	BindUnique                          // the definition is GNU_UNIQUE, which pins its provider
+	BindInferred                        // To comes from a look-up, not from Value
+	BindFound                           // already bound when ldtui attached
+	BindForeign                         // Value is not what the loader would have put there
+	BindUnwritten                       // the resolver gave Value to the call but left the slot as it was, as under LD_BIND_NOT
 )
 
 // Is reports whether the binding has any of the flags.

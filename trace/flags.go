@@ -27,7 +27,7 @@ func (f OpenFlags) String() string {
 
 // String gives the flags as words, such as "lazy|weak".
 func (f BindFlags) String() string {
-	return joinFlags(uint32(f), &[32]string{"lazy", "weak", "ifunc", "unique", "inferred", "found", "foreign"})
+	return joinFlags(uint32(f), &[32]string{"lazy", "weak", "ifunc", "unique", "inferred", "found", "foreign", "unwritten"})
 }
 
 // joinFlags takes a name for each bit, and shows in hex the bits that have none.

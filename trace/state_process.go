@@ -27,6 +27,8 @@ type thread struct {
 	top     int32 // index in Trace.frames of its innermost call, or None
 	tops    timeline[int32]
 	request int32 // index in Trace.requests of its open request, or None
+	// interrupted has the request that was open at each dl* call it is in. An interposed malloc can call dlopen.
+	interrupted []int32
 }
 
 func newProcess(pid, seq int, img *image) *process {

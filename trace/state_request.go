@@ -51,7 +51,14 @@ func (t *Trace) indexRequest(e Event, img *image, th *thread) {
 			t.beginRequest(e, img, th)
 		}
 		t.endRequest(e, th, Reused)
-	case *Message, *Dlopen, *Relocate, *Crash, *Exit, *Exec:
+	case *Enter:
+		th.interrupted, th.request = append(th.interrupted, th.request), None
+	case *Dlopen, *Dlclose:
+		t.endRequest(e, th, Failed)
+		if n := len(th.interrupted); n > 0 {
+			th.interrupted, th.request = th.interrupted[:n-1], th.interrupted[n-1]
+		}
+	case *Message, *Relocate, *Crash, *Exit, *Exec:
 		t.endRequest(e, th, Failed)
 	}
 }

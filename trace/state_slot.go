@@ -50,6 +50,9 @@ func (t *Trace) indexSlot(e Event, img *image) {
 		return
 	}
 	img.add(topic{ofProvided, uint32(b.To)}, e.Seq)
+	if b.Is(BindUnwritten) {
+		return
+	}
 	if !b.FirstCall() {
 		img.add(topic{ofEagerBinds, uint32(b.From)}, e.Seq)
 		return

@@ -159,7 +159,10 @@ func (g *graph) run(argv ...string) {
 	fmt.Fprintln(&g.history, "$", strings.Join(argv, " "))
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = g.Dir
-	if output, err := cmd.CombinedOutput(); err != nil {
+	output, err := cmd.CombinedOutput()
+	if strings.Contains(string(output), "invalid version") {
+		g.t.Skipf("the link editor cannot read its own output: %s", output)
+	} else if err != nil {
 		g.t.Fatalf("%v\n%s", err, output)
 	}
 }

@@ -46,12 +46,20 @@ func After[O comparable](list []O, caller O) []O { return list[slices.Index(list
 // Scope is where one object's references are looked up. O is the caller's own
 // name for an object, and its zero value stands for none.
 type Scope[O comparable] struct {
-	From  O
-	Lists [][]O
-	File  func(O) *elf.File // nil for an object that is gone
-	// Unique has the owner of each GNU_UNIQUE name in the namespace, which is the first
-	// object that any look-up found it in. Find adds to it, unless it is nil.
-	Unique map[string]O
+	From      O
+	Lists     [][]O
+	File      func(O) *elf.File // nil for an object that is gone
+	Namespace int
+	Unique    Unique[O] // Find adds to it, unless it is nil
+}
+
+// Unique has a process's owner of each GNU_UNIQUE name: the first object of a
+// namespace that any look-up found it in.
+type Unique[O comparable] map[uniqueName]O
+
+type uniqueName struct {
+	namespace int
+	name      string
 }
 
 // Find gives the object that a query binds to, and its definition there.
@@ -90,11 +98,11 @@ func (s Scope[O]) unique(q Query, found O, symbol elf.Symbol) (O, elf.Symbol) {
 	if s.Unique == nil || q.class == elf.ClassCopy {
 		return found, symbol
 	}
-	if owner, ok := s.Unique[symbol.Name]; ok && s.File(owner) != nil {
+	if owner, ok := s.Unique[uniqueName{s.Namespace, symbol.Name}]; ok && s.File(owner) != nil {
 		for _, definition := range s.File(owner).Definitions(symbol.Name) {
 			return owner, definition
 		}
 	}
-	s.Unique[strings.Clone(symbol.Name)] = found
+	s.Unique[uniqueName{s.Namespace, strings.Clone(symbol.Name)}] = found
 	return found, symbol
 }

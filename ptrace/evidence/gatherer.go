@@ -76,13 +76,15 @@ func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
 		p.unload(p.thread(e.TID), d.Object)
 	case *trace.Message:
 		g.complaint(p, p.thread(e.TID), d.Text, thorough)
+	case *trace.Enter:
+		p.enterCall(e.TID)
 	case *trace.Dlopen:
 		if d.Error != "" {
 			g.complaint(p, p.thread(e.TID), d.Error, p.effortFor(d))
 		}
-		delete(p.threads, e.TID)
+		p.leaveCall(e.TID)
 	case *trace.Dlclose:
-		delete(p.threads, e.TID)
+		p.leaveCall(e.TID)
 	case *trace.Dlsym:
 		if d.Error != "" {
 			g.failedDlsym(p, d)

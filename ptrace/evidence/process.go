@@ -59,6 +59,7 @@ type thread struct {
 	attempts []*trace.Search // those of request that met a file
 	lastPath string          // the last that it tried
 	undone   []*object       // what a failing dlopen has unloaded again
+	outer    *thread         // what a dl* call interrupted, as one from an interposed malloc can
 }
 
 func (g *Gatherer) process(pid int) *process {
@@ -109,6 +110,19 @@ func (p *process) thread(tid int) *thread {
 		p.threads[tid] = th
 	}
 	return th
+}
+
+func (p *process) enterCall(tid int) {
+	th := p.thread(tid)
+	*th = thread{outer: new(*th)}
+}
+
+func (p *process) leaveCall(tid int) {
+	if outer := p.thread(tid).outer; outer != nil && (outer.request != nil || outer.outer != nil) {
+		p.threads[tid] = outer
+	} else {
+		delete(p.threads, tid)
+	}
 }
 
 func (th *thread) tried(try *trace.Search) {

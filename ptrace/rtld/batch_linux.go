@@ -21,9 +21,10 @@ type batch struct {
 }
 
 type firstCall struct {
-	time   time.Duration
-	tid    int
-	caller uint64
+	time      time.Duration
+	tid       int
+	caller    uint64
+	unwritten bool
 }
 
 // newBatch queues an empty batch, with room for some bindings.
@@ -97,6 +98,9 @@ func (b *batch) explainCalls(binds []trace.Bind, relocs []elf.Reloc) []trace.Bin
 	for i, call := range b.calls {
 		bind := b.from.asLazy(b.bind(slotValue{relocs[i], b.values[i]}))
 		bind.Caller = new(b.locate(call.caller))
+		if call.unwritten {
+			bind.Flags |= trace.BindUnwritten
+		}
 		binds = append(binds, bind)
 	}
 	return binds

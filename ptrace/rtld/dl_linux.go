@@ -156,24 +156,25 @@ func (dl *dlCalls) leaveDlsym(f frame, call trace.Dlsym, value uint64) {
 }
 
 // dlsymProvider checks the object at a result's address, or else repeats the look-up.
-func (im *image) dlsymProvider(call *trace.Dlsym) *object {
-	q := im.search.Rules().Dlsym(call.Symbol, call.Version)
-	if provider, _ := im.definitionAt(call.Value, call.Symbol, q); provider != nil {
+func (dl *dlCalls) dlsymProvider(call *trace.Dlsym) *object {
+	q := dl.search.Rules().Dlsym(call.Symbol, call.Version)
+	if provider, _ := dl.definitionAt(call.Value, call.Symbol, q); provider != nil {
 		return provider
 	}
+	dl.Flush() // earlier bindings decide who owns a GNU_UNIQUE name
 	var s scope.Scope[trace.ObjectID]
-	switch caller, handle := cmp.Or(im.byID[call.Caller.Object], im.byID[im.program]), im.byID[call.Object]; {
+	switch caller, handle := cmp.Or(dl.byID[call.Caller.Object], dl.byID[dl.program]), dl.byID[call.Object]; {
 	case handle != nil:
-		s = im.scopeOf(handle, handle.Object)
+		s = dl.scopeOf(handle, handle.Object)
 	case caller == nil || call.Pseudo == "":
 		return nil
 	case call.Pseudo == "RTLD_DEFAULT":
-		s = im.scopeOf(caller, caller.scopes...)
+		s = dl.scopeOf(caller, caller.scopes...)
 	default:
-		s = im.scopeOf(caller)
-		s.From, s.Lists = 0, [][]trace.ObjectID{scope.After(im.rootOf(caller).members, caller.Object)}
+		s = dl.scopeOf(caller)
+		s.From, s.Lists = 0, [][]trace.ObjectID{scope.After(dl.rootOf(caller).members, caller.Object)}
 	}
-	provider, _ := im.lookUp(s, q)
+	provider, _ := dl.lookUp(s, q)
 	return provider
 }
 

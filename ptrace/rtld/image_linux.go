@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ldtui/elf/scope"
 	"ldtui/elf/search"
 	"ldtui/ptrace"
 	"ldtui/trace"
@@ -35,7 +36,8 @@ type image struct {
 	byLinkMap       map[uint64]trace.ObjectID
 	namespaces      [][]trace.ObjectID // each in load order
 	unloaded        []*object
-	global          searchList // as last read, unless an object has gone since
+	unique          scope.Unique[trace.ObjectID] // as of the last binding that was handed out
+	global          searchList                   // as last read, unless an object has gone since
 
 	main        uint64         // its address, until it is entered
 	oldInit     uint64         // __libc_csu_init, the same
@@ -52,10 +54,11 @@ type object struct {
 	names    []string // by which a request finds it without a search
 	linkMap  uint64
 
-	relocated bool
-	scopes    []trace.ObjectID // the owners of the lists that it looks in
-	members   []trace.ObjectID // its own search list, if it has one
-	bound     []bool           // by index in DT_JMPREL; empty unless it binds lazily
+	relocated  bool
+	scopes     []trace.ObjectID // the owners of the lists that it looks in
+	members    []trace.ObjectID // its own search list, if it has one
+	keepsSlots bool             // its resolver may leave them as they are
+	bound      []bool           // by index in DT_JMPREL; empty unless it binds lazily
 
 	routines []routine
 	next     int // of routines
@@ -70,7 +73,7 @@ type objectName struct {
 
 func newImage(space *ptrace.Space, fs fileSystem, files *fileCache) *image {
 	return &image{
-		space: space, fileSystem: fs, unusual: files.unusual, flavor: trace.Unknown,
+		space: space, fileSystem: fs, unusual: files.unusual, flavor: trace.Unknown, unique: scope.Unique[trace.ObjectID]{},
 		byID: map[trace.ObjectID]*object{}, byName: map[objectName]trace.ObjectID{}, byLinkMap: map[uint64]trace.ObjectID{},
 	}
 }
@@ -78,6 +81,7 @@ func newImage(space *ptrace.Space, fs fileSystem, files *fileCache) *image {
 func (im *image) clone(space *ptrace.Space) *image {
 	c := *im
 	c.space, c.byName, c.byLinkMap = space, maps.Clone(im.byName), maps.Clone(im.byLinkMap)
+	c.unique = scope.Unique[trace.ObjectID]{} // the caller fills it in
 	c.unloaded, c.namespaces = slices.Clone(im.unloaded), slices.Clone(im.namespaces)
 	for i, ids := range c.namespaces {
 		c.namespaces[i] = slices.Clone(ids)

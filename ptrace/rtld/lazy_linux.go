@@ -1,7 +1,10 @@
 package rtld
 
 import (
+	"slices"
+
 	"ldtui/ptrace"
+	"ldtui/ptrace/rtld/sites"
 	"ldtui/trace"
 )
 
@@ -22,8 +25,26 @@ func (rl *relocator) boundLazily(h *ptrace.Hit) {
 			batch = rl.newBatch(rl.binder(o, false), 1)
 		}
 		batch.add(uint32(index), h.Args[0])
-		batch.calls, rl.emitted = append(batch.calls, firstCall{rl.now(), rl.ID, h.Args[3]}), rl.now()
+		unwritten := o.keepsSlots && !rl.slotHolds(o, index, h.Args[0])
+		batch.calls, rl.emitted = append(batch.calls, firstCall{rl.now(), rl.ID, h.Args[3], unwritten}), rl.now()
 	}
+}
+
+// checkResolver sees to it that the resolver of a lazy object is one with a hook.
+func (rl *relocator) checkResolver(o *object, addr uint64) {
+	loader := rl.byID[rl.loader]
+	resolvers := loader.file.sites.Resolvers
+	if i := slices.IndexFunc(resolvers, func(r sites.Resolver) bool { return r.Contains(addr - loader.Base) }); i >= 0 {
+		o.keepsSlots = resolvers[i].Profiles || rl.search.BindNot
+	} else if len(resolvers) > 0 { // with none, the gap is on record already
+		rl.gap("the lazy bindings of "+o.Path, "they go through a resolver that ldtui does not know")
+	}
+}
+
+func (rl *relocator) slotHolds(o *object, index int, value uint64) bool {
+	reloc, _ := o.file.PLTReloc(index)
+	held, err := rl.space.Word(o.Base + reloc.Offset)
+	return err == nil && held == value
 }
 
 // asLazy completes the binding of one of the object's lazy slots.

@@ -119,7 +119,8 @@ func (mp *mapper) closing(h *ptrace.Hit) {
 // reuseFile ends a request that led to a loaded file by another name.
 func (mp *mapper) reuseFile(file *openFile) {
 	for _, o := range mp.byAddr {
-		if o.file.id == file.binary.id && o.Namespace == mp.namespace {
+		sharedLoader := o.Role == trace.RoleLoader && mp.named(mp.namespace, file.request.Name) == o
+		if sharedLoader || o.Namespace == mp.namespace && o.file.id == file.binary.id {
 			mp.request = nil
 			mp.addNames(o, mp.search.Aliases(file.request.Name, "")...)
 			mp.emit(&trace.Reuse{Name: file.request.Name, By: file.request.By, Reason: file.request.Reason, Object: o.Object})

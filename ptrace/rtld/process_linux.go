@@ -51,6 +51,8 @@ func (w *Watcher) Fork(e ptrace.Fork) {
 	twin := newThread(e.Child, t.image, w.run)
 	if !shared {
 		twin.image, twin.frames = t.clone(child.Space), slices.Clone(t.frames)
+		inherited, own := t.unique, twin.unique
+		t.enqueue(nil, queued{release: func() { maps.Copy(own, inherited) }}) // once the parent's bindings so far are explained
 	}
 	if t.pin != nil {
 		t.pin.users++

@@ -55,7 +55,8 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 	if got := file.Value(elf.TagPLTGOT); got != 0 && file.NumPLTRelocs() > 0 && rl.flavor != trace.Musl {
 		r.Resolver, _ = memory.read(o.Base+got+2*rl.space.Arch.WordSize, int(rl.space.Arch.WordSize))
 	}
-	if r.Lazy = r.Resolver != 0; r.Lazy {
+	r.Lazy = r.Resolver != 0
+	if r.Lazy {
 		o.bound = make([]bool, file.NumPLTRelocs())
 	} else {
 		r.Why = rl.whyEager(o)
@@ -87,8 +88,8 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 		rl.Flush()
 	}
 	o.routines = readRoutines(memory, o)
-	if r.Lazy && rl.hooked && !rl.watchesResolver(r.Resolver) {
-		rl.gap("the lazy bindings of "+o.Path, "they go through a resolver that ldtui does not know, as under LD_AUDIT or LD_PROFILE")
+	if r.Lazy && rl.hooked {
+		rl.checkResolver(o, r.Resolver)
 	}
 }
 
@@ -128,12 +129,6 @@ func (o *object) address(inFile uint64) uint64 {
 		return 0
 	}
 	return o.Base + inFile
-}
-
-func (im *image) watchesResolver(addr uint64) bool {
-	loader := im.byID[im.loader]
-	resolvers := loader.file.sites.Resolvers // with none, the gap is on record already
-	return len(resolvers) == 0 || slices.ContainsFunc(resolvers, func(r elf.Range) bool { return r.Contains(addr - loader.Base) })
 }
 
 func (rl *relocator) whyEager(o *object) string {

@@ -101,10 +101,11 @@ func (mp *mapper) takeRequest(path string) (trace.Request, bool) {
 	var passed []trace.Request
 	for i, wanted := range mp.wanted {
 		o := mp.named(mp.namespace, wanted.Name)
-		switch {
-		case o != nil:
+		// Another namespace has to find the loader's file before it shares the loader.
+		switch searches := path != "" && leadsTo(wanted.Name, path); {
+		case o != nil && (o.Namespace == mp.namespace || !searches):
 			mp.emit(&trace.Reuse{Name: wanted.Name, By: wanted.By, Reason: wanted.Reason, Object: o.Object, Inferred: true})
-		case path != "" && leadsTo(wanted.Name, path):
+		case searches:
 			mp.wanted = mp.wanted[i+1-len(passed):]
 			copy(mp.wanted, passed)
 			return wanted, true

@@ -104,12 +104,15 @@ func (rs *routines) calling(h *ptrace.Hit) {
 		rs.oldInit = 0
 		rs.enterRoutine(h, program, routine{addr: target, source: "__libc_csu_init", index: -1})
 	default:
-		// The loader calls other things through pointers too, so look before
-		// taking this as the end of relocation.
-		if o := rs.objectAt(target); o != nil && o.Role != trace.RoleLoader && (!o.relocated || len(o.routines) > 0) {
+		// Only an initializer marks the end of relocation. The loader calls other things
+		// through pointers too, and runs the finalizers of an auditor before it has begun.
+		if o := rs.objectAt(target); o != nil && o.Role != trace.RoleLoader && !o.relocated {
 			rs.relocator.finishRelocation()
 		}
 		if o, r := rs.routineAt(target); o != nil {
+			if !r.fini {
+				rs.relocator.finishRelocation()
+			}
 			rs.enterRoutine(h, o, r)
 		}
 	}

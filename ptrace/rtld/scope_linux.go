@@ -153,7 +153,7 @@ func (im *image) dependencies(id trace.ObjectID) (needed, filtees []trace.Object
 
 // scopeOf gives an object's scope, which is the search lists of some owners as they are now.
 func (im *image) scopeOf(from *object, owners ...trace.ObjectID) scope.Scope[trace.ObjectID] {
-	s := scope.Scope[trace.ObjectID]{From: from.Object, File: im.fileOf}
+	s := scope.Scope[trace.ObjectID]{From: from.Object, File: im.fileOf, Namespace: from.Namespace, Unique: im.unique}
 	for _, id := range owners {
 		if owner := im.byID[id]; owner != nil {
 			s.Lists = append(s.Lists, owner.members)

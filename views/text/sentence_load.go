@@ -165,6 +165,8 @@ func (p Printer) bindingSentence(d *trace.Bind) string {
 		return fmt.Sprintf("The slot for %s in %s holds %s, which is in no known object.", symbol, from, Hex(d.Value))
 	case d.Is(trace.BindFound):
 		return fmt.Sprintf("The slot for %s in %s already pointed into %s when ldtui attached.", symbol, from, to)
+	case d.Is(trace.BindUnwritten):
+		return fmt.Sprintf("First call to %s: the resolver found it in %s, but left the slot alone. Every call goes this way.", symbol, to)
 	case d.Is(trace.BindLazy):
 		return fmt.Sprintf("First call to %s: the resolver found it in %s and patched the slot. Later calls jump straight there.", symbol, to)
 	case d.Type == "COPY":

@@ -33,7 +33,7 @@ func (p Printer) bindSummary(data trace.Data) string {
 			when(d.Is(trace.BindLazy), "lazy"), when(d.To == 0 && d.Is(trace.BindWeak), "weak"),
 			when(d.Type == "COPY", "copy"), when(isTLS(d), "TLS"), when(d.Is(trace.BindIfunc), "ifunc"),
 			when(d.Is(trace.BindInferred), "inferred"), when(d.Is(trace.BindFound), "found"),
-			when(d.Is(trace.BindForeign), "not the loader's value"))
+			when(d.Is(trace.BindUnwritten), "slot not written"), when(d.Is(trace.BindForeign), "not the loader's value"))
 	case *trace.Relocate:
 		var slots string
 		if len(d.Unbound) > 0 {

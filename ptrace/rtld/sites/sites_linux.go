@@ -58,9 +58,15 @@ type Set struct {
 	// Missing names what cannot be seen, because its sites were not found.
 	Missing []string
 	// Resolvers are the lazy-binding trampolines that have a hook.
-	Resolvers []elf.Range
+	Resolvers []Resolver
 	// InternalOpen is the function that every load after start-up goes through.
 	InternalOpen elf.Range
+}
+
+// Resolver is a trampoline that GOT[2] can point to.
+type Resolver struct {
+	elf.Range
+	Profiles bool // it has to see every call, so it leaves the slot alone
 }
 
 // Has reports whether the set has a hook of some kind.

@@ -1,0 +1,3 @@
+int entry(void);
+
+__attribute__((constructor)) static void start(void) { entry(); }

@@ -1,0 +1,3 @@
+#include <time.h>
+
+int main(void) { return time(0) < 0; }

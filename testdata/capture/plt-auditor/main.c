@@ -1,0 +1,3 @@
+int entry(void);
+
+int main(void) { return entry() + entry(); }
