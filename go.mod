@@ -18,6 +18,7 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
 	golang.org/x/arch v0.34.0
+	golang.org/x/net v0.65.0
 	golang.org/x/sys v0.51.0
 	pgregory.net/rapid v1.3.0
 )

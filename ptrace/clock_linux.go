@@ -19,10 +19,10 @@ func newClock() clock {
 // readBoth reads the two clocks at the same moment, trying again if the thread
 // was preempted in between.
 func readBoth() (now time.Time, count uint64) {
-	const sameMoment, tries = 10000, 3 // ticks
+	const sameMoment, tries = 3 * time.Microsecond, 3
 	for range tries {
-		before := ticks()
-		if now, count = time.Now(), ticks(); count-before < sameMoment {
+		now, count = time.Now(), ticks()
+		if time.Since(now) < sameMoment {
 			break
 		}
 	}

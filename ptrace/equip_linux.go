@@ -3,19 +3,24 @@ package ptrace
 import (
 	"errors"
 	"fmt"
-	"os"
-	"sync"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"ldtui/ptrace/machine"
 )
+
+// ScratchSize is the room that [Stopped.Equip] needs.
+const ScratchSize = 32
 
 // Region is memory that the tracer has mapped into a process.
 type Region struct {
 	Addr, Size uint64
 	Code       bool // probe code, as opposed to the ring
+}
+
+// NewRegions gives what the tracer has mapped into the space since the last call.
+func (s *Space) NewRegions() []Region {
+	regions := s.regions
+	s.regions = nil
+	return regions
 }
 
 // Identify sets the Arch of the thread's space.
@@ -28,91 +33,97 @@ func (s Stopped) Identify() error {
 // Equip readies a new space for hooks. scratch is the address of ScratchSize
 // executable bytes that the program never uses. An error says why only traps
 // are available.
-func (s Stopped) Equip(scratch uint64) ([]Region, error) {
-	space, shared := s.Process.Space, s.Process.tracer.ring
-	space.scratch = scratch
-	routine := probeRoutine()
-	if routine == nil || space.Arch != machine.AMD64 {
-		return nil, fmt.Errorf("there are no probes for %s", space.Arch.Name)
-	}
-	if scratch == 0 {
-		return nil, errors.New("its code has no spare bytes for the set-up")
-	}
-	st, err := s.admitsProbes()
-	if err != nil {
-		return nil, err
-	}
-	if err := shared.lendTo(st.uid); err != nil {
-		return nil, fmt.Errorf("no System V shared memory: %w", err)
-	}
-	if err := s.inject(s.mapProbes); err != nil {
-		space.area = 0
-		return nil, fmt.Errorf("the process cannot map probes: %w", err)
-	}
-	space.used = configSize + uint64(len(routine))
-	if err := space.write(space.area, append(space.config.bytes(), routine...)); err != nil {
-		space.area = 0
-		return nil, fmt.Errorf("write probes: %w", err)
-	}
-	return []Region{{space.config.ring, uint64(unsafe.Sizeof(ringMemory{})), false}, {space.area, areaSize, true}}, nil
-}
-
-// mapProbes gives the space the ring and a probe area.
-func (s Stopped) mapProbes(call injector) (err error) {
+func (s Stopped) Equip(scratch uint64) error {
 	space := s.Process.Space
-	if space.config.ring, err = call(syscallArgs{unix.SYS_SHMAT, uint64(s.Process.tracer.ring.id)}); err != nil {
+	space.scratch = scratch
+	st, err := readStatus(s.ID)
+	if err != nil {
 		return err
 	}
-	const prot, flags, noFile = unix.PROT_READ | unix.PROT_EXEC, unix.MAP_PRIVATE | unix.MAP_ANONYMOUS, ^uint64(0)
-	if space.area, err = call(syscallArgs{unix.SYS_MMAP, 0, areaSize, prot, flags, noFile}); err != nil || len(s.Process.threads) > 1 {
+	filters, err := s.admitProbes(st)
+	if err != nil {
 		return err
 	}
-	_, err = call(syscallArgs{unix.SYS_MADVISE, space.area + onlyThread, areaSize - onlyThread, unix.MADV_WIPEONFORK})
-	if errors.Is(err, errGone) {
-		return err
+	var earlier []area
+	var earlierRing uint64
+	if s.parked() { // it has been attached to, and has a past
+		earlier, earlierRing = space.findAreas(s.mappings())
 	}
-	space.alone = err == nil && space.writeWord(space.area+onlyThread, uint64(s.probeID.tid)) == nil // since Linux 4.14
+	for _, a := range earlier {
+		err = errors.Join(err, space.takeOver(a))
+	}
+	if err == nil {
+		err = s.inject(filters, func(in *injector) error { return in.mapProbes(st.uid, earlierRing) })
+	}
+	if err != nil {
+		space.areas = nil
+		return fmt.Errorf("the process cannot map probes: %w", err)
+	}
 	return nil
 }
 
-// expectCompany makes probes ask which thread they run in, before a new one starts.
-func (s *Space) expectCompany() {
-	if s.alone {
-		s.alone = false
-		_ = s.writeWord(s.area+onlyThread, 0) // it fails only if the process is gone
+func (in *injector) mapProbes(uid int, earlierRing uint64) (err error) {
+	space := in.Process.Space
+	if space.config.ring, err = in.mapRing(uid, earlierRing); err != nil {
+		return err
 	}
+	space.regions = append(space.regions, Region{space.config.ring, uint64(ringSize), false})
+	if len(space.areas) > 0 {
+		return space.writeConfig()
+	}
+	return in.mapArea(0)
 }
 
-// The tracer's own seccomp state and IPC namespace.
-var (
-	ownSeccomp = sync.OnceValue(func() string {
-		st, _ := readStatus(os.Getpid())
-		return st.seccomp
-	})
-	ownIPC = sync.OnceValue(func() string {
-		namespace, _ := os.Readlink("/proc/self/ns/ipc")
-		return namespace
-	})
-)
+// admitProbes checks that probes cannot harm the process, and gives the filters that their set-up must pass.
+func (s Stopped) admitProbes(st procStatus) (seccompFilters, error) {
+	// Probes may take this share of an address space that has a limit.
+	const share = 100
+	p := s.Process
+	var limit unix.Rlimit
+	switch {
+	case p.Space.scratch == 0:
+		return nil, errors.New("its code has no unused bytes for the set-up")
+	case p.restrictions.noCounter:
+		return nil, errors.New("it may not read the processor's clock")
+	case p.tracer.ring.deathUnseen != nil:
+		return nil, fmt.Errorf("probes could not tell if ldtui died: %w", p.tracer.ring.deathUnseen)
+	case unix.Prlimit(p.PID, unix.RLIMIT_AS, nil, &limit) == nil && limit.Cur/share < uint64(ringSize)+areaSize:
+		return nil, errors.New("its address space is limited, and probes would use up too much of it")
+	}
+	for _, th := range p.threads { // each has filters of its own
+		if th == s.Thread || !th.parked() {
+			continue
+		}
+		if theirs, err := readStatus(th.ID); err == nil {
+			if _, err := (Stopped{th}).filtersForProbes(theirs); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s.filtersForProbes(st)
+}
 
-// admitsProbes checks that the set-up cannot harm the process. A filter that
-// the tracer has too is known to allow it.
-func (s Stopped) admitsProbes() (procStatus, error) {
+func (s Stopped) filtersForProbes(st procStatus) (seccompFilters, error) {
+	filters, err := s.filters(st.seccomp)
+	if err == nil && !filters.allowProbes(s.Process.Space) {
+		err = errFiltered
+	}
+	return filters, err
+}
+
+// mapAreaNear gives the process another probe area, as close to addr as it can be.
+func (p *Process) mapAreaNear(addr uint64) error {
+	s, err := p.stopForInjection()
+	if err != nil {
+		return err
+	}
 	st, err := readStatus(s.ID)
 	if err != nil {
-		return st, err
+		return err
 	}
-	if st.filtered() && st.seccomp != ownSeccomp() || s.Process.sandboxed {
-		return st, errors.New("its seccomp filter could forbid a probe's system calls")
+	filters, err := s.filters(st.seccomp)
+	if err != nil {
+		return err
 	}
-	if theirs, _ := os.Readlink(s.Proc("ns/ipc")); theirs != ownIPC() {
-		return st, errors.New("it is in another IPC namespace")
-	}
-	return st, nil
+	return s.inject(filters, func(in *injector) error { return in.mapArea(nearestGap(s.mappings(), addr, areaSize)) })
 }
-
-// syscallArgs is a system call's number and arguments.
-type syscallArgs [7]uint64
-
-// injector makes a stopped thread run a system call.
-type injector func(syscallArgs) (result uint64, err error)

@@ -87,6 +87,7 @@ type Hit struct {
 
 	record  *record // the probe's, while its thread waits on it
 	trapped bool    // a trap served it, so Args came straight from the registers
+	silent  bool    // a probe served it, and trapped
 }
 
 func (Exec) event()       {}

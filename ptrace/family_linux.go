@@ -63,7 +63,7 @@ func (t *Tracer) handleClone(th *Thread, vfork bool) {
 			space = space.clone(t.tokenFor(st.nested))
 		}
 		child := t.addProcess(tid, space)
-		child.nested, child.sandboxed = st.nested, parent.sandboxed
+		child.nested, child.restrictions = st.nested, parent.restrictions
 		if vfork {
 			child.vforkParent, th.inVfork = th, true
 		}

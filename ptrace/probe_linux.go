@@ -2,32 +2,26 @@ package ptrace
 
 import (
 	"bytes"
-	"encoding/binary"
-
-	"golang.org/x/sys/unix"
+	"slices"
 
 	"ldtui/ptrace/machine"
 )
 
-// A space's probe area holds its probeConfig, the probe routine, and then the
-// trampolines. Its last page has the ID of the space's thread while there is only one,
-// which saves each probe a system call. The kernel clears that page in a child, even one
-// that is forked out of the tracer's sight.
-const (
-	areaSize   = 256 << 10
-	onlyThread = areaSize - 4<<10 // the offset of that page
-	configSize = 32
-	// ScratchSize is the room that [Stopped.Equip] needs.
-	ScratchSize = 32
-)
+// probes is the part of a [Space] that keeps track of them.
+type probes struct {
+	areas   []area      // none without probes
+	config  probeConfig // as it stands at the start of each area
+	segment *segment    // the tracer's side of config.ring
+	alone   bool        // the first area names the only thread
+	planted []*planting
+	vacant  []*planting // their file was unmapped, so their block is free
+	regions []Region    // not handed out yet
+}
 
-// probeConfig is the part of the probe routine's data that is private to an
-// address space.
-type probeConfig struct {
-	ring   uint64
-	token  uint32
-	gate   uint32
-	silent uint32 // make no system call: trap instead
+// forked describes the copy that fork makes.
+func (p probes) forked() probes {
+	p.areas, p.planted, p.vacant, p.regions = slices.Clone(p.areas), slices.Clone(p.planted), slices.Clone(p.vacant), nil
+	return p
 }
 
 // A tag is what a trampoline tells the probe routine: these flags, the hook's
@@ -53,72 +47,38 @@ func (h *Hook) tag(index int) uint32 {
 	return tag
 }
 
-// leadsToProbes reports whether code at addr jumps into a probe area, as it does
-// in a process whose earlier tracer was killed.
-func (s *Space) leadsToProbes(code []byte, addr uint64) bool {
-	jump, err := s.Arch.Decode(code, addr)
-	if err != nil || jump.Flow != machine.Jump || s.area == 0 {
-		return false
+// tagged returns nil for a tag that the program has made up.
+func (t *Tracer) tagged(tag uint32) *Hook {
+	if index := int(tag & tagIndexMask); index < len(t.hooks) {
+		return t.hooks[index]
 	}
-	routine, pageSize := probeRoutine(), uint64(unix.Getpagesize())
-	found := make([]byte, len(routine))
-	for page := jump.Target &^ (pageSize - 1); jump.Target-page < areaSize && s.Read(page+configSize, found) == nil; page -= pageSize {
-		if bytes.Equal(found, routine) {
-			return true
-		}
-	}
-	return false
-}
-
-func (c probeConfig) bytes() []byte {
-	raw := binary.LittleEndian.AppendUint64(make([]byte, 0, configSize), c.ring)
-	for _, word := range []uint32{c.token, c.gate, c.silent} {
-		raw = binary.LittleEndian.AppendUint32(raw, word)
-	}
-	return raw[:configSize]
-}
-
-func (s *Space) writeConfig() error {
-	if s.area == 0 {
-		return nil
-	}
-	return s.write(s.area, s.config.bytes())
+	return nil
 }
 
 // SetGate turns the space's gated hooks on or off. They start off.
 func (s *Space) SetGate(open bool) error {
-	if s.config.gate = 0; open {
+	s.config.gate = 0
+	if open {
 		s.config.gate = 1
 	}
 	s.gateTraps(open)
 	return s.writeConfig()
 }
 
-// Sandbox says that the process is about to restrict its system calls. From
-// then on its probes make none, and trap instead.
-func (p *Process) Sandbox() error {
-	p.sandboxed, p.Space.config.silent = true, 1
-	return p.Space.writeConfig()
-}
-
 // nextHit fills t.hit from the next record, and reports whether there was one.
 func (t *Tracer) nextHit() bool {
-	for {
-		rec := t.ring.next()
-		if rec == nil {
-			return false
-		}
+	for rec := t.ring.next(); rec != nil; rec = t.ring.next() {
 		// The program can write to the ring, so nothing in it is trusted.
-		th := t.byProbeID[probeID{rec.token, rec.owner.Load() &^ ownerAsleep}]
 		tag := rec.tag
-		if th == nil || int(tag&tagIndexMask) >= len(t.hooks) {
+		th, hook := t.byProbeID[probeID{rec.token, rec.owner.Load() &^ ownerAsleep}], t.tagged(tag)
+		h := &t.hit
+		h.Thread, h.Hook, h.Args, h.trapped = th, hook, rec.args, false
+		if th == nil || hook == nil || !h.complete() {
 			rec.free()
 			continue
 		}
-		h := &t.hit
-		h.Thread, h.Hook, h.trapped = th, t.hooks[tag&tagIndexMask], false
-		h.Time, h.SP, h.Args, h.Text = t.ring.clock.at(rec.ticks), rec.sp, rec.args, h.Text[:0]
-		if h.Hook.Text {
+		h.Time, h.SP, h.Text = t.ring.clock.at(rec.ticks), rec.sp, h.Text[:0]
+		if hook.Text {
 			if end := bytes.IndexByte(rec.text[:], 0); end >= 0 {
 				h.Text = append(h.Text, rec.text[:end]...)
 			} else { // it did not fit, so the thread waits
@@ -127,11 +87,15 @@ func (t *Tracer) nextHit() bool {
 		}
 		if tag&tagWait == 0 {
 			rec.free()
-		} else if h.record, t.heldSince = rec, h.Time; h.Time.Before(t.thawedAt) {
+			return true
+		}
+		h.record, t.heldSince = rec, h.Time
+		if h.Time.Before(t.thawedAt) {
 			t.heldSince = t.thawedAt // the time frozen is no wait for the tracer
 		}
 		return true
 	}
+	return false
 }
 
 // finishHit lets the thread of the last hit go on, if it waits in a probe.
@@ -141,4 +105,72 @@ func (t *Tracer) finishHit() {
 		h.record.free()
 		h.record = nil
 	}
+}
+
+// silentHit handles a probe that trapped instead of writing a record. It left its
+// tag and the program's stack pointer in the first two registers.
+func (t *Tracer) silentHit(th *Thread, r *registers) {
+	space := th.Process.Space
+	hook, sp := t.tagged(uint32(*r.at(1))), space.truncate(*r.at(2))
+	r.setPC(r.pc() - space.Arch.TrapSkip + uint64(len(space.Arch.Trap)))
+	saved, err := space.savedRegisters(sp)
+	if th.setRegisters(r) != nil || err != nil || hook == nil {
+		return
+	}
+	h := Hit{Thread: th, Hook: hook, SP: sp, silent: true}
+	for i, arg := range hook.Args {
+		h.Args[i], _ = space.eval(&saved, arg)
+	}
+	if h.complete() {
+		t.reportHit(h)
+	}
+}
+
+// savedRegisters reads the program's registers from below its stack pointer, where the routine keeps them.
+func (s *Space) savedRegisters(sp uint64) (r registers, err error) {
+	words, err := s.Words(sp-s.Arch.Routine.SavedDepth(), s.Arch.Registers)
+	for i, word := range words {
+		*r.at(machine.Reg(i + 1)) = word
+	}
+	return r, err
+}
+
+// inRoutine reports whether a thread is at an offset in the probe routine, other than zero.
+func (s *Space) inRoutine(r *registers, offset uint64) bool {
+	a, ok := s.areaAt(r.pc())
+	return ok && offset != 0 && r.pc() == a.addr+offset
+}
+
+// cutTextShort reports whether a fault came from a probe that was given a bad string,
+// and if so ends the string there. The program then meets the fault in its own code.
+func (th *Thread) cutTextShort() bool {
+	space := th.Process.Space
+	r, err := th.registers()
+	if err != nil || len(space.areas) == 0 || !space.inRoutine(&r, space.Arch.Routine.LoadByte()) {
+		return false
+	}
+	load, _ := space.Arch.Decode(space.Arch.Routine[space.Arch.Routine.LoadByte():], r.pc())
+	*r.at(space.Arch.Result.Base) = 0
+	r.setPC(load.End())
+	return th.setRegisters(&r) == nil
+}
+
+// passCompareSwap runs the routine's compare_swap for a stepped thread that is in it, where steps cannot.
+func (th *Thread) passCompareSwap(r *registers) {
+	space := th.Process.Space
+	if len(space.areas) == 0 || !space.inRoutine(r, space.Arch.Routine.CompareSwap()) {
+		return
+	}
+	arg := func(i int) *uint64 { return r.at(space.Arch.Args[i].Base) }
+	word := space.segment.wordAt(*arg(0) - space.config.ring)
+	if word == nil {
+		return
+	}
+	found := word.Load()
+	for found == uint32(*arg(1)) && !word.CompareAndSwap(found, uint32(*arg(2))) {
+		found = word.Load()
+	}
+	*r.at(space.Arch.Result.Base) = uint64(found)
+	r.setPC(*r.at(space.Arch.ReturnAddress.Base))
+	_ = th.setRegisters(r) // it fails only if the thread was killed
 }

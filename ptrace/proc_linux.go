@@ -48,13 +48,11 @@ type procStatus struct {
 	innerID int // in the thread's own PID namespace
 	nested  bool
 	zombie  bool
-	uid     int    // effective
-	seccomp string // the mode and the number of filters
+	uid     int // effective
+	seccomp seccompState
 
 	pending, sharedPending, blocked, ignored, caught SignalSet
 }
-
-func (st *procStatus) filtered() bool { return strings.Trim(st.seccomp, "0 ") != "" }
 
 func readStatus(tid int) (procStatus, error) {
 	data, err := readProc(procPath(tid, "status"))
@@ -77,8 +75,10 @@ func readStatus(tid int) (procStatus, error) {
 			ids := strings.Fields(string(value))
 			st.nested = len(ids) > 1
 			st.innerID, _ = strconv.Atoi(ids[len(ids)-1])
-		case "Seccomp", "Seccomp_filters":
-			st.seccomp += string(value) + " "
+		case "Seccomp":
+			st.seccomp.mode, _ = strconv.Atoi(string(value))
+		case "Seccomp_filters":
+			st.seccomp.filters, _ = strconv.Atoi(string(value))
 		case "SigPnd":
 			st.pending = signals()
 		case "ShdPnd":

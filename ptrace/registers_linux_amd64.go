@@ -85,7 +85,7 @@ func (r *registers) restarted() registers {
 		case restartSys, restartNoIntr, restartNoHand:
 			home.Rax, home.Rip = r.Orig_rax, r.Rip-2
 		case restartByBlock:
-			home.Rax, home.Rip = unix.SYS_RESTART_SYSCALL, r.Rip-2
+			home.Rax, home.Rip = uint64(r.arch().Syscalls.Restart), r.Rip-2
 		}
 	}
 	return home

@@ -11,12 +11,8 @@ import (
 // breakpointCode is the si_code of a breakpoint instruction's SIGTRAP.
 const breakpointCode = 1 // TRAP_BRKPT
 
-// registers is the general register set, and what the thread's last hooked
-// system call had in x0.
-type registers struct {
-	unix.PtraceRegs
-	entryX0 uint64
-}
+// registers is the general register set.
+type registers struct{ unix.PtraceRegs }
 
 // exchangeSet reads or writes one of the thread's register sets.
 func exchangeSet[T any](op int, th *Thread, set uintptr, data *T) error {
@@ -24,7 +20,6 @@ func exchangeSet[T any](op int, th *Thread, set uintptr, data *T) error {
 }
 
 func (th *Thread) registers() (r registers, err error) {
-	r.entryX0 = th.entryArg
 	return r, exchangeSet(unix.PTRACE_GETREGSET, th, unix.NT_PRSTATUS, &r.PtraceRegs)
 }
 
@@ -47,7 +42,7 @@ func (r *registers) at(reg machine.Reg) *uint64 {
 	case machine.XSP:
 		return &r.Sp
 	case machine.EntryX0:
-		return &r.entryX0
+		return new(uint64) // Hit.complete fills it in
 	}
 	return &r.Regs[reg-machine.X0]
 }

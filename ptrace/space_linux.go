@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"io"
 	"maps"
-	"slices"
 
 	"ldtui/ptrace/machine"
 )
@@ -25,13 +24,8 @@ type Space struct {
 	lost      error  // why its hooks can no longer be served
 	syscallAt uint64 // a system call instruction of the program's, if one is known
 
-	scratch uint64      // executable bytes that the program does not use
-	area    uint64      // where probe code lies; zero without probes
-	used    uint64      // how much of it is taken
-	config  probeConfig // as it stands at the start of the area
-	alone   bool        // the area names the only thread
-	planted []*planting
-	vacant  []*planting // their file was unmapped, so their part of the area is free
+	scratch uint64 // executable bytes that the program does not use
+	probes
 
 	traps map[uint64]*trap
 	// lifted holds former traps. A thread can report one after its removal.
@@ -40,7 +34,7 @@ type Space struct {
 
 func (t *Tracer) newSpace(token uint32) *Space {
 	return &Space{
-		mem: memFile{fd: -1}, files: t.memFiles, users: map[*Process]bool{}, config: probeConfig{token: token},
+		mem: memFile{fd: -1}, files: t.memFiles, users: map[*Process]bool{}, probes: probes{config: probeConfig{token: token}},
 		traps: map[uint64]*trap{}, lifted: map[uint64]bool{},
 	}
 }
@@ -49,7 +43,7 @@ func (t *Tracer) newSpace(token uint32) *Space {
 func (s *Space) clone(token uint32) *Space {
 	c := *s
 	c.mem, c.lost, c.users = memFile{fd: -1}, nil, map[*Process]bool{}
-	c.planted, c.vacant = slices.Clone(s.planted), slices.Clone(s.vacant)
+	c.probes = s.forked()
 	c.traps, c.lifted = maps.Clone(s.traps), maps.Clone(s.lifted)
 	c.config.token = token
 	return &c

@@ -59,6 +59,7 @@ func (t *Tracer) handleStep(th *Thread, info siginfo) bool {
 func (t *Tracer) reportStep(th *Thread) {
 	th.stop = atStep
 	if r, err := th.registers(); err == nil {
+		th.passCompareSwap(&r)
 		if pc, own := th.Process.Space.origin(r.pc()); own {
 			th.stepping = false
 			t.report(Stepped{Stopped{th}, pc})

@@ -21,10 +21,11 @@ type Process struct {
 	nested      bool      // it lives in another PID namespace
 	leaving     bool      // it is to be detached once it has halted
 	continued   bool      // it has woken from job control, and is yet to take the SIGCONT
-	sandboxed   bool      // it may have a seccomp filter of its own
 	waiting     []*record // of the threads that wait for its release
 	stalled     []*Thread // the same, in a trap
 	vforkParent *Thread   // blocked until this process execs or exits
+
+	restrictions restrictions
 }
 
 // Thread is a traced thread.
@@ -46,7 +47,7 @@ type Thread struct {
 	trapBlocked  bool // the program has SIGTRAP blocked, and a step has unblocked it
 	timed        *timedCall
 	restart      restartState //nolint:unused // arm64 needs it
-	entryArg     uint64       // the first argument of the last system call under a trap
+	entryArg     uint64       // the first argument of the last hooked system call
 	unpassed     *trap        // a signal came between its hit and its instruction
 }
 

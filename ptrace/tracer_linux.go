@@ -103,7 +103,7 @@ func (t *Tracer) Wake() {
 }
 
 // HoldAtEveryHook makes every hook wait, as if it had Wait set.
-func (t *Tracer) HoldAtEveryHook() { t.ring.holdAll.Store(1) }
+func (t *Tracer) HoldAtEveryHook() { t.ring.holdAtEveryHook() }
 
 // Next lets the thread of the previous event run on, and returns the next
 // event. It returns nil if there is none within the timeout, or after a call

@@ -21,13 +21,8 @@ type trap struct {
 func (s *Space) usesTraps() bool { return len(s.traps)+len(s.lifted) > 0 || s.config.silent != 0 }
 
 func (s *Space) plantTrap(hook *Hook, bias uint64) error {
-	if hook.ForProbes && s.area == 0 {
+	if hook.ForProbes && len(s.areas) == 0 {
 		return nil
-	}
-	if slices.Contains(hook.Args, machine.Register(machine.EntryX0)) {
-		if err := s.plantTrap(&Hook{Addr: hook.Addr - uint64(len(s.Arch.Syscall)), In: hook.In, Gated: hook.Gated, mute: true}, bias); err != nil {
-			return err
-		}
 	}
 	addr := hook.Addr + bias
 	if old := s.traps[addr]; old != nil {
@@ -111,7 +106,7 @@ func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
 		return true
 	}
 	addr := r.pc() - space.Arch.TrapSkip
-	if space.area != 0 && addr-space.area < areaSize {
+	if _, inProbe := space.areaAt(addr); inProbe {
 		t.silentHit(th, &r)
 		return true
 	}
@@ -132,15 +127,12 @@ func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
 		th.unpassed = nil
 		return true
 	}
-	if trap.inst.Flow == machine.Syscall {
-		th.entryArg = *r.at(space.Arch.SyscallArgs[0].Base)
-	}
 	for _, hook := range trap.hooks {
 		h := Hit{Thread: th, Hook: hook, SP: r.sp(), trapped: true}
 		for i, arg := range hook.Args {
 			h.Args[i], _ = space.eval(&r, arg)
 		}
-		if !hook.mute && (!hook.Gated || space.config.gate != 0) && (hook.Only == 0 || uint32(h.Args[0]) == uint32(hook.Only)) {
+		if h.complete() && (!hook.Gated || space.config.gate != 0) && (hook.Only == 0 || uint32(h.Args[0]) == uint32(hook.Only)) {
 			t.reportHit(h)
 		}
 	}

@@ -42,6 +42,7 @@ var ARM64 = &Arch{
 	Syscalls: Syscalls{
 		Open: -1, Openat: 56, Close: 57, Writev: 66, Mmap: 222, Mprotect: 226, Munmap: 215,
 		Execve: 221, Execveat: 281, Nanosleep: 101, Prctl: 167, Seccomp: 277,
+		Gettid: 178, Futex: 98, Madvise: 233, Shmat: 196, Socketpair: 199, Recvmsg: 212, Restart: 128,
 	},
 	MmapUnit: 1,
 	Timeouts: map[int64]Timeout{
@@ -50,6 +51,23 @@ var ARM64 = &Arch{
 		137: {2, Timespec}, // rt_sigtimedwait
 		192: {3, Timespec}, // semtimedop
 		4:   {4, Timespec}, // io_getevents
+	},
+
+	Registers:    32,
+	StackPointer: XSP,
+	Audit:        0xc00000b7,
+	Routine:      arm64Routine,
+	patcher:      arm64Patcher{},
+	// No jump reaches everywhere without a register. x17 is the one that a linker may take at any call.
+	Gadget: Gadget{
+		Code: appendWords(nil, arm64SVC,
+			0xa8c107e0, // ldp x0, x1, [sp], #16
+			0xa8c10fe2, // ldp x2, x3, [sp], #16
+			0xa8c117e4, // ldp x4, x5, [sp], #16
+			0xa8d147e8, // ldp x8, x17, [sp], #272
+			0xd65f0220, // ret x17, which unlike br needs no landing pad
+		),
+		Restores: []Reg{X0, X0 + 1, X0 + 2, X0 + 3, X0 + 4, X0 + 5, X8},
 	},
 
 	Decode:       arm64Decode,
@@ -91,9 +109,9 @@ var (
 // The flow is Next for any other instruction.
 func arm64Branch(word uint32) (Flow, field) {
 	switch {
-	case word&0xfc000000 == 0x14000000: // b
+	case word&0xfc000000 == arm64B:
 		return Jump, imm26
-	case word&0xfc000000 == 0x94000000: // bl
+	case word&0xfc000000 == arm64BL:
 		return Call, imm26
 	case word&0xff000000 == 0x54000000, word&0x7e000000 == 0x34000000: // b.cond, cbz, cbnz
 		return Branch, imm19
@@ -130,7 +148,7 @@ func arm64Decode(code []byte, addr uint64) (Inst, error) {
 		if inst.Ref = addr + distance; word>>31 != 0 {
 			inst.Ref = addr&^(adrpPage-1) + distance*adrpPage
 		}
-		inst.Loads, inst.Const = X0+Reg(rd.of(word)), int64(inst.Ref)
+		inst.Loads, inst.Const, inst.formsAddress = X0+Reg(rd.of(word)), int64(inst.Ref), true
 	case word&0x3b000000 == 0x18000000: // ldr from a literal
 		inst.Ref = addr + uint64(imm19.signed(word)*arm64Size)
 	}

@@ -15,6 +15,7 @@ type Function struct {
 	Start, End uint64
 	Insts      []Inst
 
+	arch *Arch
 	// entered holds the addresses that code outside the function may jump to.
 	entered []uint64
 }
@@ -25,7 +26,7 @@ func (a *Arch) Function(code []byte, start, end uint64) (*Function, error) {
 	if end <= start || end-start > uint64(len(code)) {
 		return nil, fmt.Errorf("no code from %#x to %#x", start, end)
 	}
-	f := &Function{Start: start, End: end, Insts: make([]Inst, 0, (end-start)*2/7+4)}
+	f := &Function{Start: start, End: end, arch: a, Insts: make([]Inst, 0, (end-start)*2/7+4)}
 	for addr := start; ; {
 		inst, err := a.Decode(code[addr-start:], addr)
 		// A function may begin with a nop, but not with a long one.

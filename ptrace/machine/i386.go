@@ -18,6 +18,7 @@ var I386 = &Arch{
 	Syscalls: Syscalls{
 		Open: 5, Openat: 295, Close: 6, Writev: 146, Mmap: 192, Mprotect: 125, Munmap: 91,
 		Execve: 11, Execveat: 358, Nanosleep: 162, Prctl: 172, Seccomp: 354,
+		Gettid: 224, Futex: 240, Madvise: 219, Shmat: 397, Socketpair: 360, Recvmsg: 372, Restart: 0,
 	},
 	MmapUnit: 4096, // it is mmap2
 	Timeouts: map[int64]Timeout{
@@ -28,6 +29,16 @@ var I386 = &Arch{
 		421: {2, Timespec},   // rt_sigtimedwait_time64
 		420: {3, Timespec},   // semtimedop_time64
 		247: {4, Timespec32}, // io_getevents
+	},
+
+	Registers:    8,
+	StackPointer: SP,
+	Audit:        0x40000003,
+	Routine:      i386Routine,
+	patcher:      x86(32),
+	Gadget: Gadget{ // int 0x80, the pops, and ret 256
+		Code:     []byte{0xcd, 0x80, 0x58, 0x5b, 0x59, 0x5a, 0x5e, 0x5f, 0x5d, 0xc2, 0x00, 0x01},
+		Restores: []Reg{AX, BX, CX, DX, SI, DI, BP},
 	},
 
 	Decode:       x86(32).decode,
@@ -52,5 +63,21 @@ func i386References(text []byte, addr, got uint64) Search {
 			}
 		}
 		return found
+	}
+}
+
+// NoteThunks finds the function's calls of __x86.get_pc_thunk, by which i386 code learns its
+// own address. Unlike other calls they can move. read gives some of the file's bytes.
+func (f *Function) NoteThunks(read func(addr, size uint64) []byte) {
+	const regMask = 0x38 // ModRM's middle field
+	for i := range f.Insts {
+		inst := &f.Insts[i]
+		if f.arch != I386 || inst.Flow != Call || inst.Target == 0 {
+			continue
+		}
+		// mov reg, [esp]; ret
+		if code := read(inst.Target, 4); len(code) == 4 && code[0] == 0x8b && code[1]&^regMask == 0x04 && string(code[2:]) == "\x24\xc3" {
+			inst.readsPC, inst.Loads, inst.Const = true, AX+Reg(code[1]&regMask>>3), int64(inst.End())
+		}
 	}
 }

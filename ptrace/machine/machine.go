@@ -22,6 +22,13 @@ type Arch struct {
 	MmapUnit      uint64            // of the offset that mmap takes, in bytes
 	Timeouts      map[int64]Timeout // of the system calls that the kernel does not restart
 
+	Registers    int // how many general ones there are
+	StackPointer Reg
+	Audit        uint32 // its name in a seccomp filter
+	Routine      Routine
+	Gadget       Gadget
+	patcher      patcher
+
 	// Decode reads the instruction at the start of code, which lies at addr.
 	Decode func(code []byte, addr uint64) (Inst, error)
 	// Relocate gives one instruction that does at address to what inst does in
@@ -42,6 +49,16 @@ type Arch struct {
 	FollowsCall func(code []byte) bool
 }
 
+// Gadget is code that makes one system call. It then pops the registers in Restores and
+// a return address, and drops [GadgetSkip] more bytes of stack.
+type Gadget struct {
+	Code     []byte
+	Restores []Reg
+}
+
+// GadgetSkip leaves room for the red zone, and for as much data.
+const GadgetSkip = 2 * RedZone
+
 // Search lists the addresses of instructions that may name target. Some may not be
 // instructions at all.
 type Search func(target uint64) []uint64
@@ -52,6 +69,10 @@ type Syscalls struct {
 	Mmap, Mprotect, Munmap      int64
 	Execve, Execveat            int64
 	Nanosleep, Prctl, Seccomp   int64
+
+	// Probes and their set-up make these.
+	Gettid, Futex, Madvise, Restart int64
+	Shmat, Socketpair, Recvmsg      int64
 }
 
 // Timeout is the argument of a system call that holds its relative timeout.
@@ -143,6 +164,8 @@ type Inst struct {
 	refOffset        uint8 // of Ref's displacement in Code
 	copyTo, copyFrom Reg   // of a move between registers
 	tableEntry       bool  // it reads memory as a compiled switch does
+	readsPC          bool  // it is a call that only fetches its return address: into Loads, or else onto the stack
+	formsAddress     bool
 }
 
 // End is the address of the next instruction.
@@ -156,6 +179,6 @@ func (i Inst) Indirect() bool { return i.Via != Operand{} }
 func (i Inst) EntersKernel() bool { return i.Flow == Syscall || string(i.Code) == vsyscall }
 
 // FormsAddress reports whether all it does is to set Loads to Ref.
-func (i Inst) FormsAddress() bool { return i.Loads != 0 && i.Ref != 0 }
+func (i Inst) FormsAddress() bool { return i.formsAddress }
 
 func (i Inst) fallsThrough() bool { return i.Flow != Jump && i.Flow != Return && i.Flow != Halt }

@@ -3,25 +3,48 @@ package machine
 import (
 	"cmp"
 	"encoding/binary"
-	"math/bits"
 	"slices"
 	"sort"
 )
 
-// The stack of an x86-64 probe, from the program's stack pointer down: the red
-// zone, ProbeArgs words, the tag, and the return address into the trampoline.
 const (
-	RedZone   = 128
+	// RedZone is how much of the stack below its pointer a program may be using, on any architecture.
+	RedZone = 128
+	// ProbeArgs is the most operands that a probe can read.
 	ProbeArgs = 7
-	// ProbeFrame is the distance from the tag up to the program's stack pointer.
-	ProbeFrame = RedZone + 8*ProbeArgs + 8
 )
 
-// Probe is a call to the recording routine, made before one instruction.
+// patcher is what an architecture must know to have probes. Its methods take addresses in the process.
+type patcher interface {
+	windows(f *Function, sites []uint64) (windows []Window, missed []uint64)
+	// toPad leads from the start of a window to its pad.
+	toPad(w Window) []byte
+	// divert leads from a window, or from its pad, to its trampoline.
+	divert(w Window, from, to uint64) ([]byte, error)
+	// move appends code that does what inst does in place. code starts at addr.
+	move(code []byte, addr uint64, inst Inst) ([]byte, error)
+	// callRoutine appends a call that changes no register or flag. The routine finds site after its return address.
+	callRoutine(code []byte, addr, routine uint64, site []byte) ([]byte, error)
+}
+
+// Probe is a call to the [Routine], made before one instruction.
 type Probe struct {
 	Site uint64
 	Tag  uint32
-	Args []Operand // at most ProbeArgs; registers among them may be changed by the routine
+	Args []Operand // at most ProbeArgs
+}
+
+// appendSite writes the routine's struct site.
+func (p Probe) appendSite(site []byte) []byte {
+	site = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(site, p.Tag), uint32(len(p.Args)))
+	for _, arg := range p.Args {
+		var memory byte
+		if arg.Memory {
+			memory = 1
+		}
+		site = binary.LittleEndian.AppendUint32(append(site, byte(arg.Base), byte(arg.Index), arg.Scale, memory), uint32(arg.Disp))
+	}
+	return site
 }
 
 // Patch is a change to a program's code.
@@ -30,11 +53,12 @@ type Patch struct {
 	Old, New []byte
 }
 
-// Trampolines is the x86-64 code that serves a set of probes.
+// Trampolines is the code that serves a set of probes.
 type Trampolines struct {
 	Code    []byte
 	Patches []Patch // the jumps into Code
 	Moves   []Move
+	Calls   []Move            // where each call of the routine begins, and its site
 	Pads    map[uint64]uint64 // the window that each pad serves
 }
 
@@ -49,50 +73,62 @@ func (t *Trampolines) Origin(at uint64) uint64 {
 	return 0
 }
 
-// assembler writes trampolines. Sites, windows and branch targets are file
-// addresses; at and routine are relative to the same bias.
-type assembler struct {
-	at, routine uint64
-	probes      []Probe
-	detours     map[uint64]uint64 // the way to each site that could not move
-	code        []byte
-	err         error
+// Caller gives the site of the probe whose call of the routine returns to an address, or zero.
+func (t *Trampolines) Caller(returnsTo uint64) uint64 {
+	const longestCall = 16
+	if i := slices.IndexFunc(t.Calls, func(m Move) bool { return returnsTo-m.At < longestCall }); i >= 0 {
+		return t.Calls[i].Origin
+	}
+	return 0
 }
 
-// Assemble writes the trampolines for probes in a file loaded at bias. The code
-// is to lie at address at, and calls routine. Windows and probes are in address order.
-func Assemble(windows []Window, probes []Probe, bias, at, routine uint64) (Trampolines, error) {
-	a := assembler{at: at - bias, routine: routine - bias, probes: probes, detours: map[uint64]uint64{}}
+// assembler writes trampolines. Sites, windows and branch targets are addresses in the file.
+type assembler struct {
+	patcher
+	bias, at, routine uint64
+	probes            []Probe
+	detours           map[uint64]uint64 // the way to each site that could not move
+	calls             []Move
+	code, site        []byte
+	err               error
+}
+
+// Assemble writes the trampolines for probes in a file loaded at bias. The code is to lie at address at,
+// and the Routine lies at routine. Windows and probes are in address order. The error is
+// [ErrImmovable] if the code would be too far from the file.
+func (arch *Arch) Assemble(windows []Window, probes []Probe, bias, at, routine uint64) (Trampolines, error) {
 	const usualSize = 80 // of the code for one probe
-	a.code = make([]byte, 0, usualSize*len(probes))
+	a := assembler{
+		patcher: arch.patcher, bias: bias, at: at, routine: routine + arch.Routine.entry(),
+		probes: probes, detours: map[uint64]uint64{}, code: make([]byte, 0, usualSize*len(probes)),
+	}
 	for _, probe := range probes {
 		i := sort.Search(len(windows), func(i int) bool { return windows[i].End() > probe.Site })
 		if _, done := a.detours[probe.Site]; !done && (i == len(windows) || probe.Site < windows[i].Addr()) {
 			a.detours[probe.Site] = a.here()
 			a.callProbes(probe.Site)
-			a.move(Inst{Flow: Jump, Target: probe.Site})
+			a.jump(probe.Site + bias)
 		}
 	}
 	t := Trampolines{Patches: make([]Patch, 0, len(windows)), Moves: make([]Move, 0, 3*len(windows)), Pads: map[uint64]uint64{}}
 	jumps := make(map[uint64][]byte, len(windows))
 	for _, window := range windows {
 		from := cmp.Or(window.Pad, window.Addr())
-		jumps[from] = a.relocate(Inst{Flow: Jump, Target: a.here()}, from)
+		jumps[from] = a.check(a.divert(window, from+bias, a.here()))
 		if window.Pad != 0 {
-			jumps[window.Addr()] = []byte{opShortJump, byte(window.Pad - window.Addr() - shortJumpSize)}
+			jumps[window.Addr()] = a.toPad(window)
 			t.Pads[window.Pad+bias] = window.Addr() + bias
 		}
 		for _, inst := range window.Insts {
 			a.callProbes(inst.Addr)
-			t.Moves = append(t.Moves, Move{a.here() + bias, inst.Addr + bias})
-			inst.Target = a.wayTo(inst.Target)
-			a.move(inst)
+			t.Moves = append(t.Moves, Move{a.here(), inst.Addr + bias})
+			a.code = a.check(a.move(a.code, a.at, a.loaded(inst)))
 		}
-		a.move(Inst{Flow: Jump, Target: a.wayTo(window.End())})
+		a.jump(a.wayTo(window.End()))
 	}
 	for _, window := range windows {
 		patch := Patch{Addr: window.Addr() + bias, New: jumps[window.Addr()]}
-		if pad := window.Addr() + jumpSize; t.Pads[pad+bias] != 0 {
+		if pad := window.Addr() + uint64(len(patch.New)); t.Pads[pad+bias] != 0 {
 			patch.New = append(patch.New, jumps[pad]...)
 		}
 		for _, inst := range window.Insts {
@@ -101,87 +137,43 @@ func Assemble(windows []Window, probes []Probe, bias, at, routine uint64) (Tramp
 		patch.Old = patch.Old[:len(patch.New)]
 		t.Patches = append(t.Patches, patch)
 	}
-	t.Code = a.code
+	t.Code, t.Calls = a.code, a.calls
 	return t, a.err
 }
 
 func (a *assembler) here() uint64 { return a.at + uint64(len(a.code)) }
 
-func (a *assembler) wayTo(addr uint64) uint64 {
-	if detour, ok := a.detours[addr]; ok {
-		return detour
-	}
-	return addr
-}
-
-func (a *assembler) relocate(inst Inst, to uint64) []byte {
-	code, err := AMD64.Relocate(inst, to)
-	if err != nil {
-		a.err = err
-	}
+func (a *assembler) check(code []byte, err error) []byte {
+	a.err = cmp.Or(a.err, err)
 	return code
 }
 
-func (a *assembler) move(inst Inst) { a.code = append(a.code, a.relocate(inst, a.here())...) }
+// wayTo gives the address in the process at which to go on to one in the file.
+func (a *assembler) wayTo(addr uint64) uint64 { return cmp.Or(a.detours[addr], addr+a.bias) }
 
-// callProbes writes each probe of a site. None of it changes the flags.
+// loaded gives an instruction of the file the addresses that it has in the process.
+func (a *assembler) loaded(inst Inst) Inst {
+	inst.Addr += a.bias
+	if inst.Target != 0 {
+		inst.Target = a.wayTo(inst.Target)
+	}
+	if inst.Ref != 0 || inst.FormsAddress() {
+		inst.Ref += a.bias
+	}
+	return inst
+}
+
+func (a *assembler) jump(to uint64) {
+	a.code = a.check(a.move(a.code, a.at, Inst{Flow: Jump, Target: to}))
+}
+
 func (a *assembler) callProbes(site uint64) {
 	first := sort.Search(len(a.probes), func(i int) bool { return a.probes[i].Site >= site })
 	for _, probe := range a.probes[first:] {
 		if probe.Site != site {
 			return
 		}
-		depth := int32(RedZone + 8*(ProbeArgs-len(probe.Args)))
-		a.moveStack(-depth)
-		for _, arg := range slices.Backward(probe.Args) {
-			if arg.Base == SP {
-				arg.Disp += depth
-			}
-			a.push(arg)
-			depth += 8
-		}
-		a.code = binary.LittleEndian.AppendUint32(append(a.code, 0x68), probe.Tag) // push tag
-		a.move(Inst{Flow: Call, Target: a.routine})
-
-		skip := int32(8) // the tag
-		for _, arg := range probe.Args {
-			if depth -= 8; arg.Memory {
-				skip += 8
-				continue
-			}
-			a.moveStack(skip)
-			a.register(0x58, arg.Base) // pop
-			skip = 0
-		}
-		a.moveStack(skip + depth)
+		a.site, a.calls = probe.appendSite(a.site[:0]), append(a.calls, Move{a.here(), site + a.bias})
+		a.code = a.check(a.callRoutine(a.code, a.at, a.routine, a.site))
 	}
-}
-
-// moveStack writes lea rsp, [rsp+by].
-func (a *assembler) moveStack(by int32) {
-	if by != 0 {
-		a.code = binary.LittleEndian.AppendUint32(append(a.code, 0x48, opLea, 0xa4, 0x24), uint32(by))
-	}
-}
-
-// register writes a one-byte instruction that holds its register in the opcode.
-func (a *assembler) register(opcode byte, r Reg) {
-	if r >= R8 {
-		a.code = append(a.code, 0x41) // REX.B
-	}
-	a.code = append(a.code, opcode|byte(r-AX)&7)
-}
-
-func (a *assembler) push(arg Operand) {
-	if !arg.Memory {
-		a.register(0x50, arg.Base)
-		return
-	}
-	base, index, scale := byte(arg.Base-AX), byte(SP-AX), byte(0) // SP as the index means none
-	if arg.Index != 0 {
-		index, scale = byte(arg.Index-AX), byte(bits.TrailingZeros8(arg.Scale))
-	}
-	const pushWithSIB = 0xb4 // ModRM: a 32-bit displacement, /6, and a SIB byte
-	rex, sib := 0x40|index>>3<<1|base>>3, scale<<6|index&7<<3|base&7
-	a.code = binary.LittleEndian.AppendUint32(append(a.code, rex, opIndirect, pushWithSIB, sib), uint32(arg.Disp))
 }

@@ -1,86 +1,44 @@
 package machine
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // Window is a row of instructions that can give way to a jump. Nothing leads
-// into it but through its first instruction, and it holds no call, so no
-// return address changes.
+// into it but through its first instruction, and no return address changes when it moves.
 type Window struct {
 	Insts []Inst
-	// Pad, unless zero, says that there is only room for a short jump. That leads
-	// here, to a full one that follows another window's own.
+	// Pad, unless zero, says that the jump cannot lie at the window's start. It lies here.
 	Pad uint64
 }
 
-// Addr is where the window's jump goes.
+// Addr is where the window starts.
 func (w Window) Addr() uint64 { return w.Insts[0].Addr }
 
 // End is the address of the instruction after the window.
 func (w Window) End() uint64 { return w.Insts[len(w.Insts)-1].End() }
 
-// span is a range of instruction indexes, both ends included.
-type span struct{ first, last int }
-
-// planner chooses the windows of one function. A run is named by its first index.
-type planner struct {
-	*Function
-	runs   []span       // for each instruction, the longest window around it
-	chosen map[int]span // for each run, the part that moves
-	pads   map[int]uint64
-	lent   map[int]bool // the runs that hold a pad
-}
-
 // Windows chooses the windows through which control passes on every way to the
-// given sites. A site that cannot move itself, such as a call, is caught on
+// given sites. A site that cannot move itself, such as a system call, is caught on
 // each way in. It also returns the sites that no window can serve.
 func (f *Function) Windows(sites []uint64) (windows []Window, missed []uint64) {
-	p := planner{f, f.runs(), map[int]span{}, map[int]uint64{}, map[int]bool{}}
-	ways := make([][]int, len(sites))
-	for n, site := range sites {
-		if ways[n] = p.toMove(site, jumpSize); ways[n] == nil {
-			ways[n] = p.toMove(site, shortJumpSize)
-		}
-		for _, i := range ways[n] {
-			p.chosen[p.runs[i].first] = p.including(i)
-		}
-	}
-	for run, part := range p.chosen {
-		p.chosen[run] = p.widen(part, jumpSize)
-	}
-	for n, site := range sites {
-		if ways[n] == nil || slices.ContainsFunc(ways[n], func(i int) bool { return !p.reachable(p.runs[i]) }) {
-			missed = append(missed, site)
-		}
-	}
-	for _, run := range slices.Sorted(maps.Keys(p.chosen)) {
-		if part := p.chosen[run]; p.size(part) >= jumpSize || p.pads[run] != 0 {
-			windows = append(windows, Window{f.Insts[part.first : part.last+1], p.pads[run]})
-		}
-	}
-	return windows, missed
+	return f.arch.patcher.windows(f, sites)
 }
 
-// toMove lists the instructions that have to move to catch a site, or nil if
-// one of them has no room for a jump of the given size.
-func (p *planner) toMove(site, room uint64) []int {
-	fixed := func(i int) bool { return p.Insts[i].staysPut() || p.size(p.runs[i]) < room }
-	i, ok := p.Index(site)
+// toMove lists the instructions that have to move to catch a site, or nil if one of them is fixed.
+func (f *Function) toMove(site uint64, fixed func(i int) bool) []int {
+	i, ok := f.Index(site)
 	switch {
 	case !ok:
 		return nil
 	case !fixed(i):
 		return []int{i}
-	case i == 0 || slices.Contains(p.entered, site):
+	case i == 0 || slices.Contains(f.entered, site) || f.Insts[i-1].pushesReturn():
 		return nil
 	}
 	var ways []int
-	if p.Insts[i-1].fallsThrough() {
+	if f.Insts[i-1].fallsThrough() {
 		ways = append(ways, i-1)
 	}
-	for j, inst := range p.Insts {
+	for j, inst := range f.Insts {
 		if inst.Target == site {
 			ways = append(ways, j)
 		}
@@ -91,57 +49,8 @@ func (p *planner) toMove(site, room uint64) []int {
 	return ways
 }
 
-func (p *planner) size(s span) uint64 { return p.Insts[s.last].End() - p.Insts[s.first].Addr }
-
-// staysPut is true where the next address is on record: as a return address,
-// or as the place from which the kernel restarts a system call.
-func (i Inst) staysPut() bool { return i.Flow == Call || i.Flow == Syscall }
-
-// including extends the chosen part of an instruction's run to take it in.
-func (p *planner) including(i int) span {
-	if part, ok := p.chosen[p.runs[i].first]; ok {
-		return span{min(part.first, i), max(part.last, i)}
-	}
-	return span{i, i}
-}
-
-// widen grows part to a size, or else to its whole run.
-func (p *planner) widen(part span, size uint64) span {
-	for run := p.runs[part.first]; part != run && p.size(part) < size; {
-		if part.last < run.last {
-			part.last++
-		} else {
-			part.first--
-		}
-	}
-	return part
-}
-
-// reachable reports whether a run can jump to its trampoline. For one that is too
-// short it borrows a pad, by moving enough of a longer run nearby for two jumps.
-func (p *planner) reachable(run span) bool {
-	if p.size(run) >= jumpSize || p.pads[run.first] != 0 {
-		return true
-	}
-	for i := 0; i < len(p.Insts); i = p.runs[i].last + 1 {
-		part, ok := p.chosen[i]
-		if !ok {
-			part = span{i, i}
-		}
-		part = p.widen(part, 2*jumpSize)
-		pad := p.Insts[part.first].Addr + jumpSize
-		distance := int64(pad - p.Insts[run.first].Addr - shortJumpSize)
-		if !p.lent[i] && p.size(part) >= 2*jumpSize && distance == int64(int8(distance)) {
-			p.chosen[i], p.lent[i], p.pads[run.first] = part, true, pad
-			return true
-		}
-	}
-	return false
-}
-
-// runs cuts the function wherever control can enter other than from the
-// instruction before.
-func (f *Function) runs() []span {
+// targets tells which instructions control can reach other than from the one before.
+func (f *Function) targets() []bool {
 	isTarget := make([]bool, len(f.Insts))
 	enter := func(addr uint64) {
 		if i, ok := f.Index(addr); ok {
@@ -152,27 +61,12 @@ func (f *Function) runs() []span {
 		enter(addr)
 	}
 	for i := range f.Insts {
-		if target := f.Insts[i].Target; target != 0 {
-			enter(target)
+		if inst := &f.Insts[i]; inst.Target != 0 && !inst.readsPC {
+			enter(inst.Target)
 		}
 	}
-	anywhere := f.hasSwitch()
-
-	runs := make([]span, len(f.Insts))
-	first, padding := 0, false
-	for i := range f.Insts {
-		inst := &f.Insts[i]
-		padding = !inst.fallsThrough() || padding && inst.Flow == Nop
-		if i+1 < len(f.Insts) {
-			next := &f.Insts[i+1]
-			if !isTarget[i+1] && !anywhere && !inst.staysPut() && !next.staysPut() && (!padding || next.Flow == Nop) {
-				continue
-			}
-		}
-		for j := first; j <= i; j++ {
-			runs[j] = span{first, i}
-		}
-		first, padding = i+1, false
-	}
-	return runs
+	return isTarget
 }
+
+// pushesReturn is true of a call that will come back to the next instruction's own address.
+func (i Inst) pushesReturn() bool { return i.Flow == Call && !i.readsPC }

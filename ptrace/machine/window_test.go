@@ -2,6 +2,7 @@ package machine
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"testing"
@@ -77,7 +78,7 @@ type step struct {
 // walk follows control through memory by disassembly, taking branches as told.
 // origin gives the program's address for a place, or zero for the tracer's code.
 func walk(t *rapid.T, memory []byte, origin func(pc uint64) uint64, taken []bool) (steps []step) {
-	var tag uint32
+	arch := AMD64
 	for pc, n := uint64(codeAt), 0; n < 60; {
 		inst, err := AMD64.Decode(memory[pc:], pc)
 		if err != nil {
@@ -90,10 +91,9 @@ func walk(t *rapid.T, memory []byte, origin func(pc uint64) uint64, taken []bool
 			}
 		}
 		switch pc = inst.End(); {
-		case inst.Code[0] == 0x68:
-			tag = binary.LittleEndian.Uint32(inst.Code[1:])
-		case inst.Target == routineAt:
-			steps = append(steps, step{tag: tag})
+		case inst.Target == routineAt+arch.Routine.entry():
+			over, _ := arch.Decode(memory[pc:], pc)
+			steps = append(steps, step{tag: binary.LittleEndian.Uint32(memory[over.End():])})
 		case inst.Flow == Return:
 			return steps
 		case inst.Flow == Jump, inst.Flow == Branch && taken[n%len(taken)]:
@@ -126,7 +126,7 @@ func TestPatchedCodeTakesTheSameWayAndCallsEachProbe(t *testing.T) {
 			want = append(want, s)
 		}
 
-		code, err := Assemble(windows, probes, 0, trampolinesAt, routineAt)
+		code, err := AMD64.Assemble(windows, probes, 0, trampolinesAt, routineAt)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -156,7 +156,7 @@ func TestATrampolineByDisassembly(t *testing.T) {
 		t.Fatal(err)
 	}
 	windows, _ := f.Windows([]uint64{codeAt + 4})
-	code, err := Assemble(windows, []Probe{{Site: codeAt + 4, Tag: 7, Args: []Operand{Register(R8), At(SP, 8)}}}, 0, trampolinesAt, routineAt)
+	code, err := AMD64.Assemble(windows, []Probe{{Site: codeAt + 4, Tag: 7, Args: []Operand{Register(R8), At(SP, 8)}}}, 0, trampolinesAt, routineAt)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -167,17 +167,17 @@ func TestATrampolineByDisassembly(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, at = append(got, AMD64.Format(inst, nameNothing)), at+len(inst.Code)
+		if inst.Code[0] == opShortJump {
+			got, at = append(got, hex.EncodeToString(code.Code[at:inst.Target-trampolinesAt])), int(inst.Target-trampolinesAt)
+		}
 	}
 	want := []string{
 		"mov rsi, qword ptr [rbx+0x10]",
-		"lea rsp, ptr [rsp-0xa8]", // the red zone and five unused arguments
-		"push qword ptr [rsp+0xb0]",
-		"push r8",
-		"push 0x7",
-		"call 0x20000",
-		"lea rsp, ptr [rsp+0x8]",
-		"pop r8", // the tracer may have changed it
-		"lea rsp, ptr [rsp+0xb0]",
+		"lea rsp, ptr [rsp-0x80]",
+		"call 0x20030",
+		"jmp 0x2102b",
+		"07000000" + "02000000" + "0900000000000000" + "0500000108000000",
+		"lea rsp, ptr [rsp+0x80]",
 		"mov r11, rax",
 		"ret",
 		"jmp 0x10008",

@@ -57,6 +57,7 @@ var AMD64 = &Arch{
 	Syscalls: Syscalls{
 		Open: 2, Openat: 257, Close: 3, Writev: 20, Mmap: 9, Mprotect: 10, Munmap: 11,
 		Execve: 59, Execveat: 322, Nanosleep: 35, Prctl: 157, Seccomp: 317,
+		Gettid: 186, Futex: 202, Madvise: 28, Shmat: 30, Socketpair: 53, Recvmsg: 47, Restart: 219,
 	},
 	MmapUnit: 1,
 	Timeouts: map[int64]Timeout{
@@ -66,6 +67,16 @@ var AMD64 = &Arch{
 		128: {2, Timespec}, // rt_sigtimedwait
 		220: {3, Timespec}, // semtimedop
 		208: {4, Timespec}, // io_getevents
+	},
+
+	Registers:    16,
+	StackPointer: SP,
+	Audit:        0xc000003e,
+	Routine:      amd64Routine,
+	patcher:      x86(64),
+	Gadget: Gadget{ // syscall, the pops, and ret 256
+		Code:     []byte{0x0f, 0x05, 0x58, 0x5f, 0x5e, 0x5a, 0x41, 0x5a, 0x41, 0x58, 0x41, 0x59, 0x59, 0x41, 0x5b, 0xc2, 0x00, 0x01},
+		Restores: []Reg{AX, DI, SI, DX, R10, R8, R9, CX, R11},
 	},
 
 	Decode:       x86(64).decode,
@@ -97,6 +108,7 @@ func (mode x86) decode(code []byte, addr uint64) (Inst, error) {
 	switch wholeRegisters := !e.narrow && !e.operand.Memory; {
 	case inst.Flow == Branch, e.form == 'j', e.form == 'J':
 		inst.Target = inst.End() + uint64(e.immediate)
+		inst.readsPC = mode == 32 && inst.Flow == Call && e.immediate == 0
 	case inst.Flow == Call, inst.Flow == Jump:
 		if !e.operand.Memory || e.dispOffset == 0 && !e.threadRelative {
 			inst.Via = e.operand

@@ -48,14 +48,8 @@ func (pl *planter) hookLoader(stopped ptrace.Stopped) {
 	event := &trace.Loader{
 		Flavor: pl.flavor, Version: loader.version(), Object: pl.loader, Hooks: "probes", DefaultDirs: pl.search.Defaults(),
 	}
-	regions, err := stopped.Equip(pl.scratch())
-	for _, r := range regions {
-		m := &trace.Mmap{Addr: r.Addr, Size: r.Size, Prot: trace.ProtRead | trace.ProtWrite, Label: "ldtui's ring", By: trace.ByLdtui}
-		if r.Code {
-			m.Prot, m.Label = trace.ProtRead|trace.ProtExec, "ldtui's probes"
-		}
-		pl.emit(m)
-	}
+	err := stopped.Equip(pl.scratch())
+	pl.reportRegions()
 	switch {
 	case err != nil && pl.Attached:
 		event.Hooks = "none"
@@ -70,6 +64,17 @@ func (pl *planter) hookLoader(stopped ptrace.Stopped) {
 	pl.plant(loader)
 	if pl.starting = pl.flavor == trace.Musl && !loader.Found; pl.starting {
 		pl.setGate()
+	}
+}
+
+// reportRegions reports what ldtui itself has mapped into the process.
+func (pl *planter) reportRegions() {
+	for _, r := range pl.space.NewRegions() {
+		m := &trace.Mmap{Addr: r.Addr, Size: r.Size, Prot: trace.ProtRead | trace.ProtWrite, Label: "ldtui's ring", By: trace.ByLdtui}
+		if r.Code {
+			m.Prot, m.Label = trace.ProtRead|trace.ProtExec, "ldtui's probes"
+		}
+		pl.emit(m)
 	}
 }
 
@@ -101,6 +106,7 @@ func (pl *planter) plant(o *object) {
 	} else if pl.Attached && len(hooks.Unprobed()) > 0 {
 		pl.gap("some of what happens in "+o.Path, "only traps fit there, and they would kill the process if ldtui died")
 	}
+	pl.reportRegions()
 }
 
 // scratch finds executable bytes that the program does not use: those between

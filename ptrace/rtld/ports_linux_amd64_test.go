@@ -86,7 +86,7 @@ func TestExecBetweenWordSizes(t *testing.T) {
 			}
 		}
 	}
-	if want := strings.Repeat("x86-64 probes dprintf i386 traps dprintf ", 2); strings.Join(got, " ")+" " != want {
+	if want := strings.Repeat("x86-64 probes dprintf i386 probes dprintf ", 2); strings.Join(got, " ")+" " != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }

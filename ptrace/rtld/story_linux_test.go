@@ -155,7 +155,7 @@ func checkMappings(d debugger, proc string) {
 		var perms string
 		_, err := fmt.Sscanf(line, "%x-%x %s %x", &start, &end, &perms, &offset)
 		d.check(err)
-		if !strings.Contains(line, " /") || strings.Contains(line, "SYSV") || strings.Contains(line, "ld.so.cache") {
+		if !strings.Contains(line, " /") || strings.HasSuffix(line, "(deleted)\n") || strings.Contains(line, "ld.so.cache") {
 			continue
 		}
 		var got trace.Mmap

@@ -136,7 +136,7 @@ type traits struct {
 
 func (s system) traits(t *testing.T, c elftest.Case) traits {
 	program := programOf(t, c)
-	return traits{s, strings.Contains(program.Interpreter(), "musl"), program.Target.Machine != elf.AMD64 || s.confine == "seccomp" || s.confine == "ipc"}
+	return traits{s, strings.Contains(program.Interpreter(), "musl"), s.confine == "seccomp"}
 }
 
 // excuse says why a demanding program is not run on a system, if it is not.

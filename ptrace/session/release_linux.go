@@ -49,10 +49,13 @@ func (r *releaser) hit(h *ptrace.Hit) {
 	case sites.Ptrace:
 		r.giveWayToTracer(h)
 	case sites.Sandbox:
+		if p.NoteRestriction(p.Space.Signed(h.Args[1]), [3]uint64(h.Args[2:])) {
+			break
+		}
 		if r.attached {
 			r.release(p, "it is restricting itself, so that only traps could watch it, and they would kill it if ldtui died")
 		} else {
-			_ = p.Sandbox() // it fails only if the process has ended
+			_ = p.SilenceProbes() // it fails only if the process has ended
 		}
 	case sites.Dumpable: // the memory of its children would be out of reach, with hooks in it
 		if h.Args[1] == 0 && !privileged() {

@@ -50,6 +50,9 @@ func (f *finder) decode(bounds elf.Range) *machine.Function {
 	}
 	// A copy, because hooks outlive the file's contents.
 	function, _ := f.arch.Function(bytes.Clone(f.file.Bytes(bounds.Start, bounds.Size()+padding)), bounds.Start, bounds.End)
+	if function != nil {
+		function.NoteThunks(f.file.Bytes)
+	}
 	return function
 }
 

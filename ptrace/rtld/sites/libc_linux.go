@@ -24,13 +24,17 @@ func Libc(arch *machine.Arch, file *elf.File, guardExec, holdOpen bool) Set {
 func (f *finder) findRestrictions() {
 	arg := f.arch.Args
 	f.atEntry("ptrace", ptrace.Hook{Kind: Ptrace, Wait: true, Args: arg[:2]})
-	sandbox := func(only int64) ptrace.Hook {
-		return ptrace.Hook{Kind: Sandbox, Wait: true, ForProbes: true, Only: uint16(only), Args: arg[:1]}
+	calls := f.arch.Syscalls
+	sandbox := func(only int64, number machine.Operand, rest []machine.Operand) ptrace.Hook {
+		return ptrace.Hook{Kind: Sandbox, Wait: true, ForProbes: true, Only: uint16(only), Args: append(args(arg[0], number), rest...)}
 	}
-	f.atEntry("prctl", sandbox(prSetSeccomp))
-	f.atEntry("prctl", sandbox(prSetTSC))
+	for _, option := range []int64{prSetSeccomp, prSetTSC} {
+		f.atEntry("prctl", sandbox(option, machine.Operand{Disp: int32(calls.Prctl)}, arg[:3]))
+	}
+	for _, number := range []int64{calls.Seccomp, calls.Prctl} {
+		f.atEntry("syscall", sandbox(number, arg[0], arg[1:4]))
+	}
 	f.atEntry("prctl", ptrace.Hook{Kind: Dumpable, Wait: true, Only: prSetDumpable, Args: arg[:2]})
-	f.atEntry("syscall", sandbox(f.arch.Syscalls.Seccomp))
 }
 
 // The options of prctl that matter to a tracer.

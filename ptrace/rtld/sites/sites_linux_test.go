@@ -9,6 +9,7 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/elftest"
+	"ldtui/ptrace"
 	"ldtui/ptrace/machine"
 	"ldtui/ptrace/rtld/sites"
 )
@@ -49,8 +50,11 @@ func TestEverySiteIsFoundAndTakesAProbe(t *testing.T) {
 	for _, path := range loaders(t) {
 		t.Run(path, func(t *testing.T) {
 			loader, arch := open(t, path), machine.AMD64
-			if loader.Target.Machine == elf.I386 {
+			switch loader.Target.Machine {
+			case elf.I386:
 				arch = machine.I386
+			case elf.ARM64:
+				arch = machine.ARM64
 			}
 			sets := map[string]sites.Set{}
 			if len(loader.Definitions("_rtld_global")) == 0 {
@@ -67,11 +71,11 @@ func TestEverySiteIsFoundAndTakesAProbe(t *testing.T) {
 				if len(set.Missing) > 0 {
 					t.Errorf("%s lacks %q", name, set.Missing)
 				}
-				for _, hook := range set.Hooks {
-					found[hook.Kind] = true
-					if _, missed := hook.In.Windows([]uint64{hook.Addr}); arch == machine.AMD64 && len(missed) > 0 {
-						t.Errorf("no probe fits at %s+%#x, for a hook of kind %d", name, hook.Addr, hook.Kind)
-					}
+				for i := range set.Hooks {
+					found[set.Hooks[i].Kind], set.Hooks[i].Optional = true, false
+				}
+				for _, hook := range ptrace.NewHookSet(arch, set.Hooks).Unprobed() {
+					t.Errorf("no probe fits at %s+%#x, for a hook of kind %d", name, hook.Addr, hook.Kind)
 				}
 			}
 			for _, kind := range []int{

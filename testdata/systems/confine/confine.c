@@ -16,11 +16,16 @@
 
 #define MUST(call) ((call) < 0 ? err(99, #call) : (void)0)
 
-// It kills whoever sets probes up.
-static void filter(void) {
+enum { I386_SHMAT = 397, I386_SOCKETPAIR = 360 };
+
+// The filter kills a process for any of four system calls.
+static void filter(int a, int b, int c, int d) {
     struct sock_filter code[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_shmat, 0, 1),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, a, 3, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, b, 2, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, c, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, d, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
@@ -76,8 +81,10 @@ static void continue_in_child(void) {
 int main(int argc, char **argv) {
     if (argc < 3)
         errx(99, "usage: confine HOW PROGRAM [ARG...]");
-    if (!strcmp(argv[1], "seccomp"))
-        filter();
+    if (!strcmp(argv[1], "seccomp")) // leaves no way to set probes up
+        filter(SYS_shmat, SYS_socketpair, I386_SHMAT, I386_SOCKETPAIR);
+    else if (!strcmp(argv[1], "no-shmat"))
+        filter(SYS_shmat, SYS_shmat, I386_SHMAT, I386_SHMAT);
     else if (!strcmp(argv[1], "mount"))
         leave(CLONE_NEWNS), move_folder();
     else if (!strcmp(argv[1], "chroot"))
