@@ -40,7 +40,7 @@ const (
 	ExecFailed   // path, result, and for execveat the folder's descriptor
 	BeforeExec   // the same, with no result yet
 	Dumpable     // option, value: of prctl
-	Sandbox      // none: the process is about to restrict itself
+	Sandbox      // a selector, then the number and arguments of a call of prctl or seccomp
 	Ptrace       // request, pid
 
 	// Only musl has these.
