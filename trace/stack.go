@@ -1,5 +1,7 @@
 package trace
 
+import "reflect"
+
 // Stack is the calls that a thread was in, innermost first, as the files'
 // unwinding tables give them. It is empty in a trace from before ldtui kept stacks.
 type Stack struct {
@@ -27,21 +29,37 @@ type Frame struct {
 
 // StackOf gives the stack that an event holds, or an empty one.
 func StackOf(data Data) Stack {
-	switch d := data.(type) {
-	case *Enter:
-		return d.Stack
-	case *Dlopen:
-		return d.Stack
-	case *Dlsym:
-		return d.Stack
-	case *Dlclose:
-		return d.Stack
-	case *Crash:
-		return d.Stack
-	case *Unfinished:
-		return d.Stack
+	if stack := stackIn(data); stack != nil {
+		return *stack
 	}
 	return Stack{}
+}
+
+func stackIn(data Data) *Stack {
+	switch d := data.(type) {
+	case *Enter:
+		return &d.Stack
+	case *Dlopen:
+		return &d.Stack
+	case *Dlsym:
+		return &d.Stack
+	case *Dlclose:
+		return &d.Stack
+	case *Crash:
+		return &d.Stack
+	case *Unfinished:
+		return &d.Stack
+	}
+	return nil
+}
+
+// WithStack gives a copy of an event that can hold a stack, with this one.
+func WithStack(data Data, stack Stack) Data {
+	twin := reflect.New(reflect.TypeOf(data).Elem())
+	twin.Elem().Set(reflect.ValueOf(data).Elem())
+	data, _ = reflect.TypeAssert[Data](twin)
+	*stackIn(data) = stack
+	return data
 }
 
 // Frames gives the faulting instruction and its callers. They are guesses if the

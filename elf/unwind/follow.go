@@ -43,7 +43,7 @@ func (s *state) store(addr, value uint64, known bool) {
 
 func (s *state) plus(register int, offset int64) (uint64, error) {
 	if register != noRegister {
-		if value, known := s.Get(register); known {
+		if value, known := s.get(register); known {
 			return s.arch.truncate(value + uint64(offset)), nil
 		}
 	}
@@ -53,7 +53,7 @@ func (s *state) plus(register int, offset int64) (uint64, error) {
 // called notes that a function was called and has returned.
 func (s *state) called() {
 	s.known &= s.arch.preserved | 1<<pcIndex
-	s.callSP = max(s.callSP, s.SP())
+	s.callSP = max(s.callSP, s.sp())
 	if s.arch.pushesArguments {
 		s.forget(s.arch.sp)
 	}
@@ -96,19 +96,19 @@ func (w *Walker) followToReturn(regs Registers, returns bool) (Registers, error)
 	for len(pending) > 0 && len(seen) < maxFollowed {
 		s := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		table, bias := w.process.TableAt(s.PC())
-		if seen[s.PC()] || table == nil || !table.holdsCode(s.PC()-bias) {
+		table, bias := w.process.TableAt(s.pc())
+		if seen[s.pc()] || table == nil || !table.holdsCode(s.pc()-bias) {
 			continue
 		}
-		seen[s.PC()] = true
-		if r := table.rowFor(s.PC()-bias, false); r != nil {
+		seen[s.pc()] = true
+		if r := table.rowFor(s.pc()-bias, false); r != nil {
 			// Without a jump it has run off its end, after a call that does not return.
 			if caller, err := w.apply(r, &s); s.jumped && (errors.Is(err, errOutermost) || err == nil && w.plausibleCaller(&s, &caller)) {
 				return caller, err
 			}
 			continue
 		}
-		how, target := w.arch.execute(w, &s, table.file.Bytes(s.PC()-bias, longestInstruction))
+		how, target := w.arch.execute(w, &s, table.file.Bytes(s.pc()-bias, longestInstruction))
 		s.jumped = false
 		switch how {
 		case flowStuck:
@@ -134,6 +134,6 @@ func (w *Walker) followToReturn(regs Registers, returns bool) (Registers, error)
 // plausibleCaller refuses a way out that led past a call that does not return, and so
 // through some other function. Code that makes calls has a frame of its own to give up.
 func (w *Walker) plausibleCaller(s *state, caller *Registers) bool {
-	top, known := caller.Get(w.arch.sp)
-	return known && (s.callSP == 0 || top > s.callSP+w.arch.wordSize) && w.followsCall(caller.PC())
+	top, known := caller.get(w.arch.sp)
+	return known && (s.callSP == 0 || top > s.callSP+w.arch.wordSize) && w.followsCall(caller.pc())
 }

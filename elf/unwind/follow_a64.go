@@ -24,7 +24,7 @@ func (w *Walker) executeARM64(s *state, code []byte) (flow, uint64) {
 	if len(code) < a64Size {
 		return flowStuck, 0
 	}
-	i, pc := a64(littleEndian(code[:a64Size])), s.PC()
+	i, pc := a64(littleEndian(code[:a64Size])), s.pc()
 	s.set(pcIndex, pc+a64Size)
 	switch {
 	case i.calls():
@@ -36,11 +36,11 @@ func (w *Walker) executeARM64(s *state, code []byte) (flow, uint64) {
 	case i.is(0x7e000000, 0x36000000): // tbz, tbnz
 		return flowBranch, i.target(pc, 5, 14)
 	case i.is(0xfffffc1f, 0xd61f0000): // br
-		return leadsTo(flowJump)(s.Get(i.register(5)))
+		return leadsTo(flowJump)(s.get(i.register(5)))
 	case i.is(0xfffffc1f, 0xd65f0000): // ret
-		return leadsTo(flowReturn)(s.Get(i.register(5)))
+		return leadsTo(flowReturn)(s.get(i.register(5)))
 	case i.is(0xfffffbff, 0xd65f0bff): // retaa, retab
-		return leadsTo(flowReturn)(s.Get(x30))
+		return leadsTo(flowReturn)(s.get(x30))
 	case i.is(0xfe000000, 0xd6000000), i.is(0xffe0001f, 0xd4200000), i.is(0xffff0000, 0): // other jumps, brk, udf
 		return flowStuck, 0
 	case i.is(0x0a000000, 0x08000000):
@@ -69,7 +69,7 @@ func (s *state) compute(i a64, pc uint64) {
 		value, err := s.plus(i.register(5), by)
 		s.assign(to, value, err == nil)
 	case i.is(0xffe0ffe0, 0xaa0003e0) && i.register(16) != armSP: // mov
-		value, known := s.Get(i.register(16))
+		value, known := s.get(i.register(16))
 		s.setGeneral(to, value, known)
 	case i.is(0x9f000000, 0x90000000): // adrp
 		s.setGeneral(to, pc&^0xfff+uint64(i.signed(5, 19)<<2|int64(i.field(29, 2)))<<12, true)
@@ -117,7 +117,7 @@ func (w *Walker) loadOrStore(s *state, i a64) {
 		case loads:
 			s.setGeneral(register, 0, false)
 		case placed:
-			value, known := s.Get(register)
+			value, known := s.get(register)
 			s.store(at, value, known && whole && register != armSP)
 		}
 	}

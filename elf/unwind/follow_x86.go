@@ -12,14 +12,14 @@ import (
 func (w *Walker) executeX86(s *state, code []byte) (flow, uint64) {
 	const endbr, endbrSize = "\xf3\x0f\x1e", 4
 	if bytes.HasPrefix(code, []byte(endbr)) {
-		s.set(pcIndex, s.PC()+endbrSize)
+		s.set(pcIndex, s.pc()+endbrSize)
 		return flowNext, 0
 	}
 	inst, err := x86asm.Decode(code, 8*int(w.arch.wordSize))
 	if err != nil || inst.Op == 0 {
 		return flowStuck, 0
 	}
-	s.set(pcIndex, s.PC()+uint64(inst.Len))
+	s.set(pcIndex, s.pc()+uint64(inst.Len))
 	x, to, from := x86{w, s}, inst.Args[0], inst.Args[1]
 	switch inst.Op {
 	case x86asm.HLT, x86asm.UD1, x86asm.UD2, x86asm.ENTER, x86asm.PUSHAD, x86asm.POPAD, x86asm.LRET, x86asm.LJMP:
@@ -32,13 +32,13 @@ func (w *Walker) executeX86(s *state, code []byte) (flow, uint64) {
 		if to != x86asm.Rel(0) {
 			return flowCall, 0
 		}
-		x.push(s.PC(), true) // i386 reads its program counter so
+		x.push(s.pc(), true) // i386 reads its program counter so
 	case x86asm.PUSH, x86asm.PUSHFD, x86asm.PUSHFQ:
 		x.push(x.read(to))
 	case x86asm.POP, x86asm.POPFD, x86asm.POPFQ:
 		x.writer(to)(x.pop())
 	case x86asm.LEAVE:
-		x.assigner(sp)(s.Get(bp))
+		x.assigner(sp)(s.get(bp))
 		x.assigner(bp)(x.pop())
 	case x86asm.MOV:
 		x.writer(to)(x.read(from))
@@ -111,10 +111,10 @@ func (x x86) read(arg x86asm.Arg) (uint64, bool) {
 	case x86asm.Imm:
 		return uint64(arg), true
 	case x86asm.Rel:
-		return x.s.PC() + uint64(arg), true
+		return x.s.pc() + uint64(arg), true
 	case x86asm.Reg:
 		if number, whole := x.register(arg); whole {
-			return x.s.Get(number)
+			return x.s.get(number)
 		}
 	case x86asm.Mem:
 		if addr, known := x.address(arg); known {
@@ -144,7 +144,7 @@ func (x x86) writer(arg x86asm.Arg) func(uint64, bool) {
 // moveStack computes only for the stack pointer. On i386 another register may have
 // come from a call, against the ABI.
 func (x x86) moveStack(inst x86asm.Inst) (uint64, bool) {
-	top, known := x.s.Get(sp)
+	top, known := x.s.get(sp)
 	by, constant := inst.Args[1].(x86asm.Imm)
 	known = known && constant && (inst.Args[0] == x86asm.RSP || inst.Args[0] == x86asm.ESP)
 	switch inst.Op {
@@ -157,14 +157,14 @@ func (x x86) moveStack(inst x86asm.Inst) (uint64, bool) {
 }
 
 func (x x86) push(value uint64, known bool) {
-	if top, placed := x.s.Get(sp); placed {
+	if top, placed := x.s.get(sp); placed {
 		x.s.set(sp, top-x.w.arch.wordSize)
-		x.s.store(x.s.SP(), value, known)
+		x.s.store(x.s.sp(), value, known)
 	}
 }
 
 func (x x86) pop() (uint64, bool) {
-	top, placed := x.s.Get(sp)
+	top, placed := x.s.get(sp)
 	if !placed {
 		return 0, false
 	}

@@ -13,26 +13,21 @@ type Registers struct {
 	known  uint64
 }
 
-// NewRegisters starts a set in which only these two are known. The machine must be one
-// that the package [Supports].
-func NewRegisters(machine elf.Machine, pc, sp uint64) Registers {
+// NewRegisters takes a thread's general registers, in order. The machine must be one that
+// the package [Supports].
+func NewRegisters(machine elf.Machine, pc uint64, general []uint64) Registers {
 	r := Registers{arch: arches[machine]}
+	for number, value := range general[:min(len(general), pcIndex)] {
+		r.set(number, value)
+	}
 	r.set(pcIndex, pc)
-	r.set(r.arch.sp, sp)
 	return r
 }
 
-// Set gives a general register its value.
-func (r *Registers) Set(number int, value uint64) { r.set(number, value) }
+func (r *Registers) get(number int) (uint64, bool) { return r.values[number], r.known>>number&1 != 0 }
 
-// Get gives a general register's value, if it is known.
-func (r *Registers) Get(number int) (uint64, bool) { return r.values[number], r.known>>number&1 != 0 }
-
-// PC is the program counter.
-func (r *Registers) PC() uint64 { return r.values[pcIndex] }
-
-// SP is the stack pointer.
-func (r *Registers) SP() uint64 { return r.values[r.arch.sp] }
+func (r *Registers) pc() uint64 { return r.values[pcIndex] }
+func (r *Registers) sp() uint64 { return r.values[r.arch.sp] }
 
 func (r *Registers) set(number int, value uint64) { r.assign(number, value, true) }
 func (r *Registers) forget(number int)            { r.assign(number, 0, false) }

@@ -85,7 +85,7 @@ func (w *Walker) apply(r *row, s *state) (Registers, error) {
 		caller.assign(rule.register, value, err == nil)
 		kept |= 1 << rule.register
 	}
-	pc, known := caller.Get(r.returnAddress)
+	pc, known := caller.get(r.returnAddress)
 	if !known {
 		return s.Registers, ErrRegister
 	}

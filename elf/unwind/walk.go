@@ -43,8 +43,8 @@ func (f Frame) Within() uint64 {
 // Why a stack could not be followed past its last frame.
 var (
 	ErrTooDeep    = errors.New("it is too deep to keep whole")
-	ErrNoFile     = errors.New("that code belongs to no file")
-	ErrNoCode     = errors.New("there is no code at that address")
+	ErrNoFile     = errors.New("no loaded file has code there")
+	ErrNoCall     = errors.New("no call led to that address")
 	ErrNoTable    = errors.New("that code has no unwinding table")
 	ErrBadTable   = errors.New("the unwinding table of that code cannot be read")
 	ErrUnreadable = errors.New("the stack cannot be read there")
@@ -69,11 +69,15 @@ func (w *Walker) Walk(p Process, at Registers, limit int) ([]Frame, error) {
 	return w.walk(at, false, limit)
 }
 
-// WalkCallers is like [Walker.Walk] for a thread as it will be when a call returns.
+// WalkCallers is like [Walker.Walk] for a thread at the first instruction of a function,
+// which it leaves out. It needs no program counter.
 func (w *Walker) WalkCallers(p Process, at Registers, limit int) ([]Frame, error) {
 	w.begin(p, at)
-	at.set(pcIndex, w.arch.code(at.PC()))
-	return w.walk(at, true, limit)
+	caller, err := w.apply(w.arch.atEntry, &state{Registers: at})
+	if err != nil {
+		return nil, err
+	}
+	return w.walk(caller, true, limit)
 }
 
 func (w *Walker) begin(p Process, at Registers) {
@@ -83,16 +87,16 @@ func (w *Walker) begin(p Process, at Registers) {
 
 func (w *Walker) walk(regs Registers, returns bool, limit int) ([]Frame, error) {
 	for len(w.frames) < limit {
-		frame := Frame{PC: regs.PC(), SP: regs.SP(), Returns: returns}
+		frame := Frame{PC: regs.pc(), SP: regs.sp(), Returns: returns}
 		var err error
 		regs, err = w.caller(&frame, regs)
 		w.frames = append(w.frames, frame)
 		switch {
-		case errors.Is(err, errOutermost), err == nil && regs.PC() == 0 && !frame.Signal:
+		case errors.Is(err, errOutermost), err == nil && regs.pc() == 0 && !frame.Signal:
 			return w.frames, nil
 		case err != nil:
 			return w.frames, err
-		case regs.PC() == frame.PC && regs.SP() == frame.SP:
+		case regs.pc() == frame.PC && regs.sp() == frame.SP:
 			return w.frames, ErrLoop
 		}
 		returns = !frame.Signal
@@ -116,18 +120,18 @@ func (w *Walker) caller(frame *Frame, regs Registers) (Registers, error) {
 }
 
 func (w *Walker) callerOutsideFiles(frame *Frame, regs Registers) (Registers, error) {
-	if w.process.Executable(frame.PC) {
+	if frame.Returns || w.process.Executable(frame.PC) {
 		return regs, ErrNoFile
 	}
 	// Nothing has run here, so a call through a bad pointer has left its return address
 	// in place. A return to a bad address has just taken it away.
-	popped, _ := w.memory.word(regs.SP() - w.arch.wordSize)
-	if frame.Returns || w.arch.link == 0 && popped == frame.PC && popped != 0 {
-		return regs, ErrNoCode
+	popped, _ := w.memory.word(regs.sp() - w.arch.wordSize)
+	if w.arch.link == 0 && popped == frame.PC && popped != 0 {
+		return regs, ErrNoCall
 	}
 	caller, err := w.apply(w.arch.atEntry, &state{Registers: regs})
-	if err != nil || !w.followsCall(caller.PC()) {
-		return regs, ErrNoCode
+	if err != nil || !w.followsCall(caller.pc()) {
+		return regs, ErrNoCall
 	}
 	return caller, nil
 }

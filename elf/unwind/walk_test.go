@@ -52,6 +52,12 @@ func (p oneFile) ReadSome(addr uint64, into []byte) int {
 	return copy(into, bytes.Repeat(word, len(into)/len(word)))
 }
 
+func onlyPCAndSP(machine elf.Machine, pc, sp uint64) Registers {
+	r := NewRegisters(machine, pc, nil)
+	r.set(r.arch.sp, sp)
+	return r
+}
+
 func eachLibc(t *testing.T, test func(t *testing.T, path string, table *Table)) {
 	for name, path := range libcs {
 		t.Run(name, func(t *testing.T) {
@@ -151,7 +157,7 @@ func TestFollowingCodeAgreesWithTables(t *testing.T) {
 			if r == nil || r.cfa.kind != inRegister {
 				continue
 			}
-			regs := NewRegisters(table.file.Target.Machine, addrs[i], stackBottom)
+			regs := onlyPCAndSP(table.file.Target.Machine, addrs[i], stackBottom)
 			if r.cfa.from != table.arch.sp {
 				regs.set(table.arch.sp, stackBottom-pageSize)
 				regs.set(r.cfa.from, stackBottom)
@@ -159,7 +165,8 @@ func TestFollowingCodeAgreesWithTables(t *testing.T) {
 			if r.cfa.from == table.arch.sp != table.arch.pushesArguments {
 				total++
 			}
-			frames, _ := w.WalkCallers(oneFile{bare, addrs[0]}, regs, 2)
+			w.begin(oneFile{bare, addrs[0]}, regs)
+			frames, _ := w.walk(regs, true, 2)
 			if len(frames) == 2 && frames[1].SP == stackBottom+uint64(r.cfa.offset) {
 				right++
 			} else if len(frames) == 2 {
@@ -190,9 +197,9 @@ func TestEveryInstructionOfAStub(t *testing.T) {
 		binary.LittleEndian.PutUint64(data[got.Offset+3*8:], f) // bound, and f stands in for g
 
 		stub, size := plt.Addr+plt.Size-16, uint64(8)
-		regs := NewRegisters(table.file.Target.Machine, stub, stackBottom)
+		regs := onlyPCAndSP(table.file.Target.Machine, stub, stackBottom)
 		if table.arch.link != 0 {
-			regs.Set(x30, back)
+			regs.set(x30, back)
 			size = 0
 		}
 		frames, _ := new(Walker).Walk(oneFile{table, back}, regs, 2)
@@ -204,7 +211,7 @@ func TestEveryInstructionOfAStub(t *testing.T) {
 
 func TestExpressions(t *testing.T) {
 	var w Walker
-	s := state{Registers: NewRegisters(elf.AMD64, 0x102b, 0x100)}
+	s := state{Registers: onlyPCAndSP(elf.AMD64, 0x102b, 0x100)}
 	w.begin(nil, s.Registers)
 	for code, want := range map[string]any{
 		"\x77\x08\x80\x00\x3f\x1a\x3b\x2a\x33\x24\x22": uint64(0x110), // GNU ld's, for a PLT entry after its push
@@ -240,7 +247,7 @@ func FuzzWalk(f *testing.F) {
 		var w Walker
 		text, _ := sectionsOf(file).find(".text")
 		for pc := text.Addr; pc-text.Addr < 128; pc++ {
-			regs := NewRegisters(file.Target.Machine, pc, stackBottom)
+			regs := onlyPCAndSP(file.Target.Machine, pc, stackBottom)
 			if frames, _ := w.Walk(oneFile{NewTable(file), pc + 5}, regs, limit); len(frames) == 0 || len(frames) > limit {
 				t.Fatalf("%d frames", len(frames))
 			}
