@@ -27,7 +27,7 @@ func (f *File) Select(filter Filter) iter.Seq2[*Trace, Event] {
 		chosen := func(id ObjectID) bool { return objects[id] }
 		for t, e := range f.stream(filter) {
 			passes := filter.allowsKind(e.Data.Kind()) && filter.allowsPID(e.PID) &&
-				(len(filter.Objects) == 0 || Concerns(e.Data, chosen) || filter.names(askedFor(e.Data)))
+				(len(filter.Objects) == 0 || Concerns(WithoutStack(e.Data), chosen) || filter.names(askedFor(e.Data)))
 			if passes && !yield(t, e) {
 				return
 			}

@@ -62,6 +62,14 @@ func WithStack(data Data, stack Stack) Data {
 	return data
 }
 
+// WithoutStack gives an event of any kind with no stack.
+func WithoutStack(data Data) Data {
+	if stackIn(data) == nil {
+		return data
+	}
+	return WithStack(data, Stack{})
+}
+
 // Frames gives the faulting instruction and its callers. They are guesses if the
 // crash has no Stack.
 func (c *Crash) Frames() []Frame {

@@ -13,9 +13,10 @@ import (
 
 func newDumpCommand() *cobra.Command {
 	var (
-		asJSON, perfetto, explain, mangled bool
-		kinds                              []string
-		filter                             trace.Filter
+		asJSON, perfetto, mangled bool
+		with                      text.DumpOptions
+		kinds                     []string
+		filter                    trace.Filter
 	)
 	cmd := &cobra.Command{
 		Use:   "dump [flags] " + traceOrProgram,
@@ -26,6 +27,7 @@ that https://ui.perfetto.dev opens.
 An event must pass every filter that is given. Repeat a filter to allow more.`,
 		Example: `  ldtui dump run.ldtrace
   ldtui dump --kind search,load --object 'libssl*' run.ldtrace
+  ldtui dump --stacks --kind dlopen,crash run.ldtrace
   ldtui dump --json run.ldtrace | jq -r 'select(.kind == "load").path'
   ldtui dump --perfetto run.ldtrace > timeline.json`,
 	}
@@ -52,7 +54,7 @@ An event must pass every filter that is given. Repeat a filter to allow more.`,
 			case perfetto:
 				err = text.Printer{Mangled: mangled}.Perfetto(out, f, events)
 			default:
-				err = text.Printer{Trace: f.Outline(), Mangled: mangled}.Dump(out, events, explain)
+				err = text.Printer{Trace: f.Outline(), Mangled: mangled}.Dump(out, events, with)
 			}
 			if none {
 				remark("no event passes the filters; `ldtui dump --kind exec,load` lists the processes and objects")
@@ -63,12 +65,14 @@ An event must pass every filter that is given. Repeat a filter to allow more.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object per event")
 	flags.BoolVar(&perfetto, "perfetto", false, "print a timeline for Perfetto")
-	flags.BoolVar(&explain, "explain", false, "follow each event with a sentence that explains it")
+	flags.BoolVar(&with.Sentence, "explain", false, "follow each event with a sentence that explains it")
+	flags.BoolVar(&with.Stack, "stacks", false, "follow each dl* call, crash and hang with its stack")
 	flags.BoolVar(&mangled, "mangled", false, "show C++ and Rust symbols as the files spell them")
 	flags.StringSliceVarP(&kinds, "kind", "k", nil, "only events of these `KINDS`, such as load,bind")
 	flags.StringArrayVar(&filter.Objects, "object", nil, "only events about the object with this `NAME`, path or glob")
 	flags.IntSliceVarP(&filter.PIDs, "pid", "p", nil, "only events of these `PIDS`")
 	cmd.MarkFlagsMutuallyExclusive("json", "perfetto", "explain")
+	cmd.MarkFlagsMutuallyExclusive("perfetto", "stacks")
 	// It fails only for an unknown flag.
 	_ = cmd.RegisterFlagCompletionFunc("kind", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return kindNames(), cobra.ShellCompDirectiveNoFileComp

@@ -18,8 +18,11 @@ type Detail struct {
 // Details lists everything that an event holds.
 func (p Printer) Details(e trace.Event) []Detail {
 	var details []Detail
-	for _, f := range trace.Fields(e.Data) {
+	for _, f := range trace.Fields(trace.WithoutStack(e.Data)) {
 		label := fieldLabel(f)
+		if f.Name == "callers" {
+			label = "guessed callers"
+		}
 		items, isList := f.Value.([][]trace.Field)
 		if !isList {
 			items = [][]trace.Field{{f}}
@@ -32,7 +35,11 @@ func (p Printer) Details(e trace.Event) []Detail {
 			details = append(details, Detail{Label: "demangled", Value: Demangle(symbol)})
 		}
 	}
-	return details
+	stack := p.Stack(trace.StackOf(e.Data))
+	if len(stack) > 0 {
+		stack[0].Label = "stack"
+	}
+	return append(details, stack...)
 }
 
 func fieldLabel(f trace.Field) string { return strings.ReplaceAll(f.Name, "_", " ") }

@@ -89,9 +89,12 @@ func (l log) margin(e trace.Event) string {
 		LabelWidth, Label(e.Data), strings.Repeat("│ ", min(l.Trace.Depth(e.Seq), maxIndent)))
 }
 
-// Dump writes the system and then the events, one to a line. With explain, each
-// is followed by its sentence. The printer's own trace need be only an outline.
-func (p Printer) Dump(out io.Writer, events iter.Seq2[*trace.Trace, trace.Event], explain bool) error {
+// DumpOptions say what follows an event's line.
+type DumpOptions struct{ Sentence, Stack bool }
+
+// Dump writes the system and then the events, one to a line. The printer's own trace
+// need be only an outline.
+func (p Printer) Dump(out io.Writer, events iter.Seq2[*trace.Trace, trace.Event], with DumpOptions) error {
 	w, l := bufio.NewWriterSize(out, outputBuffer), p.log()
 	for _, detail := range p.System() {
 		fmt.Fprintln(w, "#", detail)
@@ -101,8 +104,13 @@ func (p Printer) Dump(out io.Writer, events iter.Seq2[*trace.Trace, trace.Event]
 		if _, err := w.WriteString(l.margin(e) + l.Summary(e) + "\n"); err != nil {
 			return err
 		}
-		if explain {
+		if with.Sentence {
 			fmt.Fprintf(w, "%*s  %s\n", l.seqWidth, "", l.Sentence(e))
+		}
+		if with.Stack {
+			for _, frame := range l.Stack(trace.StackOf(e.Data)) {
+				fmt.Fprintf(w, "%*s    %s\n", l.seqWidth, "", frame.Value)
+			}
 		}
 	}
 	return w.Flush()

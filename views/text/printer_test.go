@@ -78,7 +78,7 @@ func TestHostileTracesStayText(t *testing.T) {
 		}
 		f.Window = rapid.SampledFrom([]int{0, 2000, f.Window}).Draw(t, "window")
 		events := f.Select(trace.Filter{})
-		err = errors.Join(p.Dump(&documents, events, true), p.Perfetto(&timeline, f, events))
+		err = errors.Join(p.Dump(&documents, events, DumpOptions{true, true}), p.Perfetto(&timeline, f, events))
 		if err != nil || !json.Valid(timeline.Bytes()) {
 			t.Fatalf("%v: %s", err, &timeline)
 		}

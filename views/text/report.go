@@ -16,6 +16,7 @@ import (
 const (
 	systemRoom   = 6_000
 	findingsRoom = 26_000
+	stacksRoom   = 8_000
 	eventsRoom   = 10_000
 	reportRoom   = 65_000 // the tree gets what is left of it
 
@@ -38,7 +39,7 @@ func (p Printer) Report(findings []explain.Finding, homes words.Homes) string {
 	}
 	s := p.focus(findings)
 	head := "## ldtui report\n\n### System\n\n" + r.block(system, systemRoom) +
-		"\n### Findings\n\n" + strings.TrimSpace(r.findings(findings)) + "\n\n### Library tree\n\n"
+		"\n### Findings\n\n" + strings.TrimSpace(r.findings(findings)) + "\n" + r.stacks(s, findings) + "\n### Library tree\n\n"
 	libraries, tail := "Nothing was loaded.\n", "\n### Last events\n\n"+r.lastEvents(s)
 	if tree := s.Tree(); len(tree) > 0 {
 		libraries = folded(words.Count(len(tree), "object"), len(tree) > 30, r.block(p.treeLines(s, tree), reportRoom-len(head)-len(tail)))
@@ -96,6 +97,52 @@ func (r report) fault(f explain.Finding) string {
 		lines = append(lines, r.wrap(e.Text, fmt.Sprintf("#%d ", e.Seq), "    ")...)
 	}
 	return fmt.Sprintf("**%s: `%s`**\n\n%s\n", f.Severity, f.Kind, r.block(lines, findingRoom))
+}
+
+// stacks shows how the program came to each fault, and where it was when it ended badly.
+func (r report) stacks(end trace.State, findings []explain.Finding) string {
+	const maxFrames = 25
+	var seqs []int
+	for _, f := range findings {
+		if f.Severity != explain.Note {
+			seqs = append(seqs, r.nearestStack(f.Seq))
+		}
+	}
+	seqs = append(seqs, end.OfKind(trace.KindCrash).Last(), end.OfKind(trace.KindUnfinished).Seq(0))
+	var lines []string
+	var shown [][]Detail
+	for _, seq := range seqs {
+		if seq == trace.None {
+			continue
+		}
+		e := r.Trace.Events()[seq]
+		frames := r.Stack(trace.StackOf(e.Data))
+		if len(frames) == 0 || slices.ContainsFunc(shown, func(other []Detail) bool { return slices.Equal(other, frames) }) {
+			continue
+		}
+		shown, lines = append(shown, frames), append(lines, "", fmt.Sprintf("#%d %s %s", r.Trace.Number(seq), Label(e.Data), r.Summary(e)))
+		for _, frame := range frames[:min(len(frames), maxFrames)] {
+			lines = append(lines, "    "+frame.Value)
+		}
+		if len(frames) > maxFrames {
+			lines = append(lines, "    … `ldtui dump --stacks` has the rest")
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return "\n### Stacks\n\n" + r.block(lines[1:], stacksRoom)
+}
+
+// nearestStack gives the event itself if it has a stack, or else the call that it happened in.
+func (r report) nearestStack(seq int) int {
+	for uint(seq) < uint(r.Trace.Len()) {
+		if len(trace.StackOf(r.Trace.Events()[seq].Data).Frames) > 0 {
+			return seq
+		}
+		seq = r.Trace.Inside(seq)
+	}
+	return trace.None
 }
 
 // wrap breaks text at spaces, since a code block does not.
