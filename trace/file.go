@@ -165,26 +165,36 @@ type selection func(*lifetime, class) bool
 
 func everything(*lifetime, class) bool { return true }
 
-// entries makes a pass, and yields the selected events with their processes.
-func (f *File) entries(selected selection) iter.Seq2[entry, *lifetime] {
-	return func(yield func(entry, *lifetime) bool) {
+// runs makes a pass, and yields the reader at each run, with the run's process.
+func (f *File) runs() iter.Seq2[*reader, *lifetime] {
+	return func(yield func(*reader, *lifetime) bool) {
+		defer f.endPass()
 		r, err := newReader(f.bytes(), f.budget())
 		if err != nil {
 			f.endAt(0, err)
 			return
 		}
-		defer f.endPass()
-		waiting, current, seq := f.survey.processes, map[int]*lifetime{}, 0
-		for ; seq < f.Len() && r.next(); seq = r.run.end {
+		waiting, current := f.survey.processes, map[int]*lifetime{}
+		for seq := 0; seq < f.Len(); seq = r.run.end {
 			for ; len(waiting) > 0 && waiting[0].Started <= seq; waiting = waiting[1:] {
 				current[waiting[0].PID] = waiting[0]
 			}
-			p := current[r.run.pid]
-			if p == nil {
-				f.endAt(seq, errChanged)
+			if !r.next() || current[r.run.pid] == nil {
+				f.endAt(seq, cmp.Or(r.err, errChanged))
 				return
 			}
-			wanted := selected(p, r.run.class)
+			if !yield(r, current[r.run.pid]) {
+				return
+			}
+		}
+	}
+}
+
+// entries makes a pass, and yields the selected events with their processes.
+func (f *File) entries(selected selection) iter.Seq2[entry, *lifetime] {
+	return func(yield func(entry, *lifetime) bool) {
+		for r, p := range f.runs() {
+			wanted, next := selected(p, r.run.class), r.run.first
 			if !wanted && r.run.class != classOutline {
 				continue
 			}
@@ -192,14 +202,12 @@ func (f *File) entries(selected selection) iter.Seq2[entry, *lifetime] {
 				if e.Seq >= f.Len() || wanted && !yield(e, p) {
 					return
 				}
-				seq = e.Seq + 1
+				next++
 			}
 			if r.err != nil {
-				break
+				f.endAt(next, r.err)
+				return
 			}
-		}
-		if seq < f.Len() {
-			f.endAt(seq, cmp.Or(r.err, errChanged))
 		}
 	}
 }

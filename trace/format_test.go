@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unsafe"
 
 	"pgregory.net/rapid"
 
@@ -244,4 +245,51 @@ func FuzzBlock(f *testing.F) {
 			equal(t, "events saved again", read(t, saved(t, tr)).Events(), tr.Events())
 		}
 	})
+}
+
+// faulty is an event whose reading panics after its own fields, as a name in a file
+// that has shrunk would make it.
+type faulty struct{ Data }
+
+func (f faulty) fields(v visitor) {
+	f.Data.fields(v)
+	v.beginList("", 1, 0)
+	v.beginItem()
+	panic("bus error")
+}
+
+func TestAPanicLeavesNoHalfRecord(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var file bytes.Buffer
+		w, want := NewWriter(&file, Header{}), new(Trace)
+		for _, e := range rapid.SampledFrom([]*Trace{senseless(t), manyBinds(20)}).Draw(t, "events").Events() {
+			if want.Len() == 0 || rapid.Bool().Draw(t, "whole") {
+				equal(t, "error", w.Write(want.Append(e)), nil)
+				continue
+			}
+			func() {
+				defer func() { equal(t, "panic", recover(), any("bus error")) }()
+				_ = w.Write(Event{Time: e.Time, PID: e.PID, TID: e.TID, Data: faulty{e.Data}})
+			}()
+		}
+		equal(t, "error", w.Close(), nil)
+		got := read(t, file.Bytes())
+		equal(t, "events", []any{got.Incomplete, got.Events()}, []any{nil, want.Events()})
+	})
+}
+
+// A file that is unmapped leaves its addresses to another, with other names.
+func TestNamesAreComparedAndCopied(t *testing.T) {
+	var file bytes.Buffer
+	w, memory := NewWriter(&file, Header{}), []byte("one")
+	for _, name := range []string{"one", "two", "one"} {
+		copy(memory, name)
+		equal(t, "error", w.Write(Event{Data: &Message{Text: unsafe.String(&memory[0], len(memory))}}), nil)
+	}
+	equal(t, "error", w.Close(), nil)
+	var got []string
+	for _, m := range Each[*Message](read(t, file.Bytes()).OfKind(KindMessage)) {
+		got = append(got, m.Text)
+	}
+	equal(t, "names", got, []string{"one", "two", "one"})
 }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"context"
 	"iter"
 	"slices"
 )
@@ -153,7 +154,8 @@ func programsOf(parts iter.Seq[*Trace]) iter.Seq[State] {
 
 // Process gives a part that holds the process which appeared last at or before an event,
 // with the Fork of each child. Memory is the bytes from which its repeats are left out.
-func (f *File) Process(started, memory int) *Trace {
+// If ctx ends, the part is not whole.
+func (f *File) Process(ctx context.Context, started, memory int) *Trace {
 	if f.short() {
 		return f.Whole()
 	}
@@ -161,9 +163,11 @@ func (f *File) Process(started, memory int) *Trace {
 	inherited := f.survey.withAncestors(func(p *lifetime) bool { return p == chosen })
 	// Others are read for their evidence alone.
 	read := f.survey.withAncestors(func(p *lifetime) bool { return distinct(p) || p == chosen })
-	w := f.newWindow(read, memory)
+	w := f.newWindow(read, min(memory, f.budget()/2))
 	p := part{window: w, shared: slices.Clone(f.outlineEntries())}
-	selected := func(p *lifetime, c class) bool { return inherited[p.index] || w.selects(p, c) && c != classEager }
+	selected := func(p *lifetime, c class) bool {
+		return ctx.Err() == nil && (inherited[p.index] || w.selects(p, c) && c != classEager)
+	}
 	for e, process := range f.entries(selected) {
 		w.allForks = process == chosen
 		h := w.add(e, process)
@@ -179,4 +183,14 @@ func (f *File) Process(started, memory int) *Trace {
 		p.add(h)
 	}
 	return p.finish()
+}
+
+// ProcessOf gives the process that an event happened in, or else the first.
+func (f *File) ProcessOf(seq int) Summary {
+	for r, p := range f.runs() {
+		if seq < r.run.end {
+			return p.Summary
+		}
+	}
+	return f.survey.processes[0].Summary
 }

@@ -1,7 +1,13 @@
 package trace
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"os"
 	"testing"
 )
 
@@ -35,4 +41,53 @@ func TestVersion1StaysReadable(t *testing.T) {
 		"libextra.so RTLD_NOW 1 true", "libabsent.so RTLD_LAZY 0 false",
 		"greet /srv/example/lib/libgreet.so",
 	})
+}
+
+// Beside each file is what `dump --json` printed in the release that wrote it. The second
+// has threads, a crash, and so much output that its table of names starts again.
+func TestVersion1OpensWhole(t *testing.T) {
+	for file, printed := range map[string]string{"version1.ldtrace": "version1", "version1-crash.ldtrace.gz": "version1-crash"} {
+		for _, window := range []int{defaultWindow, 20_000} {
+			f, err := OpenFile("../testdata/"+file, nil)
+			equal(t, "error", err, nil)
+			f.Window = window
+			released := json.NewDecoder(unzipped(t, "../testdata/"+printed+".json.gz"))
+			var encoder JSONEncoder
+			for tr, e := range f.Select(Filter{}) {
+				var got, want any
+				equal(t, "error", errors.Join(json.Unmarshal(encoder.Append(nil, tr, e), &got), released.Decode(&want)), nil)
+				equal(t, fmt.Sprint(file, " at ", tr.Number(e.Seq)), withKeysOf(want, got), want)
+			}
+			equal(t, "the end", []any{released.More(), f.Incomplete, f.Close()}, []any{false, nil, nil})
+		}
+	}
+}
+
+func unzipped(t *testing.T, path string) io.Reader {
+	file, err := os.ReadFile(path)
+	equal(t, "error", err, nil)
+	r, err := gzip.NewReader(bytes.NewReader(file))
+	equal(t, "error", err, nil)
+	return r
+}
+
+// withKeysOf drops from a JSON value the fields that an older one lacks.
+func withKeysOf(old, value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		fields, _ := old.(map[string]any)
+		for key := range value {
+			if field, had := fields[key]; had {
+				withKeysOf(field, value[key])
+			} else {
+				delete(value, key)
+			}
+		}
+	case []any:
+		items, _ := old.([]any)
+		for i := range min(len(items), len(value)) {
+			withKeysOf(items[i], value[i])
+		}
+	}
+	return value
 }

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"iter"
 	"maps"
 	"slices"
 )
@@ -101,39 +100,4 @@ func lineage(histories []*history) (entries []entry) {
 		}
 	}
 	return slices.Concat(parts...)
-}
-
-// stream yields at least the events that can pass a filter. See [File.Select].
-func (f *File) stream(filter Filter) iter.Seq2[*Trace, Event] {
-	return func(yield func(*Trace, Event) bool) {
-		if f.short() {
-			t := f.Whole()
-			for _, e := range t.events {
-				if !yield(t, e) {
-					return
-				}
-			}
-			return
-		}
-		distinct := f.survey.distinct()
-		chosen := func(p *lifetime) bool { return filter.allowsPID(p.PID) && (!filter.Distinct || distinct(p)) }
-		w := f.newWindow(f.survey.withAncestors(chosen), f.Window)
-		selected := func(p *lifetime, c class) bool {
-			return w.selects(p, c) && (c != classEager || filter.allowsKind(KindBind) && filter.allowsPID(p.PID))
-		}
-		var t *Trace
-		room := 0
-		for e, p := range f.entries(selected) {
-			if room <= 0 {
-				t, room = f.excerptOf(lineage(w.histories()), excerpt{paths: w.paths}), max(f.Window/2, w.cost)
-			}
-			room -= e.cost
-			if classOf(e.Data) != classEager {
-				w.add(e, p)
-			}
-			if !yield(t, t.appendNumbered(e.Event)) {
-				return
-			}
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -59,7 +60,7 @@ func focus(f *trace.File, findings []explain.Finding) *trace.Trace {
 			}
 		}
 	}
-	return f.Process(started, f.Window)
+	return f.Process(context.Background(), started, f.Window)
 }
 
 // knownHomes gives the recorder's home folder and this user's, also by their real paths.

@@ -86,5 +86,8 @@ func recordPrivately(flags *startFlags, argv []string) (*trace.File, error) {
 	if err := errors.Join(err, w.Close()); err != nil {
 		return nil, errors.Join(err, spool.Close())
 	}
+	if err := s.StartError(); err != nil {
+		remark("%v", err)
+	}
 	return trace.NewFile(spool, nil)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -132,5 +133,43 @@ func TestReport(t *testing.T) {
 	mentions(t, report, "exit status 127", "**error: `undefined-symbol`**", "├ ~/old/libgreet.so  (LD_LIBRARY_PATH", "undefined symbol: greet")
 	if strings.Contains(report, c.Dir) {
 		t.Errorf("the recorder's home is shown:\n%s", report)
+	}
+}
+
+var readers = [][]string{{"dump"}, {"doctor"}, {"why", "greet"}, {"report"}, {"libs"}, {"profile"}}
+
+func TestEveryReaderTakesAGzippedTraceOrAProgram(t *testing.T) {
+	t.Parallel()
+	c := elftest.Build(t, "compare")
+	path := recordTo(t, c)
+	elftest.Output(t, "gzip", "-k", path)
+	mentions(t, answer(t, 0, "diff", path, path+".gz"), "No differences")
+	for _, reader := range readers {
+		if plain, packed := answer(t, 0, append(reader, path)...), answer(t, 0, append(reader, path+".gz")...); plain != packed {
+			t.Errorf("%s gives\n%s\nand when gzipped\n%s", reader, plain, packed)
+		}
+		argv := slices.Concat([]string{"ldtui"}, reader, []string{"-e", "LD_LIBRARY_PATH=" + c.Path("old"), "--"}, c.Argv)
+		if status, output := command(t, c.Dir, argv...).start().finish(); status > 1 || !strings.Contains(output, "libgreet.so") {
+			t.Errorf("%s exits %d, with:\n%s", argv, status, output)
+		}
+		answer(t, statusTrouble, append(reader, "--bind", "now", path)...)
+		answer(t, statusTrouble, append(reader, path, "--", "true")...)
+	}
+}
+
+func TestNoNameInAnErrorReachesTheTerminal(t *testing.T) {
+	t.Parallel()
+	const name = "\x1b]0;title\a\u009b2J"
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, name), []byte("text"), 0o600))
+	for _, args := range [][]string{
+		{"dump", name}, {"doctor", name + "-absent"}, {"diff", name, name}, {"inspect", name}, {"why", "x", "--", "./" + name},
+		{"record", "-o", name, "true"}, {"record", "--stdin", name + "-absent", "true"}, {"dump", "--" + name},
+	} {
+		p := command(t, dir, append([]string{"ldtui"}, args...)...).start()
+		status, output := p.finish()
+		if said := output + p.stderr.String(); status == 0 || !strings.Contains(said, "title") || strings.ContainsAny(said, "\x1b\a\u009b") {
+			t.Errorf("%q exits %d, with %q", args, status, said)
+		}
 	}
 }
