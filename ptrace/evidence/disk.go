@@ -17,25 +17,22 @@ const maxEntries = 20000
 // disk reads files by the paths that a process knows them by.
 type disk struct {
 	root     search.Root
-	files    map[string]cached[*elf.File]
-	listings map[string]cached[listing]
+	files    map[string]*elf.File // opened for the event at hand
+	listings map[string]listing
 	loaders  map[*file]*search.Loader
 }
 
 func newDisk(root search.Root) *disk {
 	return &disk{
-		root: root, files: map[string]cached[*elf.File]{}, listings: map[string]cached[listing]{}, loaders: map[*file]*search.Loader{},
+		root: root, files: map[string]*elf.File{}, listings: map[string]listing{}, loaders: map[*file]*search.Loader{},
 	}
 }
 
-// cached is what was read from a file, for as long as that stays unchanged.
-type cached[T any] struct {
-	stat  fs.FileInfo
-	value T
+// listing is what a folder holds, sorted, for as long as it stays unchanged.
+type listing struct {
+	stat           fs.FileInfo
+	files, folders []string
 }
-
-// listing is what a folder holds, sorted.
-type listing struct{ files, folders []string }
 
 // offLimits reports whether a path may mean something else to ldtui than to the
 // process, or do something when it is read.
@@ -67,16 +64,15 @@ func unchanged(before, now fs.FileInfo) bool {
 }
 
 func (d *disk) open(name string) (*elf.File, error) {
-	info := d.stat(name)
-	if info == nil {
-		return nil, fs.ErrNotExist
+	if f := d.files[name]; f != nil {
+		return f, nil
 	}
-	if c, ok := d.files[name]; ok && unchanged(c.stat, info) {
-		return c.value, nil
+	if d.stat(name) == nil {
+		return nil, fs.ErrNotExist
 	}
 	f, err := elf.Open(d.root.Path(name))
 	if err == nil {
-		d.files[name] = cached[*elf.File]{info, f}
+		d.files[name] = f
 	}
 	return f, err
 }
@@ -103,8 +99,12 @@ func (d *disk) firstLine(name string) string {
 	if info := d.stat(name); info == nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	data, _ := elf.Contents(d.root.Path(name))
-	line, _, _ := strings.Cut(string(data[:min(len(data), limit)]), "\n")
+	file, err := elf.Map(d.root.Path(name))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	line, _, _ := strings.Cut(string(file.Data[:min(len(file.Data), limit)]), "\n")
 	return line
 }
 
@@ -114,7 +114,7 @@ func (d *disk) list(dir string) listing {
 		return listing{}
 	}
 	if c, ok := d.listings[dir]; ok && unchanged(c.stat, info) {
-		return c.value
+		return c
 	}
 	// The slash fails the open if the folder has just become something else.
 	folder, err := os.Open(d.root.Path(dir) + "/")
@@ -123,7 +123,7 @@ func (d *disk) list(dir string) listing {
 	}
 	defer folder.Close()
 	entries, _ := folder.ReadDir(maxEntries)
-	var l listing
+	l := listing{stat: info}
 	for _, entry := range entries {
 		if entry.IsDir() {
 			l.folders = append(l.folders, entry.Name())
@@ -133,7 +133,7 @@ func (d *disk) list(dir string) listing {
 	}
 	slices.Sort(l.files)
 	slices.Sort(l.folders)
-	d.listings[dir] = cached[listing]{info, l}
+	d.listings[dir] = l
 	return l
 }
 

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -15,7 +16,6 @@ type exports struct {
 	slots  []uint64 // open addressing; hash<<32 | serial, and zero when free
 	used   int
 	files  []*file
-	bases  []uint32 // the serial of each file's symbol 0
 	next   uint32
 	groups map[string]*group
 }
@@ -35,21 +35,57 @@ type offer struct {
 
 const minSlots = 1 << 12
 
+// export is a symbol of a file.
+type export struct{ index, hash uint32 }
+
 func (x *exports) add(f *file) {
-	base := x.next
-	x.files, x.bases, x.next = append(x.files, f), append(x.bases, base), base+uint32(f.NumSymbols())
+	f.base = x.next
+	x.files, x.next = append(x.files, f), f.base+uint32(f.NumSymbols())
 	x.reserve(f.NumSymbols())
 	for index, hash := range f.ExportHashes() {
-		i := x.home(hash)
-		for ; x.slots[i] != 0; i = (i + 1) & (len(x.slots) - 1) {
-			if slot := x.slots[i]; uint32(slot>>32) == hash && uint32(slot) < base && x.join(uint32(slot), f, index) {
-				break
-			}
+		x.insert(f, export{index, hash})
+	}
+}
+
+// restore files the symbols again that a file lost while it was closed.
+func (x *exports) restore(f *file) {
+	x.reserve(len(f.displaced))
+	for _, e := range f.displaced {
+		x.insert(f, e)
+	}
+	f.displaced = nil
+}
+
+func (x *exports) insert(f *file, e export) {
+	i := x.home(e.hash)
+	for ; x.slots[i] != 0; i = (i + 1) & (len(x.slots) - 1) {
+		if uint32(x.slots[i]>>32) != e.hash {
+			continue
 		}
-		if x.slots[i] == 0 && x.used < len(x.slots)-1 {
-			x.slots[i] = uint64(hash)<<32 | uint64(base+index)
-			x.used++
+		serial := uint32(x.slots[i])
+		earlier := x.files[sort.Search(len(x.files), func(i int) bool { return x.files[i].base > serial })-1]
+		switch {
+		case earlier == f:
+		case !earlier.readable(): // its name cannot be read, so it gives up its slot
+			earlier.displaced = append(earlier.displaced, export{serial - earlier.base, e.hash})
+			x.slots[i] = uint64(e.hash)<<32 | uint64(f.base+e.index)
+			x.groups[f.Symbol(e.index).Name].add(f)
+			return
+		case x.join(earlier, serial-earlier.base, f, e.index):
+			return
 		}
+	}
+	if x.used < len(x.slots)-1 {
+		x.slots[i] = uint64(e.hash)<<32 | uint64(f.base+e.index)
+		x.used++
+	}
+}
+
+// prune forgets the files that have been dropped.
+func (x *exports) prune() {
+	for _, g := range x.groups {
+		g.files = slices.DeleteFunc(g.files, (*file).dropped)
+		maps.DeleteFunc(g.definitions, func(o offer, _ []trace.Definition) bool { return o.file.dropped() })
 	}
 }
 
@@ -82,10 +118,10 @@ func (x *exports) reserve(n int) {
 }
 
 // join reports whether a symbol of f has the name of an earlier one, and groups them if so.
-func (x *exports) join(serial uint32, f *file, index uint32) bool {
-	i := sort.Search(len(x.bases), func(i int) bool { return x.bases[i] > serial }) - 1
-	earlier, symbol := x.files[i], f.Symbol(index)
-	if earlier.Symbol(serial-x.bases[i]).Name != symbol.Name {
+func (x *exports) join(earlier *file, earlierIndex uint32, f *file, index uint32) bool {
+	symbol := f.Symbol(index)
+	if earlier.Symbol(earlierIndex).Name != symbol.Name {
+		x.groups[symbol.Name].add(f) // the slot may have been that name's before
 		return false
 	}
 	if symbol.NamesVersion() || symbol.Version == "GLIBC_PRIVATE" || madeByLinker(symbol.Name) {
@@ -98,8 +134,8 @@ func (x *exports) join(serial uint32, f *file, index uint32) bool {
 		}
 		g = &group{name: strings.Clone(symbol.Name), definitions: map[offer][]trace.Definition{}}
 		x.groups[g.name] = g
-		g.add(earlier)
 	}
+	g.add(earlier)
 	g.add(f)
 	return true
 }
@@ -113,8 +149,12 @@ func madeByLinker(name string) bool {
 	return false
 }
 
+// add does nothing on nil.
 func (g *group) add(f *file) {
-	if g.in(f, false) != nil && (len(g.files) == 0 || g.files[len(g.files)-1] != f) {
+	if g == nil {
+		return
+	}
+	if _, member := g.definitions[offer{f, false}]; !member && g.in(f, false) != nil {
 		g.files, f.groups = append(g.files, f), append(f.groups, g)
 	}
 }

@@ -16,12 +16,13 @@ import (
 
 // Gatherer follows the events of one run. It is not safe for concurrent use.
 type Gatherer struct {
-	processes map[int]*process
-	files     map[*elf.File]*file
-	exports   exports
-	host      *disk // the files as ldtui sees them
-	compared  map[comparison]bool
-	dug       map[failure]bool
+	processes  map[int]*process
+	files      map[*elf.File]*file
+	filesInUse int // when the idle ones were last dropped
+	exports    exports
+	host       *disk // the files as ldtui sees them
+	compared   map[comparison]bool
+	dug        map[failure]bool
 	// libraryPaths are the values that LD_LIBRARY_PATH has had in the run.
 	libraryPaths []string
 	thoroughDigs int
@@ -48,7 +49,9 @@ func (g *Gatherer) Observe(e trace.Event, loaded *elf.File) []trace.Data {
 	}
 	g.found = nil
 	// A file that shrinks under its mapping costs only the rest of this event's evidence.
-	_ = elf.Guard(func() { g.observe(g.process(e.PID), e, loaded) })
+	p := g.process(e.PID)
+	_ = elf.Guard(func() { g.observe(p, e, loaded) })
+	p.disk.closeFiles()
 	return g.found
 }
 
@@ -140,9 +143,11 @@ func (g *Gatherer) dig(p *process, th *thread, key failure, now effort, gather f
 			if g.afford(thorough) < thorough {
 				return
 			}
-			g.emit(slices.DeleteFunc(gather(s, thorough), func(again trace.Data) bool {
-				return slices.ContainsFunc(first, func(told trace.Data) bool { return reflect.DeepEqual(told, again) })
-			})...)
+			s.revisit(func() {
+				g.emit(slices.DeleteFunc(gather(s, thorough), func(again trace.Data) bool {
+					return slices.ContainsFunc(first, func(told trace.Data) bool { return reflect.DeepEqual(told, again) })
+				})...)
+			})
 		})
 	}
 }

@@ -50,6 +50,8 @@ type file struct {
 	*elf.File
 	stat        fs.FileInfo // when it was first loaded; nil for the system's
 	groups      []*group
+	base        uint32 // the serial of its symbol 0 among the exports
+	displaced   []export
 	usesChecked bool
 }
 
@@ -163,6 +165,7 @@ func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File)
 	o := &object{Load: d, file: g.files[loaded], rule: rule}
 	known := o.file != nil
 	if !known {
+		g.dropIdleFiles()
 		o.file = &file{File: loaded}
 		g.files[loaded] = o.file
 	}
@@ -193,6 +196,7 @@ func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File)
 		}
 		g.exports.add(o.file)
 	}
+	g.exports.restore(o.file)
 	g.duplicates(p, o)
 	g.compareCopies(p, o, trace.Request{Name: d.Name, By: d.By, Reason: d.Reason}, false)
 }

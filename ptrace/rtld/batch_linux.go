@@ -11,6 +11,8 @@ import (
 // batchSize is how many bindings are handed out between two looks at the process.
 const batchSize = 128
 
+const overwritten = "a library was overwritten while it was loaded"
+
 // batch is bindings of one object that have been seen and not yet explained. No
 // object may be unloaded before they are.
 type batch struct {
@@ -40,8 +42,8 @@ func (b *batch) add(index uint32, value uint64) {
 
 func (b *batch) full() bool { return len(b.indexes) == batchSize }
 
-// deliver hands out each binding as a copy of e.
-func (b *batch) deliver(e Event, out func(Event)) {
+// explain gives bindings that own their names.
+func (b *batch) explain() []trace.Bind {
 	var room [batchSize]elf.Reloc
 	relocs := b.from.file.AppendRelocs(room[:0], b.indexes)
 	b.from.file.Prefetch(relocs)
@@ -52,6 +54,20 @@ func (b *batch) deliver(e Event, out func(Event)) {
 		binds = b.explainSlots(binds, relocs)
 	}
 	copyNames(binds, func(bind *trace.Bind) (symbol, version *string) { return &bind.Symbol, &bind.Version })
+	return binds
+}
+
+// deliver hands out each binding as a copy of e, or else a gap.
+func (b *batch) deliver(e Event, out func(Event)) {
+	var binds []trace.Bind
+	if elf.Guard(func() { binds = b.explain() }) != nil || !b.from.file.Readable() {
+		if !b.from.lostBindings {
+			b.from.lostBindings = true
+			e.Data = &trace.Gap{What: "some bindings of " + b.from.Path, Why: overwritten}
+			out(e)
+		}
+		return
+	}
 	for i := range binds {
 		if len(b.calls) > 0 {
 			e.Time, e.TID = b.calls[i].time, b.calls[i].tid

@@ -67,6 +67,11 @@ func (fs *faults) signal(s ptrace.Signal) (fatal bool) {
 func (fs *faults) reportFault() {
 	f := fs.caught
 	fs.caught = nil
+	for _, addr := range []uint64{f.pc, f.addr} {
+		if o := fs.everAt(addr); o != nil {
+			fs.reopen(o)
+		}
+	}
 	fs.emit(&trace.Crash{
 		Signal: signalName(f.signal), PC: fs.locateEver(f.pc), Fault: fs.locateEver(f.addr), Callers: fs.callers(f), Overflow: f.overflow,
 	})
@@ -132,7 +137,7 @@ func (im *image) callers(f *fault) (callers []trace.Location) {
 	}
 	for _, addr := range slices.Compact(words) {
 		o := im.everAt(addr)
-		if o == nil || len(callers) == maxCallers*f.depth() {
+		if o == nil || !o.file.Readable() || len(callers) == maxCallers*f.depth() {
 			continue
 		}
 		if i := o.segmentAt(addr); i > 0 && o.Segments[i-1].Prot&trace.ProtExec != 0 &&

@@ -50,7 +50,6 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]mapping, boo
 	if stopped.Identify() != nil {
 		return nil, false
 	}
-	cs.files.awaitPrefetch()
 	cs.image = newImage(cs.Process.Space, cs.fileSystem(), cs.files)
 	cs.pinRoot()
 	aux, mappings := cs.auxVector(), cs.mappings()
@@ -62,7 +61,7 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]mapping, boo
 	if cs.KeepArgs {
 		exec.Args = cs.readList("cmdline")
 	}
-	program, err := cs.files.read(unix.Open(cs.Proc("exe"), readFlags, 0))
+	program, err := cs.readFile(unix.Open(cs.Proc("exe"), readFlags, 0))
 	cs.exe, cs.execName = exec.Path, Absolute(exec.Dir, cs.space.Text(aux[atExecFn]))
 	if err == nil && !found && cs.isScript(cs.execName, program) {
 		exec.Script = cs.execName
@@ -70,7 +69,7 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]mapping, boo
 	cs.enqueue(exec, queued{Event: Event{Root: cs.root}})
 	if err != nil || program.Target.String() != exec.Machine {
 		cs.gap("the loader", "the program's file cannot be read, or is for a machine that ldtui does not know")
-		cs.unpinRoot(cs.pin)
+		cs.releaseImage(cs.image)
 		cs.image = nil
 		return nil, false
 	}
@@ -135,6 +134,7 @@ func (t *thread) register(file *binary, base uint64, describe func(*trace.Load))
 	case trace.RoleLoader:
 		t.loader, t.flavor, t.search.Loader = o.Object, flavorOf(file), file.searchModel(t.root, o.Path)
 	}
+	file.holds++
 	t.add(o)
 	return o
 }

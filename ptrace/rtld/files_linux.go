@@ -9,12 +9,13 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/search"
+	"ldtui/ptrace"
 	"ldtui/ptrace/rtld/sites"
 	"ldtui/trace"
 )
 
-// maxCachedFiles bounds the cache in a run that loads ever new files.
-const maxCachedFiles = 4096
+// maxIdleFiles bounds the cache in a run that loads ever new files.
+const maxIdleFiles = 4096
 
 // fileID tells files apart, and a file from its earlier contents.
 type fileID struct {
@@ -37,10 +38,11 @@ type binary struct {
 	*elf.File
 	id    fileID
 	facts trace.Load // at base 0
+	holders
 
 	// Only a loader, libc and libdl have these, once they were first loaded.
-	sites     sites.Set
-	findHooks hookFinder
+	sites sites.Set
+	hooks *ptrace.HookSet
 
 	// Only a loader has these.
 	release string
@@ -48,54 +50,46 @@ type binary struct {
 	search  *search.Loader // for processes with ldtui's own root
 }
 
+// fileCache owns the files that processes have loaded. It keeps each open only while it is held,
+// because an open file keeps its disk space and its mount. What was worked out from a closed one
+// is kept for the next process that loads it.
 type fileCache struct {
 	known map[cacheKey]*binary
+	inUse int                // how many were, when the others were last dropped
 	vdsos map[string]*binary // by machine
 	// unusual has every name that some file defines as [elf.File.Unusual].
-	unusual    map[string]bool
-	unscanned  []*elf.File
-	prefetched chan struct{} // closed once Prefetch has left the cache to the tracer
+	unusual   map[string]bool
+	unscanned []*elf.File
 }
 
 func newFileCache() *fileCache {
 	return &fileCache{known: map[cacheKey]*binary{}, vdsos: map[string]*binary{}, unusual: map[string]bool{}}
 }
 
-// read takes the results of an open, and closes the descriptor.
-func (c *fileCache) read(fd int, err error) (*binary, error) {
-	if err != nil {
-		return nil, err
-	}
-	defer unix.Close(fd)
+// read gives the file behind a descriptor, open and not yet held.
+func (c *fileCache) read(fd int) (b *binary, err error) {
 	var st unix.Stat_t
 	if err := unix.Fstat(fd, &st); err != nil {
 		return nil, err
 	}
 	key := cacheKey{identify(&st), st.Ctim}
 	if known := c.known[key]; known != nil {
-		return known, nil
+		return known, known.Reopen(fd)
 	}
 	file, err := elf.OpenFD(fd)
 	if err != nil {
 		return nil, err
 	}
-	if len(c.known) >= maxCachedFiles {
-		maps.DeleteFunc(c.known, func(_ cacheKey, b *binary) bool { return b.findHooks == nil })
+	if err := elf.Guard(func() { b = newBinary(file) }); err != nil {
+		file.Close()
+		return nil, err
 	}
-	c.unscanned = append(c.unscanned, file)
-	b := newBinary(file)
-	b.id, c.known[key] = key.fileID, b
+	if len(c.known) >= c.inUse+maxIdleFiles {
+		maps.DeleteFunc(c.known, func(_ cacheKey, b *binary) bool { return b.Closed() && b.hooks == nil })
+		c.inUse = len(c.known)
+	}
+	b.id, c.known[key], c.unscanned = key.fileID, b, append(c.unscanned, file)
 	return b, nil
-}
-
-// readPath reads a file that no process has opened yet, so it may be anything. Opening a
-// device can have effects of its own.
-func (c *fileCache) readPath(path string) (*binary, error) {
-	var st unix.Stat_t
-	if unix.Stat(path, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFREG {
-		return nil, unix.ENOEXEC
-	}
-	return c.read(fileSystem{}.open(path))
 }
 
 // scanForUnusual brings c.unusual up to date. It is left until the loader relocates,
@@ -104,9 +98,11 @@ func (c *fileCache) scanForUnusual() {
 	files := c.unscanned
 	c.unscanned = nil
 	for _, file := range files {
-		for name := range file.Unusual() {
-			c.unusual[strings.Clone(name)] = true
-		}
+		_ = elf.Guard(func() { // none of the bindings of a file that was cut short are reported
+			for name := range file.Unusual() {
+				c.unusual[strings.Clone(name)] = true
+			}
+		})
 	}
 }
 

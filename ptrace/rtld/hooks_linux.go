@@ -96,9 +96,8 @@ func (pl *planter) plant(o *object) {
 	if !pl.hooked {
 		return
 	}
-	found, hooks := pl.hookFinder(pl.space.Arch, o.file)()
-	o.file.sites = found
-	for _, what := range found.Missing {
+	hooks := pl.hooksIn(pl.space.Arch, o.file)
+	for _, what := range o.file.sites.Missing {
 		pl.gap(what, "ldtui does not recognise that code in "+o.Path)
 	}
 	if err := pl.Process.Plant(hooks, o.Base, pl.Attached); err != nil {

@@ -20,6 +20,7 @@ const maxUnloaded = 256
 // image is one program in one address space, with the objects loaded into it.
 type image struct {
 	fileSystem
+	users       int // processes: a vfork child shares its parent's
 	checksLeaks bool
 	unusual     map[string]bool // the file cache's
 	muslImage
@@ -60,6 +61,8 @@ type object struct {
 	keepsSlots bool             // its resolver may leave them as they are
 	bound      []bool           // by index in DT_JMPREL; empty unless it binds lazily
 
+	lostBindings bool // its file was overwritten
+
 	routines []routine
 	next     int // of routines
 	sawInit  bool
@@ -73,7 +76,7 @@ type objectName struct {
 
 func newImage(space *ptrace.Space, fs fileSystem, files *fileCache) *image {
 	return &image{
-		space: space, fileSystem: fs, unusual: files.unusual, flavor: trace.Unknown, unique: scope.Unique[trace.ObjectID]{},
+		users: 1, space: space, fileSystem: fs, unusual: files.unusual, flavor: trace.Unknown, unique: scope.Unique[trace.ObjectID]{},
 		byID: map[trace.ObjectID]*object{}, byName: map[objectName]trace.ObjectID{}, byLinkMap: map[uint64]trace.ObjectID{},
 	}
 }
@@ -197,6 +200,9 @@ func (o *object) locate(addr uint64) trace.Location {
 		return trace.Location{Addr: addr}
 	}
 	at := trace.Location{Addr: addr, Object: o.Object, Offset: addr - o.Base}
+	if !o.file.Readable() {
+		return at
+	}
 	if name, offset, ok := o.file.SymbolAt(at.Offset); ok {
 		at.Function, at.Offset = strings.Clone(name), offset
 	}

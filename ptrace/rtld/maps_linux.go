@@ -90,13 +90,13 @@ func (im *image) describe(m mapping, by trace.Mapper) *trace.Mmap {
 // readMapped reads the file behind a mapping. Only a privileged ldtui can read
 // one that has been deleted or replaced.
 func (t *thread) readMapped(m mapping) (*binary, error) {
-	if file, err := t.files.read(unix.Open(t.Proc(fmt.Sprintf("map_files/%x-%x", m.start, m.end)), readFlags, 0)); err == nil {
+	if file, err := t.readFile(unix.Open(t.Proc(fmt.Sprintf("map_files/%x-%x", m.start, m.end)), readFlags, 0)); err == nil {
 		return file, nil
 	}
 	if !strings.HasPrefix(m.path, "/") || strings.HasSuffix(m.path, " (deleted)") {
 		return nil, errors.New("its file has been deleted or replaced; run ldtui as root to read it")
 	}
-	return t.files.read(t.open(m.path))
+	return t.readFile(t.open(m.path))
 }
 
 // countPages reports how much of each object is resident, and how it is shared.

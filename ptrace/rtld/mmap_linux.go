@@ -78,7 +78,7 @@ func (mp *mapper) unmapped(h *ptrace.Hit) {
 
 func (mp *mapper) unload(o *object) {
 	mp.Flush() // queued bindings may lead to it
-	mp.remove(o)
+	mp.drop(o)
 	mp.space.Forget(o.Start, o.End)
 	mp.unrelocated = slices.DeleteFunc(mp.unrelocated, func(id trace.ObjectID) bool { return id == o.Object })
 	mp.emit(&trace.Unload{Object: o.Object})

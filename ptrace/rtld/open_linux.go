@@ -73,9 +73,9 @@ func (r *request) label(path string) (rule trace.Rule, owner trace.ObjectID) {
 func (mp *mapper) examine(file *openFile, attempt *trace.Search) {
 	link := "fd/" + strconv.Itoa(int(file.fd))
 	var err error
-	file.binary, err = mp.files.read(unix.Open(mp.Proc(link), readFlags, 0))
+	file.binary, err = mp.readFile(unix.Open(mp.Proc(link), readFlags, 0))
 	if errors.Is(err, unix.EACCES) && !strings.HasPrefix(file.path, "/proc/") { // an undumpable process hides its descriptors
-		file.binary, err = mp.files.read(mp.open(file.path))
+		file.binary, err = mp.readFile(mp.open(file.path))
 	}
 	if err == nil {
 		file.links, file.linker = mp.links(file.path, mp.readLink(link)), mp.linkerName(file.path, file.binary.id)
@@ -103,7 +103,7 @@ func (mp *mapper) closing(h *ptrace.Hit) {
 	switch o := file.object; {
 	case o != nil && file.failed:
 		mp.request = nil
-		mp.remove(o)
+		mp.drop(o)
 	case o != nil:
 		mp.request = nil
 		mp.announce(o)

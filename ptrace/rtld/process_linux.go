@@ -29,6 +29,7 @@ func (w *Watcher) Attached(e ptrace.Attached) {
 
 // adopt makes a thread's image that of its whole process.
 func (w *Watcher) adopt(t *thread) {
+	t.releaseHeld()
 	if t.image == nil {
 		return
 	}
@@ -53,9 +54,9 @@ func (w *Watcher) Fork(e ptrace.Fork) {
 		twin.image, twin.frames = t.clone(child.Space), slices.Clone(t.frames)
 		inherited, own := t.unique, twin.unique
 		t.enqueue(nil, queued{release: func() { maps.Copy(own, inherited) }}) // once the parent's bindings so far are explained
-	}
-	if t.pin != nil {
-		t.pin.users++
+		twin.holdCopy()
+	} else {
+		t.users++
 	}
 	w.images[child], w.threads[e.Child] = twin.image, twin
 }
@@ -75,6 +76,7 @@ func (w *Watcher) ThreadExit(e ptrace.ThreadExit, interrupted bool) {
 	if e.Status.Signaled() || interrupted {
 		t.reportUnfinished()
 	}
+	t.releaseHeld()
 	delete(w.threads, e.Thread)
 }
 
@@ -103,11 +105,16 @@ func (w *Watcher) Released(p *ptrace.Process, why *trace.Detach) {
 
 // forget drops a process's image, and the threads that went without an exit of their own.
 func (w *Watcher) forget(p *ptrace.Process) {
-	if im := w.images[p]; im != nil {
-		w.run.unpinRoot(im.pin)
+	for th, t := range w.threads {
+		if th.Process == p {
+			t.releaseHeld()
+			delete(w.threads, th)
+		}
 	}
-	delete(w.images, p)
-	maps.DeleteFunc(w.threads, func(th *ptrace.Thread, _ *thread) bool { return th.Process == p })
+	if im := w.images[p]; im != nil {
+		delete(w.images, p)
+		w.run.releaseImage(im)
+	}
 }
 
 // ExecTarget gives the file that a hit of an exec hook names: as the process knows it, and as ldtui can reach it.

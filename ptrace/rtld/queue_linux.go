@@ -3,6 +3,7 @@ package rtld
 import (
 	"time"
 
+	"ldtui/elf"
 	"ldtui/trace"
 )
 
@@ -46,7 +47,7 @@ func (q *Queue) Deliver() {
 		item.batch.deliver(item.Event, q.out)
 	default:
 		if item.complete != nil {
-			item.complete()
+			_ = elf.Guard(item.complete) // the batches that follow report the gap
 		}
 		q.out(item.Event)
 	}

@@ -11,9 +11,10 @@ type thread struct {
 	*image // nil for a program that cannot be watched
 	*run
 	loading
-	frames  []frame
-	noFrame frame
-	lastHit mark
+	frames    []frame
+	noFrame   frame
+	lastHit   mark
+	heldFiles []*binary
 
 	// Each of these follows one part of the loader's work.
 	census    census

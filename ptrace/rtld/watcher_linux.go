@@ -39,6 +39,7 @@ type run struct {
 	Options
 	*Queue
 	files      *fileCache
+	pins       map[rootID]*pinnedRoot
 	slots      slotReader
 	lastObject trace.ObjectID
 	mapping    bool
@@ -47,7 +48,7 @@ type run struct {
 // NewWatcher returns a watcher that adds its events to a queue.
 func NewWatcher(o Options, events *Queue) *Watcher {
 	return &Watcher{
-		run:    &run{Options: o, Queue: events, files: newFileCache()},
+		run:    &run{Options: o, Queue: events, files: newFileCache(), pins: map[rootID]*pinnedRoot{}},
 		images: map[*ptrace.Process]*image{}, threads: map[*ptrace.Thread]*thread{},
 	}
 }
@@ -58,10 +59,13 @@ func (w *Watcher) Mapping() bool { return w.run.mapping }
 
 // Close lets go of every file, and drops the events that were not handed out.
 func (w *Watcher) Close() {
+	w.run.discard()
+	for th := range w.threads {
+		w.forget(th.Process)
+	}
 	for p := range w.images {
 		w.forget(p)
 	}
-	w.run.discard()
 }
 
 // enter makes a thread the subject of the next events.
@@ -78,5 +82,6 @@ func (w *Watcher) Hit(h *ptrace.Hit) {
 	if t := w.enter(h.Time, h.Thread); t.image != nil && (!h.Hook.Gated || t.inLoader()) {
 		t.dispatch(h)
 		t.lastHit = t.mark()
+		t.settleFiles()
 	}
 }

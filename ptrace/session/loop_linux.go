@@ -74,7 +74,6 @@ func (l *loop) begin(leave func()) error {
 	if err != nil {
 		return err
 	}
-	l.watcher.Prefetch(rtld.Absolute(l.Dir, command.Path))
 	if l.RelaySignals {
 		l.relay = newRelay(leave)
 	}

@@ -1,0 +1,8 @@
+#!/bin/sh
+set -eu
+
+cc -shared -fPIC -o one.so library.c
+cc -shared -fPIC -o two.so library.c -DOTHER
+cc -shared -fPIC -o broken.so library.c -DBROKEN
+cc -o large library.c -DPROGRAM
+cc -Wall -o app main.c -ldl
