@@ -22,7 +22,7 @@ func TestDemoListsALessonALine(t *testing.T) {
 func TestDemoExports(t *testing.T) {
 	dir := t.TempDir()
 	printedBy(t, "demo", "dlopen", "--export", dir)
-	for _, name := range []string{"Makefile", "main.c", "plugin.c"} {
+	for _, name := range []string{"Makefile", "lesson.txt", "main.c", "plugin.c"} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err != nil {
 			t.Error(err)
 		}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ldtui/views"
+	"ldtui/views/text"
 	"ldtui/views/timeline"
 )
 
@@ -25,7 +26,8 @@ type Launcher func(dir string, argv, env []string, tty *os.File) (views.Process,
 // buildTime is how long a lesson may take to build.
 const buildTime = time.Minute
 
-// build builds a lesson in an empty folder, and gives the stage that runs it there.
+// build builds a lesson in an empty folder, and gives the stage that runs it there. If
+// only a command that the points show has failed, there is a stage beside the error.
 func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (stage, error) {
 	ctx, cancel := context.WithTimeout(ctx, buildTime)
 	defer cancel()
@@ -38,9 +40,13 @@ func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (stage,
 		return stage{}, fmt.Errorf("the build failed (%w)", err)
 	}
 	printed := map[string]string{}
+	var failures []error
 	for i, command := range commands {
-		if printed[command], err = shell(ctx, dir, local[i]); err != nil {
-			return stage{}, err
+		printed[command.text], err = shell(ctx, dir, local[i])
+		if err != nil && (command.line < l.points[0].heading.line || ctx.Err() != nil) {
+			return stage{}, at(command.line, fmt.Errorf("the build failed (%w)", err))
+		} else if err != nil {
+			failures = append(failures, at(command.line, fmt.Errorf("a command failed (%w)", err)))
 		}
 	}
 	return stage{printed, func(r run) (*timeline.Timeline, error) {
@@ -52,7 +58,7 @@ func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (stage,
 		return timeline.Start(timeline.Target{KeepOutput: true, Launch: func(tty *os.File) (views.Process, error) {
 			return launch(dir, r.argv, env, tty)
 		}})
-	}}, nil
+	}}, errors.Join(failures...)
 }
 
 func shell(ctx context.Context, dir, command string) (string, error) {
@@ -61,41 +67,36 @@ func shell(ctx context.Context, dir, command string) (string, error) {
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "LC_ALL=C", "TMPDIR="+dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second // for a child in the background that keeps the output open
 	var complaints strings.Builder
 	cmd.Stderr = &complaints
 	output, err := cmd.Output()
 	if err != nil {
-		first, _, _ := strings.Cut(complaints.String(), "\n")
+		// A compiler first says which function it is in.
+		lines := strings.Split(complaints.String(), "\n")
+		gist := lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error") }), 0)]
 		program, _ := firstWord(command)
-		return "", fmt.Errorf("the build failed (%s)", cmp.Or(first, fmt.Sprint(program, ": ", cmp.Or(ctx.Err(), err))))
+		err = errors.New(text.Safe(cmp.Or(gist, fmt.Sprint(program, ": ", cmp.Or(ctx.Err(), err)))))
 	}
-	return complaints.String() + string(output), nil
+	return decode(complaints.String() + string(output)), err
 }
 
 // writeNew writes files into a folder. It writes none if one would lose its contents.
 func writeNew(dir string, files []source) error {
 	if i := slices.IndexFunc(files, func(f source) bool {
 		old, err := os.ReadFile(filepath.Join(dir, f.name))
-		return err == nil && string(old) != f.text
+		return err == nil && string(old) != f.data
 	}); i >= 0 {
 		return fmt.Errorf("%s exists and differs from the lesson's; choose another folder", filepath.Join(dir, files[i].name))
 	}
-	err := os.MkdirAll(dir, 0o777)
 	for _, f := range files {
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, f.name), []byte(f.text), 0o666)
+		name, mode := filepath.Join(dir, f.name), os.FileMode(0o666)
+		if f.executable {
+			mode = 0o777
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(f.data), mode)); err != nil {
+			return err
 		}
 	}
-	return err
-}
-
-// rehearse builds a lesson and plays it through unseen, so that a machine on which
-// it goes otherwise is found out before the class is watching.
-func (l *Lesson) rehearse(ctx context.Context, dir string, launch Launcher) (stage, error) {
-	s, err := l.build(ctx, dir, launch)
-	if err != nil {
-		return s, err
-	}
-	p := newPlayer(l, s)
-	return s, errors.Join(p.playThrough(), p.close())
+	return nil
 }

@@ -1,7 +1,6 @@
 package lesson
 
 import (
-	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
@@ -49,17 +48,6 @@ func lessonCalled(t *testing.T, id string) *Lesson {
 
 func recorded() Options { return Options{NotLive: errors.New("the test wants one")} }
 
-// digest identifies all that a lesson's recording depends on.
-func digest(l *Lesson) string {
-	inputs := fmt.Append(nil, l.sources, l.commands(), l.runs)
-	for _, p := range l.points {
-		for _, m := range p.moves {
-			inputs = fmt.Append(inputs, m.run, m.spoken)
-		}
-	}
-	return fmt.Sprintf("%.8x", sha256.Sum256(inputs))
-}
-
 // attend opens a lesson, or the picker if l is nil.
 func attend(t *testing.T, l *Lesson, o Options) class {
 	lessons := []*Lesson{l}
@@ -95,19 +83,19 @@ func (c class) playToEnd() {
 }
 
 func (c class) checkPoint(p point) {
-	c.Expect(p.heading)
-	c.Expect(c.session.player.stress...)
+	c.Expect(p.heading.text)
+	c.Expect(c.session.player.words.stress...)
 	if p.line > 0 {
 		c.Expect(fmt.Sprintf("▶%3d  %s", p.line, p.source.lines()[p.line-1]))
 	}
 	for _, line := range c.session.player.terminal(80) {
 		c.Expect(ansi.Strip(line))
 	}
-	if caption := prose(c.session.player.caption, 80); len(caption) > captionHeight {
-		c.t.Errorf("%q needs a caption of at most %d lines, and has %d", p.heading, captionHeight, len(caption))
+	if caption := prose(c.session.player.words.caption, 80); len(caption) > captionHeight {
+		c.t.Errorf("%q needs a caption of at most %d lines, and has %d", p.heading.text, captionHeight, len(caption))
 	}
-	if n := len(sentenceEnd.FindAllString(c.session.player.caption, -1)); n < 2 || n > 3 {
-		c.t.Errorf("%q needs two or three sentences, and has %d", p.heading, n)
+	if n := len(sentenceEnd.FindAllString(c.session.player.words.caption, -1)); n < 2 || n > 3 {
+		c.t.Errorf("%q needs two or three sentences, and has %d", p.heading.text, n)
 	}
 	c.Resize()
 }

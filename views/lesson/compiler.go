@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 )
 
@@ -41,10 +40,11 @@ func (c compiler) find() (string, error) {
 }
 
 // withLocalCompilers gives commands as this machine spells them.
-func withLocalCompilers(commands []string) ([]string, error) {
-	local := slices.Clone(commands)
+func withLocalCompilers(commands []phrase) ([]string, error) {
+	local := make([]string, len(commands))
 	for i, command := range commands {
-		if c, arguments, ok := compilerOf(command); ok {
+		local[i] = command.text
+		if c, arguments, ok := compilerOf(command.text); ok {
 			program, err := c.find()
 			if err != nil {
 				return nil, err

@@ -1,6 +1,7 @@
 package lesson
 
 import (
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -33,9 +34,21 @@ func (s *session) draw(width, height int) string {
 		notice := ui.Warn.Of("This is a recording, because " + text.Safe(why) + ".")
 		lines = append(lines, ui.Clip(ui.Paragraph(notice, width), width-1, 3)...)
 	}
-	caption := prose(s.player.caption, width)
-	room := max(height-len(lines)-max(len(caption), captionHeight), 0)
-	return ui.Stack(ui.Block(lines, width, len(lines)), ui.Block(ui.Lines(s.player.draw(width, room)), width, room), strings.Join(caption, "\n"))
+	said := s.spoken(width)
+	room := max(height-len(lines)-max(len(said), captionHeight), 0)
+	exhibits := ui.Block(ui.Lines(s.player.draw(width, room)), width, room)
+	return ui.Stack(ui.Block(lines, width, len(lines)), exhibits, strings.Join(said, "\n"))
+}
+
+// spoken gives the point's words: the answer to the last question, the caption, and the next question.
+func (s *session) spoken(width int) []string {
+	w := s.player.words
+	caption := prose(w.caption, width)
+	if !s.asking {
+		return caption
+	}
+	guess, guessed := s.guesses[s.wanted-1]
+	return slices.Concat(w.answered.drawAnswer(guess, guessed, width), caption, w.asked.drawQuestion(width))
 }
 
 func (s *session) header(width int) string {
@@ -47,7 +60,7 @@ func (s *session) header(width int) string {
 		mode = ui.Warn.Of("◇ recording")
 	}
 	place := (ui.Accent|ui.Bold).Format(" %d/%d ", s.wanted+1, len(s.lesson.points)) +
-		" " + ui.Bold.Of(s.lesson.points[s.wanted].heading)
+		" " + ui.Bold.Of(s.lesson.points[s.wanted].heading.text)
 	mode += " "
 	return ui.Spread(place, ui.FirstFit(width-lipgloss.Width(place)-2, ui.Muted.Of(s.lesson.ID+"  ")+mode, mode), width)
 }
@@ -69,7 +82,7 @@ func (p *player) draw(width, height int) string {
 	}
 	source := listing(pt.source, pt.line)
 	left := minSourceWidth
-	for _, file := range p.lesson.sources { // all of them, so that the column stays put
+	for _, file := range p.lesson.shownSources() { // all of them, so that the column stays put
 		for _, line := range listing(file, 0) {
 			left = max(left, lipgloss.Width(line)+frame+1)
 		}
@@ -115,7 +128,7 @@ func (p *player) drawExhibits(width, height int) string {
 	}
 	lines = append(lines, ui.Lines(terminalBox(terminal, width, height-len(lines)))...)
 	for i := range lines {
-		for _, phrase := range p.stress {
+		for _, phrase := range p.words.stress {
 			lines[i] = highlight(lines[i], phrase)
 		}
 	}
@@ -129,8 +142,8 @@ func (p *player) drawPanes(width, height int) string {
 	var blocks []string
 	for i, shown := range panes {
 		share := func(whole int) int { return whole*(i+1)/len(panes) - whole*i/len(panes) }
-		t, _ := p.show(shown) // seek has seen it succeed
-		title := (ui.Accent | ui.Bold).Of(string(shown.kind)) + " of " + ui.Bold.Of(p.lesson.run(shown.run).String())
+		t, _ := p.show(shown) // seek tells of a failure
+		title := (ui.Accent | ui.Bold).Of(string(shown.kind)) + " of " + ui.Bold.Of(p.lesson.run(shown.run).spoken)
 		if stacked {
 			blocks = append(blocks, t.DrawPane(title, width, share(height)))
 		} else {
@@ -145,6 +158,9 @@ func (p *player) drawPanes(width, height int) string {
 
 // highlight marks a phrase wherever it stands in a line, even across spans.
 func highlight(line string, phrase string) string {
+	if phrase == "" {
+		return line
+	}
 	var found []lipgloss.Range
 	parts, x := strings.Split(ansi.Strip(line), phrase), 0
 	for _, before := range parts[:max(len(parts)-1, 0)] {

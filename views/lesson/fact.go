@@ -5,70 +5,47 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ldtui/trace"
 	"ldtui/trace/words"
 	"ldtui/views/text"
+	"ldtui/views/timeline"
 )
 
-// quoteMark begins a placeholder that stands for a command's output.
-const quoteMark = "$ "
-
-// placeholders lists what stands between braces in a caption.
-func placeholders(caption string) []string {
-	var names []string
-	for _, part := range strings.Split(caption, "{")[1:] {
-		name, _, _ := strings.Cut(part, "}")
-		names = append(names, name)
+// fact gives something that is so in a run: of its current event, of an object, or of an object's slot.
+func fact(tl *timeline.Timeline, name string, of []string) (string, error) {
+	switch {
+	case len(of) == 0 && name == "output":
+		lines := strings.Split(strings.TrimSpace(outputOf(tl)), "\n")
+		return lines[len(lines)-1], nil
+	case len(of) == 0 && name == "outcome" && trace.IsFailure(tl.State().Event().Data):
+		return "failed", nil
+	case len(of) == 0 && name == "outcome":
+		return "succeeded", nil
+	case len(of) == 0:
+		return field(tl.State().Event().Data, name, tl.Load), nil
 	}
-	return names
-}
-
-// fill replaces a caption's placeholders with what the runs and the commands say.
-func (p *player) fill(caption string) (string, error) {
-	for _, name := range placeholders(caption) {
-		value, err := p.lookUp(name)
-		if err == nil && value == "" {
-			err = unlike("nothing is known of {%s}", name)
-		}
-		if err != nil {
-			return "", err
-		}
-		caption = strings.Replace(caption, "{"+name+"}", text.Safe(value), 1)
-	}
-	return caption, nil
-}
-
-func (p *player) lookUp(placeholder string) (string, error) {
-	if command, ok := strings.CutPrefix(placeholder, quoteMark); ok {
-		output := strings.TrimSpace(p.stage.printed[command])
-		if n, err := strconv.Atoi(output); err == nil {
-			return words.Number(n), nil
-		}
-		return output, nil
-	}
-	words := strings.Fields(placeholder)
-	if len(words) < 2 || p.takes[words[0]] == nil {
-		return "", fmt.Errorf("{%s} must name a run that has begun, and a fact", placeholder)
-	}
-	tl := p.takes[words[0]].Timeline()
-	if len(words) == 2 {
-		return field(tl.State().Event().Data, words[1], tl.Load), nil
-	}
-	o, err := objectNamed(tl.State(), words[2])
+	o, err := objectNamed(tl.State(), of[0])
 	if err != nil {
 		return "", err
 	}
-	if len(words) == 3 {
-		return objectFact(tl.State(), o, words[1]), nil
+	if len(of) == 1 {
+		return objectFact(tl.State(), o, name), nil
 	}
-	slot, err := slotOf(tl.State(), o.ID, words[3])
+	slot, err := slotOf(tl.State(), o.ID, of[1])
 	if err != nil {
 		return "", err
 	}
-	return slotFact(tl.State(), slot, words[1]), nil
+	return slotFact(tl.State(), o.ID, slot, name), nil
+}
+
+func outputOf(tl *timeline.Timeline) string {
+	var all strings.Builder
+	for _, chunk := range tl.Output() {
+		all.WriteString(chunk.Text)
+	}
+	return decode(all.String())
 }
 
 // field gives a field of an event, by its name in JSON. An object is its file's
@@ -104,10 +81,12 @@ func objectFact(s trace.State, o trace.Object, fact string) string {
 	return ""
 }
 
-func slotFact(s trace.State, slot trace.GOTSlot, fact string) string {
+func slotFact(s trace.State, id trace.ObjectID, slot trace.GOTSlot, fact string) string {
 	switch fact {
 	case "slot":
 		return text.Hex(slot.Addr)
+	case "holds":
+		return text.Printer{Trace: s.Trace()}.Location(s.Target(id, slot))
 	case "perm":
 		if m, ok := s.MappingAt(slot.Addr); ok {
 			return m.Prot.String()

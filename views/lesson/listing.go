@@ -3,18 +3,20 @@ package lesson
 import (
 	"strings"
 
+	"ldtui/views/text"
 	"ldtui/views/ui"
 )
 
 // listing numbers a source's lines, and marks the current one.
 func listing(file source, current int) []string {
 	var lines []string
-	for i, text := range file.lines() {
+	for i, line := range file.lines() {
+		line = text.Safe(expandTabs(line))
 		if i+1 == current {
-			lines = append(lines, (ui.Fresh|ui.Bold|ui.Selected).Format("▶%3d  %s ", i+1, text))
+			lines = append(lines, (ui.Fresh|ui.Bold|ui.Selected).Format("▶%3d  %s ", i+1, line))
 			continue
 		}
-		code, comment, _ := strings.Cut(text, "//")
+		code, comment, _ := strings.Cut(line, "//")
 		if comment != "" {
 			comment = "//" + comment
 		}
@@ -30,5 +32,5 @@ func excerpt(pt point, lines []string, width, height int) string {
 	if pt.line > 0 {
 		top = min(top, pt.line-1-room/2)
 	}
-	return ui.Box{Title: ui.Bold.Of(pt.source.name)}.Draw(lines[max(top, 0):], width, height)
+	return ui.Box{Title: ui.Bold.Of(text.Safe(pt.source.name))}.Draw(lines[max(top, 0):], width, height)
 }

@@ -92,7 +92,7 @@ func TestTheRecordingTakesOverMidway(t *testing.T) {
 	c := attend(t, l, live(t))
 	must(t, os.Remove(filepath.Join(c.session.dir, "exporting")))
 	c.Press("end")
-	c.Expect("This is a recording", l.points[len(l.points)-1].heading, "log: the plugin has started")
+	c.Expect("This is a recording", l.points[len(l.points)-1].heading.text, "log: the plugin has started")
 }
 
 func TestQuittingDuringTheBuildLeavesNothing(t *testing.T) {
@@ -100,7 +100,7 @@ func TestQuittingDuringTheBuildLeavesNothing(t *testing.T) {
 	started := filepath.Join(t.TempDir(), "started")
 	must(t, syscall.Mkfifo(started, 0o600))
 	t.Setenv("CC", "mktemp > "+started+"; sleep 1000; cc")
-	s, _ := open(lessonCalled(t, "dlopen"), o)
+	s, _ := open(lessonCalled(t, "dlopen"), o, 0)
 	_, err := os.ReadFile(started)
 	must(t, errors.Join(err, s.close()))
 	wantEmpty(t, os.TempDir())
@@ -126,7 +126,7 @@ func TestExportedMakefilesBuild(t *testing.T) {
 			elftest.Output(t, "make", "-C", dir, "--question", "all")
 			elftest.Output(t, "make", "-C", dir, "run")
 			elftest.Output(t, "make", "-C", dir, "clean")
-			if left, _ := os.ReadDir(dir); len(left) != len(l.sources)+1 {
+			if left, _ := os.ReadDir(dir); len(left) != len(l.sources)+2 {
 				t.Errorf("make clean left %v", left)
 			}
 		})

@@ -19,6 +19,7 @@ const (
 
 // move takes a run to an event that it knows by meaning, never by number.
 type move struct {
+	line   int
 	run    string
 	kind   trace.Kind
 	tests  []test
@@ -33,8 +34,8 @@ type test struct {
 	partial      bool
 }
 
-func parseMove(run, kind string, words []string) (move, error) {
-	m := move{run: run, spoken: strings.Join(append([]string{kind}, words...), " ")}
+func parseMove(kind string, words []string) (move, error) {
+	m := move{spoken: strings.Join(append([]string{kind}, words...), " ")}
 	if kind == "call" && len(words) == 1 {
 		m.kind, m.call = trace.KindStep, words[0]
 		return m, nil
@@ -42,7 +43,7 @@ func parseMove(run, kind string, words []string) (move, error) {
 	kinds := trace.Kinds()
 	i := slices.IndexFunc(kinds, func(k trace.Kind) bool { return k.String() == kind })
 	if i < 0 {
-		return m, fmt.Errorf("there is no kind of event called %q", kind)
+		return m, fmt.Errorf("there is no kind of event called %q; `ldtui dump` shows the kinds", kind)
 	}
 	m.kind = kinds[i]
 	for _, word := range words {
@@ -50,7 +51,7 @@ func parseMove(run, kind string, words []string) (move, error) {
 		if at < 0 {
 			return m, fmt.Errorf("%q is neither FIELD=VALUE nor FIELD~PART", word)
 		}
-		m.tests = append(m.tests, test{word[:at], word[at+1:], word[at] == '~'})
+		m.tests = append(m.tests, test{strings.ToLower(word[:at]), word[at+1:], word[at] == '~'})
 	}
 	return m, nil
 }

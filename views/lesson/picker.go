@@ -1,36 +1,27 @@
 package lesson
 
 import (
+	"strings"
+
 	"ldtui/views/ui"
 )
 
 func (s *screen) drawPicker(width, height int) string {
 	rows := ui.Rows{
-		Columns: []ui.Column{{Right: true}, {}, {Min: 1, Fill: true}}, Len: len(s.lessons), Home: s.chosen,
+		Columns: []ui.Column{{Right: true}, {}, {Min: 1, Fill: true}, {Right: true}}, Len: len(s.lessons), Home: s.chosen,
 		Row: func(i int) ui.Row {
 			l := s.lessons[i]
-			return ui.Row{Cells: []string{ui.Muted.Format("%d", i+1), (ui.Accent | ui.Bold).Of(l.ID), ui.Bold.Of(l.Title)}}
+			place := ui.When(s.places[l] > 0, ui.Muted.Format("at %d/%d", s.places[l]+1, len(l.points)))
+			return ui.Row{Cells: []string{ui.Muted.Format("%d", i+1), (ui.Accent | ui.Bold).Of(l.ID), ui.Bold.Of(l.Title), place}}
 		},
 	}
 	room := max(height-captionHeight, 0)
-	list := append([]string{""}, new(ui.List).Draw(rows, width-2, room-3, true)...)
+	list := new(ui.List).Draw(rows, width-frame, room-frame, true)
 	box := ui.Box{Title: ui.Bold.Of("Lessons on dynamic linking"), Focused: true}
-	return ui.Stack(box.Draw(list, width, room), ui.Block(prose(s.lessons[s.chosen].Summary+".", width), width, captionHeight))
+	return ui.Stack(box.Draw(list, width, room), ui.Block(prose(s.lessons[s.chosen].summary(), width), width, captionHeight))
 }
 
-// drawFiles shows all of a lesson's sources, and how they are built and run.
-func (s *screen) drawFiles(width, height int) string {
-	l := s.session.lesson
-	var lines []string
-	for _, file := range l.sources {
-		lines = append(append(append(lines, ui.Rule(ui.Bold.Of(file.name), width-2)), listing(file, 0)...), "")
-	}
-	lines = append(lines, ui.Rule(ui.Bold.Of("build and run"), width-2))
-	lines = append(lines, l.buildCommands(width-2)...)
-	for _, r := range l.runs {
-		lines = append(lines, commandLines(r.String(), width-2)...)
-	}
-	s.top = max(min(s.top, len(lines)-(height-2)), 0)
-	box := ui.Box{Title: ui.Bold.Of(l.Title), Count: ui.Muted.Format("line %d/%d", s.top+1, len(lines)), Focused: true}
-	return box.Draw(lines[min(s.top, len(lines)):], width, height)
+// summary gives the lesson's as a sentence.
+func (l *Lesson) summary() string {
+	return l.Summary + ui.When(strings.TrimRight(l.Summary, ".?!") == l.Summary, ".")
 }

@@ -4,9 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"ldtui/trace"
 	"ldtui/views"
@@ -27,9 +24,16 @@ type player struct {
 	takes  map[string]*take // by run; each starts when a point first needs it
 	played int              // how many points the takes have been through
 
-	at      int
-	caption string   // of that point, filled in
-	stress  []string // likewise
+	at    int
+	words pointWords // of that point
+}
+
+// pointWords is all that a point says, filled in.
+type pointWords struct {
+	caption  string
+	stress   []string
+	asked    *quiz
+	answered *quiz // the question of the point before
 }
 
 // take is one run, in a debugger.
@@ -41,11 +45,6 @@ type take struct {
 	stops    []int              // the cursor at the start, and after each point played
 }
 
-// unlike says that a run did not do what the script expects of it.
-func unlike(format string, args ...any) error {
-	return fmt.Errorf("it goes otherwise here: "+format, args...)
-}
-
 func newPlayer(l *Lesson, s stage) *player {
 	return &player{lesson: l, stage: s, takes: map[string]*take{}}
 }
@@ -53,33 +52,57 @@ func newPlayer(l *Lesson, s stage) *player {
 func (p *player) point() point { return p.lesson.points[p.at] }
 
 // seek goes to a point, and fails unless all that it speaks of is there to see.
-func (p *player) seek(at int) (err error) {
-	if !p.reclaim(p.lesson.points[min(p.played, at+1) : at+1]) {
+func (p *player) seek(to int) error {
+	if err := p.advance(to); err != nil {
+		return err
+	}
+	return p.arrive(to)
+}
+
+// advance makes the moves up to and including those of a point.
+func (p *player) advance(to int) error {
+	if !p.reclaim(p.lesson.points[min(p.played, to+1) : to+1]) {
 		if err := p.close(); err != nil {
 			return err
 		}
 		p.takes, p.played = map[string]*take{}, 0
 	}
-	for ; p.played <= at; p.played++ {
+	for ; p.played <= to; p.played++ {
 		if err := p.play(p.lesson.points[p.played]); err != nil {
 			return err
 		}
 	}
-	p.at = at
-	p.rewind(at + 1)
-	for _, shown := range p.point().panes {
-		if _, err := p.show(shown); err != nil {
-			return err
-		}
+	return nil
+}
+
+// arrive shows a point that has been played, and gives all that is not as it says.
+func (p *player) arrive(to int) error {
+	f := &filler{takes: p.takes, printed: p.stage.printed}
+	p.at, p.words = to, pointWords{}
+	if to > 0 && p.lesson.points[to-1].question != nil {
+		q := p.lesson.points[to-1].question
+		p.rewind(to)
+		p.words.answered = q.pose(f)
+		p.rewind(to + 1)
+		p.words.answered.right = q.settle(f)
 	}
-	p.stress = slices.Clone(p.point().stress)
-	for i := range p.stress {
-		if p.stress[i], err = p.fill(p.stress[i]); err != nil {
-			return err
-		}
+	p.rewind(to + 1)
+	pt := p.point()
+	for _, shown := range pt.panes {
+		_, err := p.show(shown)
+		f.fail(shown.line, err)
 	}
-	p.caption, err = p.fill(p.point().caption)
-	return err
+	for _, c := range pt.claims {
+		c.verify(f)
+	}
+	for _, stressed := range pt.stress {
+		p.words.stress = append(p.words.stress, f.fill(stressed))
+	}
+	for _, part := range pt.caption {
+		p.words.caption = squeeze(p.words.caption + " " + f.fill(part))
+	}
+	p.words.asked = pt.question.pose(f)
+	return errors.Join(f.errs...)
 }
 
 // reclaim stops whatever the user set going, and reports whether the takes will
@@ -116,7 +139,7 @@ func (p *player) play(pt point) error {
 	p.rewind(p.played)
 	for _, m := range pt.moves {
 		if err := m.make(p.takes[m.run].Timeline()); err != nil {
-			return err
+			return at(m.line, err)
 		}
 	}
 	for _, t := range p.takes {
@@ -130,7 +153,7 @@ func (p *player) take(name string) (*take, error) {
 	if p.takes[name] == nil {
 		tl, err := p.stage.start(p.lesson.run(name))
 		if err != nil {
-			return nil, fmt.Errorf("its program cannot run here: %w", err)
+			return nil, at(p.lesson.run(name).line, fmt.Errorf("its program cannot run here: %w", err))
 		}
 		p.takes[name] = &take{
 			Debugger: views.New(tl, views.Options{}), scripted: tl, head: tl.Head(),
@@ -138,23 +161,6 @@ func (p *player) take(name string) (*take, error) {
 		}
 	}
 	return p.takes[name], nil
-}
-
-// runs names the runs that a point shows, and then those that it moves.
-func (pt point) runs() []string {
-	var names []string
-	for _, shown := range pt.panes {
-		names = append(names, shown.run)
-	}
-	for _, e := range pt.terminal {
-		if e.run != "" {
-			names = append(names, e.run)
-		}
-	}
-	for _, m := range pt.moves {
-		names = append(names, m.run)
-	}
-	return names
 }
 
 // show sets a run's debugger to a pane.
@@ -193,23 +199,6 @@ func (p *player) foremost() (*take, error) {
 		t.Show(pane.View{})
 	}
 	return t, err
-}
-
-// playThrough visits every point, and checks that what each stresses is on show.
-func (p *player) playThrough() error {
-	const ampleWidth, ampleHeight = 120, 50
-	for at := range p.lesson.points {
-		if err := p.seek(at); err != nil {
-			return err
-		}
-		shown := ansi.Strip(p.drawExhibits(ampleWidth, ampleHeight))
-		for _, phrase := range p.stress {
-			if !strings.Contains(shown, phrase) {
-				return unlike("the screen lacks %q", phrase)
-			}
-		}
-	}
-	return nil
 }
 
 func (p *player) close() (err error) {

@@ -21,13 +21,13 @@ func Teach(lessons []*Lesson, first *Lesson, o Options) (err error) {
 type screen struct {
 	lessons []*Lesson
 	options Options
-	chosen  int  // in the picker
-	opening bool // the chosen lesson opens with the first message
+	chosen  int             // in the picker
+	places  map[*Lesson]int // the point at which each was left
+	opening bool            // the chosen lesson opens with the first message
 
 	session  *session // nil in the picker
 	explored *take    // the debugger that has the screen, if one does
-	reading  bool     // the lesson's files have it
-	top      int      // their first line on screen
+	sheet    *sheet   // that has it, if one does
 
 	height int
 	cmds   []tea.Cmd // that the current message has given rise to
@@ -35,7 +35,9 @@ type screen struct {
 }
 
 func newScreen(lessons []*Lesson, first *Lesson, o Options) *screen {
-	return &screen{lessons: lessons, options: o, chosen: max(slices.Index(lessons, first), 0), opening: first != nil}
+	return &screen{
+		lessons: lessons, options: o, chosen: max(slices.Index(lessons, first), 0), opening: first != nil, places: map[*Lesson]int{},
+	}
 }
 
 // Update implements [views.Screen].
@@ -91,7 +93,7 @@ func (s *screen) explore(first *tea.KeyPressMsg) {
 }
 
 func (s *screen) openChosen() {
-	session, built := open(s.lessons[s.chosen], s.options)
+	session, built := open(s.lessons[s.chosen], s.options, s.places[s.lessons[s.chosen]])
 	s.session, s.opening, s.cmds = session, false, append(s.cmds, built)
 }
 
@@ -100,7 +102,8 @@ func (s *screen) leave() error {
 	if s.session == nil {
 		return nil
 	}
-	defer func() { s.session, s.explored = nil, nil }()
+	defer func() { s.session, s.explored, s.sheet = nil, nil, nil }()
+	s.places[s.session.lesson] = s.session.wanted
 	return s.session.close()
 }
 
@@ -112,8 +115,8 @@ func (s *screen) Draw(width, height int) string {
 		body, last = s.explored.Draw(width, height-1), (ui.Fresh|ui.Inverse).Of(" Exploring ")+" "+last
 	case s.session == nil:
 		body = s.drawPicker(width, height-1)
-	case s.reading:
-		body = s.drawFiles(width, height-1)
+	case s.sheet != nil:
+		body = s.sheet.draw(width, height-1)
 	default:
 		body = s.session.draw(width, height-1)
 	}

@@ -3,6 +3,7 @@ package lesson
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,14 +23,11 @@ func TestEveryLessonPlaysRecorded(t *testing.T) {
 func TestRecordingsAreFreshAndNeutral(t *testing.T) {
 	private := regexp.MustCompile(`/(home|root|tmp|Users|var|opt|work)/`)
 	for _, l := range all(t) {
-		notes, err := l.readNotes()
-		must(t, err)
-		if notes.Inputs != digest(l) {
-			t.Errorf("%s has changed since it was recorded; run go generate", l.ID)
-		}
 		recording, err := l.recording()
-		must(t, err)
-		said := fmt.Append(nil, notes)
+		if err != nil {
+			t.Fatalf("%s: %v; run go generate", l.ID, err)
+		}
+		said := fmt.Append(nil, recording.printed)
 		for _, r := range l.runs {
 			tl, err := recording.start(r)
 			must(t, err)
@@ -54,11 +52,11 @@ func TestPicker(t *testing.T) {
 		c.Expect(l.ID, l.Title)
 	}
 	c.Press("down enter")
-	c.Expect(lessons[1].points[0].heading)
+	c.Expect(lessons[1].points[0].heading.text)
 	c.Press("end space")
 	c.Expect("Lessons on dynamic linking")
 	c.Press("space")
-	c.Expect(lessons[2].points[0].heading)
+	c.Expect(lessons[2].points[0].heading.text)
 	c.Press("esc")
 	c.Expect("Lessons on dynamic linking")
 }
@@ -76,9 +74,9 @@ func TestFilesShowEverySourceAndCommand(t *testing.T) {
 		}
 	}
 	c.Press("end")
-	c.Expect("$ " + l.targets[0].command)
+	c.Expect("$ " + l.targets[0].command.text)
 	c.Press("esc")
-	c.Expect(l.points[0].heading)
+	c.Expect(l.points[0].heading.text)
 }
 
 // exploreEveryPoint leaves the script at each point in turn, and comes back.
@@ -113,4 +111,61 @@ func TestAKeyWithNoMeaningKeepsToTheScript(t *testing.T) {
 	c := attend(t, lessonCalled(t, "dlopen"), recorded())
 	c.Press(".")
 	c.Expect("enter explore")
+}
+
+func TestEscapeKeepsThePlace(t *testing.T) {
+	c := attend(t, nil, recorded())
+	c.Press("enter space space esc")
+	c.Expect("at 3/")
+	c.Press("down enter esc up enter")
+	c.Expect(" 3/", all(t)[0].points[2].heading.text)
+}
+
+func TestGoingToAPoint(t *testing.T) {
+	l := lessonCalled(t, "lazy-binding")
+	c := attend(t, l, recorded())
+	c.Press("g 1 2 enter")
+	c.Expect(" 12/", l.points[11].heading.text)
+	c.Press("g up esc")
+	c.Expect(" 12/")
+	c.Press("g up enter")
+	c.Expect(" 11/")
+}
+
+func TestHelpGivesTheLessonsKeys(t *testing.T) {
+	c := attend(t, lessonCalled(t, "dlopen"), recorded())
+	c.Press("?")
+	c.Expect("The keys of a lesson", "the next point", "choose a point")
+	c.Press("esc")
+	c.Expect(" 1/")
+}
+
+func TestTheProcessAnswersAQuestion(t *testing.T) {
+	l := lessonCalled(t, "callback")
+	c := attend(t, l, recorded())
+	for key, verdict := range map[string]string{"1": "✗ Not 1. The process", "2": "✓ Right. The process"} {
+		c.Press("home space")
+		c.Expect("Does its dlopen of the plugin work?", "1  Yes")
+		c.Press(key)
+		c.Expect(" 3/", verdict, "answers: 2, No, it returns NULL")
+	}
+
+	o := recorded()
+	o.NoQuestions = true
+	c = attend(t, l, o)
+	for range 2 {
+		c.Press("space")
+		if strings.Contains(c.See(80, 24), "answer") {
+			t.Errorf("a question shows:\n%s", c.See(80, 24))
+		}
+	}
+}
+
+func TestEveryLessonAsks(t *testing.T) {
+	for _, l := range all(t) {
+		asking := slices.DeleteFunc(slices.Clone(l.points), func(pt point) bool { return pt.question == nil })
+		if len(asking) < 1 || len(asking) > 2 {
+			t.Errorf("%s asks %d questions", l.ID, len(asking))
+		}
+	}
 }

@@ -3,9 +3,7 @@ package lesson
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -16,6 +14,8 @@ type Options struct {
 	// NotLive, if set, is why only recordings can be played. It completes
 	// "This is a recording, because".
 	NotLive error
+	// NoQuestions leaves out the questions, and their answers.
+	NoQuestions bool
 }
 
 // session is one lesson on the screen, from its build to the removal of its folder.
@@ -25,6 +25,9 @@ type session struct {
 	wanted  int     // the point to show; keys move it during the build too
 	notLive error   // why the recording plays
 	noticed int     // the point that gives that reason
+
+	asking  bool
+	guesses map[int]int // the choice that was picked, by the point that asked
 
 	dir    string
 	cancel context.CancelFunc
@@ -39,9 +42,9 @@ type rehearsed struct {
 }
 
 // open begins a session, and gives the command that waits for its build.
-func open(l *Lesson, o Options) (*session, tea.Cmd) {
+func open(l *Lesson, o Options, first int) (*session, tea.Cmd) {
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &session{lesson: l, cancel: cancel, built: make(chan struct{})}
+	s := &session{lesson: l, wanted: first, asking: !o.NoQuestions, guesses: map[int]int{}, cancel: cancel, built: make(chan struct{})}
 	result := rehearsed{session: s, err: o.NotLive}
 	if result.err == nil {
 		s.dir, result.err = temporaryFolder()
@@ -56,18 +59,6 @@ func open(l *Lesson, o Options) (*session, tea.Cmd) {
 		<-s.built
 		return result
 	}
-}
-
-func temporaryFolder() (string, error) {
-	parent, err := filepath.Abs(os.TempDir())
-	if err != nil {
-		return "", err
-	}
-	dir, err := os.MkdirTemp(parent, "lesson")
-	if err != nil {
-		return "", fmt.Errorf("there is no temporary folder to build in (%w)", err)
-	}
-	return dir, nil
 }
 
 // begin shows the first point, or the one that the user has asked for meanwhile.
@@ -88,13 +79,14 @@ func (s *session) seek(at int) error {
 	if err != nil && s.notLive == nil {
 		return s.playRecording(errors.Join(err, s.player.close()))
 	}
-	return err
+	return s.lesson.explain(err)
 }
 
 func (s *session) playRecording(why error) error {
-	recording, err := s.lesson.recording()
+	recording, err := s.lesson.standIn(why)
 	if err != nil {
-		return errors.Join(why, err)
+		s.player = nil
+		return err
 	}
 	s.player, s.notLive, s.noticed = newPlayer(s.lesson, recording), why, s.wanted
 	return s.seek(s.wanted)

@@ -3,6 +3,8 @@ package lesson
 import (
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"ldtui/views/text"
 	"ldtui/views/ui"
 )
@@ -11,12 +13,9 @@ import (
 func (p *player) terminal(width int) []string {
 	var lines []string
 	for _, e := range p.point().terminal {
-		command, printed := e.command, p.stage.printed[e.command]
+		command, printed := e.command.text, p.stage.printed[e.command.text]
 		if e.run != "" {
-			command = p.lesson.run(e.run).String()
-			for _, chunk := range p.takes[e.run].Timeline().Output() {
-				printed += chunk.Text
-			}
+			command, printed = p.lesson.run(e.run).spoken, outputOf(p.takes[e.run].Timeline())
 		}
 		lines = append(lines, commandLines(command, width-frame)...)
 		for line := range strings.Lines(printed) {
@@ -42,7 +41,7 @@ func terminalBox(lines []string, width, height int) string {
 func (l *Lesson) buildCommands(width int) []string {
 	var lines []string
 	for _, t := range l.targets {
-		lines = append(lines, commandLines(t.command, width)...)
+		lines = append(lines, commandLines(t.command.text, width)...)
 	}
 	return lines
 }
@@ -50,7 +49,7 @@ func (l *Lesson) buildCommands(width int) []string {
 // commandLines shows a command after a prompt, broken as a shell allows.
 func commandLines(command string, width int) []string {
 	const prompt, more = " $ ", " \\"
-	lines := ui.Wrap(ui.Bold.Of(command), width-len(prompt)-len(more))
+	lines := ui.Wrap(ui.Bold.Of(text.Safe(command)), width-len(prompt)-len(more))
 	for i := range lines {
 		lead := ui.Space(len(prompt))
 		if i == 0 {
@@ -65,7 +64,7 @@ func expandTabs(line string) string {
 	const tabStop = 8
 	parts := strings.Split(line, "\t")
 	for i, part := range parts[:len(parts)-1] {
-		parts[i] += strings.Repeat(" ", tabStop-len(part)%tabStop)
+		parts[i] += strings.Repeat(" ", tabStop-ansi.StringWidth(part)%tabStop)
 	}
 	return strings.Join(parts, "")
 }

@@ -46,7 +46,7 @@ func (u User) Press(keys string) {
 	u.t.Helper()
 	named := map[string]rune{
 		"space": tea.KeySpace, "backspace": tea.KeyBackspace, "enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab,
-		"down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight, "home": tea.KeyHome, "end": tea.KeyEnd,
+		"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight, "home": tea.KeyHome, "end": tea.KeyEnd,
 	}
 	for key := range strings.FieldsSeq(keys) {
 		if code, ok := named[key]; ok {

@@ -1,0 +1,35 @@
+package lesson
+
+import (
+	"errors"
+	"strings"
+)
+
+// claim is something that a point's words take for granted. The point fails unless it holds.
+type claim struct {
+	left, right phrase
+	relation    string
+}
+
+func (p *point) addClaim(said phrase) error {
+	for _, relation := range []string{"!=", "=", "~"} {
+		if left, right, ok := strings.Cut(said.text, " "+relation+" "); ok {
+			p.claims = append(p.claims, claim{phrase{said.line, squeeze(left)}, phrase{said.line, squeeze(right)}, relation})
+			return nil
+		}
+	}
+	return errors.New("check: needs two sides with =, != or ~ between them, and spaces around that")
+}
+
+func (c claim) verify(f *filler) {
+	left, right, known := f.pair(c.left, c.right)
+	switch {
+	case !known:
+	case c.relation == "=" && left != right:
+		f.fail(c.left.line, unlike("%s is %s, not %s", c.left.text, left, right))
+	case c.relation == "!=" && left == right:
+		f.fail(c.left.line, unlike("%s and %s are both %s", c.left.text, c.right.text, left))
+	case c.relation == "~" && !strings.Contains(left, right):
+		f.fail(c.left.line, unlike("%s is %s, which lacks %s", c.left.text, left, right))
+	}
+}
