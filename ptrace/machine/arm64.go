@@ -76,6 +76,8 @@ var ARM64 = &Arch{
 	References:   arm64References,
 	Callers:      arm64Callers,
 	SyscallSites: arm64SyscallSites,
+	SlotUsers:    arm64SlotUsers,
+	SlotOf:       arm64SlotOf,
 	FollowsCall:  arm64FollowsCall,
 }
 

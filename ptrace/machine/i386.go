@@ -47,6 +47,8 @@ var I386 = &Arch{
 	References:   i386References,
 	Callers:      x86Callers,
 	SyscallSites: x86(32).syscallSites,
+	SlotUsers:    i386SlotUsers,
+	SlotOf:       i386SlotOf,
 	FollowsCall:  x86FollowsCall,
 }
 

@@ -45,6 +45,11 @@ type Arch struct {
 	Callers func(text []byte, addr, target uint64) []uint64
 	// SyscallSites does the same for system calls with a given number.
 	SyscallSites func(text []byte, addr uint64, numbers []int64) []uint64
+	// SlotUsers does the same for calls and jumps through a slot, given the address of the file's GOT.
+	SlotUsers func(text []byte, addr, got, slot uint64) []uint64
+	// SlotOf gives what may be the slot through which a call or a jump goes, or zero. before is
+	// the code that leads up to it, and registers are the general ones of a thread that stands there.
+	SlotOf func(inst Inst, before []byte, registers []uint64) uint64
 	// FollowsCall reports whether code ends with what may be a call.
 	FollowsCall func(code []byte) bool
 }

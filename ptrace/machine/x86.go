@@ -85,6 +85,8 @@ var AMD64 = &Arch{
 	References:   amd64References,
 	Callers:      x86Callers,
 	SyscallSites: x86(64).syscallSites,
+	SlotUsers:    amd64SlotUsers,
+	SlotOf:       amd64SlotOf,
 	FollowsCall:  x86FollowsCall,
 }
 

@@ -60,18 +60,6 @@ func x86Callers(text []byte, addr, target uint64) (found []uint64) {
 	return found
 }
 
-// SlotUsers finds x86-64's call [rip+disp] and jmp [rip+disp] through a slot.
-func SlotUsers(text []byte, addr, slot uint64) (found []uint64) {
-	for _, modRM := range []byte{0x15, 0x25} {
-		for i := range Occurrences(text, []byte{opIndirect, modRM}) {
-			if reaches(text, addr, i+2, slot) {
-				found = append(found, addr+uint64(i))
-			}
-		}
-	}
-	return found
-}
-
 func (mode x86) syscallSites(text []byte, addr uint64, numbers []int64) (found []uint64) {
 	instructions := []string{"\x0f\x05"}
 	if mode == 32 {
