@@ -54,6 +54,7 @@ type Tracer struct {
 
 	statuses  []status          // reaped and not yet handled
 	unsorted  bool              // the ring may hold records older than a status
+	ended     map[int]*Process  // reported as such, and not yet reaped
 	strangers map[int]stranger  // stopped before their parent reported them
 	halting   map[*Process]bool // being brought to a full stop
 	ready     []Event           // to hand out before the held thread runs on
@@ -72,6 +73,7 @@ func New() (*Tracer, error) {
 		processes: map[int]*Process{},
 		byProbeID: map[probeID]*Thread{},
 		memFiles:  newMemFiles(),
+		ended:     map[int]*Process{},
 		strangers: map[int]stranger{},
 		halting:   map[*Process]bool{},
 	}
@@ -87,6 +89,9 @@ func New() (*Tracer, error) {
 // [Tracer.Wake] must not be called afterwards.
 func (t *Tracer) Close() {
 	t.dismissStrangers(0)
+	for _, p := range t.ended {
+		p.reap()
+	}
 	t.ring.close()
 	if t.childNews != nil {
 		signal.Stop(t.childNews)

@@ -41,22 +41,30 @@ func wait4(tid, flags int) (status, bool) {
 	}
 }
 
-// peek gives the next status and leaves it to be taken. Of one that is no stop, it
-// gives only the thread.
+// peek gives the next status and leaves it to be taken.
 func peek(flags int) (s status, err error) {
-	const trapped, stopped = 4, 0x7f // CLD_TRAPPED, and the mark of a stop in a status
+	const exited, killed, dumped = 1, 2, 3 // si_code
+	const stopMark, coreMark = 0x7f, 0x80
 	var info siginfo
 	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
 		err = unix.Waitid(unix.P_ALL, 0, (*unix.Siginfo)(unsafe.Pointer(&info)), flags|ownChildren|unix.WEXITED|unix.WNOWAIT, nil)
 	}
-	if s.tid = int(int32(info.addr)); info.code == trapped {
-		s.WaitStatus = unix.WaitStatus(info.status<<8 | stopped)
+	s = status{int(int32(info.addr)), unix.WaitStatus(info.status)}
+	switch info.code {
+	case exited:
+		s.WaitStatus <<= 8
+	case killed:
+	case dumped:
+		s.WaitStatus |= coreMark
+	default:
+		s.WaitStatus = s.WaitStatus<<8 | stopMark
 	}
 	return s, err
 }
 
-// wait returns the next status. Taking that of a signal would make the kernel drop
-// the signal if the tracer died, so it is left until it hides another thread's.
+// wait returns the next status. Two kinds are left with the kernel until they are handled or
+// hide another. Taking that of a signal would make the kernel drop the signal if the tracer
+// died. Taking that of a process's end tells its parent, which may unmount its files at once.
 // SIGTRAP is taken, being mostly the tracer's own.
 func (t *Tracer) wait(flags int) (status, bool) {
 	for {
@@ -68,6 +76,15 @@ func (t *Tracer) wait(flags int) (status, bool) {
 			return seen, false
 		}
 		th := t.threads[seen.tid]
+		ended := !seen.Stopped()
+		if ended && th != nil && th.ID == th.Process.PID && t.ended[th.ID] == nil {
+			t.ended[th.ID] = th.Process
+			return seen, true
+		}
+		if p := t.ended[seen.tid]; p != nil && ended {
+			p.reap()
+			continue
+		}
 		left := th != nil && seen.isSignal() && seen.StopSignal() != unix.SIGTRAP
 		if left && th.stop == running {
 			return seen, true
@@ -76,6 +93,12 @@ func (t *Tracer) wait(flags int) (status, bool) {
 			return s, true
 		}
 	}
+}
+
+// reap hands a process that has ended over to its parent.
+func (p *Process) reap() {
+	wait4(p.PID, unix.WNOHANG)
+	delete(p.tracer.ended, p.PID)
 }
 
 // waitSoon waits for a thread that has only a few instructions to run. If that is on
