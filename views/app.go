@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ldtui/trace"
+	"ldtui/views/guard"
 	"ldtui/views/timeline"
 	"ldtui/views/ui"
 )
@@ -72,6 +73,7 @@ func Run(screen Screen) error {
 	defer stop()
 	var job jobControl
 	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(job.suspend))
+	defer guard.Terminal(func() { _ = program.ReleaseTerminal() })() // the panic is the error to show
 	defer job.watch(program)()
 	defer context.AfterFunc(ended, program.Quit)()
 	_, err := program.Run()

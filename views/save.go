@@ -9,6 +9,7 @@ import (
 
 	"ldtui/trace"
 	"ldtui/trace/words"
+	"ldtui/views/guard"
 	"ldtui/views/timeline"
 	"ldtui/views/ui"
 )
@@ -38,7 +39,11 @@ func (s *saver) save(tl *timeline.Timeline, path string) error {
 	s.dialog.Say(ui.Accent, "Saving to "+file.Name()+"…")
 	// The writing starts here, so that it is finished even if the user quits at once.
 	done := make(chan error, 1)
-	s.writing.Go(func() { done <- errors.Join(write(file, header, events), file.Close()) })
+	s.writing.Add(1)
+	guard.Go(func() {
+		defer s.writing.Done()
+		done <- errors.Join(write(file, header, events), file.Close())
+	})
 	s.tasks.Background(func() func() {
 		err := <-done
 		return func() {

@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"sync/atomic"
 
+	"ldtui/views/guard"
+
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sys/unix"
 )
@@ -20,7 +22,7 @@ type jobControl struct {
 func (j *jobControl) watch(program *tea.Program) (stop func()) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, unix.SIGTSTP, unix.SIGCONT)
-	go func() {
+	guard.Go(func() {
 		for sig := range signals {
 			if sig == unix.SIGTSTP {
 				program.Send(tea.Suspend())
@@ -28,7 +30,7 @@ func (j *jobControl) watch(program *tea.Program) (stop func()) {
 				program.Send(away(func() error { return nil }))
 			}
 		}
-	}()
+	})
 	return func() {
 		signal.Stop(signals)
 		close(signals)

@@ -34,12 +34,14 @@ func TestMain(m *testing.M) {
 	fmt.Println("ended:", err)
 }
 
-// fragile is a debugger that panics on the key "!".
+// fragile is a debugger that panics: on "%" at once, and on "^" on the goroutine that reads a process.
 type fragile struct{ *Debugger }
 
 func (f fragile) Update(msg tea.Msg) tea.Cmd {
-	if key, ok := msg.(tea.KeyPressMsg); ok && key.Text == "!" {
+	if key, ok := msg.(tea.KeyPressMsg); ok && key.Text == "%" {
 		panic("on purpose")
+	} else if ok && key.Text == "^" {
+		_, _ = timeline.Start(Target{Attach: true, Launch: func(*os.File) (Process, error) { return struct{ Process }{}, nil }})
 	}
 	return f.Debugger.Update(msg)
 }
@@ -139,7 +141,7 @@ func (term *terminal) awaitRestored(text string) {
 
 func TestTheTerminalIsRestored(t *testing.T) {
 	for name, ending := range map[string]any{
-		"quit": "q", "ctrl+c": "\x03", "panic": "!", "ctrl+z without a shell": "\x1aq",
+		"quit": "q", "ctrl+c": "\x03", "panic": "%", "ctrl+z without a shell": "\x1aq",
 		"SIGINT": unix.SIGINT, "SIGTERM": unix.SIGTERM, "SIGHUP": unix.SIGHUP, "SIGQUIT": unix.SIGQUIT,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -153,6 +155,13 @@ func TestTheTerminalIsRestored(t *testing.T) {
 			term.awaitRestored("ended:")
 		})
 	}
+}
+
+func TestAPanicOnAnotherGoroutineRestoresTheTerminal(t *testing.T) {
+	term := inTerminal(t, `exec "$0"`)
+	term.await("quit")
+	term.press("^")
+	term.awaitRestored("nil pointer dereference")
 }
 
 func TestSuspendAndResume(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 
+	"ldtui/views/guard"
+
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -73,7 +75,7 @@ func openPair() (master, tty *os.File, err error) {
 
 // Serve carries output and input until the console is closed.
 func (c *Console) Serve() {
-	go c.writeInput()
+	guard.Go(c.writeInput)
 	_ = c.raw.Read(func(fd uintptr) (done bool) { // its error is the closing
 		for c.readOutput(fd) {
 		}
@@ -118,11 +120,11 @@ func (c *Console) readOutput(fd uintptr) bool {
 func (c *Console) writeInput() {
 	backlog := make(chan []byte, inputBacklog)
 	defer close(backlog)
-	go func() {
+	guard.Go(func() {
 		for input := range backlog {
 			_, _ = c.master.Write(input) // fails only once the program is gone
 		}
-	}()
+	})
 	buffer := make([]byte, 4096)
 	for {
 		n, err := c.emulator.Read(buffer)

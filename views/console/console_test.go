@@ -101,7 +101,9 @@ func TestLongOutputShowsItsEnd(t *testing.T) {
 }
 
 func FuzzPaint(f *testing.F) {
-	for _, seed := range []string{"\x1b]0;title\a", "\x1b]8;;file:///x\alink", "a\u009b2J\u202e", "\x1b[31m漢\b\x1b[6n", "\x1b[?1049h\x1b[9;9r\x1b[5L", "\xff\x1bP"} {
+	for _, seed := range []string{
+		"\x1b]0;title\a", "\x1b]8;;file:///x\alink", "a\u009b2J\u202e", "\x1b[31m漢\b\x1b[6n", "\x1b[?1049h\x1b[9;9r\x1b[5L", "\xff\x1bP",
+	} {
 		f.Add(seed, uint8(10), uint8(3))
 	}
 	colours := regexp.MustCompile("\x1b\\[[0-9;:]*m")

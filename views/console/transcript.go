@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"ldtui/views/guard"
+
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/vt"
 )
@@ -55,7 +57,7 @@ func (p *Painter) Paint(chunks []Chunk, width, height int) Picture {
 	screen := vt.NewEmulator(width, height)
 	defer screen.Close()
 	// A query blocks the emulator until its answer is read.
-	go io.Copy(io.Discard, screen) //nolint:errcheck // it ends when the screen closes
+	guard.Go(func() { _, _ = io.Copy(io.Discard, screen) }) // it ends when the screen closes
 	screen.SetScrollbackSize(scrollback)
 	// Output that went to a pipe or a file has no carriage returns.
 	_, _ = screen.WriteString(strings.ReplaceAll(tail(chunks), "\n", "\r\n"))

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 
+	"ldtui/views/guard"
+
 	tea "charm.land/bubbletea/v2"
 )
 
@@ -49,12 +51,12 @@ func open(l *Lesson, o Options, first int) (*session, tea.Cmd) {
 	if result.err == nil {
 		s.dir, result.err = temporaryFolder()
 	}
-	go func() {
+	guard.Go(func() {
 		defer close(s.built)
 		if result.err == nil {
 			result.stage, result.err = l.rehearse(ctx, s.dir, o.Launch)
 		}
-	}()
+	})
 	return s, func() tea.Msg {
 		<-s.built
 		return result

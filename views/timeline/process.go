@@ -3,13 +3,12 @@ package timeline
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"runtime/debug"
 	"sync"
 
 	"ldtui/trace"
 	"ldtui/views/console"
+	"ldtui/views/guard"
 )
 
 // Process is a program under a tracer.
@@ -56,8 +55,7 @@ func resume(ctx context.Context, p Process, on func(trace.Event) bool) error {
 type session struct {
 	process Process
 	console *console.Console // nil after attach
-	loads   sync.Map         // *trace.Load by trace.ObjectID
-	aliases aliases
+	objects objects
 	pause   context.CancelFunc
 	count   int // events so far; only the running drive uses it
 
@@ -73,7 +71,6 @@ type progress struct {
 	stopped bool
 	matched int // the seq at which the process was asked to stop, or None
 	err     error
-	panic   string // of one of the session's goroutines
 }
 
 func startSession(target Target) (*session, error) {
@@ -85,26 +82,13 @@ func startSession(target Target) (*session, error) {
 			return nil, err
 		}
 		tty = s.console.TTY
-		s.spawn(s.console.Serve)
+		guard.Go(s.console.Serve)
 	}
 	if s.process, err = target.Launch(tty); err != nil {
 		_ = s.close() // the launch error is the one to show
 		return nil, err
 	}
 	return s, nil
-}
-
-// spawn runs work on a goroutine. A panic there would leave the terminal raw, so
-// it is handed to the owner, who can restore it.
-func (s *session) spawn(work func()) {
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				s.report(func(p *progress) { p.panic = fmt.Sprintf("%v\n\n%s", cause, debug.Stack()) })
-			}
-		}()
-		work()
-	}()
 }
 
 func (s *session) announce() { s.report(func(*progress) {}) }
@@ -123,7 +107,7 @@ func (s *session) report(change func(*progress)) {
 func (s *session) run(how drive, match Match) {
 	ctx, pause := context.WithCancel(context.Background())
 	s.pause = pause
-	s.spawn(func() {
+	guard.Go(func() {
 		defer pause()
 		matched := trace.None
 		err := how(ctx, s.process, func(e trace.Event) bool {
@@ -146,12 +130,7 @@ func (s *session) run(how drive, match Match) {
 func (s *session) queue(e trace.Event) trace.Event {
 	e.Seq = s.count
 	s.count++
-	switch d := e.Data.(type) {
-	case *trace.Load:
-		s.loads.Store(d.Object, d)
-	case *trace.Reuse:
-		s.aliases.add(d)
-	}
+	s.objects.add(e.Data)
 	if s.console != nil {
 		s.console.Stamp(e.Seq)
 	}
@@ -165,9 +144,6 @@ func (s *session) collect() progress {
 	p := s.progress
 	if p.fresh {
 		s.progress, s.news = progress{}, make(chan struct{})
-	}
-	if p.panic != "" {
-		panic(p.panic)
 	}
 	return p
 }

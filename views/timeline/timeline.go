@@ -19,7 +19,7 @@ type Timeline struct {
 	cursor    int
 	only      int // the pid that the cursor keeps to, or 0
 
-	aliases *aliases
+	objects *objects
 
 	target  Target
 	session *session // nil for a replay
@@ -32,9 +32,9 @@ type Timeline struct {
 
 // Replay gives a timeline at the first event of a trace.
 func Replay(t *trace.Trace) *Timeline {
-	tl := &Timeline{trace: t, aliases: new(aliases)}
+	tl := &Timeline{trace: t, objects: new(objects)}
 	for _, reuse := range trace.Each[*trace.Reuse](t.OfKind(trace.KindReuse)) {
-		tl.aliases.add(reuse)
+		tl.objects.add(reuse)
 	}
 	for e, out := range trace.Each[*trace.Output](t.OfKind(trace.KindOutput)) {
 		tl.output = append(tl.output, console.Chunk{Seq: e.Seq, Text: out.Text})
@@ -50,7 +50,7 @@ func Start(target Target) (*Timeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	tl := &Timeline{trace: &trace.Trace{}, cursor: trace.None, aliases: &s.aliases, target: target, session: s}
+	tl := &Timeline{trace: &trace.Trace{}, cursor: trace.None, objects: &s.objects, target: target, session: s}
 	tl.Forward(Any)
 	result := tl.Finish()
 	if result.Err == nil && tl.trace.Len() == 0 {
@@ -96,16 +96,6 @@ func (tl *Timeline) Read(query func(*trace.Trace)) {
 	tl.appending.RLock()
 	defer tl.appending.RUnlock()
 	query(tl.trace)
-}
-
-// Load describes an object, or is nil before its Load event. A [Match] may call it.
-func (tl *Timeline) Load(id trace.ObjectID) *trace.Load {
-	if tl.session == nil {
-		return tl.trace.LoadOf(id)
-	}
-	value, _ := tl.session.loads.Load(id)
-	load, _ := value.(*trace.Load)
-	return load
 }
 
 // Cursor gives the seq of the current event.

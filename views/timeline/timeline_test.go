@@ -3,9 +3,7 @@ package timeline
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -55,20 +53,6 @@ func TestALaunchErrorComesBackAsItIs(t *testing.T) {
 	}
 }
 
-func TestAPanicReachesTheOwner(t *testing.T) {
-	tl, err := start(&faulty{fault: func() error { panic("on purpose") }})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() {
-		if cause := fmt.Sprint(recover()); !strings.Contains(cause, "on purpose") {
-			t.Errorf("recovered %s", cause)
-		}
-	}()
-	tl.Forward(Any)
-	tl.Finish()
-}
-
 func TestALongSearchYieldsAndCanBePaused(t *testing.T) {
 	var run trace.Trace
 	for range 2000 {
@@ -76,16 +60,18 @@ func TestALongSearchYieldsAndCanBePaused(t *testing.T) {
 	}
 	slow := func(e trace.Event) bool {
 		if e.Seq == 1 {
-			time.Sleep(2 * sliceOfWork)
+			time.Sleep(2 * sliceOfWork) // this is the slowness under test, and no wait
 		}
 		return e.Seq == 1500
 	}
 	tl := Replay(&run)
 	tl.Forward(slow)
-	if tl.Pause(); !tl.Result().Paused || tl.Cursor() != 0 {
+	tl.Pause()
+	if !tl.Result().Paused || tl.Cursor() != 0 {
 		t.Errorf("after a pause: %+v at %d", tl.Result(), tl.Cursor())
 	}
-	if tl.Forward(slow); !tl.Finish().Found || tl.Cursor() != 1500 {
+	tl.Forward(slow)
+	if !tl.Finish().Found || tl.Cursor() != 1500 {
 		t.Errorf("at the end: %+v at %d", tl.Result(), tl.Cursor())
 	}
 }
