@@ -39,6 +39,19 @@ func IsFailure(data Data) bool {
 	return ErrorText(data) != ""
 }
 
+// IsMiss reports whether a failure is only a dl* call that was told "there is none".
+// Working programs do that to probe for optional parts.
+func IsMiss(data Data) bool {
+	switch d := data.(type) {
+	case *Dlsym:
+		return d.Error != ""
+	case *Dlopen:
+		const noFile = ": No such file or directory"
+		return d.Error == d.Name+": cannot open shared object file"+noFile || d.Error == "Error loading shared library "+d.Name+noFile
+	}
+	return false
+}
+
 // ErrorText gives the error that a dl* call or a system call returned, if any.
 func ErrorText(data Data) string {
 	switch d := data.(type) {

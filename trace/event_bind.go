@@ -1,6 +1,9 @@
 package trace
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Relocate says that the loader has relocated an object. Its eager [Bind]
 // events follow with the same time: they are read in one batch.
@@ -67,6 +70,8 @@ type Bind struct {
 	Stub    uint64    // the PLT entry that jumps through Slot; zero when there is none
 	Caller  *Location // of a lazy binding
 	Flags   BindFlags
+	Size    uint32    // of the variable, for COPY
+	Variant *Location // the code that an IFUNC chose
 }
 
 func (d *Bind) fields(v visitor) {
@@ -81,6 +86,52 @@ func (d *Bind) fields(v visitor) {
 	number(v, "stub", asAddress, &d.Stub)
 	optionalLocation(v, "caller", &d.Caller)
 	number(v, "flags", asBindFlags, &d.Flags)
+	number(v, "size", asUnsigned, &d.Size)
+	optionalLocation(v, "variant", &d.Variant)
+}
+
+// Holding is what a binding leaves in its slot.
+type Holding uint8
+
+// What a slot can hold.
+const (
+	HoldsAddress       Holding = iota
+	HoldsCopy                  // the variable itself
+	HoldsTLSModule             // the provider's number among those with thread-local data
+	HoldsTLSOffset             // an offset into the provider's thread-local block
+	HoldsStaticTLS             // an offset from the thread pointer
+	HoldsTLSDescriptor         // a function that finds the variable, and its argument
+)
+
+// Holds tells that from the relocation's type, as any of the machines spells it.
+func (b *Bind) Holds() Holding {
+	switch t := strings.TrimPrefix(b.Type, "TLS_"); {
+	case t == "COPY":
+		return HoldsCopy
+	case strings.HasPrefix(t, "DTPMOD"):
+		return HoldsTLSModule
+	case strings.HasPrefix(t, "DTP"):
+		return HoldsTLSOffset
+	case strings.HasPrefix(t, "TP"):
+		return HoldsStaticTLS
+	case strings.HasSuffix(t, "DESC"):
+		return HoldsTLSDescriptor
+	}
+	return HoldsAddress
+}
+
+// TLS reports whether the slot serves a thread-local variable.
+func (h Holding) TLS() bool { return h >= HoldsTLSModule }
+
+// TLSOffset gives the signed offset that a [HoldsTLSOffset] or [HoldsStaticTLS] slot stands for.
+func (b *Bind) TLSOffset() int64 {
+	switch {
+	case strings.HasSuffix(b.Type, "64"):
+		return int64(b.Value)
+	case b.Type == "TLS_TPOFF32": // the code subtracts it
+		return -int64(int32(b.Value))
+	}
+	return int64(int32(b.Value))
 }
 
 // BindFlags are the yes-or-no facts of a binding.

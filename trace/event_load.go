@@ -63,7 +63,21 @@ type Search struct {
 	Rule   Rule
 	Owner  ObjectID // whose RPATH or RUNPATH it was
 	Result Result
-	Detail string // the error, or what a rejected file really is
+	Detail string   // the error, or what a rejected file really is
+	Passed []Passed // since the attempt before
+}
+
+// Passed is a step of the search at which the loader tried no file. It is inferred.
+type Passed struct {
+	Rule  Rule
+	Owner ObjectID
+	Why   string
+}
+
+func (p *Passed) fields(v visitor) {
+	v.text("rule", (*string)(&p.Rule))
+	number(v, "owner", asObject, &p.Owner)
+	v.text("why", &p.Why)
 }
 
 func (d *Search) fields(v visitor) {
@@ -74,6 +88,7 @@ func (d *Search) fields(v visitor) {
 	number(v, "owner", asObject, &d.Owner)
 	v.text("result", (*string)(&d.Result))
 	v.text("detail", &d.Detail)
+	list(v, "passed", &d.Passed, (*Passed).fields)
 }
 
 // Reuse is a request met by an object that was already loaded. It stands alone

@@ -197,6 +197,9 @@ type Step struct {
 	Role   StepRole
 	Slot   uint64   // the slot being called through, when Role is set
 	Caller Location // where that call returns to
+	// Pushed is what the PLT has put on the stack for the resolver, the latest first.
+	// It is set up to the resolver's first instruction.
+	Pushed []uint64
 }
 
 func (d *Step) fields(v visitor) {
@@ -206,4 +209,5 @@ func (d *Step) fields(v visitor) {
 	v.text("role", (*string)(&d.Role))
 	number(v, "slot", asAddress, &d.Slot)
 	v.location("caller", &d.Caller)
+	list(v, "pushed", &d.Pushed, func(word *uint64, v visitor) { number(v, "", asAddress, word) })
 }

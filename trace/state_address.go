@@ -12,6 +12,9 @@ const stubSize = 16
 
 // Target names what a slot of an object points to now.
 func (s State) Target(id ObjectID, g GOTSlot) Location {
+	if g.Bound() && g.Bind.Is(BindIfunc) && !g.Bind.Is(BindForeign) {
+		return s.t.Variant(g.Bind)
+	}
 	if g.Bound() && g.Bind.To != 0 && !g.Bind.Is(BindForeign) {
 		return Location{Addr: g.Bind.Value, Object: g.Bind.To, Function: g.Bind.Symbol}
 	}
@@ -19,6 +22,17 @@ func (s State) Target(id ObjectID, g GOTSlot) Location {
 		return s.Locate(g.Bind.Value)
 	}
 	return s.FirstTarget(id, g)
+}
+
+// Variant names the code that an IFUNC chose for a binding, as well as the trace can.
+func (t *Trace) Variant(b *Bind) Location {
+	if b.Variant != nil {
+		return *b.Variant
+	}
+	if load := t.LoadOf(b.To); load != nil && load.Start <= b.Value && b.Value < load.End {
+		return Location{Addr: b.Value, Object: b.To, Offset: b.Value - load.Base}
+	}
+	return Location{Addr: b.Value}
 }
 
 // FirstTarget names what a slot pointed to before it was bound: for a lazy slot,

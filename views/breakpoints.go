@@ -24,10 +24,10 @@ func (e breakpointEditor) ask() {
 	if row, ok := p.selected(); ok && p.content.BreakAt != nil {
 		suggestion = p.content.BreakAt(row)
 	}
-	var names breakpoint.Names
+	names := new(breakpoint.Names) // empty until the trace has been read
 	e.dialog.Ask(ui.Question{
 		Label: "break at: ", Help: breakpoint.Syntax + ".", Default: cmp.Or(text.Safe(suggestion.String()), "fail"),
-		Complete: func(typed string) []string { return names.Complete(typed) },
+		Complete: names.Complete,
 		Accept: func(spec string) error {
 			b, err := breakpoint.Parse(spec)
 			if spec == text.Safe(suggestion.String()) {
@@ -43,7 +43,7 @@ func (e breakpointEditor) ask() {
 	e.tasks.Background(func() func() {
 		var all breakpoint.Names
 		tl.Read(func(t *trace.Trace) { all = breakpoint.NamesIn(t) })
-		return func() { names = all }
+		return func() { *names = all }
 	})
 }
 

@@ -64,7 +64,9 @@ func TestBreakpointsHoldInBothDirections(t *testing.T) {
 }
 
 func TestBadBreakpoints(t *testing.T) {
-	for spec, want := range map[string]string{"": "use load:", "lod:x": `"lod" is no kind`, "load:[": "not a glob", "fail:x": "takes no name"} {
+	for spec, want := range map[string]string{
+		"": "use load:", "lod:x": `"lod" is no kind`, "load:[": "not a glob", "fail:x": "takes no name",
+	} {
 		if _, err := breakpoint.Parse(spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", spec, err, want)
 		}
@@ -73,7 +75,7 @@ func TestBadBreakpoints(t *testing.T) {
 
 func TestBreakpointsFromTheScreen(t *testing.T) {
 	u := onTour(t).keys("m 2 / dlclose enter b").sees("break at:", "bind:dlclose")
-	u.keys("enter c").at(trace.KindBind, "dlclose").sees("▸●", "bind")
+	u.keys("enter c").at(trace.KindBind, "dlclose").sees("▸◉", "bind")
 	u.keys("b lod:x enter").sees("no kind of breakpoint").keys("esc B").sees("→ bind:dlclose")
 	u.keys("enter").sees("There are none").keys("esc C").sees("event 0/")
 }
@@ -168,7 +170,8 @@ func TestSaveReplacesNoOtherFile(t *testing.T) {
 	if err := os.WriteFile(notes, []byte("mine"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	u.keys("w notes enter").sees("is not a trace").keys("ctrl+u . enter").sees("not a regular file").keys("ctrl+u enter").sees("Saved", "app-")
+	u.keys("w notes enter").sees("is not a trace").keys("ctrl+u . enter").sees("not a regular file")
+	u.keys("ctrl+u enter").sees("Saved", "app-")
 	if got, err := os.ReadFile(notes); string(got) != "mine" {
 		t.Errorf("the file now holds %q, %v", got, err)
 	}

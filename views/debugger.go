@@ -57,6 +57,7 @@ func New(tl *timeline.Timeline, options Options) *Debugger {
 
 // open starts afresh on a timeline. Settings and breakpoints stay.
 func (d *Debugger) open(tl *timeline.Timeline) {
+	first := d.runner.tl == nil
 	d.runner.tl, d.opened, d.navigator.history = tl, tl.Head(), nil
 	d.panels.reset()
 	t := tl.Trace()
@@ -67,6 +68,8 @@ func (d *Debugger) open(tl *timeline.Timeline) {
 		d.dialog.warn("The process is stopped until you press c or q.")
 	case loaders.Len() == 1 && loaders.Seq(0) != tl.Cursor() && pane.IsStatic(t.At(loaders.Seq(0))):
 		d.dialog.warn(text.Printer{Trace: t}.Sentence(loaders.At(0)))
+	case first && !pane.IsStatic(tl.State()) && (tl.Alive() || t.OfKind(trace.KindMain).Len() > 0):
+		d.dialog.Say(ui.Accent, "Press m to run to main, then n for each first call. To learn, run: ldtui demo.")
 	}
 }
 

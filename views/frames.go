@@ -1,9 +1,8 @@
 package views
 
 import (
+	"fmt"
 	"strings"
-
-	"charm.land/lipgloss/v2"
 
 	"ldtui/views/pane"
 	"ldtui/views/ui"
@@ -15,13 +14,18 @@ type frames struct{ panels *panels }
 func (f frames) draw() string {
 	s := f.panels.scene()
 	objects := ui.Box{Title: ui.Bold.Of("Objects"), Corner: ui.Muted.Of("bound")}
-	main := ui.Box{Title: strings.Join(f.tabs(), ""), Corner: ui.When(s.View.Pane == "", ui.Muted.Of("following"))}
+	tabs, _ := f.tabs()
+	main := ui.Box{Title: strings.Join(tabs, ""), Corner: ui.When(s.View.Pane == "", ui.Muted.Of("following"))}
+	var tabLine string
+	if f.panels.layout().tabsApart {
+		tabLine, main.Title = " "+main.Title+"\n", ui.Bold.Of(string(s.Pane))
+	}
 	body := ui.Stack(ui.Beside(f.frame(objectsRegion, objects), f.frame(mainRegion, main)), f.frame(logRegion, f.logBox(s)))
 	if f.panels.sheet() == nil {
-		return body
+		return tabLine + body
 	}
 	sheet, at := f.frame(sheetRegion, ui.Box{Title: ui.Bold.Of(f.panels.topSheet().Title)}), f.panels.area(sheetRegion)
-	return ui.Overlay(body, sheet, at.x, at.y-f.panels.layout().body().y)
+	return tabLine + ui.Overlay(body, sheet, at.x, at.y-f.panels.layout().body().y)
 }
 
 func (f frames) frame(r region, box ui.Box) string {
@@ -46,31 +50,32 @@ func (f frames) logBox(s pane.Scene) ui.Box {
 	return ui.Box{Title: title, Corner: ui.When(!tl.Alive() || tl.Cursor() < tl.Head(), position)}
 }
 
-// tabs gives a caption for each pane, as full as the width allows.
-func (f frames) tabs() (tabs []string) {
-	s, ids := f.panels.sceneIn(mainRegion), pane.IDs()
-	for _, form := range []struct {
-		current, other string
-		gap            int
-	}{
-		{"[%[1]d %[2]s]", "%[1]d %[2]s", 2},
-		{"[%[1]d %[2]s]", "%[1]d %[2]s", 1},
-		{"[%[2]s]", "%[2]s", 1},
-		{"[%[1]d %[2]s]", "%[1]d", 1},
-	} {
-		tabs = nil
-		for i, id := range ids {
-			format, style := form.other, ui.Muted
-			if id == s.Pane {
-				format, style = form.current, ui.Accent|ui.Bold
-			} else if tabbed, ok := f.panels.tabs[id].pane.(pane.Tabbed); ok {
-				style = tabbed.TabStyle(s)
-			}
-			tabs = append(tabs, style.Format(format, i+1, id)+ui.When(i < len(ids)-1, ui.Space(form.gap)))
-		}
-		if lipgloss.Width(strings.Join(tabs, "")) <= s.Width-2 {
-			break
-		}
+// namedTabsWidth is the least in which every tab has its number and name.
+func namedTabsWidth() int {
+	width := len("[]") - 1
+	for _, id := range pane.IDs() {
+		width += len("1 ") + len(id) + 1
 	}
-	return tabs
+	return width
+}
+
+// tabs gives a caption for each pane, as full as there is room for, and where the first is.
+func (f frames) tabs() (tabs []string, at area) {
+	s, ids, main := f.panels.sceneIn(mainRegion), pane.IDs(), f.panels.area(mainRegion)
+	at = area{main.x + 2, main.y, main.width - 4, 1}
+	if f.panels.layout().tabsApart {
+		at = area{1, main.y - 1, f.panels.width - 1, 1}
+	}
+	gap := ui.Space(min(max((at.width-namedTabsWidth())/len(ids), 0)+1, 2))
+	for i, id := range ids {
+		caption := fmt.Sprint(i+1, ui.When(at.width >= namedTabsWidth() || id == s.Pane, " "+string(id)))
+		style := ui.Muted
+		if id == s.Pane {
+			caption, style = "["+caption+"]", ui.Accent|ui.Bold
+		} else if tabbed, ok := f.panels.tabs[id].pane.(pane.Tabbed); ok {
+			style = tabbed.TabStyle(s)
+		}
+		tabs = append(tabs, style.Of(caption)+ui.When(i < len(ids)-1, gap))
+	}
+	return tabs, at
 }

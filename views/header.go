@@ -22,10 +22,11 @@ func header(s pane.Scene, title string, width int) string {
 	if s.Timeline.Chosen() != 0 {
 		pid = ui.Accent.Format("pid %d only", process.PID)
 	}
-	failures := s.Failures().Len()
+	failed, missed := s.CountFailures()
 	name := ui.Cut(ui.Bold.Of(title), max(width/4, 12))
 	status := ui.Join("  ", status(s),
-		ui.When(failures > 0, ui.Bad.Format("✗ %d", failures)),
+		ui.When(failed > 0, ui.Bad.Format("✗ %d", failed)),
+		ui.When(missed > 0, ui.Muted.Format("∅ %d", missed)),
 		ui.When(s.Trace().Incomplete != nil, ui.Warn.Of("! incomplete")))
 	position := ui.Muted.Of("event ") + ui.Bold.Format("%d", s.Seq()) + ui.Muted.Format("/%d", s.Timeline.Head())
 

@@ -22,6 +22,7 @@ func (a area) inside() area { return area{a.x + 1, a.y + 1, max(a.width-2, 0), m
 // Below these sizes, parts of the screen give way to the main panel.
 const (
 	minWidthForObjects   = 64
+	minHeightForTabs     = 20
 	minHeightForLog      = 13
 	minHeightForSentence = 8
 )
@@ -32,12 +33,16 @@ const maxSheetWidth = 106
 type layout struct {
 	width, height int
 	alone, zoom   bool
+	tabsApart     bool // they have a line of their own, under the header
 	focus         region
 }
 
 // body gives the area between the header and the footer.
 func (l layout) body() area {
 	header, footer := 1, 3
+	if l.tabsApart {
+		header++
+	}
 	if l.height < minHeightForSentence {
 		footer = 1
 	}

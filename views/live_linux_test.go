@@ -211,7 +211,7 @@ func TestTypingToTheProgram(t *testing.T) {
 	// A breakpoint takes effect while the program runs, and returns the keyboard.
 	u.hit("ctrl+] b dlopen enter").until("it to run on", func() bool { return len(u.runner.queued) == 0 && u.Timeline().Running() })
 	u.hit("a libz enter").rest().at(trace.KindEnter, "libz").keys("S").sees("◇ history")
-	u.hit("a").awaits("✗ 2").hit("ctrl+c").rest().sees("killed by SIGINT")
+	u.hit("a").awaits("∅ 2").hit("ctrl+c").rest().sees("killed by SIGINT")
 }
 
 func TestGoingBackPausesTheProgram(t *testing.T) {
@@ -275,7 +275,8 @@ func TestAttachHasNoTerminalAndNoRestart(t *testing.T) {
 		return session.Start(session.Options{PID: cmd.Process.Pid, Live: true})
 	}})
 	u.sees("stopped until you press c").misses("m main").keys("m").sees("main began before ldtui attached")
-	u.sees("before attach").misses("just now").keys("5").sees("before ldtui attached").keys("8").sees("its own terminal").keys("r").sees("cannot restart")
+	u.sees("before attach").misses("just now").keys("5").sees("before ldtui attached")
+	u.keys("8").sees("its own terminal").keys("r").sees("cannot restart")
 	if err := errors.Join(u.Close(), input.Close(), cmd.Wait()); err != nil {
 		t.Error(err)
 	}

@@ -24,7 +24,9 @@ func (m mouse) update(msg tea.MouseMsg) {
 	case clicked && at.Button == tea.MouseLeft:
 		m.dialog.clear()
 		m.runner.typing = false
-		if inside {
+		if tab, ok := m.tabAt(at); ok {
+			m.panels.pick(tab)
+		} else if inside {
 			m.click(r, at)
 		} else {
 			m.panels.closeSheets()
@@ -51,15 +53,11 @@ func (m mouse) regionAt(at tea.Mouse) (region, bool) {
 	return 0, false
 }
 
-// click focuses a region and selects a tab or a row. On the selected row it is enter.
+// click focuses a region and selects a row. On the selected row it is enter.
 func (m mouse) click(r region, at tea.Mouse) {
 	wasActive, inside := m.panels.active() == r, m.panels.area(r).inside()
 	if r != sheetRegion {
 		m.panels.focus = r
-	}
-	if r == mainRegion && at.Y < inside.y {
-		m.clickTab(at.X - inside.x - 1)
-		return
 	}
 	p := m.panels.panel(r)
 	selected, _ := p.selected()
@@ -72,12 +70,14 @@ func (m mouse) click(r region, at tea.Mouse) {
 	}
 }
 
-func (m mouse) clickTab(x int) {
-	for i, tab := range (frames{m.panels}).tabs() {
-		x -= lipgloss.Width(tab)
-		if x < 0 {
-			m.panels.pick(pane.IDs()[i])
-			return
+func (m mouse) tabAt(at tea.Mouse) (pane.ID, bool) {
+	tabs, a := frames{m.panels}.tabs()
+	for i, tab := range tabs {
+		a.width = lipgloss.Width(tab)
+		if a.holds(at.X, at.Y) {
+			return pane.IDs()[i], m.panels.sheet() == nil
 		}
+		a.x += a.width
 	}
+	return "", false
 }

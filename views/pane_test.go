@@ -1,6 +1,7 @@
 package views
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -21,7 +22,8 @@ func TestObjectsComeAndGo(t *testing.T) {
 
 func TestMapsPane(t *testing.T) {
 	u := onTour(t).goTo("load:libgreet").keys("z 1")
-	u.sees("r-x", "libgreet.so", "0x1000", "shareable", ".text").sees("▲").sees("ldtui's own").misses("RELRO")
+	u.sees("r-x", "libgreet.so", "0x1000", "shareable", ".text").sees("▲").sees("╳", "ldtui's own").misses("RELRO")
+	u.keys("z").misses("╳").keys("z")
 	u.keys("m / libgreet enter").sees("r-- RELRO", "libgreet.so", "4 KiB private", ".got").misses("RELRO", ".bss")
 	u.sees("rw-", "libgreet.so", ".data")
 	u.keys("/ libc.so space r-x enter").sees("libc.so.6", "shared")
@@ -46,7 +48,7 @@ func TestEagerSlotsFillBeforeInitializers(t *testing.T) {
 
 func TestSymbolsPane(t *testing.T) {
 	u := onTour(t).keys("c 3 / salutation enter").sees("salutation", "libgreet.so", "libgreet.so", "JUMP_SLOT")
-	u.sees("1 · app").sees("2 ● libgreet.so", "wins").sees("3 ✗ libfrench.so", "shadowed")
+	u.sees("1 · app").sees("2 ● libgreet.so", "wins").sees("3 ▽ libfrench.so", "shadowed")
 	u.keys("/ oracle enter").sees("plugin::Oracle::answer(int)").keys("d").sees("_ZN6plugin6Oracle6answerEi")
 	u.keys("/ puts enter").sees("puts", "app", "libc.so.6", "GLIBC_2.2.5")
 	u.keys("esc").clicks("├ libfrench.so").sees("libfrench.so asked 4, provided 0")
@@ -54,7 +56,7 @@ func TestSymbolsPane(t *testing.T) {
 
 func TestSearchPane(t *testing.T) {
 	u := onTour(t).keys("c 4").sees("libgreet.so", "app", "RUNPATH of app").sees("=", "libc.so.6", "already loaded")
-	u.sees("✗ libabsent.so", "not found").sees("+ default folder", "/usr/lib/…", "misses")
+	u.sees("∅ libabsent.so", "not found").sees("+ default folder", "/usr/lib/…", "misses")
 	u.keys("enter").sees("tried", "/lib/libabsent.so: missing")
 	u.keys("esc").resize(80, 24).sees("+ default folder", "several folders", "misses")
 }
@@ -62,7 +64,7 @@ func TestSearchPane(t *testing.T) {
 func TestCallsPane(t *testing.T) {
 	u := onTour(t).goTo("dlopen:libgreet").sees("○ dlopen(libplugin.so, RTLD_NOW)", "running")
 	u.keys("c 5").sees("● dlopen(libplugin.so, RTLD_NOW)", "libplugin.so", "1").sees("└ dlopen(libgreet.so, RTLD_LAZY)")
-	u.sees("dlsym(libplugin.so, run)").sees("dlclose(libplugin.so)", "unloaded", "0").sees("✗ dlopen(libabsent.so", "cannot open")
+	u.sees("dlsym(libplugin.so, run)").sees("dlclose(libplugin.so)", "unloaded", "0").sees("∅ dlopen(libabsent.so", "cannot open")
 }
 
 func TestTimePane(t *testing.T) {
@@ -82,7 +84,7 @@ func TestTimePane(t *testing.T) {
 
 func TestFindingsPane(t *testing.T) {
 	u := onTour(t).keys("7").sees("Nothing has gone wrong")
-	u.keys("c").sees("✗ 1").sees("✗", "library-not-found").sees("Fix:")
+	u.keys("c").sees("∅ 1").misses("✗").sees("∅", "library-not-found").sees("Fix:")
 	u.keys("enter").at(trace.KindDlopen, "libabsent.so failed")
 	u.keys("enter").sees("→", "#").keys("esc esc").at(trace.KindExit, "")
 }
@@ -117,4 +119,45 @@ func TestEmbedding(t *testing.T) {
 			t.Errorf("got\n%s", screen)
 		}
 	}
+}
+
+func TestInstructionsStayWithTheirSlot(t *testing.T) {
+	u := onTour(t).keys("m 2 / greet enter t esc i i").sees("◆", "jmp PLT0")
+	u.keys("j").misses("◆", "jmp PLT0").sees("Unbound").keys("k").sees("◆", "jmp PLT0")
+}
+
+func TestANarrowDiagramKeepsTheSlot(t *testing.T) {
+	u := onTour(t).keys("m 2 / greet enter")
+	if got := ansi.Strip(u.DrawPane("", 40, 14)); !regexp.MustCompile(`PLT +slot +loader +target.*\n.*→ …98020 ⇢`).MatchString(got) {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestColumnsStandStillThroughACall(t *testing.T) {
+	u := onTour(t).keys("m 2 / greet enter t")
+	for range 9 {
+		got := ansi.Strip(u.keys("i").DrawPane("", 80, 14))
+		if !regexp.MustCompile(`slot +symbol +holds +value +bound`).MatchString(got) {
+			t.Fatalf("got\n%s", got)
+		}
+	}
+}
+
+func TestAnObjectsDetailSaysHowItStandsNow(t *testing.T) {
+	onTour(t).keys("m").clicks("├ libgreet.so").keys("enter").sees("libgreet.so is initialized").misses("cannot run")
+}
+
+func TestSearchSaysWhyNoEarlierRuleWon(t *testing.T) {
+	u := onTour(t).keys("c 4 / absent enter").sees("– ld.so.cache")
+	u.keys("/ libc.so enter g").sees("no folder from RPATH, LD_LIBRARY_PATH").sees("● ld.so.cache", "/libc.so.6", "found")
+	u.resize(80, 24).keys("/ libgreet enter g").sees("●", "/libgreet.so", "found")
+}
+
+func TestTheFirstMinute(t *testing.T) {
+	u := onTour(t).resize(80, 24).sees("Press m", "then n", "ldtui demo").sees("[1 Maps]", "2 GOT", "8 Output")
+	for !u.shows("The dynamic loader") {
+		u.keys("s").misses("ldtui's")
+	}
+	u.sees("█ code").keys("?").sees("Words and marks on this screen").sees("loader", "runs before yours")
+	u.keys("esc").clicks("4 Search").sees("[4 Search]")
 }

@@ -60,7 +60,9 @@ func (ps *panels) show(v pane.View) {
 func (ps *panels) pick(id pane.ID) { ps.view.Pane, ps.focus = id, mainRegion }
 
 func (ps *panels) layout() layout {
-	return layout{width: ps.width, height: ps.height, alone: ps.alone, zoom: ps.view.Zoom, focus: ps.focus}
+	l := layout{width: ps.width, height: ps.height, alone: ps.alone, zoom: ps.view.Zoom, focus: ps.focus}
+	l.tabsApart = l.height >= minHeightForTabs && namedTabsWidth() > l.area(mainRegion).width-4 && namedTabsWidth() < l.width
+	return l
 }
 
 // area gives where a region is drawn. It is empty for one that is hidden.

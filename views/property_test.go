@@ -60,7 +60,7 @@ func TestBackwardsEqualsForwards(t *testing.T) {
 }
 
 func TestAStepAndBackRestoresTheScreen(t *testing.T) {
-	for _, setUp := range []string{"", "m 2 j j", "m tab j 3 k"} {
+	for _, setUp := range []string{"ctrl+l", "m 2 j j", "m tab j 3 k"} {
 		u := newUser(t, timeline.Replay(readTour(t)), 80, 24).keys(setUp)
 		for ; u.Timeline().Cursor() < u.Timeline().Head(); u.keys("s") {
 			if before := u.styled(); u.keys("s S").styled() != before {

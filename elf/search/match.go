@@ -16,6 +16,8 @@ type Matcher struct {
 	request Request
 	steps   []Step
 	next    int
+	reached int // one more than the last step that had an attempt
+	passed  []Step
 }
 
 // Match starts to follow a request.
@@ -29,7 +31,7 @@ func (m *Matcher) Label(tried string) Step {
 	if len(m.steps) == 1 && m.steps[0].Rule == RulePath {
 		return m.steps[0]
 	}
-	tried = path.Clean(tried)
+	tried, m.passed = path.Clean(tried), nil
 	if step, ok := m.advance(m.steps, tried); ok {
 		return step
 	}
@@ -54,20 +56,36 @@ func (m *Matcher) advance(steps []Step, tried string) (Step, bool) {
 		case step.Skipped != "":
 		case step.File != "":
 			if path.Clean(step.File) == tried {
-				m.next = i + 1
-				return step, true
+				return m.reach(steps, i, i+1), true
 			}
 		case name != m.request.Name:
 		case path.Clean(step.Dir) == dir:
-			m.next = i + 1
-			return step, true
+			return m.reach(steps, i, i+1), true
 		case !m.process.Musl && m.process.isHwcapsFolder(dir, path.Clean(step.Dir)):
-			m.next = i // the folder itself is still to come
-			return step, true
+			return m.reach(steps, i, i), true // the folder itself is still to come
 		}
 	}
 	return Step{}, false
 }
+
+func (m *Matcher) reach(steps []Step, i, next int) Step {
+	for _, step := range steps[min(m.reached, i):i] {
+		if step.Dir != "" && step.Skipped == "" {
+			step.Skipped = SkipKnownMissing
+		}
+		if step.Skipped != "" {
+			m.passed = append(m.passed, step)
+		}
+	}
+	m.reached, m.next = i+1, next
+	return steps[i]
+}
+
+// SkipKnownMissing is why the loader passes over a folder that no rule keeps it from.
+const SkipKnownMissing = "an earlier search found the folder missing"
+
+// Passed lists the steps that the loader left out before the attempt that was labelled last.
+func (m *Matcher) Passed() []Step { return m.passed }
 
 // hwcapsFolder holds a subfolder for each level of processor, in any folder
 // that glibc searches.

@@ -95,7 +95,7 @@ func (b *batch) explainSlots(binds []trace.Bind, relocs []elf.Reloc) []trace.Bin
 		}
 		bind := b.describe(slot, symbol)
 		if repeats {
-			bind.To, bind.Flags = last.To, last.Flags
+			bind.To, bind.Flags, bind.Variant = last.To, last.Flags, last.Variant
 		} else {
 			b.findProvider(&bind, slot, symbol)
 			last = bind

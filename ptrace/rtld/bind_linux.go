@@ -87,12 +87,13 @@ func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbo
 	bind.To = provider.id()
 	if definition.Ifunc() {
 		bind.Flags |= trace.BindIfunc
+		bind.Variant = new(b.locate(target))
 	}
 	if definition.Unique() {
 		bind.Flags |= trace.BindUnique
 	}
 	if class == elf.ClassCopy && provider != nil {
-		bind.Value = provider.Base + definition.Value
+		bind.Value, bind.Size = provider.Base+definition.Value, uint32(min(symbol.Size, definition.Size))
 	}
 }
 

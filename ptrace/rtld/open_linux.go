@@ -2,6 +2,7 @@ package rtld
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,7 @@ func (mp *mapper) opened(h *ptrace.Hit) {
 	if attempt.Rule, attempt.Owner = r.label(name); attempt.Rule == trace.RuleUnknown {
 		attempt.Rule, attempt.Owner = r.label(file.path) // musl's $ORIGIN can be relative
 	}
+	attempt.Passed = r.passed()
 	switch errno {
 	case 0:
 		file.request = r.Request
@@ -66,6 +68,18 @@ func (r *request) label(path string) (rule trace.Rule, owner trace.ObjectID) {
 		rule = trace.RulePreloadFile
 	}
 	return rule, owner
+}
+
+// passed gives each reason for which the loader left steps out before its latest attempt.
+func (r *request) passed() (all []trace.Passed) {
+	for _, step := range r.matcher.Passed() {
+		passed := trace.Passed{Rule: trace.Rule(step.Rule), Why: step.Skipped}
+		if step.Owner != nil {
+			passed.Owner = trace.ObjectID(step.Owner.ID)
+		}
+		all = append(all, passed)
+	}
+	return slices.Compact(all)
 }
 
 // examine reads a library through the loader's own descriptor, since its path may

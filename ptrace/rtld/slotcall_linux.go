@@ -20,6 +20,7 @@ type SlotCall struct {
 	Target uint64 // once the resolver has found it
 	slot   uint64
 	caller trace.Location
+	sp     uint64 // when the call left its slot
 }
 
 // Step reports the instruction at which a thread stands, and moves its call on to there.
@@ -36,11 +37,29 @@ func (w *Watcher) Step(stopped ptrace.Stopped, pc uint64, call *SlotCall) {
 		step.Code, step.Text = string(inst.Code), arch.Format(inst, t.nameForDisassembly)
 	}
 	inst.Addr = pc
+	before := call.Role
 	t.advanceCall(call, stopped, inst)
+	if _, sp, err := stopped.Position(); err == nil {
+		step.Pushed = t.pushed(call, before, sp)
+	}
 	call.At = pc
 	t.nameInCall(call, &step.At)
 	step.Role, step.Slot, step.Caller = call.Role, call.slot, call.caller
 	t.emit(step)
+}
+
+// pushed reads the words that the PLT has put on the stack, on the way into the resolver.
+func (t *thread) pushed(call *SlotCall, before trace.StepRole, sp uint64) []uint64 {
+	const mostWords = 2
+	if before == trace.StepGOTJump {
+		call.sp = sp
+	}
+	n := (call.sp - sp) / t.space.Arch.WordSize
+	if before != trace.StepPush && before != trace.StepPLT0 || n == 0 || n > mostWords {
+		return nil
+	}
+	words, _ := t.space.Words(sp, int(n)) // none if the stack cannot be read
+	return words
 }
 
 // Resolves reports whether a hit is the lazy resolver's answer to a call, which then has its target.

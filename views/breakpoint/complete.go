@@ -44,7 +44,7 @@ func NamesIn(t *trace.Trace) Names {
 }
 
 // Complete gives the first few breakpoints that begin with what was typed.
-func (n Names) Complete(typed string) []string {
+func (n *Names) Complete(typed string) []string {
 	kind, name, hasName := strings.Cut(typed, ":")
 	switch {
 	case hasName && slices.Contains(libraryKinds, kind):

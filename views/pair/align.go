@@ -101,7 +101,8 @@ func (al *alignment) extend() (added bool, needed [2]bool) {
 	var firstCall, moves [2]bool
 	for side, l := range al.lanes {
 		needed[side] = len(ahead[side]) == 0 && !l.complete
-		if moves[side] = len(ahead[side]) > 0; moves[side] {
+		moves[side] = len(ahead[side]) > 0
+		if moves[side] {
 			firstCall[side] = l.trace.Events()[l.landmarks[next[side]+1]].Data.Kind() == trace.KindBind
 		}
 	}

@@ -142,7 +142,8 @@ func (s *screen) sentence(here []int) string {
 	case s.at <= first && s.compared:
 		return ui.Good.Of(s.noDifferences())
 	case s.at <= first:
-		return "The left run looks each function up at its first call, and the right looks them all up as it loads. Press n to step both."
+		return "The left run looks each function up at its first call, and the right looks them all up as it loads. " +
+			"Press n to step both."
 	}
 	state, e := s.sides[s.leader()].Timeline().State(), s.event(s.leader())
 	names := text.Printer{Trace: state.Trace()}

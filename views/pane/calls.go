@@ -26,13 +26,14 @@ func (callsPane) Content(s Scene) *Content {
 	case *trace.Dlopen, *trace.Dlclose:
 		home, moment = min(calls.Index(s.Call(s.Seq()).Begin), home), s.Seq()
 	}
-	// Where the call leaves room, an address or an error comes before the spare columns.
+	// Where the call leaves room, an address or an error comes before the columns that can be dropped.
 	resultWidth := min(max(s.Width/2-14, 1), 24)
 	return &Content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
 				{Title: "call", Min: s.Width / 2}, {Title: "result", Min: resultWidth}, {Title: "opens", Right: true},
-				{Title: "caller", Min: 14, Spare: 1}, {Title: "took", Right: true, Spare: 2}, {Title: "event", Right: true, Spare: 3},
+				{Title: "caller", Min: 14, Drop: 1},
+				{Title: "took", Min: 8, Right: true, Drop: 2}, {Title: "event", Min: 7, Right: true, Drop: 3},
 			},
 			Len: calls.Len(), Home: home, Moment: moment, Edition: s.moment(),
 			Row: func(i int) ui.Row { return callRow(s, call(i), s.Width < roomy) },
@@ -85,7 +86,8 @@ func describeCall(s Scene, call trace.Call) callFacts {
 		}
 	case *trace.Dlsym:
 		c.function, c.caller, c.took = "dlsym", d.Caller, text.Duration(d.Duration)
-		c.arguments = text.Clip(cmp.Or(text.Safe(d.Pseudo), s.Names.Object(d.Object)), maxHandle) + ", " + s.Names.Versioned(d.Symbol, d.Version)
+		handle := cmp.Or(text.Safe(d.Pseudo), s.Names.Object(d.Object))
+		c.arguments = text.Clip(handle, maxHandle) + ", " + s.Names.Versioned(d.Symbol, d.Version)
 		if d.Version != "" {
 			c.function = "dlvsym"
 		}
@@ -100,7 +102,8 @@ func describeCall(s Scene, call trace.Call) callFacts {
 		c.function, c.caller, c.result = "dlerror", d.Caller, ui.Muted.Of(cmp.Or(gist(d.Message), "NULL"))
 	}
 	if failure := trace.ErrorText(call.Done); failure != "" {
-		c.result, c.opens = ui.Bad.Of(gist(failure)), -1
+		_, style := failureMark(call.Done)
+		c.result, c.opens = style.Of(gist(failure)), -1
 	}
 	return c
 }
@@ -117,14 +120,14 @@ func gist(message string) string {
 const maxNesting = 8
 
 func callRow(s Scene, call trace.Call, short bool) ui.Row {
-	c, mark := describeCall(s, call), ui.Good.Of("●")
+	c, mark := describeCall(s, call), markDone.String()
 	if short {
 		c.flags = strings.ReplaceAll(c.flags, "RTLD_", "")
 	}
 	if call.Done == nil {
-		mark = ui.Warn.Of("○")
+		mark = markPending.String()
 	} else if trace.IsFailure(call.Done) {
-		mark = ui.Bad.Of("✗")
+		mark, _ = failureMark(call.Done)
 	}
 	nesting := ui.When(call.Depth > 0, ui.Space(2*min(call.Depth-1, maxNesting))+ui.Border.Of("└ "))
 	return ui.Row{Mark: mark, Changed: call.Begin == s.Seq() || call.End == s.Seq(), Cells: []string{

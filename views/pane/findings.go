@@ -32,7 +32,7 @@ func (p *findingsPane) diagnose(s Scene) {
 }
 
 func (*findingsPane) TabStyle(s Scene) ui.Style {
-	if s.Failures().Len() > 0 {
+	if failed, _ := s.CountFailures(); failed > 0 {
 		return ui.Bad
 	}
 	return ui.Muted
@@ -76,17 +76,18 @@ func (p *findingsPane) Content(s Scene) *Content {
 	}
 	c := &Content{
 		Rows: ui.Rows{
-			Columns: []ui.Column{{Right: true}, {Spare: 2}, {Spare: 1}, {Min: 40, Fill: true}},
+			Columns: []ui.Column{{Right: true}, {Drop: 2}, {Drop: 1}, {Min: 40, Fill: true}},
 			Len:     len(causes) + failures.Len() + len(notes), Home: max(home, 0),
 			Moment: s.Seq(), Edition: [...]any{s.moment(), p.length},
 			Row: func(i int) ui.Row {
 				f := finding(i)
-				mark, word := severity(f)
-				return ui.Row{Mark: mark, Cells: []string{number(f.Seq), word, ui.Muted.Of(text.Safe(string(f.Kind))), text.Safe(f.Summary)}}
+				mark, word := severity(s, f)
+				kind := ui.Muted.Of(text.Safe(string(f.Kind)))
+				return ui.Row{Mark: mark, Cells: []string{number(f.Seq), word, kind, text.Safe(f.Summary)}}
 			},
 		},
 		Empty:   []string{"Nothing has gone wrong so far.", "A failure would be listed here, with its cause and a fix."},
-		Below:   func(i, _ int) []string { return findingLines(finding(i), s.Width) },
+		Below:   func(i, _ int) []string { return findingLines(s, finding(i)) },
 		Reserve: s.Height * 2 / 3,
 		Open:    func(i int) { openFinding(s, finding(i)) },
 		Copy:    func(i int) string { return text.Safe(finding(i).Summary + " " + finding(i).Fix) },
@@ -97,7 +98,7 @@ func (p *findingsPane) Content(s Scene) *Content {
 	return c
 }
 
-func severity(f explain.Finding) (mark, word string) {
+func severity(s Scene, f explain.Finding) (mark, word string) {
 	switch f.Severity {
 	case explain.Note:
 		return ui.Muted.Of("·"), ui.Muted.Of("note")
@@ -106,18 +107,21 @@ func severity(f explain.Finding) (mark, word string) {
 	case explain.Error:
 		return (ui.Bad | ui.Bold).Of("!"), (ui.Bad | ui.Bold).Of("error")
 	}
-	return ui.Bad.Of("✗"), ui.Bad.Of("failure")
+	if trace.IsMiss(s.event(f.Seq).Data) {
+		return markNothing.String(), ui.Muted.Of("miss")
+	}
+	return markFailed.String(), ui.Bad.Of("failure")
 }
 
-func findingLines(f explain.Finding, width int) []string {
-	_, word := severity(f)
-	lines := []string{ui.Rule(facts(word, ui.Muted.Of(text.Safe(string(f.Kind)))), width)}
-	lines = append(lines, ui.Paragraph(ui.Bold.Of(text.Safe(f.Summary)), width)...)
+func findingLines(s Scene, f explain.Finding) []string {
+	_, word := severity(s, f)
+	lines := []string{ui.Rule(facts(word, ui.Muted.Of(text.Safe(string(f.Kind)))), s.Width)}
+	lines = append(lines, ui.Paragraph(ui.Bold.Of(text.Safe(f.Summary)), s.Width)...)
 	if f.Fix != "" {
-		lines = append(lines, ui.Paragraph((ui.Good|ui.Bold).Of("Fix: ")+text.Safe(f.Fix), width)...)
+		lines = append(lines, ui.Paragraph((ui.Good|ui.Bold).Of("Fix: ")+text.Safe(f.Fix), s.Width)...)
 	}
 	for _, e := range f.Evidence {
-		lines = append(lines, ui.Paragraph(number(e.Seq)+ui.Muted.Of(" "+text.Safe(e.Text)), width)...)
+		lines = append(lines, ui.Paragraph(number(e.Seq)+ui.Muted.Of(" "+text.Safe(e.Text)), s.Width)...)
 	}
 	return lines
 }

@@ -1,11 +1,13 @@
 package pane
 
 import (
+	"fmt"
 	"slices"
 
 	"charm.land/lipgloss/v2"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 	"ldtui/views/breakpoint"
 	"ldtui/views/text"
 	"ldtui/views/ui"
@@ -31,24 +33,26 @@ func (gotPane) Content(s Scene) *Content {
 		hints = []string{"t", "i"}
 	}
 	home, moment, bound := homeSlot(s, slots, s.View.Symbol)
-	reserve := min(max(s.Height/3, 4), 9)
+	boundWidth := len("just now")
+	if s.Trace().Header.Attached {
+		boundWidth = len("before attach")
+	}
+	reserve := min(max(s.Height/3, 5), 9)
 	if len(steps) > 0 {
-		reserve = min(max(s.Height*3/5, reserve), 16)
+		reserve = min(max(s.Height*2/3, reserve), 16)
 	}
 	return &Content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
-				{Title: "slot", Spare: 2}, {Title: "symbol", Min: max(s.Width/4, 14)}, {Title: "points to", Min: max(s.Width/3, 20)},
-				{Title: "value", Spare: 4}, {Title: "type", Spare: 3}, {Title: "bound", Spare: 1},
+				{Title: "slot", Drop: 2}, {Title: "symbol", Min: max(s.Width/5, 12)}, {Title: "holds", Min: max(s.Width/4, 22)},
+				{Title: "value", Min: 14, Drop: 3}, {Title: "type", Min: 9, Drop: 4}, {Title: "bound", Min: boundWidth, Drop: 1},
 			},
 			Len: len(slots), Home: home, Moment: moment, Edition: s.moment(),
 			Row: func(i int) ui.Row { return slotRow(s, slots[i], since) },
 		},
-		Empty: noSlots(s),
-		Above: func(int) []string { return ui.Indent(gotSummary(s, bound, len(slots), s.Width-2)) },
-		Below: func(i, height int) []string {
-			return callPath(s, slots[i], steps, height)
-		},
+		Empty:   noSlots(s),
+		Above:   func(int) []string { return ui.Indent(gotSummary(s, bound, len(slots), s.Width-2)) },
+		Below:   func(i, height int) []string { return slotPath(s, slots[i], steps, height) },
 		Reserve: reserve,
 		Hints:   hints,
 		Open: func(i int) {
@@ -145,22 +149,25 @@ func gotSummary(s Scene, bound, total, width int) string {
 }
 
 func slotRow(s Scene, g trace.GOTSlot, since int) ui.Row {
-	mark, how, target := ui.Good.Of("●"), ui.Muted.Format("at load, #%d", g.Seq), slotTarget(s, g)
+	mark, how, target := markPending.String(), ui.Muted.Of("at load"), slotTarget(s, g)
+	if g.Bound() {
+		mark = bindingMark(g.Bind)
+	}
 	switch {
 	case !g.Bound():
-		mark, how, target = ui.Muted.Of("○"), ui.Muted.Of("not yet"), ui.Muted.Over(target)
+		how, target = ui.Muted.Of("not yet"), ui.Muted.Over(target)
 	case g.Bind.Is(trace.BindForeign):
-		mark, how = ui.Bad.Of("!"), ui.Bad.Of("not by the loader")
+		how = ui.Bad.Of("patched")
 	case g.Bind.Is(trace.BindFound):
 		how = ui.Muted.Of("before attach")
 	case g.Seq >= since:
 		how = "just now"
 	case g.Bind.FirstCall():
-		how = ui.Good.Format("lazily, #%d", g.Seq)
+		how = ui.Good.Of("lazily")
 	}
 	return ui.Row{Mark: mark, Changed: g.Seq >= since && !g.Bind.Is(trace.BindFound|trace.BindForeign), Cells: []string{
 		ui.Muted.Of(shortAddress(g.Addr)), s.Names.Symbol(g.Slot().Symbol), target,
-		ui.Muted.Of(text.Hex(g.Value())), ui.Muted.Of(text.Safe(g.Type())), how,
+		ui.Muted.Of(slotValue(g)), ui.Muted.Of(text.Safe(g.Type())), how,
 	}}
 }
 
@@ -170,8 +177,33 @@ func slotTarget(s Scene, g trace.GOTSlot) string {
 		return firstTarget(s, g)
 	case g.Bind.To == 0 && g.Bind.Is(trace.BindWeak) && !g.Bind.Is(trace.BindForeign):
 		return ui.Muted.Of("nothing (weak)")
+	case g.Bind.Holds() == trace.HoldsCopy:
+		return "a copy, from " + s.name(g.Bind.To)
+	case g.Bind.Holds().TLS():
+		return tlsValue(g.Bind) + ui.Muted.Of(" (TLS)")
+	case g.Bind.Is(trace.BindIfunc):
+		variant := stageAt(s, "", s.Target(s.Subject, g))
+		return ui.Muted.Of("IFUNC ") + variant.name + ui.Muted.Of(" in ") + variant.style.Of(variant.detail)
 	}
 	return s.location(s.Target(s.Subject, g))
+}
+
+func tlsValue(b *trace.Bind) string {
+	switch b.Holds() {
+	case trace.HoldsTLSModule:
+		return fmt.Sprint("module ", b.Value)
+	case trace.HoldsTLSDescriptor:
+		return "a descriptor"
+	}
+	return fmt.Sprint("offset ", b.TLSOffset())
+}
+
+// slotValue gives the word in a slot. A copy is no word: its event has the original's address.
+func slotValue(g trace.GOTSlot) string {
+	if g.Bind != nil && g.Bind.Holds() == trace.HoldsCopy {
+		return ui.When(g.Bind.Size > 0, words.Count(int(g.Bind.Size), "byte"))
+	}
+	return text.Hex(g.Value())
 }
 
 func firstTarget(s Scene, g trace.GOTSlot) string {
@@ -181,7 +213,7 @@ func firstTarget(s Scene, g trace.GOTSlot) string {
 		return ui.Muted.Of("nothing yet")
 	case at.Function == "":
 		// With IBT a stub has two halves, and callers use the one in .plt.sec.
-		return s.name(at.Object) + ("!.plt stub of " + s.Names.Symbol(g.Slot().Symbol))
+		return s.name(at.Object) + "!.plt stub of " + s.Names.Symbol(g.Slot().Symbol)
 	}
 	return s.location(at)
 }

@@ -4,153 +4,121 @@ import (
 	"cmp"
 	"slices"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/trace"
 	"ldtui/views/text"
 	"ldtui/views/ui"
 )
 
-// stage is one box in the diagram of a call.
-type stage struct {
-	title, name, detail string
-	style               ui.Style
-	roles               []trace.StepRole // the instructions that are in it
-	pending             bool             // reached only while the slot is unbound
-}
-
-// callPath draws how a call gets through a slot, over the instructions stepped.
-func callPath(s Scene, g trace.GOTSlot, steps []trace.Event, height int) []string {
+// slotPath draws how a slot is used, over the instructions that were stepped through it.
+func slotPath(s Scene, g trace.GOTSlot, steps []trace.Event, height int) []string {
 	var now *trace.Step
 	if len(steps) > 0 {
-		if now = steps[len(steps)-1].Data.(*trace.Step); now.Slot == 0 {
-			return append([]string{ui.Rule(ui.Muted.Of("instructions"), s.Width)}, lastRows(disassembly(s, steps), s.Width, height-1)...)
+		now = steps[len(steps)-1].Data.(*trace.Step)
+		if now.Slot == 0 {
+			return append([]string{ui.Rule(ui.Muted.Of("instructions"), s.Width)}, stepLines(s, steps, height-1)...)
 		}
 		if now.Slot != g.Addr {
-			now = nil
+			now, steps = nil, nil
 		}
 	}
-	resolving := !g.Bound() || g.Bind.FirstCall() && (g.Seq == s.Seq() || len(steps) > 0 && g.Seq > steps[0].Seq)
-	stages := callStages(s, g, now, resolving)
+	var stages []stage
+	switch {
+	case g.Bind != nil && g.Bind.Holds() == trace.HoldsCopy:
+		stages = copyStages(s, g)
+	case g.Bind != nil && g.Bind.Holds().TLS():
+		stages = tlsStages(s, g)
+	default:
+		stages = callStages(s, g, now, g.Seq == s.Seq() || len(steps) > 0 && g.Seq > steps[0].Seq)
+	}
 	lines := []string{ui.Rule(s.Names.Versioned(g.Slot().Symbol, g.Slot().Version), s.Width)}
-	const boxedHeight = 7
-	if height >= boxedHeight+min(len(steps), 6) && s.Width >= 15*len(stages) {
-		lines = append(lines, ui.Indent(boxedPath(stages, now, s.Width-2)...)...)
-	} else {
-		lines = append(lines, ui.Indent(flatPath(stages, now, s.Width-2)...)...)
-	}
 	if len(steps) == 0 {
-		return append(lines, ui.Paragraph(slotNote(s, g), s.Width)...)
+		note := ui.Paragraph(slotNote(s, g), s.Width)
+		return slices.Concat(lines, diagram(stages, nil, s.Width, height-1-max(len(note), 2)), note)
 	}
-	return append(lines, lastRows(disassembly(s, steps), s.Width, height-len(lines))...)
+	const stepsHeight = 7 // whatever their number, so that the diagram keeps its form
+	lines = append(lines, diagram(stages, now, s.Width, height-1-stepsHeight)...)
+	return append(lines, stepLines(s, steps, height-len(lines))...)
 }
 
-func callStages(s Scene, g trace.GOTSlot, now *trace.Step, resolving bool) []stage {
+const callerTitle = "caller"
+
+// callStages leads from the code to what the slot points to. The resolver is on the way
+// while the slot is unbound, or if that has just changed.
+func callStages(s Scene, g trace.GOTSlot, now *trace.Step, justBound bool) []stage {
 	slot, own := g.Slot(), hue(s.Subject)
-	symbol := s.Names.Symbol(slot.Symbol)
-	caller := stage{title: "caller", name: "code", detail: s.Names.Object(s.Subject), style: own}
-	var from trace.Location
-	if now != nil {
-		from = now.Caller
-	} else if g.Bound() && g.Bind.Caller != nil {
-		from = *g.Bind.Caller
-	}
-	if from.Object != 0 {
-		caller.name, caller.detail, caller.style = cmp.Or(s.Names.Symbol(from.Function), "+"+text.Hex(from.Offset)), s.Names.Object(from.Object), hue(from.Object)
+	caller := stage{title: callerTitle, name: "code", detail: s.Names.Object(s.Subject), style: own}
+	switch {
+	case now != nil && now.Caller.Object != 0:
+		caller = stageAt(s, callerTitle, now.Caller)
+	case g.Bound() && g.Bind.Caller != nil && g.Bind.Caller.Object != 0:
+		caller = stageAt(s, callerTitle, *g.Bind.Caller)
+	case !isCallable(s, g):
+		caller.title = "user"
 	}
 	stages := []stage{caller}
-	if !isCallable(s, g) {
-		stages[0].title = "user"
-	}
 	if slot.Stub != 0 {
-		stages = append(stages, stage{
-			title: "PLT stub", name: symbol + trace.StubSuffix, detail: shortAddress(slot.Stub), style: own,
-			roles: []trace.StepRole{trace.StepStub, trace.StepGOTJump},
-		})
-	} else {
-		stages[0].roles = []trace.StepRole{trace.StepGOTJump}
+		stub := s.Names.Symbol(slot.Symbol) + trace.StubSuffix
+		stages = append(stages, stage{title: "PLT stub", name: stub, detail: shortAddress(slot.Stub), style: own, link: leadsTo})
 	}
-	stages = append(stages, stage{title: "GOT slot", name: shortAddress(g.Addr), detail: text.Hex(g.Value()), style: ui.Plain})
-	if resolving && (g.Lazy != nil || g.Bind.FirstCall()) {
+	stages[len(stages)-1].roles = []trace.StepRole{trace.StepStub, trace.StepGOTJump}
+	stages = append(stages, stage{title: "GOT slot", name: shortAddress(g.Addr), detail: text.Hex(g.Value()), link: leadsTo})
+
+	target := stage{title: "target", name: "?", detail: "not yet", style: ui.Muted}
+	if g.Bound() {
+		target = stageAt(s, "target", s.Target(s.Subject, g))
+	}
+	if g.Bound() && g.Bind.Is(trace.BindIfunc) {
+		target.title = "IFUNC chose"
+	}
+	target.link, target.roles = leadsTo, []trace.StepRole{trace.StepTarget}
+	if !g.Bound() && g.Lazy != nil || justBound && g.Bind.FirstCall() {
+		target.link = detoursTo
 		stages = append(stages, stage{
-			title: "loader", name: "resolver", detail: "via PLT0", style: ui.Warn, pending: true,
+			title: "loader", name: "resolver", detail: "via PLT0", style: ui.Warn, link: detoursTo,
 			roles: []trace.StepRole{trace.StepPush, trace.StepPLT0, trace.StepResolver},
 		})
-	}
-	target := stage{title: "target", name: "?", detail: "not yet", style: ui.Muted, pending: resolving, roles: []trace.StepRole{trace.StepTarget}}
-	if at := s.Target(s.Subject, g); g.Bound() && at.Object != 0 {
-		target.name, target.detail, target.style = cmp.Or(s.Names.Symbol(at.Function), text.Hex(at.Addr)), s.Names.Object(at.Object), hue(at.Object)
-	} else if g.Bound() {
-		target.name, target.detail = text.Hex(at.Addr), "no object"
 	}
 	return append(stages, target)
 }
 
-func (st stage) holds(now *trace.Step) bool { return now != nil && slices.Contains(st.roles, now.Role) }
-
-func (st stage) arrow(solid, dashed string) string {
-	if st.pending {
-		return ui.Warn.Of(dashed)
+func stageAt(s Scene, title string, at trace.Location) stage {
+	if at.Object == 0 {
+		return stage{title: title, name: text.Hex(at.Addr), detail: "no object", style: ui.Muted}
 	}
-	return solid
+	name := cmp.Or(s.Names.Symbol(at.Function), "+"+text.Hex(at.Offset))
+	return stage{title: title, name: name, detail: s.Names.Object(at.Object), style: hue(at.Object)}
 }
 
-// share cuts the widest of the widths until they fit the room.
-func share(widths []int, room int) {
-	sum := 0
-	for i := range widths {
-		widths[i] = min(widths[i], max(room, 1))
-		sum += widths[i]
+// copyStages shows the variable going to the program, and the library coming to it there.
+func copyStages(s Scene, g trace.GOTSlot) []stage {
+	library, copied := s.Names.Object(g.Bind.To), stage{title: "copy", name: "in " + s.Names.Object(s.Subject), style: hue(s.Subject)}
+	copied.detail, copied.link = text.Hex(g.Addr), copiedTo
+	if !g.Bound() {
+		copied.link = detoursTo
 	}
-	for ; sum > max(room, len(widths)); sum-- {
-		widths[slices.Index(widths, slices.Max(widths))]--
+	return []stage{
+		{title: "original", name: "in " + library, detail: text.Hex(g.Bind.Value), style: hue(g.Bind.To)},
+		copied,
+		{title: "users", name: "all code", detail: library + "'s too", link: usedBy},
 	}
 }
 
-func flatPath(stages []stage, now *trace.Step, width int) []string {
-	const arrowWidth, leastStage = 3, 10
-	// Where all do not fit, the caller matters least, and then the slot, which the list shows.
-	for _, spare := range []string{stages[0].title, "GOT slot"} {
-		if width < leastStage*len(stages) {
-			stages = slices.DeleteFunc(stages, func(st stage) bool { return st.title == spare })
-		}
+// tlsStages shows how each thread gets from the slot to a variable of its own.
+func tlsStages(s Scene, g trace.GOTSlot) []stage {
+	slot := stage{title: "GOT slot", name: ui.When(g.Bound(), tlsValue(g.Bind)), detail: shortAddress(g.Addr)}
+	variable := stage{title: "variable", name: s.Names.Symbol(g.Bind.Symbol), detail: "this thread's", style: hue(g.Bind.To), link: amountsTo}
+	between := stage{title: "in a register", name: "thread pointer", detail: "one per thread", link: addedTo}
+	switch g.Bind.Holds() {
+	case trace.HoldsTLSOffset:
+		between.title, between.name = "TLS block", "of "+s.Names.Object(g.Bind.To)
+	case trace.HoldsTLSModule:
+		between = stage{title: "loader", name: "__tls_get_addr", detail: "finds the block", link: leadsTo}
+		variable.title, variable.name, variable.link = "TLS block", "of "+s.Names.Object(g.Bind.To), leadsTo
+	case trace.HoldsTLSDescriptor:
+		between = stage{title: "loader", name: "a function", detail: "gives the offset", link: leadsTo}
+		variable.link = leadsTo
 	}
-	widths := make([]int, len(stages))
-	for i, st := range stages {
-		widths[i] = max(lipgloss.Width(st.name), len(st.title))
-	}
-	share(widths, width-arrowWidth*(len(stages)-1))
-	var titles, names string
-	for i, st := range stages {
-		if i > 0 {
-			titles, names = titles+ui.Space(arrowWidth), names+st.arrow(" → ", " ⇢ ")
-		}
-		title, name := ui.Muted, st.style
-		if st.holds(now) {
-			title, name = ui.Fresh|ui.Bold, ui.Fresh|ui.Inverse
-		}
-		titles, names = titles+ui.Fit(title.Of(st.title), widths[i]), names+ui.Fit(name.Of(st.name), widths[i])
-	}
-	return []string{titles, names}
-}
-
-func boxedPath(stages []stage, now *trace.Step, width int) []string {
-	const arrowWidth, frame, height = 2, 4, 4
-	widths := make([]int, len(stages))
-	for i, st := range stages {
-		widths[i] = frame + max(lipgloss.Width(st.name), lipgloss.Width(st.detail), len(st.title))
-	}
-	share(widths, width-arrowWidth*(len(stages)-1))
-	var blocks []string
-	for i, st := range stages {
-		if i > 0 {
-			blocks = append(blocks, ui.Block([]string{"", st.arrow("─►", "┄►")}, arrowWidth, height))
-		}
-		box := ui.Box{Title: ui.Muted.Of(st.title), Focused: st.holds(now)}
-		inside := ui.Indent((st.style | ui.Bold).Of(st.name), ui.Muted.Of(st.detail))
-		blocks = append(blocks, box.Draw(inside, widths[i], height))
-	}
-	return ui.Lines(ui.Beside(blocks...))
+	return []stage{slot, between, variable}
 }
 
 func slotNote(s Scene, g trace.GOTSlot) string {
@@ -159,6 +127,8 @@ func slotNote(s Scene, g trace.GOTSlot) string {
 		return ui.Muted.Of("Unbound: the first call goes to the resolver.")
 	case !g.Bound():
 		return ui.Muted.Of("The loader is about to fill this slot.")
+	case g.Bind.Is(trace.BindIfunc):
+		return ui.Muted.Of(s.Names.Sentence(s.event(g.Seq)))
 	case g.Bind.FirstCall():
 		return ui.Muted.Of("was ") + firstTarget(s, g) + ui.Muted.Of(", now ") + slotTarget(s, g)
 	case !isCallable(s, g), g.Bind.Is(trace.BindFound | trace.BindForeign), g.Bind.To == 0:

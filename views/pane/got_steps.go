@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func leadsIntoResolver(e trace.Event, b *trace.Bind) bool {
 
 func disassembly(s Scene, steps []trace.Event) ui.Rows {
 	return ui.Rows{
-		Columns: []ui.Column{{Spare: 3}, {Min: 16}, {Spare: 2}, {Min: 30}, {Spare: 1}},
+		Columns: []ui.Column{{Drop: 3}, {Min: 16}, {Drop: 2}, {Min: 30}, {Drop: 1}},
 		Len:     len(steps), Home: len(steps) - 1, Moment: s.Seq(), Edition: s.moment(),
 		Row: func(i int) ui.Row {
 			step := steps[i].Data.(*trace.Step)
@@ -60,12 +61,48 @@ func disassembly(s Scene, steps []trace.Event) ui.Rows {
 			if i > 0 && steps[i-1].Data.(*trace.Step).Role == step.Role {
 				note = ""
 			}
-			return ui.Row{Mark: " ", Changed: i == len(steps)-1, Cells: []string{
+			return ui.Row{Mark: " ", Changed: steps[i].Seq == s.Seq(), Cells: []string{
 				ui.Muted.Format("%x", step.At.Addr), where, ui.Muted.Format("% x", step.Code),
 				text.Safe(step.Text), ui.Muted.Of(note),
 			}}
 		},
 	}
+}
+
+// stepLines gives the last instructions that fit, and under them the stack while the PLT is adding to it.
+func stepLines(s Scene, steps []trace.Event, height int) []string {
+	last, stack := steps[len(steps)-1], []string(nil)
+	if step := last.Data.(*trace.Step); len(step.Pushed) > 0 && last.Seq == s.Seq() {
+		stack = ui.Indent(stackLine(s, step))
+	}
+	rows := disassembly(s, steps)
+	all := make([]ui.Row, rows.Len)
+	for i := range all {
+		all[i] = rows.Row(i)
+	}
+	if last.Seq != s.Seq() {
+		// The resolver has run on from the last instruction that was stepped.
+		all = append(all, ui.Row{Mark: " ", Changed: true, Cells: []string{"", trace.ResolverName + "+…", "", "writes the slot", ""}})
+	}
+	return append(ui.Table(rows.Columns, all, s.Width, height-len(stack)), stack...)
+}
+
+// stackLine names the words that the PLT has pushed, from the top of the stack down.
+func stackLine(s Scene, step *trace.Step) string {
+	var words []string
+	for i, word := range step.Pushed {
+		value, meaning := fmt.Sprint(word), "which function"
+		switch {
+		case word == step.Caller.Addr:
+			value, meaning = s.Names.Location(step.Caller), "return address"
+		case word == step.Slot:
+			value, meaning = shortAddress(word), "which slot"
+		case i < len(step.Pushed)-1:
+			value, meaning = shortAddress(word), "which file"
+		}
+		words = append(words, ui.Bold.Of(value)+ui.Muted.Of(" ("+meaning+")"))
+	}
+	return ui.FirstFit(s.Width-2, ui.Muted.Of("stack, top first: ")+facts(words...), ui.Muted.Of("stack: ")+facts(words...))
 }
 
 func roleNote(role trace.StepRole) string {
@@ -77,12 +114,4 @@ func roleNote(role trace.StepRole) string {
 		trace.StepResolver: "; in the resolver",
 		trace.StepTarget:   "; arrived",
 	}[role]
-}
-
-func lastRows(rows ui.Rows, width, height int) []string {
-	all := make([]ui.Row, rows.Len)
-	for i := range all {
-		all[i] = rows.Row(i)
-	}
-	return ui.Table(rows.Columns, all, width, height)
 }

@@ -12,10 +12,12 @@ import (
 	"ldtui/views/ui"
 )
 
-// IsBookkeeping reports whether an event only feeds a pane. A step passes over
-// it, and the log folds it away.
+// IsBookkeeping reports whether an event only feeds a pane, or is ldtui's own
+// doing. A step passes over it, and the log folds it away.
 func IsBookkeeping(data trace.Data) bool {
-	switch data.(type) {
+	switch data := data.(type) {
+	case *trace.Mmap:
+		return data.By == trace.ByLdtui
 	case *trace.Duplicates, *trace.Unused, *trace.Pages, *trace.Installation:
 		return true
 	}
@@ -106,7 +108,7 @@ const minWidthForTimes = 98
 
 // Content implements [Pane].
 func (l *Log) Content(s Scene) *Content {
-	events := listEvents(s)
+	tl, events := s.Timeline, listEvents(s)
 	if events.n == 0 {
 		return &Content{Empty: []string{"No events."}}
 	}
@@ -132,7 +134,7 @@ func (l *Log) Content(s Scene) *Content {
 	several := s.Timeline.Chosen() == 0 && s.Trace().OfKind(trace.KindFork).Len() > 0
 	return &Content{
 		Rows: ui.Rows{
-			Columns: []ui.Column{{Right: true}, {Right: true}, {Right: true, Spare: 1}, {}, {Min: 30, Fill: true}},
+			Columns: []ui.Column{{Right: true}, {Right: true}, {Right: true, Drop: 1}, {}, {Min: 30, Fill: true}},
 			Len:     n, Home: home, Moment: s.Seq(), Edition: [...]any{s.Names, s.Timeline.Chosen()},
 			Text: func(row int) string {
 				e := event(row)
@@ -153,7 +155,7 @@ func (l *Log) Content(s Scene) *Content {
 				return r
 			},
 		},
-		Note:  ui.When(s.Timeline.Alive() && s.Seq() < s.Timeline.Head() && !s.Timeline.Moving(), ui.Warn.Format("the process waits at event %d", s.Timeline.Head())),
+		Note:  ui.When(tl.Alive() && s.Seq() < tl.Head() && !tl.Moving(), ui.Warn.Format("the process waits at event %d", tl.Head())),
 		Moved: func(row int) { s.Host.Seek(event(row).Seq) },
 		Open: func(row int) {
 			switch head, bindings := batch(row); {
@@ -187,9 +189,9 @@ func logRow(s Scene, e trace.Event, fold string, withPID, breaks bool) ui.Row {
 		summary, label = ui.Bold, label|ui.Bold
 	}
 	if breaks {
-		mark = ui.Bad.Of("●")
+		mark = markBreakpoint.String()
 	} else if trace.IsFailure(e.Data) {
-		mark = ui.Bad.Of("✗")
+		mark, _ = failureMark(e.Data)
 	}
 	// The widths are those of the last event, so that the columns stand still.
 	last := s.event(s.Trace().Len() - 1)
@@ -204,7 +206,7 @@ func logRow(s Scene, e trace.Event, fold string, withPID, breaks bool) ui.Row {
 }
 
 func labelStyle(data trace.Data) ui.Style {
-	if trace.IsFailure(data) {
+	if trace.IsFailure(data) && !trace.IsMiss(data) {
 		return ui.Bad
 	}
 	topics := [][]trace.Kind{

@@ -20,22 +20,30 @@ type mapsPane struct{}
 
 func (mapsPane) Content(s Scene) *Content {
 	maps := s.Maps()
+	all := len(maps)
+	// ldtui's own are out of the way, unless the user zooms in.
+	maps = slices.DeleteFunc(maps, func(m trace.Mapping) bool { return m.By == trace.ByLdtui && m.Changed != s.Seq() && !s.View.Zoom })
 	home, moment := homeMapping(s, maps, s.View.Object == s.Subject)
 	var size uint64
 	for _, m := range maps {
 		size += m.End - m.Start
 	}
+	note := words.Count(len(maps), "mapping") + ", " + text.Size(size)
+	if len(maps) < all && s.Width >= roomy && !s.Alone {
+		note += fmt.Sprintf("; z shows %d of ldtui's own too", all-len(maps))
+	}
 	return &Content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
-				{Title: "address"}, {Title: "size", Right: true}, {Title: "perm"}, {Title: "what", Min: 12},
-				{Title: "offset", Right: true, Spare: 2}, {Title: "pages", Spare: 3}, {Title: "sections", Min: 16, Fill: true, Spare: 1},
+				{Title: "address"}, {Title: "size", Min: 8, Right: true}, {Title: "perm", Min: 9}, {Title: "what", Min: 12},
+				{Title: "offset", Min: 8, Right: true, Drop: 2}, {Title: "pages", Min: 16, Drop: 3},
+				{Title: "sections", Min: 16, Fill: true, Drop: 1},
 			},
-			Len: len(maps), Home: home, Moment: moment, Edition: s.moment(),
+			Len: len(maps), Home: home, Moment: moment, Edition: [...]any{s.moment(), len(maps)},
 			Row: func(i int) ui.Row { return mappingRow(s, maps[i], s.Width < roomy) },
 		},
 		Empty:   []string{"The address space is empty.", "Step with s to watch the kernel and then the loader fill it."},
-		Note:    ui.When(len(maps) > 0, ui.Muted.Of(words.Count(len(maps), "mapping")+", "+text.Size(size))),
+		Note:    ui.When(len(maps) > 0, ui.Muted.Of(note)),
 		Above:   func(i int) []string { return addressSpace(s, maps, i) },
 		Below:   func(i, _ int) []string { return mappingFacts(s, maps[i], s.Width) },
 		Reserve: min(max(s.Height/5, 3), 6),
@@ -160,7 +168,8 @@ func sectionNames(s Scene, m trace.Mapping) string {
 func sharing(s Scene, m trace.Mapping, full bool) string {
 	if seq := s.OfKind(trace.KindPages).Last(); seq > m.Changed {
 		ranges := s.event(seq).Data.(*trace.Pages).Ranges
-		if i, ok := slices.BinarySearchFunc(ranges, m.Start, func(r trace.PageRange, addr uint64) int { return cmp.Compare(r.Addr, addr) }); ok {
+		byAddress := func(r trace.PageRange, addr uint64) int { return cmp.Compare(r.Addr, addr) }
+		if i, ok := slices.BinarySearchFunc(ranges, m.Start, byAddress); ok {
 			amount := func(bytes uint64, what string) string {
 				return ui.When(bytes > 0, text.Size(bytes)+" "+what)
 			}
@@ -170,7 +179,8 @@ func sharing(s Scene, m trace.Mapping, full bool) string {
 				counted = ui.Muted.Of("untouched")
 			}
 			hooked := full && r.Private > 0 && m.Prot&trace.ProtExec != 0
-			return counted + ui.When(full, ui.Muted.Format(" at #%d", seq)) + ui.When(hooked, ui.Muted.Of(" (a hook makes its page private)"))
+			return counted + ui.When(full, ui.Muted.Format(" at #%d", seq)) +
+				ui.When(hooked, ui.Muted.Of(" (a hook makes its page private)"))
 		}
 	}
 	inferred := ui.When(full, ui.Muted.Of(" (inferred)"))

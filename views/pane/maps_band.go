@@ -62,9 +62,10 @@ func addressSpace(s Scene, maps []trace.Mapping, selected int) []string {
 	if lipgloss.Width(label) > width {
 		label = ui.Space(pointer-lipgloss.Width(name)-1) + name + " " + arrow
 	}
+	const order, shades = "addresses, low to high", "█ code  ▒ read-only  ░ writable"
+	legend := ui.Muted.Of(ui.FirstFit(width, order+": "+shades+"  _ no access  ┄ a gap", "addresses: "+shades, shades))
 	if s.Height < 20 {
-		return ui.Indent(band, label)
+		return ui.Indent(legend, band, label)
 	}
-	legend := ui.Muted.Of("█ code  ▒ read-only  ░ writable  _ no access  ╳ ldtui's own")
-	return ui.Indent(ui.Spread(ui.Muted.Of("low → high addresses"), legend, width), band, band, label)
+	return ui.Indent(legend, band, band, label)
 }

@@ -15,7 +15,7 @@ func TestTheBandShowsEveryStretchOfMappings(t *testing.T) {
 		maps = append(maps, trace.Mapping{Start: 1<<40 + i<<20, End: 1<<40 + (i+1)<<20, Prot: trace.ProtRead})
 	}
 	maps = append(maps, trace.Mapping{Start: 1 << 44, End: 1<<44 + 4096, Prot: trace.ProtWrite})
-	band := ansi.Strip(addressSpace(Scene{Width: 42}, maps, 0)[0])
+	band := ansi.Strip(addressSpace(Scene{Width: 42}, maps, 0)[1])
 	if want := " █ ┄ " + strings.Repeat("▒", 32) + " ┄ ░"; band != want {
 		t.Errorf("got %q, want %q", band, want)
 	}

@@ -23,7 +23,7 @@ func (Objects) Content(s Scene) *Content {
 	c := &Content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{{Min: 1}},
-			Len:     len(nodes), Moment: int(s.Subject), Edition: [...]any{s.image(), s.OfKind(trace.KindLoad).Len(), len(nodes)},
+			Len:     len(nodes), Moment: int(s.Subject), Edition: [...]any{s.program(), s.OfKind(trace.KindLoad).Len(), len(nodes)},
 			Home: max(slices.IndexFunc(nodes, func(n trace.Node[trace.Object]) bool { return n.Item.ID == s.Subject }), 0),
 			Row: func(i int) ui.Row {
 				o := nodes[i].Item
@@ -90,16 +90,25 @@ func slotCount(s Scene, o trace.Object) string {
 	return fmt.Sprintf("%d", bound) + ui.Muted.Format("/%d", total)
 }
 
-func objectFacts(s Scene, o trace.Object, width int) []string {
-	stage := "mapped"
+// objectStage says how far an object has come, and what that means.
+func objectStage(o trace.Object) (stage, meaning string) {
 	switch {
+	case o.Unloaded != trace.None:
+		return "unloaded", "It is gone from memory."
+	case o.Role == trace.RoleVDSO:
+		return "mapped", "The kernel provides it ready to run."
 	case o.Finalized != trace.None:
-		stage = "finalized"
+		return "finalized", "Its finalizers have been called."
 	case o.Initialized != trace.None:
-		stage = "initialized"
+		return "initialized", "Its addresses are filled in, and its initializers have been called."
 	case o.Relocated != trace.None:
-		stage = "relocated"
+		return "relocated", "Its addresses are filled in, so its code can run."
 	}
+	return "mapped", "The loader has not been seen to relocate it."
+}
+
+func objectFacts(s Scene, o trace.Object, width int) []string {
+	stage, _ := objectStage(o)
 	lines := []string{
 		ui.Muted.Of(s.Names.Origin(s.State, o)),
 		ui.Muted.Of(stage),
@@ -127,6 +136,8 @@ func showObject(s Scene, id trace.ObjectID) {
 		life = append(life, Entry{Label: ui.Muted.Of("show"), Value: "its " + string(pane), Open: func() { s.Host.Visit(pane, id) }})
 	}
 	sheet := eventSheet(s, o.Loaded, life...)
+	stage, meaning := objectStage(o)
 	sheet.Title = s.Names.Object(id)
+	sheet.Entries[0].Value = fmt.Sprintf("%s is %s. %s", sheet.Title, stage, meaning)
 	s.Host.Open(sheet)
 }

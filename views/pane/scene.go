@@ -58,13 +58,13 @@ func (s Scene) IsLoaded(id trace.ObjectID) bool {
 
 func (s Scene) event(seq int) trace.Event { return s.Trace().Events()[seq] }
 
-// image identifies the process's current program, and how its names are spelled.
-func (s Scene) image() any {
+// program identifies the process's current program, and how its names are spelled.
+func (s Scene) program() any {
 	return [...]any{s.Names, s.Process().Started, s.OfKind(trace.KindExec).Last()}
 }
 
 // moment identifies everything that a list of the scene can depend on.
-func (s Scene) moment() any { return [...]any{s.image(), s.Seq(), s.Subject} }
+func (s Scene) moment() any { return [...]any{s.program(), s.Seq(), s.Subject} }
 
 // BlindSpots says why an empty pane may not be the whole truth.
 func (s Scene) BlindSpots() []string {

@@ -26,7 +26,7 @@ func (p *symbolsPane) Content(s Scene) *Content {
 		p.definitions.Add(all.At(p.seen).Data.(*trace.Duplicates))
 	}
 	all := s.Bindings()
-	n, at, home, edition := all.Len(), all.At, all.Len()-1, s.image()
+	n, at, home, edition := all.Len(), all.At, all.Len()-1, s.program()
 	note := ui.Muted.Of(words.Count(n, "binding"))
 	if s.View.Object == s.Subject {
 		var asked []int
@@ -55,7 +55,7 @@ func (p *symbolsPane) Content(s Scene) *Content {
 		Rows: ui.Rows{
 			Columns: []ui.Column{
 				{Title: "symbol", Min: min(max(s.Width/3, 16), 48)}, {Title: "asked by", Min: 12}, {Title: "provided by", Min: 13},
-				{Title: "version", Min: 11, Spare: 1}, {Title: "type", Spare: 2}, {Title: "when", Spare: 3},
+				{Title: "version", Min: 11, Drop: 1}, {Title: "type", Min: 9, Drop: 2}, {Title: "when", Min: 12, Drop: 3},
 			},
 			Len: n, Home: home, Moment: all.Last(), Edition: edition,
 			Row: func(i int) ui.Row { return bindingRow(s, at(i)) },
@@ -94,11 +94,7 @@ func providerName(s Scene, b *trace.Bind) string {
 
 func bindingRow(s Scene, e trace.Event) ui.Row {
 	b := e.Data.(*trace.Bind)
-	mark := ui.Good.Of("●")
-	if b.To == 0 {
-		mark = ui.Muted.Of("○")
-	}
-	return ui.Row{Mark: mark, Changed: e.Seq == s.Seq(), Cells: []string{
+	return ui.Row{Mark: bindingMark(b), Changed: e.Seq == s.Seq(), Cells: []string{
 		s.Names.Symbol(b.Symbol), s.name(b.From), providerName(s, b),
 		ui.Muted.Of(text.Safe(b.Version)), ui.Muted.Of(text.Safe(b.Type)), ui.Muted.Format("%s, #%d", bindMode(b), e.Seq),
 	}}
@@ -124,11 +120,11 @@ func (p *symbolsPane) candidates(s Scene, e trace.Event) []candidate {
 		all[i].id = id
 		switch {
 		case id == b.To && b.Is(trace.BindInferred):
-			all[i].mark, all[i].verdict = ui.Good.Of("●"), (ui.Good | ui.Bold).Of("wins (inferred)")
+			all[i].mark, all[i].verdict = markDone.String(), (ui.Good | ui.Bold).Of("wins (inferred)")
 		case id == b.To:
-			all[i].mark, all[i].verdict = ui.Good.Of("●"), (ui.Good | ui.Bold).Of("wins")
+			all[i].mark, all[i].verdict = markDone.String(), (ui.Good | ui.Bold).Of("wins")
 		case slices.Contains(shadowed, id):
-			all[i].mark, all[i].verdict = ui.Warn.Of("✗"), ui.Warn.Of("shadowed: it defines it too")
+			all[i].mark, all[i].verdict = markShadowed.String(), ui.Warn.Of("shadowed: it defines it too")
 		}
 	}
 	return all

@@ -174,7 +174,8 @@ func (p *timePane) Content(s Scene) *Content {
 			Row: func(i int) ui.Row {
 				c := costs[i]
 				gone := ui.When(c.Unloaded != trace.None, ui.Muted.Of(" (gone)"))
-				cells := []string{ui.Fit(ui.Cut(s.name(c.ID), nameWidth-lipgloss.Width(gone))+gone, nameWidth), spent(ui.Plain, c.Times.Total(), numberWidth)}
+				name := ui.Cut(s.name(c.ID), nameWidth-lipgloss.Width(gone)) + gone
+				cells := []string{ui.Fit(name, nameWidth), spent(ui.Plain, c.Times.Total(), numberWidth)}
 				for _, w := range c.work[:numbers-1] {
 					cells = append(cells, spent(ui.Muted, w.length, numberWidth))
 				}

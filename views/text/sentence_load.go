@@ -47,7 +47,7 @@ func (p Printer) searchSentence(d *trace.Search) string {
 	tried := fmt.Sprintf("The loader tried %s (%s)", d.Path, p.Rule(d.Rule, d.Owner))
 	switch d.Result {
 	case trace.ResultFound:
-		return tried + " and found the library."
+		return tried + " and found the library." + when(d.Rule == trace.RuleCache, " No RPATH, LD_LIBRARY_PATH or RUNPATH led to it first.")
 	case trace.ResultMissing:
 		return tried + ", but there is no such file."
 	case trace.ResultRejected:
@@ -133,10 +133,21 @@ func (p Printer) bindSentence(data trace.Data) string {
 	case *trace.Relocate:
 		return p.relocateSentence(d)
 	case *trace.Bind:
-		return p.bindingSentence(d) + when(d.Is(trace.BindIfunc), " That library chose a variant of it for this machine (IFUNC).") +
-			when(d.Is(trace.BindInferred), " (The provider is inferred.)")
+		return p.bindingSentence(d) + when(d.Is(trace.BindInferred), " (The provider is inferred.)")
 	}
 	return ""
+}
+
+func tlsSlot(d *trace.Bind) string {
+	switch d.Holds() {
+	case trace.HoldsTLSModule:
+		return fmt.Sprintf("the number of the block that it lies in, %d", d.Value)
+	case trace.HoldsTLSOffset:
+		return fmt.Sprintf("its offset in that library's block, %d", d.TLSOffset())
+	case trace.HoldsStaticTLS:
+		return fmt.Sprintf("its distance from the thread pointer, %d", d.TLSOffset())
+	}
+	return "a function that finds it"
 }
 
 func (p Printer) relocateSentence(d *trace.Relocate) string {
@@ -163,16 +174,20 @@ func (p Printer) bindingSentence(d *trace.Bind) string {
 		return fmt.Sprintf("Nothing defines %s. %s can do without it (a weak reference), so its slot stays empty.", symbol, from)
 	case d.To == 0:
 		return fmt.Sprintf("The slot for %s in %s holds %s, which is in no known object.", symbol, from, Hex(d.Value))
+	case d.Holds() == trace.HoldsCopy:
+		return fmt.Sprintf("The loader copied the variable %s from %s into %s. All now use that copy, %s too.", symbol, to, from, to)
+	case d.Holds().TLS():
+		return fmt.Sprintf("Each thread has its own %s (TLS, of %s), so the slot holds %s.", symbol, to, tlsSlot(d))
+	case d.Is(trace.BindIfunc) && !d.Is(trace.BindUnwritten):
+		return when(d.FirstCall(), "First call. ") +
+			fmt.Sprintf("%s has variants of %s (IFUNC), and chose %s for this machine. The slot holds that.",
+				to, symbol, p.Location(p.Trace.Variant(d)))
 	case d.Is(trace.BindFound):
 		return fmt.Sprintf("The slot for %s in %s already pointed into %s when ldtui attached.", symbol, from, to)
 	case d.Is(trace.BindUnwritten):
 		return fmt.Sprintf("First call to %s: the resolver found it in %s, but left the slot alone. Every call goes this way.", symbol, to)
 	case d.Is(trace.BindLazy):
 		return fmt.Sprintf("First call to %s: the resolver found it in %s and patched the slot. Later calls jump straight there.", symbol, to)
-	case d.Type == "COPY":
-		return fmt.Sprintf("The loader copied the variable %s from %s into %s. Everyone uses that copy from now on.", symbol, to, from)
-	case isTLS(d):
-		return fmt.Sprintf("The loader told %s where each thread keeps its own %s, a variable of %s.", from, symbol, to)
 	case d.From == d.To:
 		return fmt.Sprintf("%s uses its own %s. It still goes through a slot, since another object could have replaced it.", from, symbol)
 	}

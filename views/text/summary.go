@@ -31,7 +31,7 @@ func (p Printer) bindSummary(data trace.Data) string {
 		}
 		return p.Object(d.From) + " → " + to + "  " + p.Symbol(d.Symbol) + aside(
 			when(d.Is(trace.BindLazy), "lazy"), when(d.To == 0 && d.Is(trace.BindWeak), "weak"),
-			when(d.Type == "COPY", "copy"), when(isTLS(d), "TLS"), when(d.Is(trace.BindIfunc), "ifunc"),
+			when(d.Holds() == trace.HoldsCopy, "copy"), when(d.Holds().TLS(), "TLS"), when(d.Is(trace.BindIfunc), "ifunc"),
 			when(d.Is(trace.BindInferred), "inferred"), when(d.Is(trace.BindFound), "found"),
 			when(d.Is(trace.BindUnwritten), "slot not written"), when(d.Is(trace.BindForeign), "not the loader's value"))
 	case *trace.Relocate:
@@ -43,10 +43,6 @@ func (p Printer) bindSummary(data trace.Data) string {
 			aside(after("now: ", d.Why), when(d.Partial, "stopped by an error"), when(d.Found, "found"))
 	}
 	return ""
-}
-
-func isTLS(b *trace.Bind) bool {
-	return strings.Contains(b.Type, "TLS") || strings.HasPrefix(b.Type, "DTP") || strings.HasPrefix(b.Type, "TPOFF")
 }
 
 func (p Printer) loadSummary(data trace.Data) string {

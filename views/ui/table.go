@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -10,17 +11,19 @@ import (
 // Column describes one column of a list.
 type Column struct {
 	Title string
-	Min   int  // how far it is cut before a spare column goes; 0 keeps it whole
+	Min   int  // how far it is cut before any column is dropped; 0 keeps it whole
 	Right bool // aligned to the right
+	Path  bool // a path in it loses its start, and keeps its file name
 	Fill  bool // takes the width that is left over
-	Spare int  // when room is short, the column with the highest goes first; 0 stays
+	Drop  int  // when room is short, the column with the highest goes first; 0 stays
 }
 
 // Row is one entry of a list.
 type Row struct {
 	Mark    string // one cell before the first column
 	Cells   []string
-	Changed bool // by the current event
+	Wide    string // runs across the columns, in a row without cells
+	Changed bool   // by the current event
 }
 
 // Text gives the row's cells in full, for the clipboard.
@@ -49,9 +52,11 @@ func layOut(columns []Column, rows []Row, width int) table {
 	}
 	least := make([]int, len(columns))
 	for i, c := range columns {
-		if t.widths[i] > 0 {
-			t.widths[i] = min(max(t.widths[i], len(c.Title)), max(width, 1))
+		// Under a title, which columns show must not depend on the rows that happen to.
+		if c.Title != "" {
+			t.widths[i] = max(t.widths[i], len(c.Title), c.Min)
 		}
+		t.widths[i] = min(t.widths[i], max(width, 1))
 		least[i] = t.widths[i]
 		if c.Min > 0 {
 			least[i] = min(least[i], c.Min)
@@ -61,7 +66,7 @@ func layOut(columns []Column, rows []Row, width int) table {
 	for total(least) > room {
 		drop := -1
 		for i, c := range columns {
-			if least[i] > 0 && c.Spare > 0 && (drop < 0 || c.Spare > columns[drop].Spare) {
+			if least[i] > 0 && c.Drop > 0 && (drop < 0 || c.Drop > columns[drop].Drop) {
 				drop = i
 			}
 		}
@@ -96,7 +101,7 @@ func (t table) resize(least []int, room int) {
 		t.widths[widest]--
 	}
 	for i, c := range t.columns {
-		if c.Min > 0 && t.widths[i] > 0 {
+		if c.Min > 0 && t.widths[i] > c.Min {
 			t.widths[i] += min((widthStep-t.widths[i]%widthStep)%widthStep, room-total(t.widths))
 		}
 	}
@@ -140,12 +145,18 @@ func (t table) line(row Row, selected bool) string {
 	}
 	var cells []string
 	for i, cell := range row.Cells {
+		if t.widths[i] == 0 {
+			continue
+		}
+		if t.columns[i].Path && strings.Contains(cell, "/") {
+			cell = Tail(cell, t.widths[i])
+		}
 		if t.columns[i].Right {
 			cell = Space(t.widths[i]-lipgloss.Width(cell)) + cell
 		}
 		cells = append(cells, Fit(cell, t.widths[i]))
 	}
-	line := pointer + Fit(row.Mark, t.gutter()-1) + Join(Space(gap), cells...)
+	line := pointer + Fit(row.Mark, t.gutter()-1) + Join(Space(gap), cells...) + row.Wide
 	if row.Changed {
 		return (Fresh | Bold).Under(line)
 	}

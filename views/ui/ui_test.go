@@ -90,7 +90,8 @@ func TestFilterAgreesWithAPlainSearch(t *testing.T) {
 			}
 			var got, want []int
 			for i := range rows.Len {
-				if !slices.ContainsFunc(strings.Fields(query), func(word string) bool { return !strings.Contains(fmt.Sprint("row ", i), word) }) {
+				lacks := func(word string) bool { return !strings.Contains(fmt.Sprint("row ", i), word) }
+				if !slices.ContainsFunc(strings.Fields(query), lacks) {
 					want = append(want, i)
 				}
 			}
@@ -129,8 +130,8 @@ func TestAPickHoldsOnlyAtItsMoment(t *testing.T) {
 	}
 }
 
-func TestSpareColumnsGoFirst(t *testing.T) {
-	columns := []Column{{Spare: 1}, {Min: 4}, {Spare: 2}}
+func TestColumnsAreDroppedInOrder(t *testing.T) {
+	columns := []Column{{Drop: 1}, {Min: 4}, {Drop: 2}}
 	rows := []Row{{Cells: []string{Plain.Of("one"), Plain.Of("essential"), Plain.Of("two")}}}
 	for width, want := range map[int]string{30: "one essential two", 16: "one ess… two", 15: "one essenti…", 8: "essen…"} {
 		if got := strings.Join(strings.Fields(Table(columns, rows, width, 1)[0]), " "); got != want {

@@ -1,0 +1,38 @@
+package views
+
+import (
+	"runtime"
+	"testing"
+
+	"ldtui/trace"
+)
+
+func TestASlotThatIsNoPointerIsNotDrawnAsOne(t *testing.T) {
+	u := debug(t, target(fixture(t, "holdings"))).keys("m 2 / counter enter")
+	u.sees("counter", "a copy, from libheld.so", "12 bytes").sees("in libheld.so", "═►", "in app", "◄─", "all code")
+	u.keys("/ near enter").sees("near", "offset ", "(TLS)").sees("offset", "+", "thread pointer", "=", "near").misses("libheld.so!near")
+	u.keys("h / held enter l / far enter").sees("far", "(TLS)").misses("libheld.so!far")
+	if runtime.GOARCH == "amd64" { // arm64 uses descriptors
+		u.keys("g").sees("module 1", "─►", "__tls_get_addr", "─►", "of libheld.so")
+	}
+}
+
+func TestAnIFUNCSlotNamesItsVariant(t *testing.T) {
+	u := debug(t, target(fixture(t, "holdings")), "bind:sum").keys("c").at(trace.KindBind, "sum")
+	u.sees("sum", "IFUNC quick_sum").sees("IFUNC chose").sees("has variants of sum", "chose libheld.so!quick_sum")
+	u.keys("?").sees("IFUNC", "several variants")
+}
+
+func TestTheStackShowsWhatThePLTHasPushed(t *testing.T) {
+	u := debug(t, target(fixture(t, "tour"))).resize(80, 24).keys("m 2 / greet enter t").misses("stack:")
+	for !u.shows("; in the resolver") && !u.shows("◆ resolver") {
+		u.keys("i").at(trace.KindStep, "")
+		if runtime.GOARCH == "amd64" && u.shows("◆", "push", "GOT[1]") {
+			u.sees("stack", "(which function)").misses("(which file)")
+		}
+	}
+	if runtime.GOARCH == "amd64" {
+		u.sees("stack", "(which file)", "(which function)")
+	}
+	u.keys("i S").at(trace.KindBind, "greet").sees("◆", "writes the slot").misses("◆ resolver  ").misses("stack")
+}
