@@ -53,6 +53,10 @@ type Reached struct {
 	PC uint64
 }
 
+// Exiting is a thread on its way out, which still has its registers and its memory. The
+// kernel does not promise one before each [ThreadExit].
+type Exiting struct{ Stopped }
+
 // ThreadExit is the end of a thread. A process's last is followed by an [Exit].
 type ThreadExit struct {
 	Thread *Thread
@@ -97,6 +101,7 @@ func (Signal) event()     {}
 func (JobControl) event() {}
 func (Stepped) event()    {}
 func (Reached) event()    {}
+func (Exiting) event()    {}
 func (ThreadExit) event() {}
 func (Exit) event()       {}
 func (Released) event()   {}

@@ -24,6 +24,8 @@ func (t *Tracer) handle(s status) {
 		t.handleClone(th, s.event() == unix.PTRACE_EVENT_VFORK)
 	case unix.PTRACE_EVENT_EXEC:
 		t.handleExec(th)
+	case unix.PTRACE_EVENT_EXIT:
+		t.report(Exiting{Stopped{th}})
 	case unix.PTRACE_EVENT_STOP:
 		t.handleEventStop(th, s)
 	default:

@@ -108,8 +108,8 @@ type Crash struct {
 	Signal string
 	PC     Location
 	Fault  Location // the address that the kernel blames; zero for an abort
-	// Callers are return addresses found on the stack, innermost first, with stale
-	// ones among them. Only a crash without a Stack has them: use [Crash.Frames].
+	// Callers repeats the first return addresses of Stack. In a crash without one they
+	// are guesses, with stale ones among them. [Crash.Frames] serves for both.
 	Callers []Location
 	// Overflow is a fault at the stack pointer, from which a full stack is inferred.
 	Overflow bool

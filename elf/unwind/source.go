@@ -32,13 +32,12 @@ type Place struct {
 type Source struct {
 	separate *elf.File
 	info     *debugInfo // nil if there is none
-	places   map[uint64]Place
 }
 
 // NewSource finds the debugging information of file: in itself, or else in a separate
 // file. Paths are the names that the file goes by, and open reads another, or gives nil.
 func NewSource(file *elf.File, paths []string, open func(path string) []byte) *Source {
-	s := &Source{places: map[uint64]Place{}}
+	s := new(Source)
 	if !sectionsOf(file).hasDWARF() {
 		if s.separate, paths = findSeparate(file, paths, open); s.separate == nil {
 			return s
@@ -51,15 +50,8 @@ func NewSource(file *elf.File, paths []string, open func(path string) []byte) *S
 	return s
 }
 
-// Empty reports whether the source has nothing to tell.
-func (s *Source) Empty() bool { return s.info == nil && s.separate == nil }
-
 // At describes an address of the file. The result shares no memory with any file.
-func (s *Source) At(addr uint64) Place {
-	place, known := s.places[addr]
-	if known {
-		return place
-	}
+func (s *Source) At(addr uint64) (place Place) {
 	if s.separate != nil {
 		name, offset, _ := s.separate.SymbolAt(addr)
 		place.Symbol, place.Offset = strings.Clone(name), offset
@@ -67,7 +59,6 @@ func (s *Source) At(addr uint64) Place {
 	if s.info != nil {
 		place.Lines = s.info.linesAt(addr)
 	}
-	s.places[addr] = place
 	return place
 }
 

@@ -10,12 +10,8 @@ import (
 	"ldtui/trace"
 )
 
-// Bounds on the search of a crashed thread's stack.
-const (
-	maxStackBytes = 8 << 10
-	maxCallers    = 16
-	overflowDepth = 4 // multiplies both, so that an endless recursion is seen to repeat
-)
+// maxCallers is how many frames a crash repeats in its Callers.
+const maxCallers = 64
 
 // overflowReach is how near the stack pointer a fault must be to count as an overflow.
 const overflowReach = 4 << 10
@@ -46,15 +42,12 @@ func (fs *faults) signal(s ptrace.Signal) (fatal bool) {
 	if s.Fault || crash == nil || crash.signal != s.Number && !crash.stale {
 		crash = &fault{signal: s.Number, pc: pc, addr: s.Addr}
 		crash.overflow = s.Fault && s.Number == unix.SIGSEGV && s.Addr != pc && s.Addr-(sp-machine.RedZone) < overflowReach
-		if crash.overflow {
-			sp = fs.stackAbove(s.Addr)
-		}
-		crash.stack = make([]byte, maxStackBytes*crash.depth())
-		crash.stack = crash.stack[:fs.space.ReadSome(sp, crash.stack)]
 		crash.stale = s.Fault && fs.wasUnloaded(s.Addr)
-		if link, err := s.Eval(fs.space.Arch.ReturnAddress); err == nil {
-			crash.link = link
+		limit := maxStackFrames
+		if crash.overflow {
+			limit = overflowFrames
 		}
+		crash.stack = fs.backtraceAt(s.Stopped, s.Addr != pc, limit)
 	}
 	fs.caught = crash
 	if signals.Caught.Has(s.Number) {
@@ -72,39 +65,23 @@ func (fs *faults) reportFault() {
 			fs.reopen(o)
 		}
 	}
-	fs.emit(&trace.Crash{
-		Signal: signalName(f.signal), PC: fs.locateEver(f.pc), Fault: fs.locateEver(f.addr), Callers: fs.callers(f), Overflow: f.overflow,
-	})
+	crash := &trace.Crash{Signal: signalName(f.signal), PC: fs.locateEver(f.pc), Fault: fs.locateEver(f.addr), Overflow: f.overflow}
+	stack := fs.name(f.stack)
+	for _, frame := range stack.Frames[min(1, len(stack.Frames)):min(1+maxCallers, len(stack.Frames))] {
+		crash.Callers = append(crash.Callers, frame.Location)
+	}
+	fs.emitWith(stack, crash)
 }
 
 // fault is a thread as it was when a fatal kind of signal reached it.
 type fault struct {
 	signal   unix.Signal
 	pc, addr uint64
-	link     uint64 // the return address, if pc is a function's first instruction
-	stack    []byte
+	stack    *backtrace
 	overflow bool
 	// stale is a fault in an unloaded object. No program means to make one, so it is the
 	// crash even if a handler catches it, and then aborts or exits with a failure.
 	stale bool
-}
-
-func (f *fault) depth() int {
-	if f.overflow {
-		return overflowDepth
-	}
-	return 1
-}
-
-// stackAbove skips the guard into which a stack has overflowed.
-func (im *image) stackAbove(fault uint64) uint64 {
-	const maxGuardPages = 16
-	page := uint64(unix.Getpagesize())
-	at := pageDown(fault) + page
-	for end := at + maxGuardPages*page; at < end && !im.readable(at); {
-		at += page
-	}
-	return at
 }
 
 func (im *image) wasUnloaded(addr uint64) bool {
@@ -127,23 +104,3 @@ func (im *image) everAt(addr uint64) *object {
 }
 
 func (im *image) locateEver(addr uint64) trace.Location { return im.everAt(addr).locate(addr) }
-
-// callers picks out the words on the stack that point just after a call.
-func (im *image) callers(f *fault) (callers []trace.Location) {
-	const longestCall = 8
-	words := []uint64{f.link}
-	for word := range slices.Chunk(f.stack, int(im.space.Arch.WordSize)) {
-		words = append(words, ptrace.Uint(word))
-	}
-	for _, addr := range slices.Compact(words) {
-		o := im.everAt(addr)
-		if o == nil || !o.file.Readable() || len(callers) == maxCallers*f.depth() {
-			continue
-		}
-		if i := o.segmentAt(addr); i > 0 && o.Segments[i-1].Prot&trace.ProtExec != 0 &&
-			im.space.Arch.FollowsCall(o.file.Bytes(addr-o.Base-longestCall, longestCall)) {
-			callers = append(callers, o.locate(addr))
-		}
-	}
-	return callers
-}

@@ -44,16 +44,17 @@ func (dl *dlCalls) enterOpen(h *ptrace.Hit) {
 			namespace = newNamespace
 		}
 	}
-	if dl.Bind == "lazy" && call.Flags&trace.OpenNow != 0 && h.Hook.Wait {
+	if dl.Bind == "lazy" && call.Flags&trace.OpenNow != 0 {
 		call.MadeLazy = h.SetArg(1, h.Args[1]&^uint64(trace.OpenNow)|uint64(trace.OpenLazy)) == nil
 	}
-	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, outer: dl.loading})
+	stack := dl.name(dl.backtraceOfCall(h, call.Caller.Addr))
+	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, stack: stack, outer: dl.loading})
 	dl.countOpening(+1)
 	dl.loading = loading{namespace: min(max(namespace, newNamespace), maxNamespaces)}
 	if call.Name != "" {
 		dl.wanted = []trace.Request{{Name: call.Name, By: caller.id(), Reason: trace.ReasonDlopen}}
 	}
-	dl.emit(&trace.Enter{Func: call.Func, Name: call.Name, Flags: call.Flags, Caller: call.Caller})
+	dl.emitWith(stack, &trace.Enter{Func: call.Func, Name: call.Name, Flags: call.Flags, Caller: call.Caller})
 }
 
 // emptyNamespace is what glibc takes for LM_ID_NEWLM, once it holds its lock.
@@ -80,13 +81,22 @@ func (dl *dlCalls) enterDlsym(h *ptrace.Hit) {
 	dl.push(frame{sp: h.SP, start: dl.mark(), data: call})
 }
 
+// failing reads the stack of a dlsym when the loader raises an error. Such a call waits nowhere else.
+func (dl *dlCalls) failing(h *ptrace.Hit) {
+	top := dl.top()
+	if call, ok := top.data.(*trace.Dlsym); ok && top.failedAt == nil {
+		top.failedAt = dl.backtraceOfCall(h, call.Caller.Addr)
+	}
+}
+
 func (dl *dlCalls) enterDlclose(h *ptrace.Hit) {
 	call := &trace.Dlclose{Caller: dl.locate(h.Args[1])}
 	if o := dl.objectOf(h.Args[0]); o != nil {
 		call.Object, call.Name = o.Object, o.Path
 	}
-	dl.push(frame{sp: h.SP, start: dl.mark(), data: call})
-	dl.emit(&trace.Enter{Func: "dlclose", Name: call.Name, Object: call.Object, Caller: call.Caller})
+	stack := dl.name(dl.backtraceOfCall(h, call.Caller.Addr))
+	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, stack: stack})
+	dl.emitWith(stack, &trace.Enter{Func: "dlclose", Name: call.Name, Object: call.Object, Caller: call.Caller})
 }
 
 func (dl *dlCalls) enterDlerror(h *ptrace.Hit) {
@@ -138,7 +148,7 @@ func (dl *dlCalls) leaveOpen(f frame, call trace.Dlopen, handle uint64) {
 	}
 	dl.loading = f.outer
 	dl.countOpening(-1)
-	dl.emit(&call)
+	dl.emitWith(f.stack, &call)
 }
 
 func (dl *dlCalls) leaveDlsym(f frame, call trace.Dlsym, value uint64) {
@@ -152,7 +162,10 @@ func (dl *dlCalls) leaveDlsym(f frame, call trace.Dlsym, value uint64) {
 		provider = dl.dlsymProvider(&call)
 	}
 	call.Provider = provider.id()
-	dl.emit(&call)
+	if call.Error != "" {
+		f.stack = dl.name(f.failedAt)
+	}
+	dl.emitWith(f.stack, &call)
 }
 
 // dlsymProvider checks the object at a result's address, or else repeats the look-up.
@@ -192,5 +205,5 @@ func (dl *dlCalls) leaveDlclose(f frame, call trace.Dlclose, failed bool) {
 	if program := dl.byID[dl.program]; program != nil && slices.ContainsFunc(program.members, gone) {
 		dl.relocator.updateScope(program)
 	}
-	dl.emit(&call)
+	dl.emitWith(f.stack, &call)
 }

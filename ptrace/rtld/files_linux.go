@@ -9,8 +9,10 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/search"
+	"ldtui/elf/unwind"
 	"ldtui/ptrace"
 	"ldtui/ptrace/rtld/sites"
+	"ldtui/ptrace/source"
 	"ldtui/trace"
 )
 
@@ -39,6 +41,10 @@ type binary struct {
 	id    fileID
 	facts trace.Load // at base 0
 	holders
+
+	// Only a file that was on a stack has these.
+	unwinding *unwind.Table
+	source    *source.File
 
 	// Only a loader, libc and libdl have these, once they were first loaded.
 	sites sites.Set

@@ -31,12 +31,21 @@ func mappedUnder(t *testing.T, dir string) (files []string) {
 func TestNoFileIsHeldLongerThanTheProgramHoldsIt(t *testing.T) {
 	c := elftest.Build(t, "capture/held-files")
 	var checked int
-	err := rtldtest.Start(t, rtldtest.Options(t, c)).Continue(t.Context(), func(e trace.Event) bool {
+	o := rtldtest.Options(t, c)
+	in, goOn, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	defer goOn.Close()
+	o.Stdio[0] = in
+	err = rtldtest.Start(t, o).Continue(t.Context(), func(e trace.Event) bool {
 		if failed, ok := e.Data.(*trace.ExecFailed); ok && failed.Path == "/checkpoint" {
 			checked++
 			if files := mappedUnder(t, c.Dir); len(files) > 0 {
 				t.Errorf("at checkpoint %d ldtui still has %q", checked, files)
 			}
+			_, _ = goOn.WriteString("\n")
 		}
 		return false
 	})

@@ -1,9 +1,12 @@
 package rtld
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"ldtui/ptrace"
+	"ldtui/ptrace/source"
 	"ldtui/trace"
 )
 
@@ -18,6 +21,9 @@ type frame struct {
 	// data is the Routine that was emitted, or a draft of the event that the
 	// return will emit. A fork shares it, so it is copied and not modified.
 	data trace.Data
+
+	stack    *source.Stack // of a dlopen or a dlclose
+	failedAt *backtrace    // of a dlsym
 
 	err   string  // the loader's last error inside it
 	outer loading // what a dlopen interrupted
@@ -56,6 +62,13 @@ func (t *thread) top() *frame {
 	return &t.frames[len(t.frames)-1]
 }
 
+// noteStack reads the stack of a thread that is about to end or to be let go, if it is in a call.
+func (t *thread) noteStack(s ptrace.Stopped) {
+	if len(t.frames) > 0 && t.image != nil {
+		t.lastStack = t.backtraceAt(s, false, maxStackFrames)
+	}
+}
+
 func (t *thread) reportUnfinished() {
 	for _, f := range slices.Backward(t.frames) {
 		u := &trace.Unfinished{Elapsed: t.since(f.start)}
@@ -76,7 +89,7 @@ func (t *thread) reportUnfinished() {
 		default:
 			continue
 		}
-		t.emit(u)
+		t.emitWith(t.name(cmp.Or(t.lastStack, notStopped)), u)
 	}
 	t.frames = nil
 }

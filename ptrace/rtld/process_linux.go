@@ -66,6 +66,21 @@ func (w *Watcher) Signal(e ptrace.Signal) (fatal bool) {
 	return w.enter(time.Now(), e.Thread).faults.signal(e)
 }
 
+// Exiting takes a thread that is about to end.
+func (w *Watcher) Exiting(e ptrace.Exiting) { w.enter(time.Now(), e.Thread).noteStack(e.Stopped) }
+
+// NoteStacks reads the stacks of the threads that are in a call, before they are let go.
+func (w *Watcher) NoteStacks() {
+	for _, t := range w.threads {
+		if len(t.frames) == 0 {
+			continue
+		}
+		if stopped, ok := t.Halt(); ok {
+			t.noteStack(stopped)
+		}
+	}
+}
+
 // ThreadExit takes the end of a thread. If the user has interrupted the run, any call
 // that the thread was in is reported as unfinished.
 func (w *Watcher) ThreadExit(e ptrace.ThreadExit, interrupted bool) {

@@ -24,7 +24,7 @@ func (o *Options) sitesIn(arch *machine.Arch, file *binary) (set sites.Set) {
 		set = sites.Musl(arch, file.File, o.GuardExec)
 	default:
 		if isLibc(file.facts.Soname) {
-			return sites.Libc(arch, file.File, o.GuardExec, o.Bind == "lazy")
+			return sites.Libc(arch, file.File, o.GuardExec)
 		}
 	}
 	if !set.FollowsLoads() {

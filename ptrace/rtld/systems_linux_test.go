@@ -28,6 +28,8 @@ type system struct {
 	demanding bool
 	// steps is set where stepping through a call is not tested elsewhere.
 	steps bool
+	// stacks is set where code, tables or hooks differ enough to bear on stacks.
+	stacks bool
 }
 
 // kernelHeaders lets a compiler for another C library find <linux/...>.
@@ -40,7 +42,7 @@ var loaderFolder = os.Getenv("LDTUI_TEST_LOADERS")
 func systems(t *testing.T) []system {
 	t.Helper()
 	all := []system{
-		{name: "native", demanding: runtime.GOARCH != "amd64", steps: runtime.GOARCH != "amd64"},
+		{name: "native", stacks: true, demanding: runtime.GOARCH != "amd64", steps: runtime.GOARCH != "amd64"},
 		{name: "by-ld.so", alter: runByLoader},
 		{name: "no-section-headers", alter: dropSectionHeaders},
 	}
@@ -48,13 +50,13 @@ func systems(t *testing.T) []system {
 		return all
 	}
 	all = append(all, []system{
-		{name: "musl", cc: "musl-gcc", flags: kernelHeaders, needs: "musl-gcc", demanding: true, steps: true},
+		{name: "musl", stacks: true, cc: "musl-gcc", flags: kernelHeaders, needs: "musl-gcc", demanding: true, steps: true},
 		{name: "musl-by-ld.so", cc: "musl-gcc", flags: kernelHeaders, needs: "musl-gcc", alter: runByLoader},
 		{name: "musl-seccomp", cc: "musl-gcc", flags: kernelHeaders, needs: "musl-gcc", confine: "seccomp"},
-		{name: "i386", flags: elftest.M32 + " -msse2", needs: elftest.M32Runtime, demanding: true, steps: true},
+		{name: "i386", stacks: true, flags: elftest.M32 + " -msse2", needs: elftest.M32Runtime, demanding: true, steps: true},
 		{name: "i386-no-pie", cc: "cc -fno-pie -no-pie", flags: elftest.M32 + " -msse2", needs: elftest.M32Runtime},
 		{name: "gold", flags: "-fuse-ld=gold", needs: "ld.gold"},
-		{name: "lld", flags: "-fuse-ld=lld", needs: "ld.lld"},
+		{name: "lld", stacks: true, flags: "-fuse-ld=lld", needs: "ld.lld"},
 		{name: "mold", flags: "-fuse-ld=mold", needs: "ld.mold"},
 		{name: "no-pie", cc: "cc -fno-pie -no-pie"},
 		{name: "ibt", flags: "-fcf-protection=full -Wl,-z,ibtplt"},
@@ -63,8 +65,8 @@ func systems(t *testing.T) []system {
 		{name: "now", flags: "-Wl,-z,now"},
 		{name: "no-relro", flags: "-Wl,-z,norelro"},
 		{name: "tls-descriptors", flags: "-mtls-dialect=gnu2"},
-		{name: "seccomp", confine: "seccomp"},
-		{name: "mount-namespace", confine: "mount"},
+		{name: "seccomp", stacks: true, confine: "seccomp"},
+		{name: "mount-namespace", stacks: true, confine: "mount"},
 		{name: "chroot", confine: "chroot"},
 		{name: "pid-namespace", confine: "pid"},
 		{name: "ipc-namespace", confine: "ipc"},
@@ -179,6 +181,9 @@ func TestSystems(t *testing.T) {
 				t.Run("attach", func(t *testing.T) { checkAttach(t, traits, c) })
 			}
 			t.Run("failed-start", func(t *testing.T) { checkFailedStart(t, c) })
+			if s.stacks || loaderFolder != "" {
+				t.Run("stacks", func(t *testing.T) { checkStacks(t, traits) })
+			}
 			if s.steps {
 				t.Run("stepping", func(t *testing.T) { checkStepping(t, traits) })
 			}

@@ -13,6 +13,7 @@ type thread struct {
 	loading
 	frames    []frame
 	noFrame   frame
+	lastStack *backtrace // as it was about to end or to be let go
 	lastHit   mark
 	heldFiles []*binary
 
@@ -77,12 +78,15 @@ func (t *thread) dispatch(h *ptrace.Hit) {
 	case sites.DlReturn:
 		t.dl.leaveDl(h)
 	case sites.Error:
+		t.dl.failing(h)
 		t.messages.errorThrown(h)
 	case sites.Exception:
+		t.dl.failing(h)
 		t.messages.exceptionThrown(h)
 	case sites.ErrorBuffer:
 		t.messages.errorBuffer = h.Args[0]
 	case sites.ErrorWritten:
+		t.dl.failing(h)
 		t.messages.errorFormatted()
 	case sites.Print:
 		t.messages.printed(t.messages.writtenText(h))

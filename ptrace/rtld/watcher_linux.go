@@ -8,6 +8,7 @@ import (
 	"ldtui/elf"
 	"ldtui/elf/search"
 	"ldtui/ptrace"
+	"ldtui/ptrace/source"
 	"ldtui/trace"
 )
 
@@ -23,8 +24,9 @@ type Options struct {
 // Event is a trace event, with what a later stage needs to see the files as its process does.
 type Event struct {
 	trace.Event
-	File *elf.File   // of a Load
-	Root search.Root // of an Exec; it lasts until the program and its forks have ended
+	Stack *source.Stack // of an event that has one
+	File  *elf.File     // of a Load
+	Root  search.Root   // of an Exec; it lasts until the program and its forks have ended
 }
 
 // Watcher has a method for each kind of tracer event. It belongs to the tracer's thread.
@@ -41,6 +43,7 @@ type run struct {
 	files      *fileCache
 	pins       map[rootID]*pinnedRoot
 	slots      slotReader
+	unwinder   unwinder
 	lastObject trace.ObjectID
 	mapping    bool
 }
@@ -81,7 +84,7 @@ func (w *Watcher) enter(when time.Time, th *ptrace.Thread) *thread {
 func (w *Watcher) Hit(h *ptrace.Hit) {
 	if t := w.enter(h.Time, h.Thread); t.image != nil && (!h.Hook.Gated || t.inLoader()) {
 		t.dispatch(h)
-		t.lastHit = t.mark()
+		t.lastHit, t.lastStack = t.mark(), nil
 		t.settleFiles()
 	}
 }

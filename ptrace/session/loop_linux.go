@@ -12,6 +12,7 @@ import (
 	"ldtui/ptrace"
 	"ldtui/ptrace/evidence"
 	"ldtui/ptrace/rtld"
+	"ldtui/ptrace/source"
 	"ldtui/trace"
 )
 
@@ -30,6 +31,7 @@ type loop struct {
 	tracer   *ptrace.Tracer
 	watcher  *rtld.Watcher
 	queue    *rtld.Queue
+	lines    *source.Stage
 	stepper  stepper
 	releaser releaser
 	relay    *relay // nil without RelaySignals
@@ -48,8 +50,13 @@ type loop struct {
 func newLoop(o Options, tracer *ptrace.Tracer) *loop {
 	l := &loop{Options: o, tracer: tracer}
 	gatherer, attached := evidence.New(), o.PID != 0
-	handOut := func(e trace.Event) { l.stop = l.on(e) || l.stop }
-	l.queue = rtld.NewQueue(func(e rtld.Event) { gatherer.Pass(evidence.Event(e), handOut) })
+	l.lines = source.New(func(e trace.Event) { l.stop = l.on(e) || l.stop }, tracer.Wake)
+	l.queue = rtld.NewQueue(func(e rtld.Event) {
+		gatherer.Pass(evidence.Event{Event: e.Event, File: e.File, Root: e.Root}, func(next trace.Event) {
+			l.lines.Pass(next, e.Stack)
+			e.Stack = nil // the rest is evidence
+		})
+	})
 	l.watcher = rtld.NewWatcher(rtld.Options{
 		Bind: o.Bind, KeepArgs: o.KeepArgs, Attached: attached, CountPages: o.Live, GuardExec: !privileged(),
 	}, l.queue)
@@ -136,6 +143,10 @@ func (l *loop) pump(hold func() bool) error {
 		if l.Live || l.done || l.stop || l.queue.Len() >= maxQueued {
 			l.queue.Flush()
 		}
+		if l.Live || l.done || l.stop {
+			l.lines.Flush()
+			l.queue.Flush() // of the files that it has released
+		}
 		switch {
 		case l.done:
 			return io.EOF
@@ -151,6 +162,8 @@ func (l *loop) pump(hold func() bool) error {
 			}
 		case l.queue.Len() > 0:
 			l.queue.Deliver()
+			patience = 0
+		case l.lines.Deliver():
 			patience = 0
 		case patience < idleDelay:
 			patience = idleDelay
@@ -183,6 +196,8 @@ func (l *loop) handle(event ptrace.Event) {
 		}
 	case ptrace.JobControl:
 		l.relayOf(e.Thread.Process).suspended(e.Asleep)
+	case ptrace.Exiting:
+		l.watcher.Exiting(e)
 	case ptrace.ThreadExit:
 		l.watcher.ThreadExit(e, l.relay.interrupted())
 	case ptrace.Exit:
@@ -229,6 +244,7 @@ func (l *loop) close() {
 	} else {
 		l.tracer.Kill()
 	}
+	l.lines.Close()
 	l.tracer.Close()
 	l.watcher.Close()
 }

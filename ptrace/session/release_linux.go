@@ -29,6 +29,7 @@ func (r *releaser) release(p *ptrace.Process, reason string) {
 
 func (r *releaser) releaseAll(reason string) {
 	r.reason = reason
+	r.watcher.NoteStacks()
 	r.tracer.ReleaseAll()
 }
 

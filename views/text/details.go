@@ -18,9 +18,12 @@ type Detail struct {
 // Details lists everything that an event holds.
 func (p Printer) Details(e trace.Event) []Detail {
 	var details []Detail
+	stack := p.Stack(trace.StackOf(e.Data))
 	for _, f := range trace.Fields(trace.WithoutStack(e.Data)) {
 		label := fieldLabel(f)
-		if f.Name == "callers" {
+		if f.Name == "callers" && len(stack) > 0 {
+			continue
+		} else if f.Name == "callers" {
 			label = "guessed callers"
 		}
 		items, isList := f.Value.([][]trace.Field)
@@ -35,7 +38,6 @@ func (p Printer) Details(e trace.Event) []Detail {
 			details = append(details, Detail{Label: "demangled", Value: Demangle(symbol)})
 		}
 	}
-	stack := p.Stack(trace.StackOf(e.Data))
 	if len(stack) > 0 {
 		stack[0].Label = "stack"
 	}

@@ -7,11 +7,11 @@ import (
 )
 
 // Libc finds the sites in libc or libdl. With guardExec it also hooks the moment
-// before an exec. With holdOpen, dlopen waits so that its flags can be changed.
-func Libc(arch *machine.Arch, file *elf.File, guardExec, holdOpen bool) Set {
+// before an exec.
+func Libc(arch *machine.Arch, file *elf.File, guardExec bool) Set {
 	f := newFinder(arch, file)
 	f.runAhead = true
-	f.findDlFunctions(holdOpen)
+	f.findDlFunctions()
 	f.findErrors()
 	f.findMain()
 	f.findExec(guardExec)
@@ -44,20 +44,20 @@ const (
 	prSetTSC      = 26
 )
 
-func (f *finder) findDlFunctions(holdOpen bool) {
+func (f *finder) findDlFunctions() {
 	arg, caller := f.arch.Args, f.arch.ReturnAddress
 	returned := ptrace.Hook{Kind: DlReturn, Args: args(f.arch.Result)}
-	// A thread waits wherever the tracer has to look at the loader's state.
+	// A thread waits wherever the tracer has to look at the loader's state, or at the stack.
 	for _, call := range []struct {
 		name  string
 		entry ptrace.Hook
 	}{
-		{"dlopen", ptrace.Hook{Kind: Dlopen, Wait: holdOpen, Text: true, Args: args(arg[0], arg[1], caller)}},
-		{"dlmopen", ptrace.Hook{Kind: Dlmopen, Wait: holdOpen, Text: true, Args: args(arg[1], arg[2], caller, arg[0])}},
+		{"dlopen", ptrace.Hook{Kind: Dlopen, Wait: true, Text: true, Args: args(arg[0], arg[1], caller)}},
+		{"dlmopen", ptrace.Hook{Kind: Dlmopen, Wait: true, Text: true, Args: args(arg[1], arg[2], caller, arg[0])}},
 		{"dlsym", ptrace.Hook{Kind: Dlsym, Text: true, Args: args(arg[1], arg[0], caller)}},
 		{"__dlsym_time64", ptrace.Hook{Kind: Dlsym, Text: true, Args: args(arg[1], arg[0], caller)}}, // 32-bit musl
 		{"dlvsym", ptrace.Hook{Kind: Dlvsym, Wait: true, Text: true, Args: args(arg[1], arg[0], caller, arg[2])}},
-		{"dlclose", ptrace.Hook{Kind: Dlclose, Args: args(arg[0], caller)}},
+		{"dlclose", ptrace.Hook{Kind: Dlclose, Wait: true, Args: args(arg[0], caller)}},
 		{"dlerror", ptrace.Hook{Kind: Dlerror, Args: args(caller)}},
 	} {
 		functions := f.exported(call.name)

@@ -18,7 +18,7 @@ func Musl(arch *machine.Arch, file *elf.File, guardExec bool) Set {
 	f.findMuslStart()
 	f.findMuslRoutineCalls()
 	f.findMuslErrors()
-	f.findDlFunctions(true)
+	f.findDlFunctions()
 	f.findExec(guardExec)
 	f.findRestrictions()
 

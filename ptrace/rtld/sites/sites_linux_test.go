@@ -63,7 +63,7 @@ func TestEverySiteIsFoundAndTakesAProbe(t *testing.T) {
 				resolved, _ := filepath.EvalSymlinks(path)
 				sets["ld.so"] = sites.GlibcLoader(arch, loader)
 				for _, name := range []string{"libc.so.6", "libdl.so.2"} {
-					sets[name] = sites.Libc(arch, open(t, filepath.Join(filepath.Dir(resolved), name)), true, true)
+					sets[name] = sites.Libc(arch, open(t, filepath.Join(filepath.Dir(resolved), name)), true)
 				}
 			}
 			found := map[int]bool{}
@@ -94,7 +94,7 @@ func BenchmarkSites(b *testing.B) {
 	loader, libc, musl := open(b, hostLoader), open(b, "/lib/x86_64-linux-gnu/libc.so.6"), open(b, "/lib/ld-musl-x86_64.so.1")
 	for name, find := range map[string]func(){
 		"ld.so": func() { sites.GlibcLoader(machine.AMD64, loader) },
-		"libc":  func() { sites.Libc(machine.AMD64, libc, true, false) },
+		"libc":  func() { sites.Libc(machine.AMD64, libc, true) },
 		"musl":  func() { sites.Musl(machine.AMD64, musl, true) },
 	} {
 		b.Run(name, func(b *testing.B) {

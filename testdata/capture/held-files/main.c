@@ -3,7 +3,11 @@
 #include <unistd.h>
 
 /* A failed exec makes an event, at a moment when the program holds none of the large files. */
-static void checkpoint(void) { execl("/checkpoint", "checkpoint", (char *)NULL); }
+static void checkpoint(void)
+{
+    execl("/checkpoint", "checkpoint", (char *)NULL);
+    read(0, &(char){0}, 1); // until it has been checked
+}
 
 int main(void)
 {
