@@ -56,6 +56,7 @@ func (t *Tracer) Start(c Command) (*Process, error) {
 		return nil, err
 	}
 	t.held, t.heldSince = th, time.Now()
+	t.frozenAt = t.heldSince // the program has not begun, so it is not waiting yet
 	t.report(Exec{Stopped{th}})
 	return t.child, nil
 }

@@ -1,5 +1,7 @@
 package trace
 
+import "time"
+
 // Reason is why a library was asked for.
 type Reason string
 
@@ -65,6 +67,8 @@ type Search struct {
 	Result Result
 	Detail string   // the error, or what a rejected file really is
 	Passed []Passed // since the attempt before
+	// Duration is the time since then, less waits for ldtui. It is zero in a trace of the first release.
+	Duration time.Duration
 }
 
 // Passed is a step of the search at which the loader tried no file. It is inferred.
@@ -89,6 +93,7 @@ func (d *Search) fields(v visitor) {
 	v.text("result", (*string)(&d.Result))
 	v.text("detail", &d.Detail)
 	list(v, "passed", &d.Passed, (*Passed).fields)
+	number(v, "duration", asDuration, &d.Duration)
 }
 
 // Reuse is a request met by an object that was already loaded. It stands alone
@@ -151,6 +156,9 @@ type Load struct {
 	TLSSize  uint64
 	Defines  []string // symbol versions
 	Requires []VersionNeed
+
+	// These leave out waits for ldtui. They are zero in a trace of the first release.
+	SearchTime, MapTime time.Duration
 }
 
 func (d *Load) fields(v visitor) {
@@ -181,6 +189,8 @@ func (d *Load) fields(v visitor) {
 	list(v, "requires", &d.Requires, (*VersionNeed).fields)
 	v.text("linker_name", &d.LinkerName)
 	list(v, "filtees", &d.Filtees, textItem)
+	number(v, "search_time", asDuration, &d.SearchTime)
+	number(v, "map_time", asDuration, &d.MapTime)
 }
 
 // RealPath is the file itself, behind any symbolic links.

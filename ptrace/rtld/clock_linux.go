@@ -11,7 +11,8 @@ type Clock struct {
 	Began    time.Time
 	pausedAt time.Time
 	paused   time.Duration
-	cursor   trace.Event // the time and thread of what is being handled
+	cursor   trace.Event   // the time and thread of what is being handled
+	exact    time.Duration // its time, which may lie before that of another thread's last event
 }
 
 // Pause stops the clock until [Clock.Resume].
@@ -26,7 +27,8 @@ func (c *Clock) Resume() {
 
 // at says when and where the events that are emitted next happened.
 func (c *Clock) at(when time.Time, pid, tid int) {
-	c.cursor.Time, c.cursor.PID, c.cursor.TID = max(c.cursor.Time, when.Sub(c.Began)-c.paused), pid, tid
+	c.exact = when.Sub(c.Began) - c.paused
+	c.cursor.Time, c.cursor.PID, c.cursor.TID = max(c.cursor.Time, c.exact), pid, tid
 }
 
 func (c *Clock) now() time.Duration { return c.cursor.Time }

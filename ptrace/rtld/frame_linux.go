@@ -32,10 +32,10 @@ type frame struct {
 // mark is a moment in one thread.
 type mark struct{ at, held time.Duration }
 
-func (t *thread) mark() mark { return mark{t.now(), t.Held} }
+func (t *thread) mark() mark { return mark{t.exact, t.Held} }
 
 // since is how long the thread has been at work, less its waits for ldtui.
-func (t *thread) since(m mark) time.Duration { return max(0, t.now()-m.at-(t.Held-m.held)) }
+func (t *thread) since(m mark) time.Duration { return max(0, t.exact-m.at-(t.Held-m.held)) }
 
 func (t *thread) push(f frame) {
 	t.frames = append(t.frames[max(0, len(t.frames)-maxFrames+1):], f)

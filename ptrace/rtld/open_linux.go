@@ -39,14 +39,15 @@ func (mp *mapper) opened(h *ptrace.Hit) {
 	if r == nil {
 		return
 	}
-	attempt := &trace.Search{Name: r.Name, By: r.By, Path: file.path, Result: trace.ResultFound}
+	attempt := &trace.Search{Name: r.Name, By: r.By, Path: file.path, Result: trace.ResultFound, Duration: mp.since(r.lastTry)}
+	r.lastTry = mp.mark()
 	if attempt.Rule, attempt.Owner = r.label(name); attempt.Rule == trace.RuleUnknown {
 		attempt.Rule, attempt.Owner = r.label(file.path) // musl's $ORIGIN can be relative
 	}
 	attempt.Passed = r.passed()
 	switch errno {
 	case 0:
-		file.request = r.Request
+		file.request, file.searched, file.found = r.Request, mp.since(r.began), r.lastTry
 		mp.examine(file, attempt)
 	case unix.ENOENT, unix.ENOTDIR:
 		attempt.Result = trace.ResultMissing
@@ -119,7 +120,7 @@ func (mp *mapper) closing(h *ptrace.Hit) {
 		mp.request = nil
 		mp.drop(o)
 	case o != nil:
-		mp.request = nil
+		mp.request, o.SearchTime, o.MapTime = nil, file.searched, mp.since(file.found)
 		mp.announce(o)
 		if o.Role == trace.RoleProgram {
 			mp.expectPreloads()

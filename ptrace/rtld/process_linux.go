@@ -15,8 +15,9 @@ import (
 // Exec takes a process at the first instruction of a new program.
 func (w *Watcher) Exec(e ptrace.Exec) {
 	w.forget(e.Process)
-	t := w.enter(time.Now(), e.Thread)
+	t := w.enter(e.Since(), e.Thread)
 	t.census.exec(e.Stopped)
+	t.lastHit = t.mark()
 	w.adopt(t)
 }
 

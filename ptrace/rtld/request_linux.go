@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ldtui/elf/scope"
 	"ldtui/elf/search"
@@ -29,7 +30,8 @@ type loading struct {
 // request is the search that is under way.
 type request struct {
 	trace.Request
-	matcher *search.Matcher
+	matcher        *search.Matcher
+	began, lastTry mark
 }
 
 // openFile is a file that the loader has open.
@@ -38,12 +40,14 @@ type openFile struct {
 	path string
 
 	// These are set for a library.
-	request trace.Request
-	binary  *binary
-	links   []string
-	linker  string
-	object  *object // from its first mapping on
-	failed  bool
+	request  trace.Request
+	binary   *binary
+	links    []string
+	linker   string
+	object   *object // from its first mapping on
+	failed   bool
+	searched time.Duration
+	found    mark
 }
 
 // expectStartup queues the requests of a new program.
@@ -141,7 +145,7 @@ func (mp *mapper) requestFor(path string) *request {
 	if by := mp.byID[wanted.By]; by != nil {
 		query.By = by.searcher
 	}
-	mp.request = &request{wanted, mp.search.Match(query)}
+	mp.request = &request{Request: wanted, matcher: mp.search.Match(query), began: mp.lastHit, lastTry: mp.lastHit}
 	mp.emit(&wanted)
 	return mp.request
 }

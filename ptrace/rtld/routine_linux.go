@@ -99,7 +99,7 @@ func (rs *routines) calling(h *ptrace.Hit) {
 		if at.Function == "" { // stripped
 			at.Function, at.Offset = "main", 0
 		}
-		rs.emit(&trace.Main{At: at, Held: rs.Process.Held})
+		rs.emit(&trace.Main{At: at, Held: rs.Process.HeldAt(h.Time)})
 	case target == rs.oldInit && program != nil: // before glibc 2.34 the program runs its own
 		rs.oldInit = 0
 		rs.enterRoutine(h, program, routine{addr: target, source: "__libc_csu_init", index: -1})

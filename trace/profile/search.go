@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func (p *Profile) addSearches(s trace.State) {
 			if dir := path.Dir(attempt.Path); attempt.Rule != entry.rule || !forHardware(dir, entry.path) {
 				entry = folder{dir, attempt.Rule, path.Base("/" + s.Trace().Path(attempt.Owner))}
 			}
-			took := tried.Time - before.Time
+			took := cmp.Or(attempt.Duration, tried.Time-before.Time)
 			p.Times.Search += took
 			if attempt.Result != trace.ResultFound {
 				p.folders.add(entry, s.Trace().Number(tried.Seq), 1, took)

@@ -63,10 +63,7 @@ func program(s trace.State) [2]int {
 
 func (t *tally) splitAtMain() {
 	s := t.of
-	var began time.Duration
-	if p := s.Process(); p.Parent != 0 {
-		began = s.Trace().At(p.Started).Event().Time
-	}
+	began := s.Trace().At(s.Process().Started).Event().Time // the time before that is ldtui's launch
 	t.beforeMain, t.toMain, t.toExit = s.Bindings().Len(), 0, 0
 	for e, main := range trace.Each[*trace.Main](s.OfKind(trace.KindMain)) {
 		t.beforeMain, t.toMain = s.Bindings().Index(e.Seq), max(e.Time-began-main.Held, 0)

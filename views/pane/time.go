@@ -225,6 +225,9 @@ func tracerShare(s Scene) string {
 			held = d.Held
 		}
 		elapsed := s.event(seq).Time - s.event(s.Process().Started).Time
+		if held > elapsed { // the first release counted the launch as a wait
+			elapsed = s.event(seq).Time
+		}
 		return ui.Muted.Format("ldtui's share: %s of the %s to %s", text.Duration(held), text.Duration(elapsed), kind)
 	}
 	return ui.Muted.Of("ldtui's share is known at main and at the exit.")
