@@ -103,6 +103,11 @@ type Dlopen struct {
 	Error     string   // empty on success
 	Duration  time.Duration
 	Stack     Stack
+
+	// LibraryPath is the program's LD_LIBRARY_PATH at a failure, if it has changed that since its start.
+	LibraryPath string
+	// Path is where a relative Name leads now, if it was met by a loaded library and so never opened.
+	Path string
 }
 
 func (d *Dlopen) fields(v visitor) {
@@ -118,6 +123,8 @@ func (d *Dlopen) fields(v visitor) {
 	v.text("error", &d.Error)
 	number(v, "duration", asDuration, &d.Duration)
 	d.Stack.fields(v)
+	v.text("library_path", &d.LibraryPath)
+	v.text("path", &d.Path)
 }
 
 // Dlsym is the return from dlsym or dlvsym.

@@ -28,6 +28,11 @@ type Definition struct {
 
 	// A reference to Version gets it. These say which others do, by the loader's rules.
 	ForUnversioned, ForAnyVersion, ForDlsym bool
+
+	// These are known only where the user's own file is one of those that define it.
+	Digest      uint32 // of its contents, less addresses; zero unless another definition has its size
+	Constant    bool   // a variable that is not written after relocation
+	Unoptimized bool   // a function that starts as it does without optimization
 }
 
 func (d *Definition) fields(v visitor) {
@@ -40,6 +45,9 @@ func (d *Definition) fields(v visitor) {
 	boolean(v, "for_unversioned", &d.ForUnversioned)
 	boolean(v, "for_any_version", &d.ForAnyVersion)
 	boolean(v, "for_dlsym", &d.ForDlsym)
+	number(v, "digest", asUnsigned, &d.Digest)
+	boolean(v, "constant", &d.Constant)
+	boolean(v, "unoptimized", &d.Unoptimized)
 }
 
 // Rival is another file that could have met the request which Object met.
@@ -183,15 +191,18 @@ type Cause string
 
 // The causes of an undefined symbol, likeliest first.
 const (
-	CauseOutOfScope Cause = "out-of-scope" // exported by an object that the look-up does not reach
-	CauseUnexported Cause = "unexported"   // global, but not in the dynamic symbol table
-	CauseHidden     Cause = "hidden"       // static, hidden, or made local by a version script
-	CauseOtherCopy  Cause = "other-copy"   // exported by another copy of a loaded library
-	CauseMangled    Cause = "mangled"      // a C name on one side, a C++ name on the other
-	CauseStringABI  Cause = "string-abi"   // another std::string
-	CauseVersion    Cause = "version"      // exported under another symbol version
-	CauseUnlinked   Cause = "unlinked"     // exported by a library that is not loaded
-	CauseSignature  Cause = "signature"    // a C++ function with other parameters
+	CauseOutOfScope   Cause = "out-of-scope"  // exported by an object that the look-up does not reach
+	CauseUnexported   Cause = "unexported"    // global, but not in the dynamic symbol table
+	CauseHidden       Cause = "hidden"        // static, hidden, or made local by a version script
+	CauseOtherCopy    Cause = "other-copy"    // exported by another copy of a loaded library
+	CauseMangled      Cause = "mangled"       // a C name on one side, a C++ name on the other
+	CauseStringABI    Cause = "string-abi"    // another std::string
+	CauseVersion      Cause = "version"       // exported under another symbol version
+	CauseUnlinked     Cause = "unlinked"      // exported by a library that is not loaded
+	CauseOtherRelease Cause = "other-release" // exported by another release of Object, which is loaded
+	CauseSignature    Cause = "signature"     // a C++ function with other parameters
+	CauseSpelling     Cause = "spelling"      // a similar name
+	CauseSibling      Cause = "sibling"       // the object has the rest of its family
 )
 
 // Lead is a definition that a missing symbol may have meant.

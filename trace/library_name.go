@@ -44,3 +44,31 @@ func IsCLibrary(file string) bool {
 		return strings.HasPrefix(stem, "ld-linux") || strings.HasPrefix(stem, "ld-musl") || strings.HasPrefix(stem, "libc.musl")
 	}
 }
+
+// InstallationByName gives the folder of a package manager's that a file lies in, if its path shows one.
+func InstallationByName(file string) string {
+	for _, store := range []string{"/nix/store/", "/gnu/store/", "/snap/", "/opt/"} {
+		if rest, ok := strings.CutPrefix(file, store); ok {
+			name, _, _ := strings.Cut(rest, "/")
+			return store + name
+		}
+	}
+	for _, folder := range []string{"/site-packages/", "/dist-packages/", "/node_modules/", "/gems/"} {
+		if parent, _, ok := strings.Cut(file, folder); ok {
+			return parent + strings.TrimSuffix(folder, "/")
+		}
+	}
+	return ""
+}
+
+// IsStandardCXX reports whether a mangled name is in one of the C++ library's namespaces.
+func IsStandardCXX(symbol string) bool {
+	for _, prefix := range []string{"_ZTV", "_ZTI", "_ZTS", "_ZTT", "_ZGV", "_Z"} {
+		if rest, ok := strings.CutPrefix(symbol, prefix); ok {
+			rest = strings.TrimLeft(rest, "ZNK")
+			return strings.HasPrefix(rest, "S") || strings.HasPrefix(rest, "9__gnu_cxx") || strings.HasPrefix(rest, "10__cxxabiv1") ||
+				strings.HasPrefix(rest, "14__gnu_internal")
+		}
+	}
+	return false
+}

@@ -106,7 +106,12 @@ func (p *part) finish() *Trace {
 // gatheredOnce reports whether an event is evidence that the recorder does not gather
 // again when another process has the same fault.
 func gatheredOnce(data Data) bool {
-	return IsEvidence(data) && data.Kind() != KindDuplicates && data.Kind() != KindUnused
+	switch data.Kind() {
+	case KindDuplicates, KindUnused, KindInstallation, KindLiteral, KindTwins, KindReplaced:
+		return false
+	default:
+		return IsEvidence(data)
+	}
 }
 
 // evidence gives what another process's explanation may need of this one: the evidence

@@ -19,12 +19,14 @@ type disk struct {
 	root     search.Root
 	files    map[string]*elf.File // opened for the event at hand
 	listings map[string]listing
+	prefixes map[string]string // the installation of each folder
 	loaders  map[*file]*search.Loader
 }
 
 func newDisk(root search.Root) *disk {
 	return &disk{
 		root: root, files: map[string]*elf.File{}, listings: map[string]listing{}, loaders: map[*file]*search.Loader{},
+		prefixes: map[string]string{},
 	}
 }
 

@@ -189,7 +189,7 @@ func (g *group) in(f *file, musl bool) []trace.Definition {
 // the earlier owners of one, only the first can have been alone with it so far.
 func (g *Gatherer) duplicates(p *process, o *object) {
 	var events []*trace.Duplicates
-	tell := func(owner *object, shared *group) {
+	tell := func(owner, other *object, shared *group) {
 		if owner.told[shared] {
 			return
 		}
@@ -201,18 +201,24 @@ func (g *Gatherer) duplicates(p *process, o *object) {
 		if i < 0 {
 			i, events = len(events), append(events, &trace.Duplicates{Object: owner.Object})
 		}
-		events[i].Symbols = append(events[i].Symbols, shared.in(owner.file, p.search.Musl)...)
+		definitions := shared.in(owner.file, p.search.Musl)
+		if (owner.own || other.own) && !trace.IsStandardCXX(shared.name) && !slices.ContainsFunc(definitions, isDigested) {
+			g.describe(definitions, shared.in(other.file, p.search.Musl), owner.file)
+		}
+		events[i].Symbols = append(events[i].Symbols, definitions...)
 	}
 	for _, shared := range o.file.groups {
 		if other := p.ownerOf(shared, o); other != nil {
-			tell(o, shared)
-			tell(other, shared)
+			tell(o, other, shared)
+			tell(other, o, shared)
 		}
 	}
 	for _, e := range events {
 		g.emit(e)
 	}
 }
+
+func isDigested(def trace.Definition) bool { return def.Digest != 0 }
 
 // ownerOf gives an object of a group that shares a namespace with o, or nil.
 func (p *process) ownerOf(shared *group, o *object) *object {

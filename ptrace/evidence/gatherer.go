@@ -25,8 +25,13 @@ type Gatherer struct {
 	dug        map[failure]bool
 	// libraryPaths are the values that LD_LIBRARY_PATH has had in the run.
 	libraryPaths []string
-	thoroughDigs int
-	found        []trace.Data // for the event in hand
+	variables    variables
+
+	// What the run has spent of its budgets.
+	thoroughDigs, literalSearches, digests int
+
+	installations []trace.Data // for the event in hand, to follow the rest
+	found         []trace.Data // for the event in hand
 }
 
 // New returns a Gatherer for a run that is about to start.
@@ -34,6 +39,7 @@ func New() *Gatherer {
 	return &Gatherer{
 		processes: map[int]*process{},
 		files:     map[*elf.File]*file{},
+		variables: variables{holders: map[variable][]*file{}, pairs: map[[2]*file][]string{}},
 		host:      newDisk(""),
 		compared:  map[comparison]bool{},
 		dug:       map[failure]bool{},
@@ -47,12 +53,13 @@ func (g *Gatherer) Observe(e trace.Event, loaded *elf.File) []trace.Data {
 	case *trace.Bind, *trace.Mmap, *trace.Mprotect, *trace.Munmap, *trace.Routine, *trace.Return:
 		return nil
 	}
-	g.found = nil
+	g.found, g.installations = nil, nil
 	// A file that shrinks under its mapping costs only the rest of this event's evidence.
 	p := g.process(e.PID)
 	_ = elf.Guard(func() { g.observe(p, e, loaded) })
 	p.disk.closeFiles()
-	return g.found
+	g.placeFiles(p)
+	return append(g.found, g.installations...)
 }
 
 func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
@@ -84,13 +91,16 @@ func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
 	case *trace.Dlopen:
 		if d.Error != "" {
 			g.complaint(p, p.thread(e.TID), d.Error, p.effortFor(d))
+			p.noteProbe(d.Name, d.Caller, d.Stack)
 		}
+		g.replacedFile(p, d)
 		p.leaveCall(e.TID)
 	case *trace.Dlclose:
 		p.leaveCall(e.TID)
 	case *trace.Dlsym:
 		if d.Error != "" {
 			g.failedDlsym(p, d)
+			p.noteProbe(d.Symbol, d.Caller, d.Stack)
 		}
 	case *trace.ExecFailed:
 		g.failedExec(p, d)
@@ -170,6 +180,7 @@ func (g *Gatherer) exit(p *process, exit *trace.Exit) {
 	for _, again := range p.deferred {
 		again()
 	}
+	g.literals(p)
 }
 
 // complaint digs into an error that the loader printed or dlopen returned.

@@ -24,6 +24,7 @@ type hunt struct {
 	scope     []*object // where the loader looked
 	libraries []*object // those that were meant to define the symbols
 	closed    bool      // no other object could be meant, as for dlsym on a handle
+	dlsym     bool
 	how       effort
 	missing   []trace.Missing // gains the leads
 }
@@ -40,6 +41,10 @@ func (h *hunt) run() []trace.Data {
 	h.underOtherName()
 	if !h.closed && h.how > glance {
 		h.inUnlinked()
+	}
+	h.underOtherSpelling()
+	if !h.dlsym {
+		h.amongKin()
 	}
 	return rivals
 }

@@ -19,6 +19,7 @@ type process struct {
 	threads    map[int]*thread
 	lastExec   *trace.ExecFailed
 	deferred   []func()
+	probes     []probe
 	unreadable []string // the last few files that it loaded and ldtui could not read
 }
 
@@ -26,13 +27,14 @@ const maxUnreadable = 8
 
 // image is a process's current program and its libraries.
 type image struct {
-	exec    *trace.Exec
-	search  search.Process
-	program *object
-	objects []*object // in the order of loading
-	byID    map[trace.ObjectID]*object
-	byFile  map[*file][]*object // more than one with dlmopen
-	global  []trace.ObjectID    // the global scope, once the loader has made it
+	exec     *trace.Exec
+	search   search.Process
+	program  *object
+	objects  []*object // in the order of loading
+	byID     map[trace.ObjectID]*object
+	byFile   map[*file][]*object // more than one with dlmopen
+	global   []trace.ObjectID    // the global scope, once the loader has made it
+	prefixes []string            // the installations that are in the trace
 }
 
 // object is a loaded file. Forked processes share it.
@@ -41,6 +43,8 @@ type object struct {
 	file   *file
 	search *search.Object
 	rule   trace.Rule // that found it
+	own    bool       // the user's, as opposed to installed
+	opened bool       // a dlopen has returned it
 	needs  []*object
 	told   map[*group]bool // its duplicate definitions that are in the trace
 }
@@ -53,6 +57,8 @@ type file struct {
 	base        uint32 // the serial of its symbol 0 among the exports
 	displaced   []export
 	usesChecked bool
+	scanned     bool // for its variables
+	variables   []variable
 }
 
 // thread is the loading that a thread is in the middle of.
@@ -197,7 +203,11 @@ func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File)
 		g.exports.add(o.file)
 	}
 	g.exports.restore(o.file)
+	o.own = g.isOwn(p, d.Path) && g.isOwn(p, d.RealPath())
 	g.duplicates(p, o)
+	if o.own {
+		g.twins(p, o)
+	}
 	g.compareCopies(p, o, trace.Request{Name: d.Name, By: d.By, Reason: d.Reason}, false)
 }
 

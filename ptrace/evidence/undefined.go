@@ -85,7 +85,7 @@ func (g *Gatherer) failedDlsym(p *process, call *trace.Dlsym) {
 			caller = s.program
 		}
 		undefined := &trace.Undefined{Object: caller.Object, Dlsym: true, Symbols: []trace.Missing{{Symbol: call.Symbol, Version: call.Version}}}
-		hunt := hunt{scene: s, by: caller, how: how, missing: undefined.Symbols}
+		hunt := hunt{scene: s, by: caller, dlsym: true, how: how, missing: undefined.Symbols}
 		if handle != nil && handle != s.program {
 			hunt.scope, hunt.libraries, hunt.closed = withNeeds(handle), []*object{handle}, true
 		} else {

@@ -37,7 +37,15 @@ func (h *hunt) inUnlinked() {
 		}
 	}
 	for name, f := range h.unloaded(slices.Concat(own, runtime, rest)) {
-		h.lookUp(h.open(), f, trace.CauseUnlinked, name, 0)
+		open := h.open()
+		if !h.lookUp(open, f, trace.CauseUnlinked, name, 0) || h.dlsym {
+			continue
+		}
+		if host := h.hostLike(f); host != nil {
+			for _, m := range slices.DeleteFunc(open, func(m *trace.Missing) bool { return len(m.Leads) == 0 }) {
+				m.Leads[0].Cause, m.Leads[0].Object = trace.CauseOtherRelease, host.Object
+			}
+		}
 	}
 	h.inDropped(own)
 }

@@ -53,7 +53,7 @@ func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 				found = append(found, bad)
 			}
 		}
-		unmet := s.unmet(resolved, s.object(request.By), how)
+		unmet := s.unmet(resolved, s.object(request.By), attempts, how)
 		unmet.Name = request.Name
 		if request.Reason == trace.ReasonPreload {
 			if whole := s.unsplit(request.Name); whole != nil {
@@ -68,7 +68,8 @@ func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 	})
 }
 
-func (s *scene) unmet(request trace.Request, by *object, how effort) *trace.Unmet {
+// unmet finds the files that came close to a request, less those that the loader opened.
+func (s *scene) unmet(request trace.Request, by *object, opened []*trace.Search, how effort) *trace.Unmet {
 	wanted := path.Base(request.Name)
 	var near []trace.NearMiss
 	for at := range s.filesAround(request, by, how) {
@@ -91,7 +92,9 @@ func (s *scene) unmet(request trace.Request, by *object, how effort) *trace.Unme
 			continue
 		}
 		f := s.disk.library(miss.Place.Path, s.search.Loader)
-		if f == nil || !known.add(info) || miss.Likeness == trace.SameName && miss.Place.Searched {
+		if f == nil || !known.add(info) || miss.Likeness == trace.SameName && miss.Place.Searched && slices.ContainsFunc(opened, func(try *trace.Search) bool {
+			return path.Clean(try.Path) == miss.Place.Path
+		}) {
 			continue
 		}
 		if miss.Likeness == trace.OtherName && likeness(wanted, f.Soname()) == trace.OtherVersion {
@@ -182,7 +185,7 @@ func (s *scene) alsoUnmet(first string, how effort) (found []trace.Data) {
 			if library := s.predict(name, by); library != nil {
 				queue = append(queue, library)
 			} else {
-				unmet := s.unmet(request, by, how)
+				unmet := s.unmet(request, by, nil, how)
 				unmet.Inferred = true
 				found = append(found, unmet)
 			}

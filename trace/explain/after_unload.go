@@ -9,17 +9,23 @@ import (
 	"ldtui/trace/words"
 )
 
-// useAfterUnload reports a crash at an address of an object that had been
-// unmapped. It tells whether there was one.
-func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
+// usesAfterUnload reports the crashes at an address of an object that had been unmapped.
+func (d *doctor) usesAfterUnload() {
+	for e, crash := range all[*trace.Crash](d.t) {
+		d.useAfterUnload(e, crash)
+	}
+}
+
+func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) {
 	s := d.t.At(e.Seq)
 	now, at, verb := crash.PC, meant(s, crash.PC), "ran"
 	unmapped := unmappedAt(s, at.Object)
 	if unmapped == trace.None {
 		now, at, verb = crash.Fault, meant(s, crash.Fault), "used"
-		if unmapped = unmappedAt(s, at.Object); unmapped == trace.None {
-			return false
-		}
+		unmapped = unmappedAt(s, at.Object)
+	}
+	if unmapped == trace.None {
+		return
 	}
 	library := d.name(at.Object)
 	what := cmp.Or(words.Brief(at.Function), fmt.Sprintf("offset %#x", at.Offset))
@@ -30,6 +36,9 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 	}
 	f.cite(e.Seq, "The address %#x belonged to %s in %s.", at.Addr, what, d.path(at.Object))
 	f.add(d.unloading(s, at.Object, unmapped))
+	if call, enter := enclosingCall(s, unmapped); enter != nil {
+		f.add(d.callSite(d.t.Events()[call.Begin])...)
+	}
 	for found, call := range newestFirst[*trace.Dlsym](s.OfKind(trace.KindDlsym)) {
 		if call.Provider == at.Object && call.Symbol == at.Function {
 			f.cite(found.Seq, "%s had got that address from dlsym.", d.caller(call.Caller))
@@ -39,14 +48,15 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) bool {
 	if now.Object != at.Object {
 		f.cite(d.t.LoadSeq(now.Object), "%s has since been loaded at that address, so the stale pointer is inferred.", d.name(now.Object))
 	}
-	d.citeCrash(f, e, crash)
-	if at == crash.PC && len(crash.Callers) > 0 && trace.IsCLibrary(d.path(crash.Callers[0].Object)) {
-		f.fix("The C library still held it as a callback, such as a pthread key destructor or a signal handler, or a thread was still running it. Undo that before dlclose (pthread_key_delete, sigaction, pthread_join).")
+	d.tie(f, d.death(e))
+	if frames := crash.Frames(); at == crash.PC && len(frames) > 1 && trace.IsCLibrary(d.path(frames[1].Object)) {
+		f.fix("The C library still held it as a callback, such as a pthread key destructor or a signal handler, or a thread was running it.")
+		f.fix("Undo that before dlclose (pthread_key_delete, sigaction, pthread_join).")
 	} else {
 		f.fix("Before dlclose, stop its threads and drop every pointer into it: callbacks, strings, and objects whose vtable it holds.")
 	}
 	f.fix("Or keep it mapped: link %s with -Wl,-z,nodelete, or open it with RTLD_NODELETE.", library)
-	return true
+	f.tryOpening(d.name(d.opener(at.Object).Object), trace.OpenNoDelete, 0)
 }
 
 // meant gives an address as dlsym last handed it out, since the next library to be
@@ -70,7 +80,8 @@ func unmappedAt(s trace.State, id trace.ObjectID) int {
 	if o.Finalized == trace.None {
 		return trace.None
 	}
-	if call, enter := enclosingCall(s, o.Finalized); enter != nil && call.End == trace.None && s.Trace().Events()[call.Begin].TID != s.Event().TID {
+	call, enter := enclosingCall(s, o.Finalized)
+	if enter != nil && call.End == trace.None && s.Trace().Events()[call.Begin].TID != s.Event().TID {
 		return o.Finalized
 	}
 	return trace.None

@@ -2,12 +2,22 @@ package explain
 
 import (
 	"iter"
+	"path"
+	"slices"
+	"strings"
+	"time"
 
 	"ldtui/trace"
 )
 
-// maxLookahead is how many later dl* calls are searched for a fallback.
-const maxLookahead = 256
+// maxLookaround is how many dl* calls before or after a failure are searched for a fallback.
+const maxLookaround = 256
+
+// How soon a program must end after a failed call, to have given up there.
+const (
+	maxUnwinding = time.Second           // to raise an exception, print it and shut an interpreter down
+	maxReporting = 10 * time.Millisecond // to print a line
+)
 
 // callsAfter yields the results of the dl* calls that followed an event in its program.
 func (x *index) callsAfter(e trace.Event) iter.Seq[trace.Data] {
@@ -15,7 +25,7 @@ func (x *index) callsAfter(e trace.Event) iter.Seq[trace.Data] {
 		s := x.end(e)
 		calls := s.Calls()
 		first := calls.Index(e.Seq + 1)
-		for i := first; i < min(calls.Len(), first+maxLookahead); i++ {
+		for i := first; i < min(calls.Len(), first+maxLookaround); i++ {
 			if !yield(s.Call(calls.Seq(i)).Done) {
 				return
 			}
@@ -23,70 +33,173 @@ func (x *index) callsAfter(e trace.Event) iter.Seq[trace.Data] {
 	}
 }
 
-// openedLater reports whether the program got the library under another name.
-func (x *index) openedLater(e trace.Event, failed *trace.Dlopen) bool {
-	for call := range x.callsAfter(e) {
-		if open, ok := call.(*trace.Dlopen); ok && open.Object != 0 && sameStem(open.Name, failed.Name) {
-			return true
+// openedInstead gives the rank that a failed dlopen keeps at most, given what else the
+// program opened: another build of the library, or a variant such as x_generic for x_avx2.
+func (x *index) openedInstead(e trace.Event, failed *trace.Dlopen) rank {
+	opens, most := x.end(e).OfKind(trace.KindDlopen), fatal
+	at := opens.Index(e.Seq)
+	for i := max(0, at-maxLookaround); i < min(opens.Len(), at+maxLookaround); i++ {
+		switch open := opens.At(i).Data.(*trace.Dlopen); {
+		case open.Object == 0:
+		case sameStem(open.Name, failed.Name) && (i > at || path.Base(open.Name) == path.Base(failed.Name) && open.Name != failed.Name):
+			// Plugins in several folders may share a name, so an earlier one proves less.
+			if i > at {
+				return handled
+			}
+			most = nearMiss
+		case i == at+1 && open.Caller.Object == failed.Caller.Object && family(open.Name) == family(failed.Name):
+			most = nearMiss
 		}
 	}
-	return false
+	return most
 }
 
-// sameStem reports whether two files are named as releases of one library.
-func sameStem(a, b string) bool {
-	stemA, _ := trace.SplitLibraryName(a)
-	stemB, _ := trace.SplitLibraryName(b)
-	return stemA == stemB
+// stem gives the part of a library's name that its releases share.
+func stem(file string) string {
+	name, _ := trace.SplitLibraryName(file)
+	return name
 }
 
-// aftermath raises the rank of a failed dl* call after which nothing went right.
-func (d *doctor) aftermath(e trace.Event, r rank) rank {
-	if !d.failed[e.PID] || d.replaced(e.PID, e.Seq) {
-		return r
+func sameStem(a, b string) bool { return stem(a) == stem(b) }
+
+// family gives a library's name up to its first separator.
+func family(file string) string { return stem(file)[:strings.IndexAny(stem(file)+"_", "_-")] }
+
+// gaveUpAt reports whether the caller of a failed dl* call went no further. name is
+// what it asked for, and odd says that working programs do not have such a failure.
+func (d *doctor) gaveUpAt(e trace.Event, caller trace.ObjectID, name string, odd bool) bool {
+	end, death := d.end(e), d.death(e)
+	if !d.failed(e) || end.Process().Exit == nil || d.outlived(e) {
+		return false
 	}
 	asked := false
 	for call := range d.callsAfter(e) {
 		switch call := call.(type) {
 		case *trace.Dlerror:
 			asked = asked || call.Message != ""
-		case *trace.Dlopen, *trace.Dlsym:
-			if trace.ErrorText(call) == "" {
-				return r
+		case *trace.Dlopen:
+			if call.Object != 0 && call.Func != trace.InternalOpen && call.Name != "" {
+				return false
+			}
+		case *trace.Dlsym:
+			if call.Error == "" && call.Caller.Object == caller && !d.inSameSeries(e, call) {
+				return false
 			}
 		}
 	}
-	if inside := d.t.Inside(e.Seq); inside != trace.None {
-		if call := d.end(e).Call(inside); call.End == trace.None && call.Entry.Kind() == trace.KindRoutine && !faulted(d.end(e)) {
-			return behindDeath
-		}
+	if death.crash != nil && death.crash.Signal != "SIGABRT" && death.crash.Signal != "SIGTRAP" {
+		return d.usedNull(death, caller)
 	}
-	if asked && !d.wentOn(e) {
-		return max(r, lastWords)
+	if d.wentOn(e, caller) {
+		return false
 	}
-	return r
+	elapsed := d.t.Events()[end.Process().Ended].Time - e.Time
+	switch {
+	case odd, death.routine != nil:
+		return true
+	case death.crash != nil:
+		return d.t.Events()[death.event.Seq].Time-e.Time < maxUnwinding && (asked || death.inside(caller))
+	case d.isOwn(caller):
+		return elapsed < maxUnwinding
+	case d.builtIn(e, name):
+		return asked && elapsed < maxReporting
+	}
+	return asked && elapsed < maxUnwinding
 }
 
-// faulted reports whether a program died of a fault in its code, as opposed to
-// giving up or calling the null pointer that a dl* call returned.
-func faulted(s trace.State) bool {
-	for _, crash := range sofar[*trace.Crash](s) {
-		return crash.Signal != "SIGABRT" && crash.PC.Addr != 0
-	}
-	return false
+// inSameSeries reports whether a dlsym follows a failed one on the same handle so closely
+// that the caller may check their results together.
+func (x *index) inSameSeries(e trace.Event, later *trace.Dlsym) bool {
+	failed, ok := e.Data.(*trace.Dlsym)
+	return ok && failed.Object != 0 && failed.Object == later.Object && x.death(e).crash != nil
 }
 
-// wentOn reports whether, after an event, a program started a process or first
-// called into a library of its own.
-func (x *index) wentOn(e trace.Event) bool {
+// outlived reports whether the loader's work went on past a failure: the initializer
+// that made the call returned, main began, or the program was already ending.
+func (x *index) outlived(e trace.Event) bool {
+	end := x.end(e)
+	if inside := x.t.Inside(e.Seq); inside != trace.None && end.Call(inside).End != trace.None {
+		return true
+	}
+	return end.OfKind(trace.KindMain).Last() > e.Seq || x.t.At(e.Seq).Phase() == trace.PhaseExit
+}
+
+// usedNull reports whether a crash was a use of address 0 by the caller of a failed call.
+func (x *index) usedNull(d death, caller trace.ObjectID) bool {
+	const page = 4096
+	if d.crash.PC.Addr == 0 {
+		return d.inside(caller) || len(d.frames) == 1
+	}
+	return d.crash.Fault.Addr < page && x.blamed(d).Object == caller && d.passes(func(at trace.Frame) bool { return at.Function == "dlclose" })
+}
+
+// builtIn reports whether an installed object has a name compiled in. It was then
+// packaged without that part, and so can do without it.
+func (x *index) builtIn(e trace.Event, name string) bool {
+	return slices.ContainsFunc(x.literals[path.Base(name)], func(l seen[*trace.Literal]) bool {
+		return l.pid == e.PID && !x.isOwn(l.data.Object)
+	})
+}
+
+// wentOn reports whether, after an event, a program started a process, or the user's
+// code made a first call that is no part of reporting an error.
+func (x *index) wentOn(e trace.Event, caller trace.ObjectID) bool {
 	s := x.end(e)
 	for bound, b := range newestFirst[*trace.Bind](s.Bindings()) {
 		if bound.Seq < e.Seq {
 			break
 		}
-		if b.FirstCall() && !x.isSystem(b.To) && !trace.IsCLibrary(x.t.Path(b.To)) {
+		if !b.FirstCall() || !x.isOwn(b.From) || x.t.At(bound.Seq).Phase() == trace.PhaseExit {
+			continue
+		}
+		if isRuntime(x.path(b.To)) && isWork(b.Symbol) || !isRuntime(x.path(b.To)) && b.From == caller && b.To != caller && !isReport(b.Symbol) {
 			return true
 		}
 	}
 	return s.OfKind(trace.KindFork).Last() > e.Seq
+}
+
+// isWork reports whether a function of the C or C++ library takes in or starts something.
+func isWork(symbol string) bool {
+	return hasAnyPrefix(strings.TrimPrefix(strings.TrimPrefix(symbol, "__isoc99_"), "__isoc23_"),
+		"open", "fopen", "read", "fread", "fgets", "getline", "scanf", "fscanf", "stat", "access", "socket", "connect", "pthread_create",
+		"strtol", "strtod", "atoi", "_ZNSt14basic_ifstream", "_ZNSt13basic_filebuf")
+}
+
+// isReport reports whether a function's name says that it reports an error or cleans up.
+func isReport(symbol string) bool {
+	symbol = strings.ToLower(symbol)
+	return slices.ContainsFunc([]string{
+		"err", "log", "print", "warn", "fatal", "fail", "exception", "die", "exit", "quit", "free", "close", "destroy", "fini", "shutdown",
+	}, func(word string) bool { return strings.Contains(symbol, word) })
+}
+
+// rankCall gives the rank of a failed dl* call, which is r unless its caller gave up there.
+func (d *doctor) rankCall(e trace.Event, caller trace.ObjectID, name string, r rank) rank {
+	if !d.gaveUpAt(e, caller, name, r >= nearMiss) {
+		return r
+	}
+	switch death := d.death(e); {
+	case death.routine != nil && d.t.Inside(e.Seq) != trace.None, death.crash != nil && death.crash.PC.Addr == 0:
+		if r == refused {
+			return fatal
+		}
+		return behindDeath
+	case r == refused:
+		return gaveUpOnRefusal
+	case r == nearMiss:
+		return gaveUpOnMiss
+	}
+	return gaveUp
+}
+
+// citeAftermath says what ties a failed call to the end of its program.
+func (d *doctor) citeAftermath(f *draft, e trace.Event) {
+	switch death := d.death(e); {
+	case f.rank != gaveUp && f.rank < gaveUpOnMiss:
+	case death.crash != nil || death.routine != nil:
+		d.tie(f, death)
+	default:
+		f.cite(death.event.Seq, "The process then failed with nothing more loaded, so it gave up there (inferred).")
+	}
 }

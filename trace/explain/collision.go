@@ -4,41 +4,54 @@ import (
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/trace/override"
 	"ldtui/trace/words"
 )
 
 // collision is the symbols that one object took from another.
 type collision struct {
 	winner, loser trace.ObjectID
-	symbols       words.Set
-	rank          rank
-	event         trace.Event // the binding that is likeliest to have done harm
-	bind          *trace.Bind
+	losses        []loss
+
+	// What the losses say of the two objects as a whole.
+	sharesCode   bool // they have a function in common, so one source went into both
+	otherOptions bool // they were compiled differently, so equal sources give unequal code
+	inline       int  // the inline functions that they share, apart from the standard library's
+}
+
+// loss is a binding that passed over a definition.
+type loss struct {
+	*trace.Bind
+	event     trace.Event
+	won, lost trace.Definition
+}
+
+// differs reports whether the two definitions are known to be different.
+func (l loss) differs() bool {
+	digested := l.won.Digest != 0 && l.lost.Digest != 0
+	return l.won.Data != l.lost.Data || l.won.Size != l.lost.Size || digested && l.won.Digest != l.lost.Digest
 }
 
 func (d *doctor) collisions() {
 	copied := d.copiedSymbols()
 	var order []*collision
-	pairs := map[[2]string]*collision{}
+	pairs := map[[2]trace.ObjectID]*collision{}
 	consider := func(e trace.Event, b *trace.Bind) {
 		if b.To == 0 || b.To == b.From || b.Type == copyRelocation || !d.defs.contested(b.Symbol) || copied[copyKey{b.To, b.Symbol}] {
 			return
 		}
+		won, defined := d.defs.find(b.To, b.Symbol, b.Version)
+		if !defined {
+			return
+		}
 		for _, loser := range d.losers(e, b) {
-			r := d.rankCollision(b, loser)
-			if r == trivial || d.standsIn(b.To, loser) {
-				continue
+			key := [2]trace.ObjectID{b.To, loser}
+			if pairs[key] == nil {
+				pairs[key] = &collision{winner: b.To, loser: loser}
+				order = append(order, pairs[key])
 			}
-			key := [2]string{d.t.Path(b.To), d.t.Path(loser)}
-			c := pairs[key]
-			if c == nil {
-				c = &collision{}
-				pairs[key], order = c, append(order, c)
-			}
-			c.symbols.Add(b.Symbol)
-			if c.bind == nil || r+d.weight(e.PID) > c.rank+d.weight(c.event.PID) {
-				c.winner, c.loser, c.rank, c.event, c.bind = b.To, loser, r, e, b
-			}
+			lost, _ := d.defs.find(loser, b.Symbol, b.Version)
+			pairs[key].losses = append(pairs[key].losses, loss{b, e, won, lost})
 		}
 	}
 	for e, b := range all[*trace.Bind](d.t) {
@@ -49,8 +62,14 @@ func (d *doctor) collisions() {
 			consider(e, &trace.Bind{From: call.Caller.Object, To: call.Provider, Symbol: call.Symbol, Version: call.Version})
 		}
 	}
-	for _, c := range order {
-		d.reportCollision(c)
+	for _, c := range slices.Backward(order) {
+		if d.standsIn(c.winner, c.loser) {
+			continue
+		}
+		worst, r := d.rankCollision(c)
+		if r == behindDeath || r > trivial && d.first(worst.event, "collision of "+d.path(c.winner)+" with "+d.path(c.loser)) {
+			d.reportCollision(c, worst, r)
+		}
 	}
 }
 
@@ -80,68 +99,146 @@ func (x *index) losers(e trace.Event, b *trace.Bind) []trace.ObjectID {
 		return x.defs.Shadowed(b, x.scope(e.Seq, b.From))
 	}
 	linked := x.defs.Shadowed(b, x.needs[b.From])
-	if linked != nil || slices.Contains(x.needs[b.From], b.To) && b.Type != "" || x.isSystem(b.From) {
+	if linked != nil || slices.Contains(x.needs[b.From], b.To) && b.Type != "" || !x.isOwn(b.From) {
 		return linked[:min(len(linked), words.MaxListed)]
 	}
 	others := x.defs.Shadowed(b, x.scope(e.Seq, b.From))
 	return others[:min(len(others), words.MaxListed)]
 }
 
-func (d *doctor) reportCollision(c *collision) {
-	f := d.report(SymbolCollision, c.event, c.rank)
-	b, winner, loser := c.bind, d.name(c.winner), d.name(c.loser)
-	if winner == loser {
-		winner, loser = d.path(c.winner), d.path(c.loser)
+func (d *doctor) reportCollision(c *collision, l loss, r rank) {
+	f := d.report(SymbolCollision, l.event, r)
+	winner, loser := d.distinctNames(c.winner, c.loser)
+	var symbols words.Set
+	symbols.Add(l.Symbol)
+	for _, other := range c.losses {
+		symbols.Add(other.Symbol)
 	}
-	what := words.Brief(b.Symbol)
-	if n := len(c.symbols.Names) - 1; n > 0 {
+	what := words.Brief(l.Symbol)
+	if n := len(symbols.Names) - 1; n > 0 {
 		what += " and " + words.Count(n, "other symbol")
 	}
-	if c.loser == b.From {
+	if c.loser == l.From {
 		f.summary("%s defines %s, but gets the definition in %s instead of its own.", loser, what, winner)
 	} else {
-		f.summary("%s gets %s from %s, which hides the definition in %s.", d.name(b.From), what, winner, loser)
+		f.summary("%s gets %s from %s, which hides the definition in %s.", d.name(l.From), what, winner, loser)
 	}
-	f.cite(c.event.Seq, "%s was bound to %s in %s, the first definition in its look-up order.", d.name(b.From), words.Exact(b.Symbol), d.path(c.winner))
+	f.cite(l.event.Seq, "%s was bound to %s in %s, the first definition in its look-up order.",
+		d.name(l.From), words.Exact(l.Symbol), d.path(c.winner))
 	f.add(d.origin(c.winner), d.origin(c.loser))
-	won, _ := d.defs.find(c.winner, b.Symbol, b.Version)
-	lost, _ := d.defs.find(c.loser, b.Symbol, b.Version)
-	if won.Size != lost.Size {
-		f.cite(c.event.Seq, "The two differ: the winner is %d bytes long, and the loser %d.", won.Size, lost.Size)
+	citeDifference(f, l)
+	if l.won.Data && l.lost.Data && !l.lost.Constant && c.loser == l.From {
+		f.cite(l.event.Seq, "It is a variable, so both use one copy, and each may construct and destroy it.")
 	}
-	if won.Data && lost.Data && c.loser == b.From {
-		f.cite(c.event.Seq, "It is a variable, so both use one copy, and each may construct and destroy it.")
+	if len(symbols.Names) > 1 {
+		f.cite(l.event.Seq, "Both define %s.", words.Symbols(2*words.MaxListed, symbols.Names))
 	}
-	if len(c.symbols.Names) > 1 {
-		f.cite(c.event.Seq, "Both define %s.", words.Symbols(2*words.MaxListed, c.symbols.Names))
+	if r == behindDeath {
+		d.tie(f, d.death(l.event))
 	}
-	d.fixCollision(f, c, winner, loser)
+	if r >= suspect {
+		f.because("interposed by", d.path(c.winner), l.Symbol)
+		f.because("two of", min(d.path(c.winner), d.path(c.loser)), max(d.path(c.winner), d.path(c.loser)))
+	}
+	d.fixCollision(f, c, l)
 }
 
-func (d *doctor) fixCollision(f *draft, c *collision, winner, loser string) {
+func citeDifference(f *draft, l loss) {
 	switch {
-	case d.deepBound(c.bind.From):
+	case l.won.Data != l.lost.Data:
+		f.cite(l.event.Seq, "The two differ: one is a variable, and the other a function.")
+	case l.won.Size != l.lost.Size:
+		f.cite(l.event.Seq, "The two differ: the winner is %d bytes long, and the loser %d.", l.won.Size, l.lost.Size)
+	case l.differs():
+		f.cite(l.event.Seq, "The two differ in their contents.")
+	case l.won.Digest != 0 && l.lost.Digest != 0:
+		f.cite(l.event.Seq, "The two have the same contents.")
+	}
+}
+
+// distinctNames gives the names of two objects, or their paths if the names are one.
+func (x *index) distinctNames(a, b trace.ObjectID) (string, string) {
+	if x.name(a) == x.name(b) {
+		return x.path(a), x.path(b)
+	}
+	return x.name(a), x.name(b)
+}
+
+func (d *doctor) fixCollision(f *draft, c *collision, l loss) {
+	winner, loser := d.distinctNames(c.winner, c.loser)
+	switch {
+	case d.deepBound(l.From):
 		f.Summary += " It was opened with RTLD_DEEPBIND, so it bypasses the one that the rest of the process uses."
-		f.fix("Open %s without RTLD_DEEPBIND.", d.name(d.opener(c.bind.From).Object))
-	case d.mergedAcrossPlugins(c.bind) && !d.twoMajors(c.winner, c.loser):
+		f.fix("Open %s without RTLD_DEEPBIND.", d.name(d.opener(l.From).Object))
+		f.tryOpening(d.name(d.opener(l.From).Object), 0, trace.OpenDeepBind)
+		return
+	case d.mergedAcrossPlugins(l.Bind) && !d.twoMajors(c.winner, c.loser):
 		f.Summary += " It is GNU_UNIQUE, so the process has one copy even with RTLD_LOCAL."
 		f.fix("Compile %s with -fno-gnu-unique, or hide the symbol.", loser)
+		d.tryRebinding(f, c)
 		return
 	case d.twoMajors(c.winner, c.loser):
 		f.Summary += " They are two major versions of one library."
-		users := slices.Compact([]string{d.name(d.load(c.winner).By), d.name(d.load(c.loser).By)})
-		f.fix("Rebuild %s against one version, or give each version its own symbol versions (-Wl,--default-symver).", words.List(users))
+		users := words.List(slices.Compact([]string{d.name(d.load(c.winner).By), d.name(d.load(c.loser).By)}))
+		f.fix("Rebuild %s against one version.", users)
+		f.fix("Or link each version with -Wl,--default-symver, and then relink %s, so that each reference names its version.", users)
 	case d.soname(c.winner) == d.soname(c.loser):
 		f.Summary += " They are two copies of one library."
-		f.fix("Load only one of the copies, or open them with RTLD_LOCAL.")
+		f.fix("Load only one of the copies.")
+	case trace.IsCLibrary(d.path(c.loser)):
+		f.fix("Rename it in %s, or make it static or hidden there: the C library has that name.", winner)
 	case d.load(c.winner).Role == trace.RoleProgram:
-		f.fix("Rename it or make it static. Or stop %s exporting it: replace -rdynamic with -Wl,--dynamic-list, or build with -fvisibility=hidden.", winner)
-	case c.loser == c.bind.From:
-		f.fix("Rename it, or make it static or hidden (-fvisibility=hidden), or link %s with -Wl,-Bsymbolic. If both contain one static library, make that a shared one.", loser)
+		f.fix("Rename it in %s, or make it static or hidden there (-fvisibility=hidden).", winner)
+		if !d.fromStart(c.loser) { // a linker exports what the libraries on its line define
+			f.fix("Or replace -rdynamic with a -Wl,--dynamic-list of what plugins need.")
+		}
+	case c.loser == l.From:
+		f.fix("Rename it, or make it static or hidden (-fvisibility=hidden), or link %s with -Wl,-Bsymbolic.", loser)
+		if c.sharesCode {
+			f.fix("If both contain one static library, make that a shared one.")
+		}
+	case slices.Contains(d.needs[l.From], c.winner) && d.load(l.From).Role == trace.RoleProgram:
+		f.fix("Rename it, or make it static or hidden in %s, or put %s first on the link line of %s.", winner, loser, d.name(l.From))
 	default:
-		f.fix("Rename it, or make it static or hidden in %s, or put %s first on the link line.", winner, loser)
+		f.fix("Rename it, or make it static or hidden in %s.", winner)
 	}
-	if d.load(c.winner).Reason == trace.ReasonDlopen {
+	if d.load(c.winner).Reason == trace.ReasonDlopen && d.opener(l.From).Object != c.winner {
 		f.fix("Opening %s with RTLD_LOCAL instead of RTLD_GLOBAL also keeps them apart.", winner)
 	}
+	d.tryRebinding(f, c)
+}
+
+// tryRebinding gives each user of a collision the definitions that lost.
+func (x *index) tryRebinding(f *draft, c *collision) {
+	const maxNamed = 4
+	var users []trace.ObjectID
+	symbols := map[trace.ObjectID]*words.Set{}
+	for _, l := range c.losses {
+		if l.Type == "" { // dlsym fills no slot
+			continue
+		}
+		if symbols[l.From] == nil {
+			users, symbols[l.From] = append(users, l.From), new(words.Set)
+		}
+		symbols[l.From].Add(l.Symbol)
+	}
+	for _, user := range users[:min(len(users), words.MaxListed)] {
+		rebind := override.Override{Kind: override.Rebind, User: x.pattern(user, c.winner), Symbol: "*", Library: x.pattern(c.loser, c.winner)}
+		if len(symbols[user].Names) > maxNamed {
+			f.try(rebind)
+			continue
+		}
+		for _, symbol := range symbols[user].Names {
+			rebind.Symbol = override.Literal(symbol)
+			f.try(rebind)
+		}
+	}
+}
+
+// pattern names an object in an override, so that it does not match another.
+func (x *index) pattern(id, other trace.ObjectID) override.Glob {
+	if x.name(id) == x.name(other) || x.soname(id) == x.soname(other) {
+		return override.Literal(x.path(id))
+	}
+	return override.Literal(x.name(id))
 }

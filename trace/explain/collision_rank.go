@@ -8,6 +8,143 @@ import (
 	"ldtui/trace"
 )
 
+// maxComparedInline is the most inline functions that two objects may share for a difference
+// in one to count. Among more, a compiler's own choices make some differ.
+const maxComparedInline = 16
+
+// rankCollision judges a collision as a whole, and picks the loss that is likeliest to have done harm.
+func (d *doctor) rankCollision(c *collision) (worst loss, r rank) {
+	for _, l := range c.losses {
+		switch {
+		case !l.lost.Data && !l.lost.Weak && !l.differs():
+			c.sharesCode = true
+		case l.lost.Weak && !l.lost.Data && trace.IsStandardCXX(l.Symbol):
+			c.otherOptions = c.otherOptions || l.won.Size != l.lost.Size
+		case l.lost.Weak && !l.lost.Data:
+			c.inline++
+			c.otherOptions = c.otherOptions || l.won.Unoptimized != l.lost.Unoptimized
+		}
+	}
+	death := d.death(c.losses[0].event)
+	for _, l := range c.losses {
+		if next := d.rankLoss(c, l, death); next > r {
+			worst, r = l, next
+		}
+	}
+	return worst, r
+}
+
+func (d *doctor) rankLoss(c *collision, l loss, death death) rank {
+	own, majors := d.isOwn(c.winner) || d.isOwn(c.loser), d.twoMajors(c.winner, c.loser)
+	switch {
+	case d.deepBound(l.From):
+		return d.rankBypass(c, l, death)
+	case isAllocation(l.Symbol), runtimeOf(l.Symbol) != nil, d.isInterposer(c.winner), isSanitizer(d.path(c.loser)):
+		return trivial // those have checks of their own
+	case d.isPreloaded(c.winner) || d.wraps(c.winner, l.Symbol):
+		return handled
+	case trace.IsCLibrary(d.path(c.loser)) || trace.IsCLibrary(d.path(c.winner)):
+		return d.rankAgainstLibc(c, l, death)
+	case l.lost.Weak && !majors:
+		return d.rankVague(c, l, death)
+	case d.killed(c, l, death):
+		return behindDeath
+	case !own && (majors || l.differs() && !d.related(c.winner, c.loser)):
+		return unusual
+	case !own:
+		return handled // most likely one source file, built into both
+	case majors, l.differs() && c.loser == l.From:
+		return accident
+	case l.differs(), l.lost.Data && !l.lost.Constant && !c.sharesCode && c.loser == l.From:
+		return suspect
+	}
+	return routine
+}
+
+// killed reports whether the end of a program runs through a lost definition.
+func (d *doctor) killed(c *collision, l loss, death death) bool {
+	blamed := d.blamed(death).Object
+	inEither := blamed == c.winner || blamed == c.loser || death.inRoutineOf(c.winner) || death.inRoutineOf(c.loser)
+	switch {
+	case d.twoMajors(c.winner, c.loser):
+		return inEither || death.running(c.winner, l.Symbol)
+	case l.lost.Data && !l.lost.Constant && c.loser == l.From && (death.inRoutineOf(c.loser) || death.inRoutineOf(c.winner)):
+		return true // each constructs and destroys the one copy
+	case !l.differs() || d.related(c.winner, c.loser) && !d.isOwn(c.winner) && !d.isOwn(c.loser):
+		return false
+	}
+	// The winner may have returned, and left its caller with nonsense.
+	return death.running(c.winner, l.Symbol) && death.inside(l.From) || c.loser == l.From && death.inRoutineOf(c.loser) ||
+		blamed == l.From && (l.FirstCall() || l.lost.Data) && !slices.Contains(d.needs[l.From], c.winner) && l.From != c.winner
+}
+
+// rankVague judges a weak definition that lost. One that a strong one replaces is a default,
+// and inline C++ is emitted everywhere.
+func (d *doctor) rankVague(c *collision, l loss, death death) rank {
+	if !l.won.Weak || !d.isOwn(c.winner) || !d.isOwn(c.loser) || trace.IsStandardCXX(l.Symbol) {
+		return trivial
+	}
+	differs := l.lost.Data && l.won.Size != l.lost.Size || !l.lost.Data && l.differs() && !c.otherOptions && c.inline <= maxComparedInline
+	switch {
+	case differs && death.running(c.winner, l.Symbol):
+		return behindDeath
+	case differs, d.mergedAcrossPlugins(l.Bind) && !l.lost.Constant && c.inline <= maxComparedInline:
+		return suspect
+	}
+	return handled
+}
+
+// rankAgainstLibc judges a name that the C library has too.
+func (d *doctor) rankAgainstLibc(c *collision, l loss, death death) rank {
+	other := c.winner
+	if trace.IsCLibrary(d.path(other)) {
+		other = c.loser
+	}
+	switch {
+	case isRuntime(d.path(other)), l.won.Data && l.lost.Data, isPortabilityShim(l.Symbol), other == c.loser && l.lost.Weak:
+		return trivial
+	case death.running(c.winner, l.Symbol) && death.inside(l.From) && (d.isOwn(other) || other == c.winner && l.From != other):
+		return behindDeath
+	case l.won.Data != l.lost.Data && death.crash != nil && death.crash.Fault.Addr == l.Value:
+		return behindDeath
+	case !d.isOwn(other):
+		return trivial
+	case other == c.loser && l.From != other && l.Version != "":
+		return trivial // it was linked against the C library's
+	case l.won.Data != l.lost.Data, other == c.loser:
+		return accident
+	}
+	return suspect
+}
+
+// isPortabilityShim reports whether projects carry their own copy of a function for the
+// C libraries that lack it. It does the same as the real one.
+func isPortabilityShim(symbol string) bool {
+	return hasAnyPrefix(symbol, "_", "arc4random", "getopt", "strl", "argp_", "obstack_", "fts_", "re_") || slices.Contains([]string{
+		"asprintf", "vasprintf", "explicit_bzero", "getdelim", "getline", "getentropy", "getrandom", "gettid", "memfd_create", "memmem",
+		"mempcpy", "memrchr", "stpcpy", "strcasestr", "strchrnul", "strdup", "strndup", "strnlen", "strsep", "strverscmp", "closefrom",
+		"regcomp", "regexec", "regerror", "regfree", "fnmatch", "timegm", "qsort_r",
+	}, symbol)
+}
+
+// rankBypass judges a binding that RTLD_DEEPBIND kept from the allocator or the
+// variable that the rest of the process shares.
+func (d *doctor) rankBypass(c *collision, l loss, death death) rank {
+	// The standard streams are pointers, and both copies hold the same.
+	variable := l.lost.Data && d.load(c.loser).Role == trace.RoleProgram && !hasAnyPrefix(l.Symbol, "stdin", "stdout", "stderr")
+	switch {
+	case !isAllocation(l.Symbol) && !variable || !d.fromStart(c.loser) || trace.IsCLibrary(d.path(c.loser)):
+		return trivial
+	case death.inside(l.From) || isAllocation(l.Symbol) && diedInAllocator(death):
+		return behindDeath
+	case d.isOwn(l.From) && !trace.IsCLibrary(d.path(c.winner)) && l.lost.Weak:
+		return unusual
+	case d.isOwn(l.From):
+		return suspect
+	}
+	return unusual
+}
+
 // deepBound reports whether an object looks in its own libraries before the global scope.
 func (x *index) deepBound(id trace.ObjectID) bool {
 	seq := x.t.LoadSeq(id)
@@ -18,88 +155,27 @@ func (x *index) deepBound(id trace.ObjectID) bool {
 	return enter != nil && enter.Flags&trace.OpenDeepBind != 0
 }
 
-// bypasses reports whether RTLD_DEEPBIND kept a binding from the allocator or the
-// variable that the rest of the process shares.
-func (x *index) bypasses(b *trace.Bind, loser trace.ObjectID) bool {
-	def, _ := x.defs.find(loser, b.Symbol, b.Version)
-	shared := isReplaceable(b.Symbol) || def.Data && x.load(loser).Role == trace.RoleProgram
-	return shared && x.deepBound(b.From) && x.fromStart(loser) && !trace.IsCLibrary(x.path(loser))
-}
-
 // mergedAcrossPlugins reports whether a binding reached a GNU_UNIQUE variable of
 // another dlopen, which no scope keeps apart.
 func (x *index) mergedAcrossPlugins(b *trace.Bind) bool {
-	return b.Is(trace.BindUnique) && !x.fromStart(b.To) && x.opener(b.To).Object != x.opener(b.From).Object
+	return b.Is(trace.BindUnique) && !x.fromStart(b.To) && x.opener(b.To).Object != x.opener(b.From).Object &&
+		!slices.Contains(x.needs[b.From], b.To)
 }
 
-// rankCollision judges how likely it is that a lost definition is an accident.
-func (d *doctor) rankCollision(b *trace.Bind, loser trace.ObjectID) rank {
-	winner, lost := d.load(b.To), d.load(loser)
-	won, defined := d.defs.find(b.To, b.Symbol, b.Version)
-	def, _ := d.defs.find(loser, b.Symbol, b.Version)
-	system := d.isSystem(b.To) && d.isSystem(loser)
-	preloaded := winner.Reason == trace.ReasonPreload || winner.Reason == trace.ReasonPreloadFile
-	switch {
-	case defined && d.bypasses(b, loser):
-		return suspect
-	case !defined, isReplaceable(b.Symbol), d.deepBound(b.From):
-		return trivial
-	case trace.IsCLibrary(lost.Path):
-		if system || preloaded || def.Data || trace.IsCLibrary(winner.Path) {
-			return trivial
-		}
-		return unusual
-	case preloaded:
-		return handled
-	case def.Weak && !d.twoMajors(b.To, loser):
-		// Inline C++ is emitted everywhere, and is the same unless its size says otherwise.
-		switch {
-		case d.isSystem(b.To) || d.isSystem(loser) || isStandardCXX(b.Symbol):
-			return trivial
-		case won.Size != def.Size, d.mergedAcrossPlugins(b):
-			return unusual
-		case d.runFailed:
-			return routine
-		}
-		return trivial
-	case (d.dying[loser] || d.dying[b.To] && def.Data) && !system && (loser == b.From || d.twoMajors(b.To, loser)):
-		return behindDeath
-	case d.twoMajors(b.To, loser) && !system:
-		return accident
-	case d.twoMajors(b.To, loser):
-		return suspect
-	case system && d.related(b.To, loser):
-		return handled // most likely one source file, built into both
-	case system:
-		return routine
-	case loser == b.From:
-		return accident
-	}
-	return suspect
+func (x *index) isPreloaded(id trace.ObjectID) bool {
+	return x.load(id).Reason == trace.ReasonPreload || x.load(id).Reason == trace.ReasonPreloadFile
 }
 
-// isReplaceable reports whether programs are meant to replace a symbol.
-func isReplaceable(symbol string) bool {
-	switch strings.TrimPrefix(symbol, "__libc_") {
-	case "malloc", "calloc", "realloc", "reallocarray", "free", "cfree", "memalign", "aligned_alloc",
-		"posix_memalign", "valloc", "pvalloc", "malloc_usable_size":
-		return true
-	}
-	// These are operator new and operator delete.
-	return hasAnyPrefix(symbol, "_Znw", "_Zna", "_Zdl", "_Zda")
+// wraps reports whether an object looked up the definition that its own hides.
+func (x *index) wraps(id trace.ObjectID, symbol string) bool {
+	return slices.Contains(x.wrapped[id], symbol)
 }
 
-func isStandardCXX(symbol string) bool {
-	for _, prefix := range []string{"_ZTV", "_ZTI", "_ZTS", "_ZGV", "_ZZ", "_Z"} {
-		if rest, ok := strings.CutPrefix(symbol, prefix); ok {
-			return hasAnyPrefix(strings.TrimLeft(rest, "ZNK"), "S", "9__gnu_cxx")
-		}
-	}
-	return false
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+// isInterposer reports whether an object is there to wrap functions, as a sanitizer's
+// runtime is, which may be linked into the program.
+func (x *index) isInterposer(id trace.ObjectID) bool {
+	const many = 100
+	return isSanitizer(x.path(id)) || len(x.wrapped[id]) > many
 }
 
 // related reports whether two objects seem to be parts of one project.

@@ -17,16 +17,18 @@ func (d *doctor) copySizes() {
 		}
 		program, library := d.name(b.From), d.name(b.To)
 		f := d.report(CopySizeMismatch, e, suspect)
-		f.summary("%s reserves %d bytes for its copy of %s, but in %s it now has %d bytes.", program, reserved.Size, words.Brief(b.Symbol), library, actual.Size)
+		f.summary("%s reserves %d bytes for its copy of %s, but in %s it now has %d bytes.",
+			program, reserved.Size, words.Brief(b.Symbol), library, actual.Size)
 		f.cite(e.Seq, "%s has a copy relocation for %s, whose size was fixed when it was linked.", d.path(b.From), words.Exact(b.Symbol))
 		if actual.Size > reserved.Size {
-			f.rank, f.loud = complained, true
+			f.rank = complained
 			f.cite(e.Seq, "Only the first %d bytes are copied, and the library uses that copy too, so it runs past the end.", reserved.Size)
 		} else {
 			f.cite(e.Seq, "The last %d bytes of the copy stay zero.", reserved.Size-actual.Size)
 		}
 		f.add(d.origin(b.To))
-		f.fix("Relink %s against this %s. To keep its ABI, a library must not resize an exported variable: export a function instead.", program, library)
+		f.fix("Relink %s against this %s.", program, library)
+		f.fix("To keep its ABI, a library must not resize an exported variable: export a function instead.")
 	}
 	d.copySizeWarnings()
 }
@@ -39,7 +41,6 @@ func (d *doctor) copySizeWarnings() {
 			continue
 		}
 		f := d.report(CopySizeMismatch, e, complained)
-		f.loud = true
 		f.summary("The program's copy of %s has another size than the library's.", words.Brief(c.Symbol))
 		f.cite(e.Seq, "The loader said: %s", message.Text)
 		f.fix("Relink the program against the library that is installed.")

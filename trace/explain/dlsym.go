@@ -26,14 +26,14 @@ func (d *doctor) failedDlsyms() {
 			continue
 		}
 		budget--
-		miss, led := closest(d.dlsymMisses[call.Symbol], e.PID)
+		miss, _ := closest(d.dlsymMisses[call.Symbol], e.PID)
 		r, caller := d.rankDlsym(e, call, miss.data), d.path(call.Caller.Object)
 		if opened := d.nullHandle(e, call, miss.data); opened != nil {
 			d.dlsymOnNull(e, call, opened)
 			continue
 		}
 		switch {
-		case led || r > routine:
+		case r >= suspect, r == unusual && miss.data != nil:
 			d.failedDlsym(e, call, miss, r)
 		case byCaller[caller] == nil:
 			byCaller[caller] = &probes{draft: d.failedDlsym(e, call, miss, r)}
@@ -69,7 +69,8 @@ func (x *index) nullHandle(e trace.Event, call *trace.Dlsym, miss *trace.Undefin
 
 func (d *doctor) dlsymOnNull(e trace.Event, call *trace.Dlsym, opened *trace.Dlopen) {
 	f := d.report(UndefinedSymbol, e, handled)
-	f.summary("%s calls dlsym with a null handle, probably the result of its failed dlopen of %s.", d.name(call.Caller.Object), words.Spelled(opened.Name))
+	f.summary("%s calls dlsym with a null handle, probably the result of its failed dlopen of %s.",
+		d.name(call.Caller.Object), words.Spelled(opened.Name))
 	f.cite(e.Seq, "dlsym took that for RTLD_DEFAULT, and did not find %s.", words.Exact(call.Symbol))
 	f.fix("Check what dlopen returns before passing it on.")
 }
@@ -78,7 +79,13 @@ func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym, miss seen[*trace.
 	handle := cmp.Or(call.Pseudo, d.name(call.Object))
 	f := d.report(UndefinedSymbol, e, r)
 	f.cite(e.Seq, "dlsym(%s, %q), called by %s, failed: %s", handle, call.Symbol, d.caller(call.Caller), call.Error)
-	asked := fmt.Sprintf("%s calls dlsym for %s on %s", d.name(call.Caller.Object), words.Versioned(words.Spelled(call.Symbol), call.Version), handle)
+	f.add(d.callSite(e)...)
+	d.citeAftermath(f, e)
+	if call.Object != 0 && r >= suspect {
+		f.because("look-ups on", d.path(call.Object))
+	}
+	asked := fmt.Sprintf("%s calls dlsym for %s on %s",
+		d.name(call.Caller.Object), words.Versioned(words.Spelled(call.Symbol), call.Version), handle)
 	if miss.data != nil {
 		if cause, ok := d.explainLeads(f, miss.seq, call.Caller.Object, miss.data.Symbols); ok {
 			f.summary("%s: %s.", asked, cause)
@@ -95,17 +102,42 @@ func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym, miss seen[*trace.
 }
 
 func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, miss *trace.Undefined) rank {
-	if miss != nil && len(miss.Symbols[0].Leads) > 0 && !trace.IsSystemFile(miss.Symbols[0].Leads[0].Path) {
-		return d.aftermath(e, nearMiss)
+	caller, death := call.Caller.Object, d.death(e)
+	// A wrapper's look-up of the original is no fault until it calls the null that it got.
+	if call.Pseudo != "" && (!d.isOwn(caller) || d.isInterposer(caller)) && (death.crash == nil || death.crash.PC.Addr != 0) {
+		if miss == nil || len(miss.Symbols[0].Leads) == 0 || !d.isOwnFile(miss.Symbols[0].Leads[0].Path) || d.isInterposer(caller) {
+			return routine
+		}
 	}
-	if d.isSystem(call.Caller.Object) && (call.Object == 0 || d.isSystem(call.Object)) {
-		return min(d.aftermath(e, routine), lastWords)
+	var lead trace.Lead
+	if miss != nil && len(miss.Symbols[0].Leads) > 0 {
+		lead = miss.Symbols[0].Leads[0]
 	}
-	// A program that finds another symbol through the same handle has carried on.
+	guess := lead.Cause == trace.CauseSpelling || lead.Cause == trace.CauseSibling || lead.Cause == trace.CauseUnlinked
 	for later := range d.callsAfter(e) {
-		if next, ok := later.(*trace.Dlsym); ok && next.Error == "" && next.Object == call.Object {
+		next, ok := later.(*trace.Dlsym)
+		if ok && next.Error == "" && (next.Symbol == call.Symbol || next.Symbol == lead.Symbol) {
 			return handled
 		}
 	}
-	return d.aftermath(e, unusual)
+	r := routine
+	if lead.Path != "" && d.isOwnFile(lead.Path) && (!guess || d.gaveUpAt(e, caller, call.Symbol, true)) {
+		r = nearMiss
+	} else if d.isOwn(caller) || call.Object != 0 && d.isOwn(call.Object) {
+		r = unusual
+	}
+	if r < nearMiss && call.Object != 0 && d.isOwn(call.Object) && d.gaveUpAt(e, call.Object, call.Symbol, false) && !d.foundLater(e, caller) {
+		return max(gaveUp, d.rankCall(e, caller, call.Symbol, r))
+	}
+	return d.rankCall(e, caller, call.Symbol, r)
+}
+
+// foundLater reports whether a caller went on to a look-up that succeeded.
+func (x *index) foundLater(e trace.Event, caller trace.ObjectID) bool {
+	for later := range x.callsAfter(e) {
+		if next, ok := later.(*trace.Dlsym); ok && next.Error == "" && next.Caller.Object == caller {
+			return true
+		}
+	}
+	return false
 }

@@ -2,67 +2,73 @@ package explain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"ldtui/trace"
-	"ldtui/trace/words"
 )
 
-// The most findings of one kind that are worth reading.
-const (
-	maxProblems = 12
-	maxNotes    = 5
-)
-
-// Findings diagnoses a run. The likeliest cause of a failed one comes first.
-func Findings(t *trace.Trace) []Finding {
-	d := &doctor{index: newIndex(t), outcome: newOutcome(t), seen: map[occasion]bool{}, dying: map[trace.ObjectID]bool{}, explained: map[string]bool{}}
-	d.failures()
-	d.silentFailures()
-	d.failedDlsyms()
-	d.failedEnvs()
-	d.ignoredPreloads()
-	d.deaths()
-	d.shortFiles()
-	d.copySizes()
-	d.collisions()
-	d.shadowedLibraries()
-	d.pinnedLibraries()
-	d.unusedDependencies()
-	return d.ranked()
+// checks each look through a trace for one family of faults. None depends on another.
+var checks = []func(*doctor){
+	(*doctor).loaderErrors,
+	(*doctor).silentFailures,
+	(*doctor).failedDlsyms,
+	(*doctor).failedEnvs,
+	(*doctor).ignoredPreloads,
+	(*doctor).deathsInLoader,
+	(*doctor).damagedFiles,
+	(*doctor).shortFiles,
+	(*doctor).usesAfterUnload,
+	(*doctor).wrapperRecursions,
+	(*doctor).weakCalls,
+	(*doctor).lateSanitizers,
+	(*doctor).mixedCLibraries,
+	(*doctor).staticDlopens,
+	(*doctor).copySizes,
+	(*doctor).collisions,
+	(*doctor).twoRuntimes,
+	(*doctor).splitAllocators,
+	(*doctor).duplicateState,
+	(*doctor).shadowedLibraries,
+	(*doctor).pinnedLibraries,
+	(*doctor).staleOpens,
+	(*doctor).unusedDependencies,
 }
 
-// doctor collects the findings of one trace.
+// Findings diagnoses a run. The likeliest cause of a failed one comes first.
+func Findings(t *trace.Trace) []Finding { return ranked(examine(t)) }
+
+// doctor collects the drafts of one trace.
 type doctor struct {
 	*index
-	outcome
-	drafts    []*draft
-	seen      map[occasion]bool
-	explained map[string]bool         // the losing copies that the finding of an error names
-	dying     map[trace.ObjectID]bool // the process ended in one of their routines
+	outcome outcome
+	drafts  []*draft
+	seen    map[occasion]bool
+}
+
+// examine gives a trace's graded drafts, which hold no reference to it.
+func examine(t *trace.Trace) []*draft {
+	d := &doctor{index: newIndex(t), outcome: newOutcome(t), seen: map[occasion]bool{}}
+	for _, check := range checks {
+		check(d)
+	}
+	for _, f := range d.drafts {
+		d.grade(f)
+	}
+	return d.drafts
 }
 
 // occasion identifies a fault that a trace may hold many times.
 type occasion struct {
-	what   string
-	weight rank
+	what string
+	part part
 }
 
 // first reports whether a fault is new, among processes that matter as much.
 func (d *doctor) first(e trace.Event, what string) bool {
-	key := occasion{what, d.weight(e.PID)}
+	key := occasion{what, d.part(e)}
 	repeat := d.seen[key]
 	d.seen[key] = true
 	return !repeat
-}
-
-// draft is a finding that has yet to be ranked.
-type draft struct {
-	Finding
-	rank rank
-	// loud marks a fault that deserves a warning even if the run succeeds.
-	loud bool
 }
 
 // report starts a finding about an event.
@@ -72,59 +78,47 @@ func (d *doctor) report(kind Kind, e trace.Event, r rank) *draft {
 	return f
 }
 
-func (f *draft) summary(format string, args ...any) { f.Summary = fmt.Sprintf(format, args...) }
-
-func (f *draft) cite(seq int, format string, args ...any) {
-	if seq == trace.None {
-		seq = f.Seq
-	}
-	f.add(fact(seq, format, args...))
-}
-
-func (f *draft) add(facts ...Evidence) { f.Evidence = append(f.Evidence, facts...) }
-
-// fix adds a sentence to the remedy.
-func (f *draft) fix(format string, args ...any) {
-	if f.Fix != "" {
-		f.Fix += " "
-	}
-	f.Fix += fmt.Sprintf(format, args...)
-}
-
-func fact(seq int, format string, args ...any) Evidence {
-	return Evidence{Seq: seq, Text: fmt.Sprintf(format, args...)}
-}
-
-// ranked grades the drafts, orders them, and drops repeats and excess.
-func (d *doctor) ranked() []Finding {
-	for _, f := range d.drafts {
-		d.grade(f)
-	}
+// ranked orders drafts, and makes one finding of those that share a cause.
+func ranked(drafts []*draft) []Finding {
 	// Of equals the latest wins: a program goes on after a harmless failure.
-	slices.SortStableFunc(d.drafts, func(a, b *draft) int {
-		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.rank, a.rank), cmp.Compare(b.Seq, a.Seq))
-	})
+	order := func(a, b *draft) int {
+		return cmp.Or(cmp.Compare(a.tier(), b.tier()), cmp.Compare(b.weight(), a.weight()), cmp.Compare(b.Seq, a.Seq))
+	}
+	slices.SortStableFunc(drafts, order)
+	drafts = merged(drafts)
+	for _, f := range drafts {
+		if f != drafts[0] && f.yieldsTo(drafts[0]) {
+			f.Severity = Note
+		}
+	}
+	slices.SortStableFunc(drafts, order)
+	findings := make([]Finding, len(drafts))
+	for i, f := range drafts {
+		findings[i] = f.Finding
+	}
+	return findings
+}
 
-	type tally struct{ kept, dropped, last int }
-	findings, said, tallies := []Finding{}, map[string]bool{}, map[Kind]tally{}
-	for _, f := range d.drafts {
+// merged drops repeats, and makes evidence of each draft that has the cause of an earlier one.
+func merged(drafts []*draft) (kept []*draft) {
+	said, byCause := map[string]bool{}, map[string]*draft{}
+	for _, f := range drafts {
 		if said[f.Summary] {
 			continue
 		}
 		said[f.Summary] = true
-		n := tallies[f.Kind]
-		if n.kept < maxNotes || n.kept < maxProblems && f.Severity != Note {
-			n.kept, n.last = n.kept+1, len(findings)
-			findings = append(findings, f.Finding)
+		var owner *draft
+		for _, name := range f.causes {
+			owner = cmp.Or(owner, byCause[name])
+		}
+		if owner == nil {
+			owner, kept = f, append(kept, f)
 		} else {
-			n.dropped++
+			owner.cite(f.Seq, "Also: %s", f.Summary)
 		}
-		tallies[f.Kind] = n
-	}
-	for _, n := range tallies {
-		if last := &findings[n.last]; n.dropped > 0 {
-			last.Evidence = append(last.Evidence, fact(last.Seq, "Left out as less likely: %s of this kind.", words.Count(n.dropped, "more finding")))
+		for _, name := range slices.Concat(f.causes, f.explains) {
+			byCause[name] = cmp.Or(byCause[name], owner)
 		}
 	}
-	return findings
+	return kept
 }

@@ -18,8 +18,8 @@ type failure struct {
 // maxDistinct is the most failures of one dl* function that are examined, from the last.
 const maxDistinct = 1000
 
-// failures reports the errors of the loader, dlopen, dlclose and exec.
-func (d *doctor) failures() {
+// loaderErrors reports the errors of the loader, dlopen, dlclose and exec.
+func (d *doctor) loaderErrors() {
 	budget := maxDistinct
 	for e, data := range newestFirst[trace.Data](d.t.Failures()) {
 		switch data := data.(type) {
@@ -84,8 +84,11 @@ func (d *doctor) loaderError(f failure) bool {
 // fileError tells a file that is absent from one that is unfit or off limits.
 func (d *doctor) fileError(f failure) {
 	lookup, searched := failedLookup(f.state, f.Event)
-	if !searched && f.open == nil && (!d.failed[f.PID] || !soundsFatal(f.text)) {
+	if !searched && f.open == nil && (!d.failed(f.Event) || !soundsFatal(f.text)) {
 		return
+	}
+	if strings.HasPrefix(f.text, "Inconsistency") && d.lackedVersions(f.state) != trace.None {
+		return // the finding of the versions has it
 	}
 	if id := d.called(f.state, f.File); !searched && d.load(id).Role == trace.RoleLibrary {
 		lookup, _ = f.state.Lookup(d.t.LoadSeq(id)) // it was mapped before it was refused
@@ -127,22 +130,45 @@ func failedLookup(s trace.State, e trace.Event) (trace.Lookup, bool) {
 func (d *doctor) begin(kind Kind, f failure, r rank) *draft {
 	if f.open == nil {
 		finding := d.report(kind, f.Event, fatal)
-		finding.loud = true
 		if f.text != "" {
 			finding.cite(f.Seq, "The loader said: %s", f.text)
 		}
+		d.blameStrayLibc(finding, f)
 		return finding
 	}
-	if d.openedLater(f.Event, f.open) {
-		r = handled
-	} else if f.open.Func == trace.InternalOpen && r < nearMiss && !strings.HasPrefix(f.open.Name, "libgcc_s") {
-		r = routine // most systems name NSS modules that they lack
-	} else {
-		r = d.aftermath(f.Event, r)
-	}
-	finding := d.report(kind, f.Event, r)
+	finding := d.report(kind, f.Event, d.rankOpen(f, r))
 	finding.cite(f.Seq, "%s(%q), called by %s, failed: %s", f.open.Func, f.open.Name, d.caller(f.open.Caller), f.text)
+	finding.add(d.callSite(f.Event)...)
+	d.citeAftermath(finding, f.Event)
+	d.blameStrayLibc(finding, f)
+	// A program that fails to load a library tries its other names and folders, which are no faults of their own.
+	if r < refused {
+		finding.because("opening", d.path(f.open.Caller.Object), stem(f.open.Name))
+	} else {
+		finding.explains = append(finding.explains, cause("opening", d.path(f.open.Caller.Object), stem(f.open.Name)))
+	}
 	return finding
+}
+
+// blameStrayLibc makes a failure part of the finding of a mixed glibc, if that is behind it.
+func (d *doctor) blameStrayLibc(finding *draft, f failure) {
+	if d.strayLibc(f.state) != nil && (strings.Contains(f.text, "GLIBC_PRIVATE") || f.open == nil && f.Topic == trace.AboutVersion) {
+		finding.because("stray libc")
+		finding.rank = min(finding.rank, died)
+	}
+}
+
+func (d *doctor) rankOpen(f failure, r rank) rank {
+	caller := f.open.Caller.Object
+	if f.open.Func == trace.InternalOpen && r < refused && !strings.HasPrefix(f.open.Name, "libgcc_s") {
+		if !d.isOwn(d.t.At(f.Seq).Program()) || r < nearMiss {
+			return routine // most systems name NSS modules that they lack
+		}
+	}
+	if most := d.openedInstead(f.Event, f.open); most < fatal {
+		return min(r, most)
+	}
+	return d.rankCall(f.Event, caller, f.open.Name, r)
 }
 
 // asker says who wanted a library, as the start of a sentence.

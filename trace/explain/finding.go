@@ -25,6 +25,8 @@ const (
 	CopySizeMismatch   Kind = "copy-size-mismatch"
 	UnusedDependency   Kind = "unused-dependency"
 	LoadFailed         Kind = "load-failed"
+	DuplicateState     Kind = "duplicate-state"
+	LibcMismatch       Kind = "libc-mismatch"
 )
 
 // Severity is how much a finding matters.
@@ -33,7 +35,7 @@ type Severity string
 // The severities.
 const (
 	Error   Severity = "error"   // it ended the process that failed the run
-	Warning Severity = "warning" // it ended another, the loader complained, or it may be why the run failed
+	Warning Severity = "warning" // it ended another, or working programs do not have it
 	Note    Severity = "note"    // healthy programs have these too
 )
 

@@ -85,7 +85,7 @@ func TestSeverity(t *testing.T) {
 		"runpath-transitive":      explain.Error,
 		"wrapper-cleans-up":       explain.Error,
 		"wrapper-ignores-failure": explain.Warning,
-		"swallowed-dlopen":        explain.Warning,
+		"swallowed-dlopen":        explain.Error,
 		"preload-bare-name":       explain.Warning,
 		"silent-fallback":         explain.Note,
 		"overlinked-program":      explain.Note,

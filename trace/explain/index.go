@@ -1,12 +1,14 @@
 package explain
 
 import (
+	"cmp"
 	"iter"
 	"path"
 	"slices"
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // index files a trace's evidence. The recorder gathers it once for a fault that
@@ -21,7 +23,15 @@ type index struct {
 	undefined   map[string][]seen[*trace.Undefined] // by the object's path
 	dlsymMisses map[string][]seen[*trace.Undefined] // by symbol
 	scopes      map[trace.ObjectID]scopeAt
-	execs       map[int][]seen[*trace.Exec] // by process
+	literals    map[string][]seen[*trace.Literal] // by text
+	prefixes    words.Set                         // of the installations
+	wrapped     map[trace.ObjectID][]string       // what each object looked up with RTLD_NEXT
+	turns       map[int][]trace.Event             // each pid's execs and exits
+
+	// These are worked out on demand.
+	own    map[trace.ObjectID]bool
+	deaths map[int]death // by the last event of the program
+	ends   []trace.State
 }
 
 // seen is an event's data, and where it stands in the trace.
@@ -36,7 +46,10 @@ type scopeAt struct {
 }
 
 func newIndex(t *trace.Trace) *index {
-	x := &index{t: t, needs: map[trace.ObjectID][]trace.ObjectID{}, badFiles: map[string]seen[*trace.BadFile]{}, scopes: map[trace.ObjectID]scopeAt{}}
+	x := &index{
+		t: t, needs: map[trace.ObjectID][]trace.ObjectID{}, badFiles: map[string]seen[*trace.BadFile]{}, scopes: map[trace.ObjectID]scopeAt{},
+		wrapped: map[trace.ObjectID][]string{}, turns: map[int][]trace.Event{}, own: map[trace.ObjectID]bool{}, deaths: map[int]death{},
+	}
 	for _, dup := range all[*trace.Duplicates](t) {
 		x.defs.Add(dup)
 	}
@@ -53,16 +66,29 @@ func newIndex(t *trace.Trace) *index {
 	for e, bad := range all[*trace.BadFile](t) {
 		x.badFiles[bad.Path] = seen[*trace.BadFile]{e.Seq, e.PID, bad}
 	}
-	x.rivals = fileBy(t, func(_ int, r *trace.Rival) (string, bool) { return x.path(r.Object), true })
-	x.unmet = fileBy(t, func(_ int, u *trace.Unmet) ([2]string, bool) { return [2]string{u.Name, x.path(u.By)}, true })
-	x.undefined = fileBy(t, func(_ int, u *trace.Undefined) (string, bool) { return x.path(u.Object), !u.Dlsym })
-	x.dlsymMisses = fileBy(t, func(_ int, u *trace.Undefined) (string, bool) {
+	x.rivals = fileBy(t, func(r *trace.Rival) (string, bool) { return x.path(r.Object), true })
+	x.unmet = fileBy(t, func(u *trace.Unmet) ([2]string, bool) { return [2]string{u.Name, x.path(u.By)}, true })
+	x.undefined = fileBy(t, func(u *trace.Undefined) (string, bool) { return x.path(u.Object), !u.Dlsym })
+	x.dlsymMisses = fileBy(t, func(u *trace.Undefined) (string, bool) {
 		if !u.Dlsym || len(u.Symbols) == 0 {
 			return "", false
 		}
 		return u.Symbols[0].Symbol, true
 	})
-	x.execs = fileBy(t, func(pid int, _ *trace.Exec) (int, bool) { return pid, true })
+	x.literals = fileBy(t, func(l *trace.Literal) (string, bool) { return l.Text, true })
+	for _, installed := range all[*trace.Installation](t) {
+		x.prefixes.Add(installed.Prefix)
+	}
+	for _, call := range all[*trace.Dlsym](t) {
+		if call.Pseudo == "RTLD_NEXT" && !x.wraps(call.Caller.Object, call.Symbol) {
+			x.wrapped[call.Caller.Object] = append(x.wrapped[call.Caller.Object], call.Symbol)
+		}
+	}
+	turns := slices.AppendSeq(slices.Collect(t.OfKind(trace.KindExec).All()), t.OfKind(trace.KindExit).All())
+	slices.SortFunc(turns, func(a, b trace.Event) int { return cmp.Compare(a.Seq, b.Seq) })
+	for _, e := range turns {
+		x.turns[e.PID] = append(x.turns[e.PID], e)
+	}
 	return x
 }
 
@@ -104,10 +130,10 @@ func evidenceAfter[T trace.Data](t *trace.Trace, cause trace.Event) iter.Seq2[tr
 	}
 }
 
-func fileBy[K comparable, T trace.Data](t *trace.Trace, key func(pid int, data T) (K, bool)) map[K][]seen[T] {
+func fileBy[K comparable, T trace.Data](t *trace.Trace, key func(T) (K, bool)) map[K][]seen[T] {
 	filed := map[K][]seen[T]{}
 	for e, data := range all[T](t) {
-		if k, ok := key(e.PID, data); ok {
+		if k, ok := key(data); ok {
 			filed[k] = append(filed[k], seen[T]{e.Seq, e.PID, data})
 		}
 	}
@@ -144,7 +170,7 @@ func (x *index) path(id trace.ObjectID) string {
 
 func (x *index) name(id trace.ObjectID) string { return path.Base(x.path(id)) }
 
-func (x *index) isSystem(id trace.ObjectID) bool { return trace.IsSystemFile(x.t.Path(id)) }
+func (x *index) folder(id trace.ObjectID) string { return path.Dir(x.path(id)) }
 
 // called finds the object that a loader's complaint names. The loader names the
 // program by argv[0], which may be anything.
@@ -169,20 +195,44 @@ func (x *index) scope(seq int, id trace.ObjectID) []trace.ObjectID {
 	return cached.members
 }
 
+// nextTurn gives the exec or the exit that ends the program in which an event happened.
+func (x *index) nextTurn(e trace.Event) (trace.Event, bool) {
+	if ended := x.t.At(e.Seq).Process().Ended; ended != trace.None {
+		return x.t.Events()[ended], true
+	}
+	turns := x.turns[e.PID]
+	if i, _ := slices.BinarySearchFunc(turns, e.Seq+1, func(turn trace.Event, seq int) int { return cmp.Compare(turn.Seq, seq) }); i < len(turns) {
+		return turns[i], true
+	}
+	return e, false
+}
+
 // end gives the last state of the program that an event belongs to.
 func (x *index) end(e trace.Event) trace.State {
-	for _, exec := range x.execs[e.PID] {
-		if exec.seq > e.Seq {
-			return x.t.At(exec.seq - 1).For(e.PID)
-		}
+	switch turn, ends := x.nextTurn(e); {
+	case !ends:
+		return x.t.At(x.t.Len()).For(e.PID)
+	case turn.Data.Kind() == trace.KindExec:
+		return x.t.At(turn.Seq - 1).For(e.PID)
+	default:
+		return x.t.At(turn.Seq)
 	}
-	return x.t.At(x.t.Len()).For(e.PID)
 }
 
 // replaced reports whether a process went on to another program after an event.
-func (x *index) replaced(pid, seq int) bool {
-	execs := x.execs[pid]
-	return len(execs) > 0 && execs[len(execs)-1].seq > seq
+func (x *index) replaced(e trace.Event) bool {
+	turn, ends := x.nextTurn(e)
+	return ends && turn.Data.Kind() == trace.KindExec
+}
+
+// programs gives the last state of each program, less the forks that neither loaded anything nor crashed.
+func (x *index) programs() []trace.State {
+	if x.ends == nil {
+		x.ends = slices.DeleteFunc(x.t.Programs(), func(s trace.State) bool {
+			return max(s.OfKind(trace.KindLoad).Last(), s.OfKind(trace.KindCrash).Last()) < s.Process().Started
+		})
+	}
+	return x.ends
 }
 
 // enclosingCall gives the innermost dlopen or dlclose that an event happened in, or nil.
@@ -193,6 +243,19 @@ func enclosingCall(s trace.State, seq int) (trace.Call, *trace.Enter) {
 		}
 	}
 	return trace.Call{}, nil
+}
+
+const (
+	preloadVariable     = "LD_PRELOAD"
+	libraryPathVariable = "LD_LIBRARY_PATH"
+)
+
+// absolute resolves a path against the folder that a program started in.
+func absolute(s trace.State, name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(workingDirectory(s), name)
 }
 
 // variable gives one of the loader's variables in a program's environment.

@@ -13,29 +13,46 @@ import (
 // minHang is how long a call must have run before a signal for it to count as stuck.
 const minHang = 100 * time.Millisecond
 
-// deaths reports the processes that ended while the loader was at work.
-func (d *doctor) deaths() {
-	crashed := map[int]bool{}
+// deathsInLoader reports the processes that ended while the loader was at work.
+func (d *doctor) deathsInLoader() {
 	for e, crash := range all[*trace.Crash](d.t) {
-		crashed[e.PID] = true
-		if d.damagedFile(e, crash) || d.useAfterUnload(e, crash) || d.wrapperRecursion(e, crash) {
-			continue
-		}
-		d.weakCall(e, crash)
 		frames := d.t.At(e.Seq).Frames(e.TID)
 		if call, routine := innermostRoutine(frames); routine != nil {
+			d.crashInRoutine(e, crash, call, routine)
+		} else if call, routine := d.startedThread(e); routine != nil && len(frames) == 0 {
 			d.crashInRoutine(e, crash, call, routine)
 		} else {
 			d.crashWhileLoading(e, crash, frames)
 		}
 	}
 	for e, exit := range all[*trace.Exit](d.t) {
-		if exit.Signal != "" && !crashed[e.PID] {
+		switch {
+		case exit.Status == 0 || d.death(e).crash != nil:
+		case exit.Signal != "":
 			d.hang(e, exit)
-		} else if exit.Status != 0 && !crashed[e.PID] {
+		default:
 			d.exitInRoutine(e, exit)
 		}
 	}
+}
+
+// startedThread gives the constructor that a crashed thread seems to have come from: one of an
+// object on its stack, while the loading that ran it has yet to finish.
+func (d *doctor) startedThread(e trace.Event) (trace.Call, *trace.Routine) {
+	s, death := d.t.At(e.Seq), d.death(e)
+	if e.TID == e.PID {
+		return trace.Call{}, nil
+	}
+	for began, routine := range newestFirst[*trace.Routine](s.OfKind(trace.KindRoutine)) {
+		if routine.Fini || began.TID == e.TID || !death.inside(routine.Object) || isRuntime(d.path(routine.Object)) {
+			continue
+		}
+		call, enter := enclosingCall(s, began.Seq)
+		if enter != nil && call.End == trace.None || enter == nil && s.Phase() == trace.PhaseInit && s.OfKind(trace.KindMain).Len() == 0 {
+			return s.Call(began.Seq), routine
+		}
+	}
+	return trace.Call{}, nil
 }
 
 func innermostRoutine(frames []trace.Call) (trace.Call, *trace.Routine) {
@@ -54,11 +71,12 @@ func (d *doctor) beginDeath(e trace.Event, call trace.Call, routine *trace.Routi
 		role = "destructor"
 	}
 	name := cmp.Or(words.Brief(routine.At.Function), fmt.Sprintf("at offset %#x", routine.At.Offset))
-	d.dying[routine.Object] = true
 	f := d.report(InitializerCrash, e, died)
 	f.summary("The %s %s of %s %s.", role, name, d.name(routine.Object), how)
 	fate := "started and never returned"
-	if routine.Open {
+	if call.End != trace.None {
+		fate = "ran, and the loading had not finished"
+	} else if routine.Open {
 		fate = "was the last to start. Its return cannot be seen, so that it was still running is inferred"
 	}
 	f.cite(call.Begin, "The %s %s, %s of %s, %s.", role, name, routine.Source, d.path(routine.Object), fate)
@@ -67,38 +85,38 @@ func (d *doctor) beginDeath(e trace.Event, call trace.Call, routine *trace.Routi
 }
 
 func (d *doctor) crashInRoutine(e trace.Event, crash *trace.Crash, call trace.Call, routine *trace.Routine) {
-	stack := append([]trace.Location{crash.PC}, crash.Callers...)
-	// An abort dies in the C library, and a call through a null pointer nowhere.
-	blamed := stack[max(0, slices.IndexFunc(stack, func(at trace.Location) bool {
-		return at.Object != 0 && !isRuntime(d.path(at.Object))
-	}))]
+	death := d.death(e)
+	blamed := d.blamed(death)
 	how := "died of " + crash.Signal
+	inThread := d.t.Events()[call.Begin].TID != e.TID && e.TID != e.PID
+	if inThread {
+		how = "started a thread (inferred) that " + how
+	}
 	if blamed.Object != routine.Object || blamed.Function != routine.At.Function {
-		how += ", at " + d.where(blamed)
+		how += ", at " + d.frame(blamed)
 	}
 	f := d.beginDeath(e, call, routine, how)
-	d.citeCrash(f, e, crash)
+	d.tie(f, death)
 	switch s := d.t.At(e.Seq); {
 	case crash.Signal == "SIGILL":
 		f.fix("It ran an instruction that this processor lacks, or a trap. Rebuild %s without -march=native.", d.name(blamed.Object))
-	case !routine.Fini && d.citeUninitialized(f, s, routine.Object, stack):
+	case !routine.Fini && d.citeUninitialized(f, s, routine.Object, death.frames):
+	case inThread:
+		f.fix("Start the thread from a function that the program calls: until the constructors are done, what it uses may not be set up.")
 	case routine.Fini:
 		f.fix("Make the destructor independent of objects that may be destroyed before it.")
 	case crash.Signal == "SIGABRT":
-		f.fix("Read what it printed before it aborted: an uncaught exception or a failed assertion. Move work that can fail into a function that the program calls.")
+		f.fix("Read what it printed before it aborted: an uncaught exception or a failed assertion.")
+		f.fix("Move work that can fail into a function that the program calls.")
 	default:
-		f.fix("Debug the code at %s. If it uses a global of another source file, the order of static initialization may be to blame: construct that on first use.", d.where(blamed))
+		f.fix("Debug the code at %s.", d.frame(blamed))
+		f.fix("If it uses a global of another source file, that may not be initialized yet: construct it on first use.")
 	}
-}
-
-func isRuntime(file string) bool {
-	stem, _ := trace.SplitLibraryName(file)
-	return trace.IsCLibrary(file) || stem == "libstdc++" || stem == "libgcc_s" || stem == "libc++abi"
 }
 
 // citeUninitialized blames an object that a constructor used before that object's
 // own had run. It tells whether there was one.
-func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectID, stack []trace.Location) bool {
+func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectID, stack []trace.Frame) bool {
 	var used []trace.ObjectID
 	for _, at := range stack {
 		used = append(used, at.Object)
@@ -123,29 +141,15 @@ func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectI
 		}
 		f.add(x.origin(o.ID))
 		f.fix("Make %s set itself up on first use.", name)
-		if o.Reason == trace.ReasonPreload || o.Reason == trace.ReasonPreloadFile {
+		if x.isPreloaded(o.ID) {
+			f.tryHiding(o.Path)
 			f.fix("A preloaded library is called before its constructor, unless it is linked with -Wl,-z,initfirst.")
 		} else if o.Role == trace.RoleLibrary {
-			f.fix("Or link %s against it, so that the loader initializes it first.", x.name(running))
+			f.fix("Or link %s against it, after -Wl,--no-as-needed, so that the loader initializes it first.", x.name(running))
 		}
 		return true
 	}
 	return false
-}
-
-func (x *index) citeCrash(f *draft, e trace.Event, crash *trace.Crash) {
-	access := ""
-	if crash.Signal != "SIGABRT" && crash.Fault.Addr != crash.PC.Addr {
-		access = fmt.Sprintf(", on access to address %#x", crash.Fault.Addr)
-	}
-	f.cite(e.Seq, "%s at %s%s.", crash.Signal, x.where(crash.PC), access)
-	var callers words.Set
-	for _, at := range crash.Callers {
-		callers.Add(x.caller(at))
-	}
-	if len(callers.Names) > 0 {
-		f.cite(e.Seq, "Called from %s (inferred from the stack).", words.List(callers.Names))
-	}
 }
 
 func (d *doctor) exitInRoutine(e trace.Event, exit *trace.Exit) {
@@ -158,7 +162,9 @@ func (d *doctor) exitInRoutine(e trace.Event, exit *trace.Exit) {
 			continue
 		}
 		f := d.beginDeath(e, call, routine, fmt.Sprintf("ended the process with status %d", exit.Status))
-		f.fix("Read what it printed, to see what it lacked. A constructor cannot report failure: move the check into a function that the program calls.")
+		d.tie(f, d.death(e))
+		f.fix("Read what it printed, to see what it lacked.")
+		f.fix("A constructor cannot report failure: move the check into a function that the program calls.")
 	}
 }
 
@@ -173,16 +179,19 @@ func (d *doctor) hang(e trace.Event, exit *trace.Exit) {
 		switch entry := last.Entry.(type) {
 		case *trace.Routine:
 			if stuck == nil && elapsed >= minHang && !entry.Open {
-				stuck = d.beginDeath(e, last, entry, fmt.Sprintf("was still running after %s, when %s ended the process", elapsed.Round(time.Millisecond), exit.Signal))
+				how := fmt.Sprintf("was still running after %s, when %s ended the process", elapsed.Round(time.Millisecond), exit.Signal)
+				stuck = d.beginDeath(e, last, entry, how)
 			}
 		case *trace.Enter:
 			if elapsed >= minHang {
-				waiting = append(waiting, fact(last.Begin, "Thread %d was waiting in %s(%s), called by %s.", tid, entry.Func, cmp.Or(entry.Name, d.name(entry.Object)), d.caller(entry.Caller)))
+				waiting = append(waiting, fact(last.Begin, "Thread %d was waiting in %s(%s), called by %s.",
+					tid, entry.Func, cmp.Or(entry.Name, d.name(entry.Object)), d.caller(entry.Caller)))
 			}
 		}
 	}
 	if stuck != nil {
-		stuck.fix("Under dlopen a constructor holds the loader's lock, so it deadlocks if it waits for a thread that calls dlopen or dlsym. Move the waiting into a function that the program calls.")
+		stuck.fix("Under dlopen a constructor holds the loader's lock, so it deadlocks if it waits for a thread that calls dlopen or dlsym.")
+		stuck.fix("Move the waiting into a function that the program calls.")
 	} else if len(waiting) > 0 {
 		stuck = d.report(LoadFailed, e, died)
 		stuck.summary("A call to the loader had not returned when %s ended the process.", exit.Signal)

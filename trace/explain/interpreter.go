@@ -12,7 +12,7 @@ import (
 func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 	// A search through PATH fails many times, and a shell runs a script itself.
 	r := fatal
-	if d.replaced(e.PID, e.Seq) {
+	if d.replaced(e) {
 		r = handled
 	}
 	for found, interpreter := range evidenceAfter[*trace.Interpreter](d.t, e) {
@@ -50,7 +50,8 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 // bash goes on to run without another exec.
 func (x *index) runByBash(e trace.Event, bad *trace.BadFile) bool {
 	program := x.load(x.t.At(e.Seq).Program())
-	isBash := slices.ContainsFunc(append([]string{program.Path}, program.Links...), func(name string) bool { return path.Base(name) == "bash" })
+	names := append([]string{program.Path}, program.Links...)
+	isBash := slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == "bash" })
 	return isBash && bad.Detail == "a text file"
 }
 

@@ -20,12 +20,16 @@ func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing 
 			continue
 		}
 		lead := m.Leads[0]
-		cause := d.explainLead(f, needer, m, lead)
+		// One release of a host lacks what it lacks: a stray definition of one of those elsewhere is no lead.
+		if ok && missing[0].Leads != nil && isOtherRelease(missing[0].Leads[0]) {
+			break
+		}
+		clause := d.explainLead(f, needer, m, lead)
 		d.fixReach(f, needer, lead)
 		if !ok && len(missing) == 1 {
-			first = cause
+			first = clause
 		} else if !ok {
-			first = "for " + words.Brief(m.Symbol) + ", " + cause
+			first = "for " + words.Brief(m.Symbol) + ", " + clause
 		}
 		ok = true
 		for _, lead := range m.Leads {
@@ -33,6 +37,10 @@ func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing 
 		}
 	}
 	return first, ok
+}
+
+func isOtherRelease(lead trace.Lead) bool {
+	return lead.Cause == trace.CauseOtherRelease || lead.Cause == trace.CauseSibling
 }
 
 func describeLead(lead trace.Lead) string {
@@ -44,7 +52,7 @@ func describeLead(lead trace.Lead) string {
 		state = ", but not in its dynamic symbol table"
 	case lead.Cause == trace.CauseHidden:
 		state = " as a local symbol"
-	case lead.Cause == trace.CauseOtherCopy, lead.Object == 0:
+	case lead.Cause == trace.CauseOtherCopy, lead.Cause == trace.CauseOtherRelease, lead.Object == 0:
 		state = ", but is not loaded"
 	}
 	return fmt.Sprintf("%s defines %s%s.", words.Spelled(lead.Path), words.Versioned(words.Exact(lead.Symbol), lead.Version), state)
@@ -61,10 +69,11 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 		return owner + " defines it but does not export it, since it was linked without -rdynamic"
 	case trace.CauseHidden:
 		if d.load(lead.Object).Role == trace.RoleProgram { // mold makes local whatever a program does not export
-			f.fix(`Link %s with -rdynamic. The symbol must not be static, and under -fvisibility=hidden needs __attribute__((visibility("default"))).`, owner)
+			f.fix(`Link %s with -rdynamic.`, owner)
+			f.fix(`The symbol must not be static, and under -fvisibility=hidden needs __attribute__((visibility("default"))).`)
 			return owner + " defines it but does not export it: it is static or hidden, or -rdynamic is missing"
 		}
-		f.fix(`In %s, export it: not static, marked __attribute__((visibility("default"))) under -fvisibility=hidden, and global in any version script.`, owner)
+		f.fix(`In %s, export it: not static, marked __attribute__((visibility("default"))), and global in any version script.`, owner)
 		return owner + " defines it but keeps it local, as static or by hidden visibility"
 	case trace.CauseOtherCopy:
 		return d.explainOtherCopy(f, needer, lead)
@@ -89,8 +98,27 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 	case trace.CauseVersion:
 		f.fix("Rebuild %s against this %s, or install the release that it was built against.", name, owner)
 		return fmt.Sprintf("%s has it at version %s, not %s", owner, cmp.Or(lead.Version, "none"), cmp.Or(m.Version, "as the default"))
+	case trace.CauseOtherRelease:
+		host := d.name(lead.Object)
+		f.fix("Rebuild %s for this %s, or use it with the release that it was built for.", name, host)
+		f.fix("Loading %s as well would put two of them in one process.", owner)
+		return fmt.Sprintf("it was built for another release of %s, such as %s, which has it", host, owner)
+	case trace.CauseSibling:
+		f.fix("Rebuild %s against this %s, or install the release of that which it was built for.", name, owner)
+		return fmt.Sprintf("%s defines its kin but not it, so %s was built for another release of that (inferred)", owner, name)
+	case trace.CauseSpelling:
+		f.fix("Ask for %s, or export the name that is asked for from %s.", words.Spelled(lead.Symbol), owner)
+		return fmt.Sprintf("%s has the similar %s", owner, words.Concise(lead.Symbol))
 	case trace.CauseUnlinked:
-		f.fix("Add %s to the link line of %s, after its objects; -Wl,-z,defs catches the omission at build time.", linkFlag(lead.Path), name)
+		if d.isOwn(needer) {
+			f.fix("Add %s to the link line of %s, after its objects.", linkFlag(lead.Path), name)
+			if !trace.IsSystemFile(lead.Path) {
+				f.fix("It finds that library with %s.", d.rpathFlag(needer, lead.Path))
+			}
+		} else {
+			f.fix("Until %s is rebuilt with that library, run with LD_PRELOAD=%s.", name, words.Shell(lead.Path))
+		}
+		f.tryPreloading(d.t.At(f.Seq), lead.Path)
 		return fmt.Sprintf("%s defines it, but %s was never linked against that library", owner, name)
 	}
 	f.fix("Rebuild %s against the headers of this %s.", name, owner)
@@ -128,6 +156,7 @@ func (d *doctor) explainOutOfScope(f *draft, needer trace.ObjectID, lead trace.L
 		return owner + " defines it, but the look-up does not reach that object"
 	}
 	f.add(d.origin(opened.Object))
+	f.tryOpening(d.name(opened.Object), trace.OpenGlobal, 0)
 	f.fix("Open %s with RTLD_GLOBAL, or link %s against %s.", d.name(opened.Object), d.name(needer), owner)
 	if opened.Object != lead.Object {
 		return fmt.Sprintf("%s defines it, but came in with %s, which was opened RTLD_LOCAL", owner, d.name(opened.Object))
@@ -141,9 +170,10 @@ func (d *doctor) explainOtherCopy(f *draft, needer trace.ObjectID, lead trace.Le
 	if i := slices.IndexFunc(rivals, func(r seen[*trace.Rival]) bool { return r.data.Place.Path == lead.Path }); i >= 0 {
 		f.cite(rivals[i].seq, "%s lost: %s.", words.Spelled(lead.Path), d.whyLost(rivals[i].data))
 		d.fixRival(f, rivals[i].data)
-		d.explained[lead.Path] = true
 	} else {
-		f.fix("Make the loader pick %s, for instance with LD_PRELOAD.", words.Spelled(lead.Path))
+		f.fix("Load the other copy first, with LD_PRELOAD=%s.", words.Shell(lead.Path))
+		f.tryUsing(d.load(lead.Object).Name, lead.Path)
 	}
-	return fmt.Sprintf("the copy of %s %s lacks it, while %s has it", d.name(lead.Object), d.howWon(lead.Object, needer), words.Spelled(lead.Path))
+	return fmt.Sprintf("the copy of %s %s lacks it, while %s has it",
+		d.name(lead.Object), d.howWon(lead.Object, needer), words.Spelled(lead.Path))
 }

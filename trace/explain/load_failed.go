@@ -12,11 +12,11 @@ import (
 // remedies pair a phrase of an error with its remedy, in which FILE is the file.
 // The first that matches counts.
 var remedies = [...]struct{ phrase, remedy string }{
-	{"noexec", "Move the file to a file system that allows execution, or remount this one with exec. For a program that unpacks libraries, set TMPDIR."},
+	{"noexec", "Move the file to a file system that allows execution. For a program that unpacks libraries, set TMPDIR."},
 	{"not executable", "Allow it to run: chmod +x FILE"},
-	{"executable stack", "Relink it with -Wl,-z,noexecstack, or clear the flag: patchelf --clear-execstack FILE"},
+	{"executable stack", "Relink it with -Wl,-z,noexecstack."},
 	{"segment prot", "Rebuild it with -fPIC: it has text relocations, which the security policy forbids."},
-	{"cannot be dlopen", "Relink it without -z nodlopen, or link the program against it."},
+	{"cannot be dlopen", "Relink it without -z nodlopen, or load it at the start: LD_PRELOAD=FILE"},
 	{"executable", "Link it with -shared, not as a program."},
 	{"open files", "Close the descriptors that the program leaks, or raise the limit with ulimit -n."},
 	{"EMFILE", "Close the descriptors that the program leaks, or raise the limit with ulimit -n."},
@@ -27,8 +27,10 @@ var remedies = [...]struct{ phrase, remedy string }{
 	{"ENOENT", "Correct the path, or install the program."},
 	{"ENOMEM", "Raise the limit on address space (ulimit -v) or on mappings (vm.max_map_count), or shrink the library's data."},
 	{"failed to map", "Check that its file system is not mounted noexec, and that ulimit -v and the security policy allow the mapping."},
-	{"invalid mode", "Pass dlopen exactly one of RTLD_LAZY and RTLD_NOW."},
-	{"namespace", "Open fewer namespaces, or raise the tunable glibc.rtld.nns."},
+	{"invalid mode", "Pass exactly one of RTLD_LAZY and RTLD_NOW, and no RTLD_GLOBAL to dlmopen."},
+	{"no more namespaces", "Reuse a namespace, or close all that one holds before making another: glibc has 16, and no setting adds more."},
+	{"namespace", "Pass dlmopen LM_ID_NEWLM, or a namespace that dlinfo gave and that is still in use."},
+	{"aligned", "Its segments are out of step with the page size, as strip leaves them after patchelf. Strip first, then run patchelf."},
 	{"ISA level", "Use a build for an older processor, such as -march=x86-64."},
 	{"reloc type", "Rebuild it with -fPIC, by a toolchain no newer than this loader."},
 	{"relocation type", "Rebuild it with -fPIC, by a toolchain no newer than this loader."},
@@ -59,8 +61,12 @@ func unreadable(lookup trace.Lookup) *trace.Search {
 func (d *doctor) loadFailed(f failure, lookup trace.Lookup) {
 	finding := d.begin(LoadFailed, f, refused)
 	file, problem := f.File, f.text
-	if _, rest, ok := strings.Cut(f.text, f.File+": "); ok {
+	if _, rest, named := strings.Cut(f.text, f.File+": "); named && d.namesFile(f, lookup) {
 		problem = rest
+	} else if f.open != nil {
+		file = f.open.Name
+	} else {
+		file = ""
 	}
 	if try := cmp.Or(lookup.Winner, unreadable(lookup)); try != nil {
 		file = try.Path
@@ -82,6 +88,15 @@ func (d *doctor) loadFailed(f failure, lookup trace.Lookup) {
 		finding.summary("%s cannot be loaded: %s.", words.Spelled(file), problem)
 	}
 	finding.fix("%s", remedyFor(clues, file))
+	if strings.Contains(clues, "cannot be dlopen") {
+		finding.tryPreloading(f.state, file)
+	}
+}
+
+// namesFile reports whether what stands before the colon of an error is a file, and not the first half of a sentence.
+func (x *index) namesFile(f failure, lookup trace.Lookup) bool {
+	return f.File == lookup.Name || f.open != nil && f.File == f.open.Name || x.load(x.called(f.state, f.File)).Called(f.File) ||
+		!strings.Contains(f.File, " ") && strings.ContainsAny(f.File, "/.")
 }
 
 // refusedMapping finds a system call of the loader that failed during a request.
@@ -101,9 +116,14 @@ func (d *doctor) failedDlclose(e trace.Event, call *trace.Dlclose) {
 	if !d.first(e, call.Error) {
 		return
 	}
-	f := d.report(LoadFailed, e, d.aftermath(e, suspect))
+	r := unusual
+	if d.isOwn(call.Caller.Object) {
+		r = suspect
+	}
+	f := d.report(LoadFailed, e, r)
 	f.summary("dlclose failed: %s.", call.Error)
 	f.cite(e.Seq, "%s passed it a handle that is not open.", d.caller(call.Caller))
+	f.add(d.callSite(e)...)
 	f.fix("Close each handle once, and only one that dlopen returned.")
 }
 
@@ -122,7 +142,7 @@ func (d *doctor) crashWhileLoading(e trace.Event, crash *trace.Crash, frames []t
 	}
 	f := d.report(LoadFailed, e, died)
 	f.summary("The process died of %s at %s while %s.", crash.Signal, d.where(crash.PC), during)
-	d.citeCrash(f, e, crash)
+	d.tie(f, d.death(e))
 	if at := d.load(crash.PC.Object); at.Role == trace.RoleLibrary && !trace.IsCLibrary(at.Path) || at.Role == trace.RoleProgram {
 		f.cite(e.Seq, "Only an IFUNC resolver runs this early (inferred), before its library is fully relocated.")
 		f.fix("Make the resolver use nothing that needs relocation or an initializer.")
@@ -132,7 +152,7 @@ func (d *doctor) crashWhileLoading(e trace.Event, crash *trace.Crash, frames []t
 		f.cite(loaded.Seq, "The last object mapped was %s.", load.Path)
 		break
 	}
-	f.fix("Check the libraries with ldtui inspect: one may be damaged, or libc.so.6 may come from another glibc than the loader.")
+	f.fix("Reinstall or rebuild that library, which may be damaged. If it went through patchelf, strip it before that and not after.")
 }
 
 // stillLoading reports whether a watched loader has yet to run any of a program's code.

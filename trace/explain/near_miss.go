@@ -24,39 +24,63 @@ func describeMisses(seq int, near []trace.NearMiss) []Evidence {
 }
 
 // explainMiss adds the remedy for a near miss, and returns a clause that says what it is.
-func (x *index) explainMiss(f *draft, s trace.State, request trace.Request, miss trace.NearMiss) string {
+func (x *index) explainMiss(f *draft, failed failure, lookup trace.Lookup, miss trace.NearMiss) string {
+	request := lookup.Request
 	file, wanted := miss.Place.Path, path.Base(request.Name)
 	switch miss.Likeness {
 	case trace.SameName:
-		return x.explainFolder(f, s, request, miss.Place)
+		if miss.Place.Searched {
+			return x.explainPassedOver(f, lookup, miss.Place)
+		}
+		return x.explainFolder(f, failed, request, miss.Place)
 	case trace.DanglingLink:
 		f.fix("Restore %s, or point the link %s at a release that exists.", words.Spelled(miss.Target), words.Spelled(file))
 		return "which is a symbolic link to the missing " + words.Spelled(miss.Target)
 	case trace.OtherVersion:
-		f.fix("Install the release that provides %s, or rebuild %s against %s. A link from one name to the other is unsafe, since the ABI differs.", wanted, x.name(request.By), path.Base(file))
+		f.fix("Install the release that provides %s, or rebuild %s against %s.", wanted, x.name(request.By), path.Base(file))
+		f.fix("A link from one name to the other is unsafe, since the ABI differs.")
 		return "but only another major version is installed: " + path.Base(file)
 	case trace.OtherName:
 		link := fmt.Sprintf("the missing symbolic link: ln -s %s %s", words.Shell(file), words.Shell(path.Join(path.Dir(file), wanted)))
 		if strings.HasSuffix(wanted, ".so") {
-			f.fix("Ask for the soname, %s, since the linker name comes only with a development package. Or add %s", path.Base(file), link)
+			f.fix("Ask for the soname, %s, since the linker name comes only with a development package.", path.Base(file))
+			f.fix("Or add %s", link)
 		} else {
-			f.fix("The loader goes by the soname, which is normally a link that ldconfig makes. Add %s", link)
+			f.fix("The loader goes by the soname, which is normally a link. Add %s", link)
 		}
 	default:
 		f.fix("Correct the name to %s.", words.Spelled(path.Base(file)))
 	}
-	if !miss.Place.Searched {
-		f.Fix = "Put " + words.Spelled(path.Dir(file)) + " on the search path. " + f.Fix
+	if !miss.Place.Searched && !strings.Contains(request.Name, "/") {
+		f.Fix = "Put " + words.Spelled(path.Dir(file)) + " on LD_LIBRARY_PATH. " + f.Fix
 	}
 	return "but the file is there under another name: " + words.Spelled(path.Base(file))
 }
 
+// explainPassedOver says why a library was not found in a folder that is searched.
+func (x *index) explainPassedOver(f *draft, lookup trace.Lookup, at trace.Place) string {
+	dir := words.Spelled(path.Dir(at.Path))
+	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
+		if path.Clean(try.Path) == at.Path && try.Path != at.Path {
+			f.cite(e.Seq, "The loader tried %s, and the kernel follows a symbolic link before it applies the .. after it.", words.Spelled(try.Path))
+			f.fix("Load %s by its real path, or link it with -Wl,-rpath,%s.", x.name(lookup.By), words.Shell(path.Dir(at.Path)))
+			return fmt.Sprintf("which is in %s; the way there goes through a symbolic link to a folder, whose .. leads elsewhere", dir)
+		} else if try.Path == at.Path {
+			f.fix("Create the file before it is loaded.")
+			return fmt.Sprintf("which was not in %s until later", dir)
+		}
+	}
+	f.cite(lookup.Seq, "%s names that folder, but the loader did not try it.", x.rule(at.Rule, at.Owner))
+	f.fix("Create %s before the program starts, or open the library by its full path.", dir)
+	return fmt.Sprintf("which is in %s; that folder did not exist at an earlier search, and the loader remembers it as missing", dir)
+}
+
 // explainFolder says why the folder that has a library was not searched.
-func (x *index) explainFolder(f *draft, s trace.State, request trace.Request, at trace.Place) string {
-	by, dir := x.load(request.By), words.Spelled(path.Dir(at.Path))
+func (x *index) explainFolder(f *draft, failed failure, request trace.Request, at trace.Place) string {
+	s, by, dir := failed.state, x.load(request.By), words.Spelled(path.Dir(at.Path))
 	name, flag := x.name(request.By), x.rpathFlag(request.By, at.Path)
-	env := "LD_LIBRARY_PATH=" + words.Shell(path.Dir(at.Path))
-	exec := s.Process().Exec
+	env, exec := "LD_LIBRARY_PATH="+words.Shell(path.Dir(at.Path)), s.Process().Exec
+	there := "which is in " + dir
 	switch {
 	case strings.Contains(request.Name, "/") && request.Reason == trace.ReasonNeeded:
 		f.fix("Give the library a soname (-Wl,-soname,%s), and relink %s with %s.", words.Shell(path.Base(request.Name)), name, flag)
@@ -64,39 +88,83 @@ func (x *index) explainFolder(f *draft, s trace.State, request trace.Request, at
 	case strings.Contains(request.Name, "/"):
 		f.fix("Use the path %s. A relative one starts at the working directory, not at the program.", words.Spelled(at.Path))
 		return "but the file is in " + dir
+	case exec != nil && exec.Secure:
+		x.citeRunPath(f, by)
+		f.fix("Link %s with -Wl,-rpath,%s, or install the library in a system folder.", name, words.Shell(path.Dir(at.Path)))
+		return there + "; the program is set-user-ID or has capabilities, so the loader ignores LD_LIBRARY_PATH and the program's $ORIGIN"
+	case x.setTooLate(f, failed, at):
+		f.fix("Set %s before the program starts, or link %s with %s.", env, name, flag)
+		return there + "; the program sets LD_LIBRARY_PATH itself, but the loader reads that only at the start"
 	case at.Rule == trace.RuleRunPath && at.Owner != request.By:
-		f.fix("Link %s with %s, or link %s with -Wl,--disable-new-dtags to get an RPATH, which is inherited.", name, flag, x.name(at.Owner))
-		return fmt.Sprintf("which is in %s; only %s names that folder, and a RUNPATH is not inherited", dir, x.rule(at.Rule, at.Owner))
-	case at.Rule == trace.RuleRPath && at.Owner != request.By:
-		f.fix("Link %s with %s.", name, flag)
-		if by.RunPath != "" {
-			return fmt.Sprintf("which is in %s; %s names that folder, but %s has a RUNPATH, which turns off every RPATH", dir, x.rule(at.Rule, at.Owner), name)
+		x.fixReachOf(f, request.By, at.Path)
+		if by.RunPath == "" && x.isAncestor(at.Owner, request.By) {
+			f.fix("Or link %s with -Wl,--disable-new-dtags to get an RPATH, which is inherited.", x.name(at.Owner))
 		}
-		return fmt.Sprintf("which is in %s; %s names that folder, but serves only what that object loads", dir, x.rule(at.Rule, at.Owner))
-	case at.Rule == trace.RuleLibraryPath && (exec == nil || !exec.Secure):
+		return fmt.Sprintf("%s; only %s names that folder, and a RUNPATH is not inherited", there, x.rule(at.Rule, at.Owner))
+	case at.Rule == trace.RuleRPath && at.Owner != request.By && by.RunPath != "":
+		x.fixReachOf(f, request.By, at.Path)
+		return fmt.Sprintf("%s; %s names that folder, but %s has a RUNPATH, which turns off every RPATH", there, x.rule(at.Rule, at.Owner), name)
+	case at.Rule == trace.RuleRPath && at.Owner != request.By:
+		x.fixReachOf(f, request.By, at.Path)
+		return fmt.Sprintf("%s; %s names that folder, but serves only what that object loads", there, x.rule(at.Rule, at.Owner))
+	case at.Rule == trace.RuleLibraryPath:
 		f.fix("Keep LD_LIBRARY_PATH when starting %s: add to it instead of replacing it. Or link %s with %s.", x.name(s.Program()), name, flag)
-		return fmt.Sprintf("which is in %s; LD_LIBRARY_PATH named that folder earlier in the run, but no longer does", dir)
-	case at.Rule == trace.RuleCache:
+		return there + "; LD_LIBRARY_PATH named that folder earlier in the run, but no longer does"
+	case at.Rule == trace.RuleCache && hasAnyPrefix(request.Name, "lib", "ld-") && strings.Contains(request.Name, ".so"):
 		f.fix("Run ldconfig as root. If that is not enough, add %s to a file in /etc/ld.so.conf.d first.", dir)
-		return fmt.Sprintf("which is in %s but not in ld.so.cache", dir)
+		return there + " but not in ld.so.cache"
+	case at.Rule == trace.RuleCache:
+		x.fixReachOf(f, request.By, at.Path)
+		return there + " but not in ld.so.cache, which lists only names of the form lib*.so*"
 	case request.Reason == trace.ReasonDlopen && exec != nil && path.Dir(at.Path) == exec.Dir:
 		f.fix("Open it as %s, or link %s with %s.", words.Spelled("./"+request.Name), name, flag)
 		return "which is in the working directory, where a name without a slash is not searched for"
 	}
 	if slip := libraryPathSlip(s, at.Path); slip != "" {
-		f.cite(s.OfKind(trace.KindExec).Last(), "LD_LIBRARY_PATH is %s.", words.Spelled(variable(s, "LD_LIBRARY_PATH")))
+		f.cite(s.OfKind(trace.KindExec).Last(), "LD_LIBRARY_PATH is %s.", words.Spelled(variable(s, libraryPathVariable)))
 		f.fix("Name the folder by its absolute path: %s", env)
-		return fmt.Sprintf("which is in %s; %s", dir, slip)
+		return there + "; " + slip
 	}
-	f.fix("Link %s with %s, or run with %s.", name, flag, env)
-	x.citeRunPath(f, by)
-	if n := len(by.Links); n > 0 && by.Role == trace.RoleLibrary && path.Dir(by.Links[n-1]) != path.Dir(x.path(request.By)) {
-		f.cite(x.t.LoadSeq(request.By), "%s is a symbolic link to %s. A library's $ORIGIN is the folder of the link, not of the real file.", name, by.Links[n-1])
+	slip := x.citeRunPath(f, by)
+	x.fixReachOf(f, request.By, at.Path)
+	if by.Role == trace.RoleLibrary && path.Dir(by.RealPath()) != x.folder(request.By) && strings.Contains(by.RPath+by.RunPath, "ORIGIN") {
+		f.cite(x.t.LoadSeq(request.By), "%s is a symbolic link to %s. A library's $ORIGIN is the folder of the link, not of the real file.",
+			name, by.RealPath())
 	}
-	if seq := setsEnvironment(s); seq != trace.None && request.Reason == trace.ReasonDlopen && !x.isSystem(s.Program()) {
-		f.cite(seq, "The program changes its environment, but the loader reads LD_LIBRARY_PATH only at start-up, so setenv cannot add a folder.")
+	return there + ", a folder that is not searched" + slip
+}
+
+// fixReachOf says how to let an object find a file, by relinking only what the user built.
+func (x *index) fixReachOf(f *draft, id trace.ObjectID, file string) {
+	if x.isOwn(id) {
+		f.fix("Link %s with %s, or run with LD_LIBRARY_PATH=%s.", x.name(id), x.rpathFlag(id, file), words.Shell(path.Dir(file)))
+	} else {
+		f.fix("Run with LD_LIBRARY_PATH=%s.", words.Shell(path.Dir(file)))
 	}
-	return fmt.Sprintf("which is in %s, a folder that is not searched", dir)
+}
+
+// isAncestor reports whether an object is among those that led to the loading of another.
+func (x *index) isAncestor(ancestor, id trace.ObjectID) bool {
+	for load := x.load(id); load.By != 0 && load.By < load.Object; load = x.load(load.By) {
+		if load.By == ancestor {
+			return true
+		}
+	}
+	return false
+}
+
+// setTooLate reports whether a program put a file's folder in its own LD_LIBRARY_PATH, and cites that.
+func (x *index) setTooLate(f *draft, failed failure, at trace.Place) bool {
+	if failed.open == nil {
+		return false
+	}
+	for entry := range strings.SplitSeq(failed.open.LibraryPath, ":") {
+		if entry != "" && absolute(failed.state, entry) == path.Dir(at.Path) {
+			f.cite(failed.Seq, "By now the program had changed LD_LIBRARY_PATH to %s.", words.Spelled(failed.open.LibraryPath))
+			return true
+		}
+	}
+	return false
 }
 
 // libraryPathSlip gives, as a clause, the mistake in an element of LD_LIBRARY_PATH
@@ -116,18 +184,8 @@ func libraryPathSlip(s trace.State, file string) string {
 	return ""
 }
 
-// setsEnvironment gives the program's binding to setenv or putenv, or None.
-func setsEnvironment(s trace.State) int {
-	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
-		if (b.Symbol == "setenv" || b.Symbol == "putenv") && b.From == s.Program() {
-			return e.Seq
-		}
-	}
-	return trace.None
-}
-
-// citeRunPath points out the usual slips in an object's own search path.
-func (x *index) citeRunPath(f *draft, load *trace.Load) {
+// citeRunPath points out the usual slips in an object's own search path, and returns one as a clause.
+func (x *index) citeRunPath(f *draft, load *trace.Load) (slip string) {
 	tag, value := trace.RuleRunPath, load.RunPath
 	if value == "" {
 		tag, value = trace.RuleRPath, load.RPath
@@ -135,16 +193,25 @@ func (x *index) citeRunPath(f *draft, load *trace.Load) {
 	seq, name := x.t.LoadSeq(load.Object), x.name(load.Object)
 	if value == "" {
 		f.cite(seq, "%s has no RUNPATH or RPATH.", name)
-		return
+		return ""
 	}
 	f.cite(seq, "The %s of %s is %s.", tag, name, words.Spelled(value))
 	for dir := range strings.SplitSeq(value, ":") {
-		if strings.HasPrefix(dir, "RIGIN") {
+		top, _, _ := strings.Cut(dir, "/")
+		switch {
+		case strings.HasPrefix(dir, "RIGIN"):
 			f.fix("make has eaten the $O of $ORIGIN: in a Makefile, write '$$ORIGIN'.")
-		} else if strings.HasPrefix(dir, "/..") {
+		case strings.HasPrefix(dir, "/.."), dir == "/lib" && x.isOwn(load.Object):
 			f.fix("A shell has expanded $ORIGIN to nothing: put it in single quotes.")
-		} else if !path.IsAbs(dir) && !strings.HasPrefix(dir, "$") {
+		case top != "$ORIGIN" && top != "${ORIGIN}" && (strings.Contains(strings.ToUpper(top), "ORIGIN") || strings.HasPrefix(top, "@")):
+			f.fix("The loader knows only $ORIGIN and ${ORIGIN}, not %s.", words.Spelled(top))
+		case !path.IsAbs(dir) && !strings.HasPrefix(dir, "$"):
 			f.cite(seq, "%s is relative, so it starts at the working directory, not at %s.", words.Spelled(dir), name)
+			continue
+		default:
+			continue
 		}
+		slip = fmt.Sprintf("; its %s has %s, a mangled $ORIGIN", tag, words.Spelled(dir))
 	}
+	return slip
 }

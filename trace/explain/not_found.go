@@ -16,15 +16,8 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 	request.Name = cmp.Or(request.Name, f.File)
 	near, seq := d.nearMisses(request, f.PID)
 
-	r := unusual
-	if request.Reason == trace.ReasonNeeded {
-		r = refused // what dlopen named is there
-	} else if len(near) > 0 && near[0].Likeness != trace.OtherVersion {
-		r = nearMiss
-	} else if len(near) > 0 {
-		r = suspect
-	}
-	finding := d.begin(LibraryNotFound, f, r)
+	finding := d.begin(LibraryNotFound, f, d.rankAbsence(f, request, near))
+	finding.because("lack of", request.Name)
 	d.citeSearch(finding, f.state, lookup)
 
 	asked := d.asker(f, request) + " " + words.Spelled(request.Name)
@@ -36,10 +29,62 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 		finding.summary("%s, which %s.", asked, absent)
 		d.fixAbsent(finding, f.state, request)
 	} else {
-		finding.summary("%s, %s.", asked, d.explainMiss(finding, f.state, request, near[0]))
+		finding.summary("%s, %s.", asked, d.explainMiss(finding, f, lookup, near[0]))
+		d.tryMiss(finding, f.state, request, near[0])
+	}
+	if finding.rank < suspect && len(near) > 0 {
+		finding.Fix = ""
+		finding.fix("The program carries on without it, so it needs nothing unless you want that part: the experiment loads it.")
 	}
 	finding.add(describeMisses(seq, near)...)
 	d.citeOtherUnmet(finding, f.state, request)
+	if request.Reason == trace.ReasonNeeded && trace.IsCLibrary(request.Name) {
+		d.foreignLibc(finding, f.state, request.By, request.Name)
+	}
+}
+
+// rankAbsence judges a request that no file met, apart from what came after it.
+func (d *doctor) rankAbsence(f failure, request trace.Request, near []trace.NearMiss) rank {
+	if f.open == nil {
+		return fatal
+	}
+	caller := f.open.Caller.Object
+	if request.Reason == trace.ReasonNeeded {
+		// A package may ship a module for hardware or a service, and leave what that needs to those who have it.
+		prefix := d.installation(d.path(request.By))
+		if len(near) == 0 && prefix != "" && prefix != systemPrefix && prefix == d.installation(d.path(caller)) &&
+			d.isOptionalModule(f) && !d.gaveUpAt(f.Event, caller, f.open.Name, true) {
+			return unusual
+		}
+		return refused // what dlopen named is there
+	}
+	if len(near) == 0 || near[0].Likeness == trace.OtherVersion {
+		return unusual
+	}
+	if d.isOwn(caller) || d.isOwnFile(near[0].Place.Path) || d.gaveUpAt(f.Event, caller, f.open.Name, false) {
+		return nearMiss
+	}
+	return unusual
+}
+
+// isOptionalModule reports whether a library opened a module by itself, not an interpreter on its script's word.
+func (x *index) isOptionalModule(f failure) bool {
+	caller := x.load(f.open.Caller.Object)
+	return caller.Role == trace.RoleLibrary && (caller.Reason == trace.ReasonDlopen || !x.fromStart(caller.Object) || f.open.Flags&trace.OpenNow == 0)
+}
+
+// tryMiss adds the experiment in which a request gets the file that came close.
+func (x *index) tryMiss(f *draft, s trace.State, request trace.Request, miss trace.NearMiss) {
+	exec := s.Process().Exec
+	switch {
+	case miss.Likeness == trace.DanglingLink:
+	case miss.Likeness == trace.SameName && !miss.Place.Searched && !strings.Contains(request.Name, "/") && exec != nil && !exec.Secure &&
+		x.setAtLaunch(s, libraryPathVariable) && !strings.ContainsAny(miss.Place.Path, ":;$") && len(f.Experiment) == 0:
+		// The folder serves what the library needs in turn.
+		f.trySetting(libraryPathVariable, strings.TrimPrefix(variable(s, libraryPathVariable)+":"+path.Dir(miss.Place.Path), ":"))
+	case len(f.Experiment) < 2 || !strings.HasSuffix(f.Experiment[1], path.Dir(miss.Place.Path)) || miss.Likeness != trace.SameName:
+		f.tryUsing(request.Name, miss.Place.Path)
+	}
 }
 
 func (x *index) nearMisses(request trace.Request, pid int) ([]trace.NearMiss, int) {
@@ -59,7 +104,7 @@ func (x *index) citeSearch(f *draft, s trace.State, lookup trace.Lookup) {
 		f.add(x.origin(lookup.By))
 	}
 	if exec := s.Process().Exec; exec != nil && exec.Secure {
-		f.cite(lookup.Seq, "The program is set-user-ID or has capabilities, so the loader ignores LD_LIBRARY_PATH.")
+		f.cite(lookup.Seq, "The program is set-user-ID or has capabilities, so the loader is in secure mode, and ignores LD_LIBRARY_PATH.")
 	}
 }
 
@@ -107,24 +152,45 @@ func withoutSubfolders(folders []string, dir string) []string {
 
 func isHardwareFolder(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	return slices.Contains([]string{"glibc-hwcaps", "tls", "x86_64", "haswell", "xeon_phi", "avx512_1", "i686", "i586", "sse2", "aarch64", "atomics"}, top)
+	return slices.Contains(strings.Fields("glibc-hwcaps tls x86_64 haswell xeon_phi avx512_1 i686 i586 sse2 aarch64 atomics"), top)
 }
 
 // fixAbsent gives the remedy when nothing like the library was found.
 func (x *index) fixAbsent(f *draft, s trace.State, request trace.Request) {
 	switch name := path.Base(request.Name); {
-	case strings.HasPrefix(name, "libc.musl") && flavor(s) == trace.Glibc:
-		f.fix("%s was built for musl, as on Alpine. Use a build for glibc.", x.name(request.By))
-	case strings.HasPrefix(name, "ld-linux") && flavor(s) == trace.Musl:
-		f.fix("%s was built for glibc. Use a build for musl, or install gcompat.", x.name(request.By))
+	case strings.ContainsAny(name, "$@%{(") && request.Reason == trace.ReasonNeeded:
+		f.fix("The name holds a build variable that was not expanded. Correct the library's soname, and relink %s.", x.name(request.By))
 	case path.IsAbs(request.Name):
 		f.fix("Install %s, or correct the path.", words.Spelled(request.Name))
 	case strings.Contains(request.Name, "/"):
 		f.fix("Put the file at %s, or correct the path. A relative one starts at the working directory.", words.Spelled(request.Name))
 	default:
-		f.fix("Install the package that provides %s, or add the folder that has it to LD_LIBRARY_PATH.", words.Spelled(name))
 		x.citeRunPath(f, x.load(request.By))
+		if exec := s.Process().Exec; exec != nil && exec.Secure {
+			f.fix("If you have the library, link %s with -Wl,-rpath and the absolute path of its folder.", x.name(request.By))
+		} else {
+			f.fix("If you have the library, add its folder to LD_LIBRARY_PATH.")
+		}
+		f.fix("Or install the package that provides it%s", packageQuery(x.t.Header.Distribution, name))
 	}
+}
+
+// packageQuery ends a sentence with the command by which a distribution finds the package of a library.
+func packageQuery(distribution, name string) string {
+	for _, q := range []struct{ distributions, command, prefix string }{
+		{"debian ubuntu mint pop!_os raspbian kali devuan elementary", "apt-file search", ""},
+		{"fedora centos rocky alma hat oracle amazon", "dnf provides", "*/"},
+		{"alpine wolfi chimera postmarketos", "apk search", "so:"},
+		{"suse", "zypper search --provides", ""},
+		{"arch manjaro endeavouros", "pacman -F", ""},
+		{"nixos", "nix-locate", "lib/"},
+	} {
+		named := func(word string) bool { return strings.Contains(strings.ToLower(distribution), word) }
+		if slices.ContainsFunc(strings.Fields(q.distributions), named) && !strings.HasPrefix(name, "-") {
+			return ", which this finds: " + q.command + " " + words.Shell(q.prefix+name)
+		}
+	}
+	return "."
 }
 
 // citeOtherUnmet names the libraries that the loader would have missed next.
@@ -133,8 +199,12 @@ func (x *index) citeOtherUnmet(f *draft, s trace.State, request trace.Request) {
 	for e, unmet := range evidenceAfter[*trace.Unmet](x.t, s.Event()) {
 		if unmet.Inferred && unmet.Name != request.Name {
 			others = append(others, unmet.Name)
-			f.cite(e.Seq, "%s, which %s needs, is missing too (inferred: the loader stops at the first).", words.Spelled(unmet.Name), x.name(unmet.By))
+			f.cite(e.Seq, "%s, which %s needs, is missing too (inferred: the loader stops at the first).",
+				words.Spelled(unmet.Name), x.name(unmet.By))
 			f.add(describeMisses(e.Seq, unmet.Near[:min(1, len(unmet.Near))])...)
+			if len(unmet.Near) > 0 && len(f.Experiment) > 0 {
+				x.tryMiss(f, s, trace.Request{Name: unmet.Name}, unmet.Near[0])
+			}
 		}
 	}
 	if len(others) > 0 {

@@ -12,6 +12,10 @@ func (d *doctor) pinnedLibraries() {
 	for e, open := range all[*trace.Dlopen](d.t) {
 		lastOpen[open.Object] = e.Seq
 	}
+	lastLoad := map[string]int{}
+	for e, load := range all[*trace.Load](d.t) {
+		lastLoad[load.Path] = e.Seq
+	}
 	// The close that counts is the first to leave no handle, or else the last.
 	var order []trace.ObjectID
 	closes := map[trace.ObjectID]seen[*trace.Dlclose]{}
@@ -31,7 +35,7 @@ func (d *doctor) pinnedLibraries() {
 			continue
 		}
 		if call.Unloaded {
-			d.pinnedDependencies(e, call)
+			d.pinnedDependencies(e, call, lastOpen, lastLoad[call.Name] > e.Seq)
 		} else {
 			d.pinnedLibrary(e, call, lastOpen[id])
 		}
@@ -43,30 +47,55 @@ func (d *doctor) pinnedLibrary(e trace.Event, call *trace.Dlclose, lastOpen int)
 	if last, _ := d.end(e).Object(id); last.Unloaded != trace.None && !reopened || last.Role != trace.RoleLibrary {
 		return
 	}
-	r := suspect
-	switch {
-	case d.isSystem(id) && (trace.IsCLibrary(d.path(id)) || d.fromStart(id)):
+	if !d.isOwn(id) && (trace.IsCLibrary(d.path(id)) || d.fromStart(id)) {
 		return
-	case d.isSystem(id):
-		r = routine
-	case reopened:
+	}
+	pins, r := d.pins(s, id), routine
+	switch {
+	case !d.isOwn(id):
+	case reopened && !d.fromStart(id) && call.OpenCount <= 0, d.wasReplaced(id):
 		r = accident
-	case call.OpenCount > 0 || d.fromStart(id):
+	case reopened, call.OpenCount == 0 && d.checkedAfter(e, call):
+		r = suspect
+	default:
 		r = unusual
 	}
-	f := d.reportPins(e, id, r, d.pins(s, id))
+	f := d.reportPins(e, id, r, pins)
 	f.cite(e.Seq, "%s called dlclose on %s, which stayed mapped.", d.caller(call.Caller), d.path(id))
+	f.add(d.callSite(e)...)
 	if reopened {
-		f.cite(lastOpen, "A later dlopen got the same copy back, with its old code and state.")
+		f.cite(lastOpen, "A later dlopen got the same copy back, with its old code and state, and ran no constructor.")
 	}
 }
 
+func (x *index) wasReplaced(id trace.ObjectID) bool {
+	for _, replaced := range all[*trace.Replaced](x.t) {
+		if replaced.Object == id {
+			return true
+		}
+	}
+	return false
+}
+
+// checkedAfter reports whether the caller of a dlclose went on to a call that can show what is still mapped.
+func (x *index) checkedAfter(e trace.Event, call *trace.Dlclose) bool {
+	for bound, b := range newestFirst[*trace.Bind](x.end(e).Bindings()) {
+		if bound.Seq < e.Seq {
+			break
+		}
+		if b.FirstCall() && b.From == call.Caller.Object && hasAnyPrefix(b.Symbol, "dl_iterate_phdr", "dladdr", "fopen") {
+			return true
+		}
+	}
+	return false
+}
+
 // pinnedDependencies reports what an unloaded library brought in and left behind.
-func (d *doctor) pinnedDependencies(e trace.Event, call *trace.Dlclose) {
+func (d *doctor) pinnedDependencies(e trace.Event, call *trace.Dlclose, lastOpen map[trace.ObjectID]int, reloaded bool) {
 	s := d.t.At(e.Seq)
 	for _, o := range s.Objects() {
 		id := o.ID
-		if id == call.Object || d.isSystem(id) || d.opener(id).Object != call.Object {
+		if id == call.Object || !d.isOwn(id) || d.opener(id).Object != call.Object {
 			continue
 		}
 		pins := append(d.marks(s, id), d.destructors(s, id)...)
@@ -75,6 +104,9 @@ func (d *doctor) pinnedDependencies(e trace.Event, call *trace.Dlclose) {
 		}
 		if len(pins) > 0 {
 			f := d.reportPins(e, id, unusual, pins)
+			if reloaded || lastOpen[id] > e.Seq {
+				f.rank = suspect
+			}
 			f.cite(e.Seq, "dlclose unloaded %s, but not %s, which it had brought in.", d.name(call.Object), d.path(id))
 		}
 	}

@@ -67,9 +67,12 @@ func (x *index) origin(id trace.ObjectID) Evidence {
 	load, seq := x.load(id), max(0, x.t.LoadSeq(id))
 	switch load.Reason {
 	case trace.ReasonNeeded:
+		if site := x.loadSite(id); site != "" {
+			return fact(seq, "%s was loaded for %s, %s, in a dlopen%s.", x.path(id), x.name(load.By), x.route(id), site[len(","):])
+		}
 		return fact(seq, "%s was loaded for %s, %s.", x.path(id), x.name(load.By), x.route(id))
 	case trace.ReasonDlopen:
-		return fact(seq, "%s was opened by %s with dlopen, %s.", x.path(id), x.name(load.By), x.route(id))
+		return fact(seq, "%s was opened by %s with dlopen, %s%s.", x.path(id), x.name(load.By), x.route(id), x.loadSite(id))
 	case trace.ReasonPreload, trace.ReasonPreloadFile:
 		return fact(seq, "%s was preloaded by %s.", x.path(id), load.Reason)
 	}

@@ -38,7 +38,8 @@ func (x *index) pins(s trace.State, id trace.ObjectID) []pin {
 		return []pin{{x.t.LoadSeq(id), reason, "Load it only with dlopen: what is loaded at start-up is never unloaded."}}
 	}
 	if flavor(s) == trace.Musl {
-		return []pin{{s.OfKind(trace.KindLoader).Last(), "musl never unloads a library", "Under musl, give the library a function that resets it, or load each new build under a new name."}}
+		const fix = "Under musl, give the library a function that resets it, or load each new build under a new name."
+		return []pin{{s.OfKind(trace.KindLoader).Last(), "musl never unloads a library", fix}}
 	}
 	// What a pinned library needs stays too and may bind back to it, so others
 	// are blamed only when the library has no reason of its own.
@@ -90,14 +91,15 @@ func (x *index) marks(s trace.State, id trace.ObjectID) []pin {
 	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
 		if b.Is(trace.BindUnique) {
 			pins = append(pins, pin{e.Seq, "it supplied the GNU_UNIQUE symbol " + words.Concise(b.Symbol),
-				"Compile " + name + " with -fno-gnu-unique, or export only its entry points with a version script. GCC makes a static variable in an inline function or a template unique."})
+				"Compile " + name + " with -fno-gnu-unique, or export only its entry points with a version script. " +
+					"GCC makes a static variable in an inline function or a template unique."})
 			break
 		}
 	}
 	for e, call := range sofar[*trace.Dlsym](s) {
 		if call.Provider == id && call.Pseudo == "RTLD_DEFAULT" && call.Caller.Object != id && isLoaded(s, call.Caller.Object) {
-			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s found %s in it with dlsym(RTLD_DEFAULT)", x.name(call.Caller.Object), words.Brief(call.Symbol)),
-				"Pass dlsym the library's own handle instead of RTLD_DEFAULT."})
+			reason := fmt.Sprintf("%s found %s in it with dlsym(RTLD_DEFAULT)", x.name(call.Caller.Object), words.Brief(call.Symbol))
+			pins = append(pins, pin{e.Seq, reason, "Pass dlsym the library's own handle instead of RTLD_DEFAULT."})
 			break
 		}
 	}
@@ -107,11 +109,13 @@ func (x *index) marks(s trace.State, id trace.ObjectID) []pin {
 func (x *index) destructors(s trace.State, id trace.ObjectID) []pin {
 	for e, destructor := range newestFirst[*trace.ThreadDestructor](s.OfKind(trace.KindThreadDestructor)) {
 		if destructor.Object == id {
-			reason := fmt.Sprintf("its thread_local destructor %s is pending until thread %d ends", cmp.Or(words.Demangle(destructor.At.Function), x.where(destructor.At)), e.TID)
+			reason := fmt.Sprintf("its thread_local destructor %s is pending until thread %d ends",
+				cmp.Or(words.Demangle(destructor.At.Function), x.where(destructor.At)), e.TID)
 			if e.TID != e.PID {
 				reason += " (inferred: the end of a thread is not recorded)"
 			}
-			return []pin{{e.Seq, reason, "Keep no thread_local object with a destructor (__cxa_thread_atexit) in " + x.name(id) + ", or end the threads that used it before dlclose."}}
+			return []pin{{e.Seq, reason, "Keep no thread_local object with a destructor (__cxa_thread_atexit) in " + x.name(id) +
+				", or end the threads that used it before dlclose."}}
 		}
 	}
 	return nil
@@ -142,7 +146,7 @@ func (x *index) boundBy(s trace.State, id trace.ObjectID) []pin {
 	checked := map[trace.ObjectID]bool{id: true}
 	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
 		if !checked[b.From] && len(pins) < words.MaxListed && isLoaded(s, b.From) {
-			pins = append(pins, pin{e.Seq, fmt.Sprintf("%s is bound to its symbol %s", x.name(b.From), words.Concise(b.Symbol)), x.unbind(b)})
+			pins = append(pins, pin{e.Seq, x.name(b.From) + " is bound to its symbol " + words.Concise(b.Symbol), x.unbind(b)})
 		}
 		checked[b.From] = true
 	}
@@ -154,7 +158,8 @@ func (x *index) unbind(b *trace.Bind) string {
 	holder, held := x.name(b.From), x.name(b.To)
 	switch {
 	case x.opener(b.From).Object == b.To:
-		return fmt.Sprintf("%s came in with %s, so it looks there before itself. Link the program against %[1]s, or export only the entry points of %[2]s with a version script.", holder, held)
+		return fmt.Sprintf("%s came in with %s, so it looks there before itself. Link the program against %[1]s after -Wl,--no-as-needed, "+
+			"or export only the entry points of %[2]s with a version script.", holder, held)
 	case x.fromStart(b.From):
 		return fmt.Sprintf("%s is never unloaded, so have it get the symbol with dlsym on the handle of %s.", holder, held)
 	}

@@ -9,8 +9,6 @@ import (
 	"ldtui/trace/words"
 )
 
-const preloadVariable = "LD_PRELOAD"
-
 func (d *doctor) ignoredPreloads() {
 	for e, loader := range all[*trace.Loader](d.t) {
 		s := d.t.At(e.Seq)
@@ -48,7 +46,9 @@ func (d *doctor) preloadWithoutEffect(e trace.Event, loader *trace.Loader, s tra
 		return
 	}
 	f := d.report(PreloadIgnored, e, unusual)
-	f.loud = e.PID == d.t.RootPID()
+	if e.PID == d.t.RootPID() {
+		f.rank = complained
+	}
 	f.summary("%s %s LD_PRELOAD.", path.Base(exec.Path), why)
 	f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s.", words.Spelled(value))
 	f.fix("%s", fix)
@@ -56,7 +56,6 @@ func (d *doctor) preloadWithoutEffect(e trace.Event, loader *trace.Loader, s tra
 
 func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Lookup) {
 	f := d.report(PreloadIgnored, e, complained)
-	f.loud = true
 	if message, ok := d.t.Events()[lookup.End].Data.(*trace.Message); ok {
 		f.cite(lookup.End, "The loader said: %s", message.Text)
 	}
@@ -68,20 +67,25 @@ func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Looku
 		for _, entry := range preloadEntries(value) {
 			entries = append(entries, words.Spelled(entry))
 		}
-		f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s. Split at spaces and colons, it has %d %s: %s.", words.Spelled(value), len(entries), words.Agree(len(entries), "entry", "entries"), words.List(entries))
+		f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s. Split at spaces and colons, it has %s: %s.",
+			words.Spelled(value), words.Count(len(entries), "entry"), words.List(entries))
 	}
 	near, seq := d.nearMisses(lookup.Request, e.PID)
 	f.add(describeMisses(seq, near)...)
 	if i := slices.IndexFunc(near, func(miss trace.NearMiss) bool { return miss.Likeness == trace.Unsplit }); i >= 0 {
-		f.summary("The preload %s is ignored: LD_PRELOAD is split at spaces and colons, and no quoting protects them.", words.Spelled(near[i].Place.Path))
-		f.fix("Move the library to a path without a space or a colon. Or put its folder on LD_LIBRARY_PATH, and preload it as %s.", words.Spelled(path.Base(near[i].Place.Path)))
+		f.summary("The preload %s is ignored: LD_PRELOAD is split at spaces and colons, and no quoting protects them.",
+			words.Spelled(near[i].Place.Path))
+		f.fix("Move the library to a path without a space or a colon.")
+		if base := path.Base(near[i].Place.Path); !strings.ContainsAny(base, " :") && !strings.Contains(near[i].Place.Path, ":") {
+			f.fix("Or put its folder on LD_LIBRARY_PATH, and preload it as %s.", words.Spelled(base))
+		}
 		return
 	}
 	f.summary("The %s entry %s is ignored: %s.", source, words.Spelled(lookup.Name), d.explainPreload(f, s, lookup, near))
 	for _, load := range sofar[*trace.Load](s) {
 		// A list may name one library for each machine that children run on.
 		if load.Reason == lookup.Reason && path.Base(load.Path) == path.Base(lookup.Name) {
-			f.rank, f.loud = handled, false
+			f.rank = handled
 		}
 	}
 }
@@ -103,7 +107,9 @@ func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, nea
 		f.fix("%s", remedyFor("", lookup.Winner.Path))
 		return "the loader opened it, but could not load it"
 	case strings.ContainsAny(name, ",;"):
-		f.fix("Separate the entries with a colon: LD_PRELOAD=%s", words.Shell(strings.NewReplacer(",", ":", ";", ":").Replace(name)))
+		value := strings.NewReplacer(",", ":", ";", ":").Replace(variable(s, preloadVariable))
+		f.fix("Separate the entries with a colon: LD_PRELOAD=%s", words.Shell(value))
+		f.trySetting(preloadVariable, value)
 		return "a comma or a semicolon does not separate entries"
 	case strings.ContainsAny(name, `~"'`) || strings.Contains(name, "$HOME"):
 		f.fix("Write the absolute path, without quotes inside the value.")
@@ -113,6 +119,7 @@ func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, nea
 		return "there is no such file"
 	}
 	f.fix("Give its absolute path: LD_PRELOAD=%s", words.Shell(near[0].Place.Path))
+	f.tryUsing(name, near[0].Place.Path)
 	switch {
 	case near[0].Likeness != trace.SameName:
 		return "there is no such file, though " + words.Spelled(path.Base(near[0].Place.Path)) + " is close"

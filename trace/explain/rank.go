@@ -6,70 +6,90 @@ import (
 	"ldtui/trace"
 )
 
-// rank is how likely a finding is to be why its process failed.
+// rank is how strong the evidence is that a finding is what went wrong. An exit
+// status is none: a failure raises no rank by itself, though a success clears a suspect.
 type rank int
 
-// The ranks, from the least likely.
+// The ranks, from the weakest.
 const (
-	trivial     rank = iota // never a cause
-	handled                 // harmless, or the program found another way
-	routine                 // common in healthy programs
-	unusual                 // the lowest that is a warning when the run fails
-	suspect                 // often a mistake
-	accident                // hardly ever meant
-	lastWords               // the last dl* call failed, with nothing to say why
-	complained              // the loader printed a warning
-	nearMiss                // a dl* call failed, and what it wanted is close by
-	refused                 // the loader found a file and could not load it
-	died                    // the process died in an initializer
-	behindDeath             // it explains such a death
-	fatal                   // the loader or the kernel ended the process
+	// Working programs have these, so they are notes.
+	trivial rank = iota // never a cause
+	handled             // deliberate, or the program found another way
+	routine
+	unusual
+
+	// Working programs seldom have these. They are warnings, unless the run succeeds or has an error.
+	suspect  // often a mistake
+	accident // hardly ever meant
+	nearMiss // a dl* call failed, and what it wanted is close by
+
+	// These are warnings.
+	gaveUp     // a dl* call failed with nothing to say why, and its caller went no further
+	complained // the loader printed a warning
+	refused    // a library is there and cannot be loaded
+
+	// These ended their process, and are errors if that failed the run.
+	gaveUpOnMiss
+	gaveUpOnRefusal
+	died        // in an initializer or the loader
+	behindDeath // the fatal stack runs through it
+	fatal       // the loader or the kernel ended the process
 )
 
-// What a finding loses for being in a process that did not fail the run.
+// part is what a process had to do with the failure of its run.
+type part int
+
+// The parts, as what they take from a finding's rank in the order of findings.
 const (
-	failedAside rank = -4
-	succeeded   rank = -5
+	culprit     part = 0 // the root, the child that it failed with, and so on down; or any, if the run did not fail
+	failedAside part = -5
+	bystander   part = -6
 )
 
-// outcome is which processes failed.
+// outcome is which processes failed. It knows each by the event that started it, since pids repeat.
 type outcome struct {
-	runFailed bool
+	succeeded bool
 	failed    map[int]bool
-	culprits  map[int]bool // the root, the child that it failed with, and so on down
+	culprits  map[int]bool
 }
+
+const rootProcess = 0
+
+func processOf(t *trace.Trace, seq int) int { return t.At(seq).Process().Started }
 
 func newOutcome(t *trace.Trace) outcome {
 	o := outcome{failed: map[int]bool{}, culprits: map[int]bool{}}
-	parents, statuses, failedChildren := map[int]int{}, map[int]int{}, map[int][]int{}
-	for e, fork := range trace.Each[*trace.Fork](t.OfKind(trace.KindFork)) {
-		parents[fork.Child] = e.PID
-	}
-	for e, exit := range trace.Each[*trace.Exit](t.OfKind(trace.KindExit)) {
-		if exit.Status != 0 && (!interrupted(exit) || t.At(e.Seq).OfKind(trace.KindUnfinished).Len() > 0) {
-			o.failed[e.PID], statuses[e.PID] = true, exit.Status
-			failedChildren[parents[e.PID]] = append(failedChildren[parents[e.PID]], e.PID)
+	statuses, failedChildren := map[int]int{}, map[int][]int{}
+	for e, exit := range all[*trace.Exit](t) {
+		process := processOf(t, e.Seq)
+		if exit.Status == 0 || interrupted(exit) && t.At(e.Seq).OfKind(trace.KindUnfinished).Len() == 0 {
+			o.succeeded = o.succeeded || process == rootProcess && exit.Status == 0
+			continue
+		}
+		o.failed[process], statuses[process] = true, exit.Status
+		if process != rootProcess {
+			parent := processOf(t, process)
+			failedChildren[parent] = append(failedChildren[parent], process)
 		}
 	}
 	if t.Len() > 0 && t.Events()[0].Data.Kind() == trace.KindExecFailed {
-		o.failed[t.RootPID()] = true
+		o.failed[rootProcess] = true
 	}
-	o.runFailed = o.failed[t.RootPID()]
-	for pid := t.RootPID(); o.failed[pid] && !o.culprits[pid]; pid = blamed(failedChildren[pid], statuses, statuses[pid]) {
-		o.culprits[pid] = true
+	for p := rootProcess; o.failed[p] && !o.culprits[p]; p = blamed(failedChildren[p], statuses, statuses[p]) {
+		o.culprits[p] = true
 	}
 	return o
 }
 
 // blamed picks the last child whose status the parent passed on, or else the last.
 func blamed(children []int, statuses map[int]int, status int) int {
-	for _, pid := range slices.Backward(children) {
-		if statuses[pid] == status {
-			return pid
+	for _, child := range slices.Backward(children) {
+		if statuses[child] == status {
+			return child
 		}
 	}
 	if len(children) == 0 {
-		return 0
+		return trace.None
 	}
 	return children[len(children)-1]
 }
@@ -79,34 +99,45 @@ func interrupted(exit *trace.Exit) bool {
 	return slices.Contains([]string{"SIGINT", "SIGTERM", "SIGHUP", "SIGPIPE"}, exit.Signal)
 }
 
-// weight is what a process adds to the rank of its findings.
-func (o outcome) weight(pid int) rank {
-	switch {
-	case !o.runFailed || o.culprits[pid]:
-		return 0
-	case o.failed[pid]:
-		return failedAside
-	}
-	return succeeded
+// failed reports whether the program in which an event happened ended in failure.
+func (d *doctor) failed(e trace.Event) bool {
+	return d.outcome.failed[processOf(d.t, e.Seq)] && !d.replaced(e)
 }
 
-// grade settles a finding's severity and its final rank.
-func (d *doctor) grade(f *draft) {
-	weight := d.weight(f.PID)
-	if d.replaced(f.PID, f.Seq) {
-		f.rank, weight = min(f.rank, refused), min(weight, succeeded)
-	}
-	ended := f.rank >= died && d.failed[f.PID]
-	candidate := d.runFailed && (f.rank > unusual || f.rank == unusual && weight != succeeded)
+func (d *doctor) part(e trace.Event) part {
 	switch {
-	case ended && d.culprits[f.PID]:
+	case d.replaced(e):
+		return bystander
+	case !d.outcome.failed[rootProcess] || d.outcome.culprits[processOf(d.t, e.Seq)]:
+		return culprit
+	case d.failed(e):
+		return failedAside
+	}
+	return bystander
+}
+
+// grade settles a finding's severity.
+func (d *doctor) grade(f *draft) {
+	e := d.t.Events()[f.Seq]
+	f.part = d.part(e)
+	failedTheRun := d.failed(e) && d.outcome.culprits[processOf(d.t, e.Seq)]
+	switch {
+	case f.rank >= gaveUpOnMiss && failedTheRun:
 		f.Severity = Error
-	case ended, candidate, f.loud:
+	case f.rank == gaveUp && !failedTheRun:
+		f.Severity = Note
+	case f.rank >= gaveUp && f.rank != gaveUpOnMiss, f.rank >= suspect && !d.outcome.succeeded:
 		f.Severity = Warning
 	default:
 		f.Severity = Note
 	}
-	f.rank += weight
+}
+
+func (f *draft) weight() int { return int(f.rank) + int(f.part) }
+
+// yieldsTo reports whether the first finding leaves this one nothing to explain.
+func (f *draft) yieldsTo(first *draft) bool {
+	return f.rank <= gaveUp && first.Severity == Error || f.rank == gaveUp && first.rank == refused
 }
 
 // tier orders findings by severity, with those that are never a cause last.

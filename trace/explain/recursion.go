@@ -4,17 +4,27 @@ import (
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/trace/override"
 	"ldtui/trace/words"
 )
 
-// wrapperRecursion reports a stack overflow in a function that took another's name, and
-// so gets the calls that it makes for the original. It tells whether there was one.
-func (d *doctor) wrapperRecursion(e trace.Event, crash *trace.Crash) bool {
-	if !crash.Overflow {
-		return false
+// wrapperRecursions reports the stack overflows in a function that took another's name, and
+// so gets the calls that it makes for the original.
+func (d *doctor) wrapperRecursions() {
+	for e, crash := range all[*trace.Crash](d.t) {
+		if crash.Overflow {
+			d.wrapperRecursion(e, crash)
+		}
 	}
-	for i, wrapper := range crash.Callers {
-		turn := crash.Callers[i+1:]
+}
+
+func (d *doctor) wrapperRecursion(e trace.Event, crash *trace.Crash) {
+	var callers []trace.Location
+	for _, at := range crash.Frames()[1:] {
+		callers = append(callers, at.Location)
+	}
+	for i, wrapper := range callers {
+		turn := callers[i+1:]
 		again := slices.Index(turn, wrapper)
 		// The program's own recursion can leave a wrapper's stale address in each frame.
 		if again < 0 || isRuntime(d.path(wrapper.Object)) || slices.ContainsFunc(turn[:again], func(at trace.Location) bool {
@@ -27,11 +37,10 @@ func (d *doctor) wrapperRecursion(e trace.Event, crash *trace.Crash) bool {
 			continue
 		}
 		if losers := d.defs.Shadowed(b, d.scope(bound, b.From)); losers != nil {
-			d.reportRecursion(e, crash, bound, b, losers[0])
-			return true
+			d.reportRecursion(e, bound, b, losers[0])
+			return
 		}
 	}
-	return false
 }
 
 // wrapperBinding finds the binding that leads from a cycle of calls back to its wrapper.
@@ -49,12 +58,15 @@ func wrapperBinding(s trace.State, wrapper trace.Location, cycle []trace.Locatio
 	return seq, found
 }
 
-func (d *doctor) reportRecursion(e trace.Event, crash *trace.Crash, bound int, b *trace.Bind, loser trace.ObjectID) {
+func (d *doctor) reportRecursion(e trace.Event, bound int, b *trace.Bind, loser trace.ObjectID) {
 	symbol := words.Brief(b.Symbol)
 	f := d.report(SymbolCollision, e, fatal)
-	f.summary("%s in %s replaces the one in %s, and kept calling itself until the stack overflowed (inferred).", symbol, d.name(b.To), d.name(loser))
+	f.summary("%s in %s replaces the one in %s, and kept calling itself until the stack overflowed (inferred).",
+		symbol, d.name(b.To), d.name(loser))
 	f.cite(bound, "The calls that %s makes to %s go to %s.", d.name(b.From), words.Exact(b.Symbol), d.path(b.To))
 	f.add(d.origin(b.To))
-	d.citeCrash(f, e, crash)
-	f.fix("Reach the original through dlsym(RTLD_NEXT, %q), and call nothing in the wrapper that itself uses %s. Or guard it with a thread-local flag that passes inner calls straight on.", b.Symbol, symbol)
+	d.tie(f, d.death(e))
+	f.fix("Reach the original through dlsym(RTLD_NEXT, %q), and call nothing in the wrapper that itself uses %s.", b.Symbol, symbol)
+	f.fix("Or guard it with a thread-local flag that passes inner calls straight on.")
+	f.try(override.Override{Kind: override.Rebind, Symbol: override.Literal(b.Symbol), Library: d.pattern(loser, b.To)})
 }

@@ -10,48 +10,135 @@ import (
 	"ldtui/trace/words"
 )
 
+// shadowing is the libraries that one folder supplied in place of different copies.
+type shadowing struct {
+	rivals []seen[*trace.Rival] // the likeliest to have done harm first
+	rank   rank
+}
+
 func (d *doctor) shadowedLibraries() {
+	type key struct {
+		folder string
+		note   bool
+		part   part
+	}
+	var order []*shadowing
+	groups := map[key]*shadowing{}
 	for e, rival := range all[*trace.Rival](d.t) {
-		used, lost := d.path(rival.Object), rival.Place.Path
-		if rival.Same || rival.Place.Rule == "" || d.explained[lost] || !d.first(e, used+" over "+lost) {
+		used := d.path(rival.Object)
+		if rival.Same || rival.Place.Rule == "" {
 			continue
 		}
-		f := d.report(ShadowedLibrary, e, d.rankRival(rival))
-		f.summary("%s got the copy of %s %s, not the different one in %s.", d.name(rival.By), path.Base(rival.Name), d.howWon(rival.Object, rival.By), words.Spelled(path.Dir(lost)))
-		f.add(d.origin(rival.Object))
-		f.cite(e.Seq, "%s lost: %s.", words.Spelled(lost), d.whyLost(rival))
-		if own := d.load(rival.Object).BuildID; own != "" && rival.BuildID != "" {
-			f.cite(e.Seq, "Their build IDs differ: %.12s against %.12s.", own, rival.BuildID)
+		r := d.rankRival(e, rival)
+		if !d.first(e, fmt.Sprint(used, " over ", rival.Place.Path, r)) {
+			continue
 		}
-		d.fixRival(f, rival)
+		k, found := key{path.Dir(used), r < suspect, d.part(e)}, seen[*trace.Rival]{e.Seq, e.PID, rival}
+		if groups[k] == nil {
+			groups[k] = &shadowing{}
+			order = append(order, groups[k])
+		}
+		if g := groups[k]; r > g.rank {
+			g.rank, g.rivals = r, slices.Insert(g.rivals, 0, found)
+		} else {
+			g.rivals = append(g.rivals, found)
+		}
+	}
+	for _, g := range order {
+		d.reportShadowing(g)
 	}
 }
 
-func (x *index) rankRival(rival *trace.Rival) rank {
-	winner := x.winner(rival.Object)
-	switch {
-	case !trace.IsSystemFile(rival.Place.Path) && !x.isSystem(rival.By):
-		return suspect
-	case x.isSystem(rival.Object) && trace.IsSystemFile(rival.Place.Path):
-		return routine
-	case winner != nil && winner.Owner == rival.By && trace.IsSystemFile(rival.Place.Path):
-		return routine // a program that bundles its own copy
+func (d *doctor) reportShadowing(g *shadowing) {
+	e, rival := d.t.Events()[g.rivals[0].seq], g.rivals[0].data
+	f := d.report(ShadowedLibrary, e, g.rank)
+	f.summary("%s got the copy of %s %s, not the different one in %s.",
+		d.name(rival.By), path.Base(rival.Name), d.howWon(rival.Object, rival.By), words.Spelled(path.Dir(rival.Place.Path)))
+	f.add(d.origin(rival.Object))
+	var names words.Set
+	for _, r := range g.rivals {
+		names.Add(path.Base(r.data.Name))
+		f.cite(r.seq, "%s lost to %s: %s.", words.Spelled(r.data.Place.Path), d.path(r.data.Object), d.whyLost(r.data))
 	}
-	return unusual
+	if others := names.Names[1:]; len(others) > 0 {
+		f.Summary += " That folder also supplied " + words.ListUpTo(3, others) + "."
+	}
+	if own := d.load(rival.Object).BuildID; own != "" && rival.BuildID != "" {
+		f.cite(e.Seq, "The build IDs of %s differ: %.12s against %.12s.", names.Names[0], own, rival.BuildID)
+	}
+	if g.rank == behindDeath {
+		d.tie(f, d.death(e))
+	}
+	d.fixRival(f, rival)
+	for _, r := range g.rivals[1:min(len(g.rivals), 2*words.MaxListed)] {
+		if d.path(r.data.Object) != d.path(rival.Object) {
+			d.tryRival(f, r.data)
+		}
+	}
+}
+
+// rankRival judges a different copy that lost. It is a suspect if it is the copy that
+// the asker came with, and something from elsewhere won.
+func (d *doctor) rankRival(e trace.Event, rival *trace.Rival) rank {
+	program := d.t.At(e.Seq).Program()
+	used, lost := d.installation(d.path(rival.Object)), d.installation(rival.Place.Path)
+	winner, death := d.winner(rival.Object), d.death(e)
+	broughtAlong := used != "" && used == d.installation(d.path(rival.By)) || winner != nil && winner.Owner == rival.By && lost == systemPrefix
+	r := unusual
+	switch {
+	case lost == "" && d.isOwn(rival.By), lost == "" && rival.Place.Searched && rival.Place.Rule == trace.RuleLibraryPath:
+		r = suspect
+	case broughtAlong || !rival.Place.Searched:
+		return routine
+	case isRuntime(rival.Place.Path) || d.isPreloaded(rival.Object):
+		return routine // a runtime that will not do says so, through its symbol versions
+	case used != "" && used == d.installation(d.path(program)), d.isNeededFolder(d.end(e), rival.Object):
+	case winner != nil && (winner.Rule == trace.RuleLibraryPath || winner.Rule == trace.RuleCache && used == ""):
+		r = suspect
+	}
+	blamed := d.blamed(death).Object
+	if (blamed == rival.Object || death.inRoutineOf(rival.Object)) && (r == suspect || lost == d.installation(d.path(rival.By))) {
+		return behindDeath
+	}
+	return r
+}
+
+// isNeededFolder reports whether the folder of an object is on the search path for a reason:
+// it holds the program, or a library that no other place has.
+func (x *index) isNeededFolder(s trace.State, id trace.ObjectID) bool {
+	folder := x.folder(id)
+	for _, load := range sofar[*trace.Load](s) {
+		inside := x.folder(load.Object) == folder
+		if load.Role == trace.RoleProgram && inside && x.winner(id) != nil && x.winner(id).Rule == trace.RuleLibraryPath && x.isOwn(load.Object) {
+			return len(x.needs[load.Object]) > 0 && slices.ContainsFunc(x.needs[load.Object], func(other trace.ObjectID) bool {
+				return other != id && x.folder(other) == folder
+			})
+		}
+		if inside && load.Role == trace.RoleLibrary && x.folder(load.By) != folder && x.rivals[x.path(load.Object)] == nil &&
+			!strings.Contains(load.Name, "/") {
+			return true
+		}
+	}
+	return false
 }
 
 // loadedEarlier reports whether an object was there before asker came to ask for it.
-func (x *index) loadedEarlier(id, asker trace.ObjectID) bool { return x.load(id).By != asker }
+func (x *index) loadedEarlier(id, asker trace.ObjectID) bool {
+	return x.load(id).By != asker || x.isPreloaded(id)
+}
 
 // howWon identifies the copy of a library that asker got, as a phrase.
 func (x *index) howWon(id, asker trace.ObjectID) string {
-	dir := words.Spelled(path.Dir(x.path(id)))
-	if load := x.load(id); x.loadedEarlier(id, asker) && load.Reason == trace.ReasonNeeded {
+	dir, load := words.Spelled(x.folder(id)), x.load(id)
+	switch {
+	case x.isPreloaded(id):
+		return fmt.Sprintf("in %s (preloaded by %s)", dir, load.Reason)
+	case !x.loadedEarlier(id, asker):
+		return fmt.Sprintf("in %s (found %s)", dir, x.route(id))
+	case load.Reason == trace.ReasonNeeded:
 		return fmt.Sprintf("in %s (already loaded for %s, %s)", dir, x.name(load.By), x.route(id))
-	} else if x.loadedEarlier(id, asker) {
-		return fmt.Sprintf("in %s (already loaded)", dir)
 	}
-	return fmt.Sprintf("in %s (found %s)", dir, x.route(id))
+	return fmt.Sprintf("in %s (already loaded)", dir)
 }
 
 // whyLost gives the rule that beat a rival, as a clause.
@@ -76,31 +163,88 @@ func (x *index) whyLost(rival *trace.Rival) string {
 // emptyElement points out a stray colon that led the loader to an object.
 func (x *index) emptyElement(id trace.ObjectID) string {
 	s := x.t.At(x.t.LoadSeq(id))
-	value := variable(s, "LD_LIBRARY_PATH")
-	if value != "" && slices.Contains(strings.Split(value, ":"), "") && path.Dir(x.path(id)) == workingDirectory(s) {
+	value := variable(s, libraryPathVariable)
+	if value != "" && slices.Contains(strings.Split(value, ":"), "") && x.folder(id) == workingDirectory(s) {
 		return "; an empty element of LD_LIBRARY_PATH means the working directory"
 	}
 	return ""
 }
 
-// fixRival says how to make a rival win.
+// fixRival says how to make a rival win, and adds that experiment.
 func (x *index) fixRival(f *draft, rival *trace.Rival) {
-	used, lost := x.path(rival.Object), rival.Place.Path
-	winner := x.winner(rival.Object)
+	id, lost := rival.Object, rival.Place.Path
+	used, folder, other := words.Spelled(x.path(id)), words.Spelled(x.folder(id)), words.Spelled(path.Dir(lost))
+	winner, s := x.winner(id), x.t.At(x.t.LoadSeq(id))
+	fromPath := winner != nil && winner.Rule == trace.RuleLibraryPath && rival.Place.Rule != trace.RuleLibraryPath && rival.Place.Searched
+	setter := x.libraryPathSetter(s)
 	switch {
-	case winner == nil || x.loadedEarlier(rival.Object, rival.By) || rival.Reused:
-		f.fix("Load the other copy first, with LD_PRELOAD=%s, or give the two copies different sonames.", words.Shell(lost))
-	case winner.Rule == trace.RuleLibraryPath && rival.Place.Rule != trace.RuleLibraryPath && rival.Place.Searched:
-		f.fix("Take %s out of LD_LIBRARY_PATH, or update the copy in it.", words.Spelled(path.Dir(used)))
-	case x.emptyElement(rival.Object) != "":
+	case x.isPreloaded(id):
+		f.fix("Take %s out of %s, or preload %s instead.", used, x.load(id).Reason, words.Spelled(lost))
+	case x.emptyElement(id) != "":
 		f.fix("Remove the stray colon from LD_LIBRARY_PATH. To add a folder, write LD_LIBRARY_PATH=DIR${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}")
-	case winner.Rule == trace.RuleRPath && rival.Place.Owner != winner.Owner:
-		f.fix("Relink %s with -Wl,--enable-new-dtags, since an RPATH beats everything, and put %s on LD_LIBRARY_PATH. Or update %s.", x.name(winner.Owner), words.Spelled(path.Dir(lost)), words.Spelled(used))
-	case x.isSystem(rival.Object):
-		f.fix("Link %s with %s, or put %s first in LD_LIBRARY_PATH.", x.name(rival.By), x.rpathFlag(rival.By, lost), words.Spelled(path.Dir(lost)))
-	case strings.HasPrefix(used, path.Dir(lost)+"/"):
-		f.fix("Remove or update %s.", words.Spelled(used))
+	case fromPath && setter != "":
+		f.cite(s.OfKind(trace.KindExec).Last(), "%s inherited LD_LIBRARY_PATH from %s, which uses that folder itself.", x.name(s.Program()), setter)
+		f.fix("Have %s take %s out of LD_LIBRARY_PATH before it starts other programs.", setter, folder)
+		f.fix("Or give %s a RUNPATH in place of the variable.", setter)
+	case fromPath && !x.isNeededFolder(x.end(s.Event()), id):
+		f.fix("Take %s out of LD_LIBRARY_PATH.", folder)
+	case winner == nil || x.loadedEarlier(id, rival.By) || rival.Reused:
+		f.fix("Load the other copy first, with LD_PRELOAD=%s, or give the two copies different sonames.", words.Shell(lost))
+	case strings.HasPrefix(x.path(id), path.Dir(lost)+"/"):
+		f.fix("Rebuild %s too, or remove it.", used)
+	case winner.Rule == trace.RuleRPath:
+		f.fix("An RPATH beats LD_LIBRARY_PATH. Relink %s with %s before its other folders, or replace %s with the other copy.",
+			x.name(winner.Owner), x.rpathFlag(winner.Owner, lost), used)
+	case x.isSystem(id) && x.isOwn(rival.By) && winner.Rule != trace.RuleLibraryPath:
+		f.fix("Link %s with %s, or put %s first in LD_LIBRARY_PATH.", x.name(rival.By), x.rpathFlag(rival.By, lost), other)
+	case x.isSystem(id):
+		f.fix("Put %s first in LD_LIBRARY_PATH.", other)
 	default:
-		f.fix("Remove or update %s, or put %s first in LD_LIBRARY_PATH.", words.Spelled(used), words.Spelled(path.Dir(lost)))
+		f.fix("Put %s first in LD_LIBRARY_PATH, or replace %s with the other copy.", other, used)
 	}
+	f.because("folder", x.folder(id))
+	x.tryRival(f, rival)
+}
+
+// tryRival adds the experiment in which a rival wins.
+func (x *index) tryRival(f *draft, rival *trace.Rival) {
+	load, winner := x.load(rival.Object), x.winner(rival.Object)
+	s := x.t.At(x.t.LoadSeq(rival.Object))
+	fromPath := winner != nil && winner.Rule == trace.RuleLibraryPath && rival.Place.Searched
+	if fromPath && x.setAtLaunch(s, libraryPathVariable) && x.libraryPathSetter(s) == "" && !x.isNeededFolder(x.end(s.Event()), rival.Object) {
+		entries := strings.Split(variable(s, libraryPathVariable), ":")
+		rest := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return absolute(s, entry) == x.folder(rival.Object) })
+		if len(rest) < len(entries) {
+			f.trySetting(libraryPathVariable, strings.Join(rest, ":"))
+			return
+		}
+	}
+	if !slices.ContainsFunc(f.Experiment, func(word string) bool { return strings.HasPrefix(word, load.Name+"=") }) {
+		f.tryUsing(load.Name, rival.Place.Path)
+	}
+}
+
+// setAtLaunch reports whether a program has a variable as the run began with it, so that -e reaches it.
+func (x *index) setAtLaunch(s trace.State, key string) bool {
+	return s.OfKind(trace.KindExec).Last() == 0 || variable(s, key) != "" && variable(s, key) == variable(x.t.At(0), key)
+}
+
+// libraryPathSetter names the earlier program that a program's LD_LIBRARY_PATH was meant for, if there is one.
+func (x *index) libraryPathSetter(s trace.State) string {
+	value := variable(s, libraryPathVariable)
+	for before := s; value != ""; {
+		exec := before.OfKind(trace.KindExec).Last()
+		if exec <= 0 {
+			break
+		}
+		if before = x.t.At(exec - 1).For(x.t.Events()[exec].PID); variable(before, libraryPathVariable) != value {
+			break
+		}
+		for _, load := range sofar[*trace.Load](before) {
+			if w := x.winner(load.Object); w != nil && w.Rule == trace.RuleLibraryPath && !x.isSystem(before.Program()) {
+				return x.name(before.Program())
+			}
+		}
+	}
+	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"ldtui/trace"
 	"ldtui/trace/words"
@@ -16,7 +17,8 @@ func (d *doctor) staticTLS(f failure) {
 	finding := d.begin(StaticTLS, f, refused)
 	id := d.called(f.state, cmp.Or(f.Other, f.File))
 	name, size := d.name(id), d.load(id).TLSSize
-	finding.cite(d.t.LoadSeq(id), "%s has %d bytes of thread-local data, which initial-exec code can reach only in the static TLS block.", d.path(id), size)
+	finding.cite(d.t.LoadSeq(id), "%s has %d bytes of thread-local data, which initial-exec code can reach only in the static TLS block.",
+		d.path(id), size)
 	finding.add(d.origin(id))
 	for e, r := range newestFirst[*trace.Relocate](f.state.OfKind(trace.KindRelocate)) {
 		if r.Partial && r.Object != id {
@@ -24,7 +26,15 @@ func (d *doctor) staticTLS(f failure) {
 		}
 		break
 	}
-	finding.fix("Load it at start-up, with LD_PRELOAD=%s or by linking the program against it. Or rebuild it with -fPIC and without -ftls-model=initial-exec.", words.Shell(d.path(id)))
+	if d.load(id).Namespace != 0 {
+		d.fixNamespaceTLS(finding, f, id)
+		return
+	}
+	finding.fix("Load it at start-up, with LD_PRELOAD=%s or by linking the program against it after -Wl,--no-as-needed.", words.Shell(d.path(id)))
+	finding.fix("Or rebuild it with -fPIC and without -ftls-model=initial-exec.")
+	if flavor(f.state) == trace.Musl || f.open == nil || d.opener(id).Object != id || !d.lacksHost(f.state, id) {
+		finding.tryPreloading(f.state, d.path(id))
+	}
 	needs := fmt.Sprintf("%s needs %d bytes of static TLS for its initial-exec data", name, size)
 	if flavor(f.state) == trace.Musl {
 		finding.summary("%s, and musl keeps none for libraries opened with dlopen.", needs)
@@ -56,7 +66,37 @@ func (d *doctor) staticTLS(f failure) {
 			finding.fix("Opening it before %s may be enough.", d.name(takers[0].ID))
 		}
 	}
-	finding.fix("From glibc 2.32 the reserve can grow: GLIBC_TUNABLES=glibc.rtld.optional_static_tls=%d", tlsReserveFor(size, takers))
+	finding.fix("From glibc 2.32 the reserve can grow: GLIBC_TUNABLES=%s", words.Shell(growReserve(f.state, size, takers)))
+	if len(finding.Experiment) == 0 {
+		finding.trySetting("GLIBC_TUNABLES", growReserve(f.state, size, takers))
+	}
+}
+
+// lacksHost reports whether a plugin uses an object that dlopen brought, and so cannot be preloaded.
+func (x *index) lacksHost(s trace.State, plugin trace.ObjectID) bool {
+	for _, b := range newestFirst[*trace.Bind](s.Bindings()) {
+		if b.From == plugin && b.To != 0 && b.To < plugin && !x.fromStart(b.To) && !slices.Contains(x.needs[plugin], b.To) {
+			return true
+		}
+	}
+	return false
+}
+
+// fixNamespaceTLS explains a reserve that dlmopen used up. A preload is no help, as it reaches only the first namespace.
+func (d *doctor) fixNamespaceTLS(finding *draft, f failure, id trace.ObjectID) {
+	const most = "glibc.rtld.nns=16:"
+	takers := d.tlsTakers(f.state, 0)
+	finding.summary("%s needs %d bytes of static TLS in each dlmopen namespace, and the reserve ran out at namespace %d.",
+		d.name(id), d.load(id).TLSSize, d.load(id).Namespace)
+	tunables := most + growReserve(f.state, 16*d.load(id).TLSSize, takers)
+	finding.fix("Use fewer namespaces, or from glibc 2.32 grow the reserve: GLIBC_TUNABLES=%s", words.Shell(tunables))
+	finding.trySetting("GLIBC_TUNABLES", tunables)
+}
+
+// growReserve gives the tunables under which the reserve holds everything.
+func growReserve(s trace.State, size uint64, takers []trace.Object) string {
+	grown := fmt.Sprintf("%s:glibc.rtld.optional_static_tls=%d", variable(s, "GLIBC_TUNABLES"), tlsReserveFor(size, takers))
+	return strings.TrimPrefix(grown, ":")
 }
 
 // tlsTakers gives the libraries that took static TLS after start-up, largest

@@ -38,7 +38,14 @@ func (d *doctor) undefinedSymbol(f failure) {
 	if n := len(missing) + more - 1; n > 0 {
 		needs += " and " + words.Count(n, "other symbol")
 	}
-	if cause, ok := d.explainLeads(finding, seq, object, missing); ok {
+	if sanitizer := sanitizerOf(missing[0].Symbol); sanitizer != "" {
+		finding.summary("%s needs %s: it was built with -fsanitize=%s, and the process lacks that runtime.", d.name(object), needs, sanitizer)
+		finding.fix("Link %s with -fsanitize=%s by the same compiler, or put that compiler's runtime first in LD_PRELOAD.",
+			d.name(f.state.Program()), sanitizer)
+		if leads := missing[0].Leads; len(leads) > 0 && isSanitizer(leads[0].Path) {
+			finding.tryPreloading(f.state, leads[0].Path)
+		}
+	} else if cause, ok := d.explainLeads(finding, seq, object, missing); ok {
 		finding.summary("%s needs %s: %s.", d.name(object), needs, cause)
 	} else {
 		finding.summary("%s needs %s, which nothing in its scope defines.", d.name(object), needs)
@@ -47,6 +54,10 @@ func (d *doctor) undefinedSymbol(f failure) {
 			finding.fix("A class's vtable and typeinfo lie with its first virtual function that is not inline, and -fno-rtti leaves the typeinfo out.")
 		}
 	}
+	if d.foreignLibc(finding, f.state, object, needs) {
+		finding.Experiment = []string{}
+	}
+	finding.because("lack of", missing[0].Symbol)
 	for e, other := range evidenceAfter[*trace.Undefined](d.t, f.Event) {
 		if d.path(other.Object) != d.path(object) {
 			finding.cite(e.Seq, "%s lacks symbols too: %s.", d.path(other.Object), words.List(symbolNames(other.Symbols)))
@@ -79,10 +90,13 @@ func (d *doctor) fixWithoutLead(f *draft, s trace.State, object trace.ObjectID) 
 	if len(libraries.Names) > 0 {
 		f.cite(d.t.LoadSeq(object), "%s is linked against %s, and got no definition there.", d.name(object), words.List(libraries.Names))
 	}
-	if d.load(object).Role == trace.RoleProgram {
+	if d.load(object).Role == trace.RoleProgram || !d.isOwn(object) {
 		f.fix("Install the release of the library that %s was built against, or rebuild it against the one that is installed.", d.name(object))
 		return
 	}
-	f.fix("Link %s against the library that defines it, or against the release that is installed; -Wl,-z,defs catches the omission at build time.", d.name(object))
-	f.fix("If %s is meant to define it, link that with -rdynamic.", d.name(s.Program()))
+	f.fix("Link %s against the library that defines it, or against the release that is installed.", d.name(object))
+	f.fix("-Wl,-z,defs catches the omission at build time.")
+	if d.isOwn(s.Program()) {
+		f.fix("If %s is meant to define it, link that with -rdynamic.", d.name(s.Program()))
+	}
 }

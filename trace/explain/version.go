@@ -19,7 +19,12 @@ func (d *doctor) versionNotFound(f failure) {
 	finding := d.begin(VersionNotFound, f, refused)
 	if f.Topic == trace.AboutNoVersions {
 		finding.rank = complained
+		if seq := d.end(f.Event).OfKind(trace.KindMessage).Last(); seq > f.Seq && strings.HasPrefix(complaintText(d.t.Events()[seq]), "Inconsistency") {
+			finding.rank = fatal
+			finding.cite(seq, "It then ended the process on the first symbol that names a version: %s", complaintText(d.t.Events()[seq]))
+		}
 	}
+	finding.because("versions of", d.path(used))
 	missing := d.citeVersionNeeds(finding, f, used)
 	wanted := cmp.Or(f.Version, words.List(missing))
 	finding.add(d.origin(used))
@@ -31,20 +36,31 @@ func (d *doctor) versionNotFound(f failure) {
 			continue
 		}
 		finding.summary("%sthe copy %s lacks it. %s has it.", lacks, d.howWon(used, asker), words.Spelled(rival.data.Place.Path))
-		finding.cite(rival.seq, "%s defines %s, and lost: %s.", words.Spelled(rival.data.Place.Path), words.List(missing), d.whyLost(rival.data))
-		d.explained[rival.data.Place.Path] = true
+		finding.cite(rival.seq, "%s defines %s, and lost: %s.",
+			words.Spelled(rival.data.Place.Path), words.List(missing), d.whyLost(rival.data))
 		d.fixRival(finding, rival.data)
 		return
 	}
 	finding.summary("%s%s lacks it, and no copy that has it was found.", lacks, d.path(used))
 	switch {
 	case trace.IsCLibrary(d.path(used)):
-		finding.fix("%s was built on a system with a newer glibc. Rebuild it here or on the oldest system it must run on; do not replace the C library by hand.", d.name(asker))
+		finding.fix("%s was built on a system with a newer glibc.", d.name(asker))
+		finding.fix("Rebuild it here or on the oldest system it must run on; do not replace the C library by hand.")
 	case len(d.load(used).Defines) == 0:
 		finding.fix("Build %s with its version script (-Wl,--version-script), or relink %s against this copy.", d.name(used), d.name(asker))
 	default:
 		finding.fix("Install a newer release of %s, or rebuild %s against this one.", d.name(used), d.name(asker))
 	}
+}
+
+// lackedVersions gives the loader's warning that a library has no versions, or None.
+func (x *index) lackedVersions(s trace.State) int {
+	for e, message := range sofar[*trace.Message](s) {
+		if trace.ParseComplaint(message.Text).Topic == trace.AboutNoVersions {
+			return e.Seq
+		}
+	}
+	return trace.None
 }
 
 // citeVersionNeeds cites who needs versions that a library lacks, and returns those.

@@ -5,13 +5,17 @@ import (
 	"ldtui/trace/words"
 )
 
-// weakCall reports a jump to address 0 from an object that calls weak functions
+// weakCalls reports each jump to address 0 from an object that calls weak functions
 // which nothing defines. The loader gives those that address without a word.
-func (d *doctor) weakCall(e trace.Event, crash *trace.Crash) {
-	if crash.PC.Addr != 0 || len(crash.Callers) == 0 {
-		return
+func (d *doctor) weakCalls() {
+	for e, crash := range all[*trace.Crash](d.t) {
+		if frames := crash.Frames(); crash.PC.Addr == 0 && len(frames) > 1 {
+			d.weakCall(e, frames[1].Location)
+		}
 	}
-	caller := crash.Callers[0]
+}
+
+func (d *doctor) weakCall(e trace.Event, caller trace.Location) {
 	var f *draft
 	var symbols words.Set
 	for bound, b := range newestFirst[*trace.Bind](d.t.At(e.Seq).Bindings()) {
@@ -20,7 +24,7 @@ func (d *doctor) weakCall(e trace.Event, crash *trace.Crash) {
 			continue
 		}
 		if f == nil {
-			f = d.report(UndefinedSymbol, e, suspect)
+			f = d.report(UndefinedSymbol, e, gaveUpOnMiss)
 		}
 		if symbols.Add(b.Symbol) && len(symbols.Names) <= words.MaxListed {
 			f.cite(bound.Seq, "Nothing defines the weak symbol %s, so its slot holds 0.", words.Exact(b.Symbol))
@@ -29,7 +33,9 @@ func (d *doctor) weakCall(e trace.Event, crash *trace.Crash) {
 	if f == nil {
 		return
 	}
-	f.summary("%s called address 0, probably through a weak symbol that nothing defines: %s.", d.caller(caller), words.Symbols(words.MaxListed, symbols.Names))
-	d.citeCrash(f, e, crash)
-	f.fix("Test the function's address before calling it. Or link %s against its library with -Wl,--no-as-needed, since a weak reference does not keep a library.", d.name(caller.Object))
+	f.summary("%s called address 0, probably through a weak symbol that nothing defines: %s.",
+		d.caller(caller), words.Symbols(words.MaxListed, symbols.Names))
+	d.tie(f, d.death(e))
+	f.fix("Test the function's address before calling it.")
+	f.fix("Or link %s against its library with -Wl,--no-as-needed, since a weak reference does not keep a library.", d.name(caller.Object))
 }

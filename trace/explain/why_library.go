@@ -20,14 +20,16 @@ func (x *index) matchLibraries(match func(name string) bool) []func() Answer {
 	}
 	var files words.Set
 	loads := map[string][]trace.Event{}
+	aliases := x.aliases()
 	for e, load := range all[*trace.Load](x.t) {
-		if file := x.path(load.Object); loads[file] != nil || matching(append([]string{file, load.Soname, load.Name}, load.Links...)...) {
+		file := x.path(load.Object)
+		if loads[file] != nil || matching(file, load.Soname, load.Name) || matching(load.Links...) || matching(aliases[file].Names...) {
 			files.Add(file)
 			loads[file] = append(loads[file], e)
 		}
 	}
 	for _, file := range files.Names {
-		answers = append(answers, func() Answer { return x.whyLoaded(loads[file]) })
+		answers = append(answers, func() Answer { return x.whyLoaded(loads[file], aliases[file].Names) })
 	}
 	var failed words.Set
 	for e, request := range all[*trace.Request](x.t) {
@@ -41,12 +43,34 @@ func (x *index) matchLibraries(match func(name string) bool) []func() Answer {
 	return answers
 }
 
+// aliases gives, by path, the names under which a loaded file was asked for again.
+func (x *index) aliases() map[string]words.Set {
+	aliases := map[string]words.Set{}
+	add := func(id trace.ObjectID, name string) {
+		if id != 0 && name != "" && name != x.load(id).Name && x.load(id).Role == trace.RoleLibrary {
+			names := aliases[x.path(id)]
+			names.Add(name)
+			aliases[x.path(id)] = names
+		}
+	}
+	for _, reuse := range all[*trace.Reuse](x.t) {
+		add(reuse.Object, reuse.Name)
+	}
+	for _, open := range all[*trace.Dlopen](x.t) {
+		add(open.Object, open.Name)
+	}
+	return aliases
+}
+
 // whyLoaded tells of a file's first loading in full, and of the others in brief.
-func (x *index) whyLoaded(loads []trace.Event) Answer {
+func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
 	e := loads[0]
 	id, end := trace.Subject(e.Data), x.end(e)
 	a := Answer{Title: x.path(id)}
 	a.add("Who needed it", x.requesters(end, id)...)
+	if len(aliases) > 0 {
+		a.add("Other names", fact(e.Seq, "It was first loaded as %s, and also met the requests for %s.", x.load(id).Name, words.List(aliases)))
+	}
 	a.add("Why this copy", x.whyThisCopy(end, id)...)
 	var lost []Evidence
 	var paths words.Set
@@ -185,6 +209,9 @@ func (x *index) reloads(loads []trace.Event) []Evidence {
 func (x *index) whyNotLoaded(e trace.Event, lookup trace.Lookup) Answer {
 	a := Answer{Title: words.Spelled(lookup.Name) + " (not loaded)"}
 	a.add("Who needed it", fact(e.Seq, "%s asked for it (%s), at %s.", x.path(lookup.By), lookup.Reason, x.when(e.Seq)))
+	if _, enter := enclosingCall(x.t.At(e.Seq), e.Seq); enter != nil {
+		a.add("Where the call came from", x.callSite(trace.Event{Seq: e.Seq, Data: enter})...)
+	}
 	a.add("Where the loader looked", append(x.searched(lookup), x.rejected(lookup)...)...)
 	if bad, ok := x.unfitFile(lookup); ok && lookup.Winner != nil {
 		a.add("What it found", fact(bad.seq, "%s is %s.", words.Spelled(bad.data.Path), bad.data.Detail))

@@ -29,10 +29,12 @@ func (x *index) unfitFile(lookup trace.Lookup) (seen[*trace.BadFile], bool) {
 
 func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFile]) {
 	r := refused
-	if !strings.Contains(path.Base(lookup.Name), ".so") && (bad.data.Flaw == trace.FlawText || strings.Contains(bad.data.Detail, "directory")) {
+	if !strings.Contains(path.Base(lookup.Name), ".so") &&
+		(bad.data.Flaw == trace.FlawText || strings.Contains(bad.data.Detail, "directory")) {
 		r = unusual // a host that tries all that its plugin folder holds
 	}
 	finding := d.begin(WrongELF, f, r)
+	finding.because("unfit", bad.data.Path)
 	finding.summary("%s %s, but the file is %s.", d.asker(f, lookup.Request), words.Spelled(lookup.Name), bad.data.Detail)
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		if try.Path == bad.data.Path && try.Rule != trace.RulePath {
@@ -43,15 +45,14 @@ func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFi
 	if bad.data.Flaw == trace.FlawMachine && strings.Contains(f.text, "No such file") {
 		finding.cite(f.Seq, "The loader skips a file for another machine, and then reports it as absent.")
 	}
-	if lookup.Name == "libc.so" && lookup.Reason == trace.ReasonNeeded {
-		finding.Fix = ""
-		finding.fix("%s was built for musl, whose C library is named libc.so. Rebuild it for glibc.", d.name(lookup.By))
+	if lookup.Reason == trace.ReasonNeeded && trace.IsCLibrary(lookup.Name) && d.foreignLibc(finding, f.state, lookup.By, "that "+lookup.Name) {
 		return
 	}
 	near, seq := d.nearMisses(lookup.Request, f.PID)
 	finding.add(describeMisses(seq, near)...)
 	if len(near) > 0 && (near[0].Likeness == trace.SameName || near[0].Likeness == trace.OtherName) {
 		finding.fix("%s is a library that this program can load.", words.Spelled(near[0].Place.Path))
+		finding.tryUsing(lookup.Name, near[0].Place.Path)
 	}
 }
 
@@ -70,9 +71,12 @@ func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 	case flaw == trace.FlawScript:
 		f.fix("Only the static linker reads such a script. Load the library by its soname, which ends in a version number.")
 	case flaw == trace.FlawTruncated:
-		f.fix("Replace %s with a complete copy. Install it by renaming a new file over the old, never by writing into one that may be in use.", name)
+		f.fix("Replace %s with a complete copy.", name)
+		f.fix("Install it by renaming a new file over the old, never by writing into one that may be in use.")
 	case flaw == trace.FlawForbidden:
 		f.fix("%s", remedyFor(detail, bad.data.Path))
+	case strings.Contains(detail, "align"):
+		f.fix("%s", remedyFor("aligned", bad.data.Path))
 	case strings.Contains(detail, "directory"):
 		f.fix("Name the library's file, not its folder.")
 	case strings.Contains(detail, "BOM"):
@@ -88,16 +92,18 @@ func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 	}
 }
 
-// damagedFile reports a crash on a file that was cut short. It tells whether there was one.
-func (d *doctor) damagedFile(e trace.Event, crash *trace.Crash) bool {
-	for found, bad := range evidenceAfter[*trace.BadFile](d.t, e) {
-		f := d.report(WrongELF, e, fatal)
-		f.summary("%s is %s, so the process died of %s on touching it.", words.Spelled(path.Base(bad.Path)), bad.Detail, crash.Signal)
-		f.cite(e.Seq, "%s at %s. The loader maps what the headers promise, without checking the file's length.", crash.Signal, d.where(crash.PC))
-		d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{found.Seq, e.PID, bad})
-		return true
+// damagedFiles reports the crashes on a file that was cut short.
+func (d *doctor) damagedFiles() {
+	for e, crash := range all[*trace.Crash](d.t) {
+		for found, bad := range evidenceAfter[*trace.BadFile](d.t, e) {
+			f := d.report(WrongELF, e, fatal)
+			f.summary("%s is %s, so the process died of %s on touching it.", words.Spelled(path.Base(bad.Path)), bad.Detail, crash.Signal)
+			d.tie(f, d.death(e))
+			f.cite(e.Seq, "The loader maps what the headers promise, without checking the file's length.")
+			d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{found.Seq, e.PID, bad})
+			break
+		}
 	}
-	return false
 }
 
 // shortFiles reports the objects that lack their end and were loaded all the same.
@@ -113,9 +119,9 @@ func (d *doctor) shortFiles() {
 			continue
 		}
 		f := d.report(WrongELF, e, refused)
-		f.loud = true
 		f.summary("%s is truncated, so the end of its data reads as zeros.", d.name(load.Object))
 		detail := fmt.Sprintf("%d bytes long, and its segments need %d", load.FileSize, needed)
-		d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{e.Seq, e.PID, &trace.BadFile{Path: load.Path, Flaw: trace.FlawTruncated, Detail: detail}})
+		bad := &trace.BadFile{Path: load.Path, Flaw: trace.FlawTruncated, Detail: detail}
+		d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{e.Seq, e.PID, bad})
 	}
 }

@@ -1,0 +1,69 @@
+package evidence
+
+import (
+	"bytes"
+	"path"
+	"slices"
+
+	"ldtui/elf"
+	"ldtui/trace"
+)
+
+// probe is a name that a dl* call did not find, and the objects that it can have come from.
+type probe struct {
+	name    string
+	callers []*object
+}
+
+const maxProbeCallers = 4
+
+// noteProbe keeps a process's last few failed calls.
+func (p *process) noteProbe(name string, caller trace.Location, stack trace.Stack) {
+	failed := probe{name: path.Base(name)}
+	for _, at := range append([]trace.Frame{{Location: caller}}, stack.Frames...) {
+		o := p.byID[at.Object]
+		if o != nil && !o.own && !trace.IsCLibrary(o.Path) && !slices.Contains(failed.callers, o) && len(failed.callers) < maxProbeCallers {
+			failed.callers = append(failed.callers, o)
+		}
+	}
+	p.probes = append(p.probes[max(0, len(p.probes)+1-maxProbes):], failed)
+}
+
+const maxProbes = 16
+
+// literals tells, once a process has failed, which names were compiled into those who asked for them.
+func (g *Gatherer) literals(p *process) {
+	if p.program == nil {
+		return
+	}
+	static := p.program.file.Interpreter() == "" && len(p.objects) == 1
+	if !static && len(p.probes) == 0 || g.literalSearches == maxThorough {
+		return
+	}
+	g.literalSearches++
+	if static && spells(p.program.file.File, trace.StaticDlopenError) {
+		g.emit(&trace.Literal{Object: p.program.Object, Text: trace.StaticDlopenError})
+	}
+	g.scene(p, nil).revisit(func() {
+		var told []string
+		for _, failed := range p.probes {
+			for _, o := range failed.callers {
+				if !slices.Contains(told, failed.name) && o.file.readable() && spells(o.file.File, failed.name) {
+					told = append(told, failed.name)
+					g.emit(&trace.Literal{Object: o.Object, Text: failed.name})
+				}
+			}
+		}
+	})
+}
+
+// spells reports whether a file's constants hold a string that ends in text.
+func spells(f *elf.File, text string) bool {
+	holds := func(addr, size uint64) bool { return bytes.Contains(f.Bytes(addr, size), append([]byte(text), 0)) }
+	for _, s := range f.Sections() {
+		if s.Name == ".rodata" {
+			return holds(s.Addr, s.Size)
+		}
+	}
+	return slices.ContainsFunc(f.Segments, func(s elf.Segment) bool { return !s.Write && holds(s.Addr, s.FileSize) })
+}

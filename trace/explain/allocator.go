@@ -1,0 +1,126 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+	"ldtui/trace/override"
+	"ldtui/trace/words"
+)
+
+// The functions that hand out blocks and take them back: the C library's, and the allocators' own.
+var (
+	allocating = []string{"malloc", "calloc", "memalign", "aligned_alloc", "posix_memalign", "valloc", "pvalloc", "mallocx"}
+	releasing  = []string{
+		"free", "cfree", "free_sized", "realloc", "reallocarray", "malloc_usable_size", "malloc_size", "dallocx", "sdallocx", "rallocx",
+	}
+)
+
+func withoutAllocatorPrefix(symbol string) string {
+	for _, prefix := range []string{"__libc_", "je_", "tc_", "mi_"} {
+		symbol = strings.TrimPrefix(symbol, prefix)
+	}
+	return symbol
+}
+
+// isAllocation reports whether a symbol is part of an allocator, which programs are meant to replace.
+func isAllocation(symbol string) bool {
+	name := withoutAllocatorPrefix(symbol)
+	// These are operator new and operator delete.
+	return slices.Contains(allocating, name) || slices.Contains(releasing, name) || hasAnyPrefix(symbol, "_Znw", "_Zna", "_Zdl", "_Zda")
+}
+
+func diedInAllocator(d death) bool {
+	return d.passes(func(at trace.Frame) bool { return isAllocation(at.Function) })
+}
+
+// splitAllocators reports the objects that take blocks from one allocator, and can give them only to another.
+func (d *doctor) splitAllocators() {
+	others := false
+	for id := range d.defs.shared["malloc"] {
+		others = others || !trace.IsCLibrary(d.path(id))
+	}
+	for _, s := range d.programs() {
+		if others {
+			d.splitAllocator(s)
+		}
+	}
+}
+
+func (d *doctor) splitAllocator(s trace.State) {
+	var takes, gives []seen[*trace.Bind]
+	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
+		isAllocator := d.defs.shared["malloc"][b.To] != nil && !d.isInterposer(b.To) && len(d.wrapped[b.To]) == 0
+		switch name := withoutAllocatorPrefix(b.Symbol); {
+		case !isAllocator || d.deepBound(b.From) || d.load(b.From).Role == trace.RoleLoader:
+		case slices.Contains(allocating, name):
+			takes = append(takes, seen[*trace.Bind]{e.Seq, e.PID, b})
+		case slices.Contains(releasing, name):
+			gives = append(gives, seen[*trace.Bind]{e.Seq, e.PID, b})
+		}
+	}
+	unmatched := func(one seen[*trace.Bind], among []seen[*trace.Bind]) (other seen[*trace.Bind], found bool) {
+		for _, other = range among {
+			if other.data.From == one.data.From && other.data.To == one.data.To {
+				return other, false
+			}
+		}
+		i := slices.IndexFunc(among, func(other seen[*trace.Bind]) bool { return other.data.From == one.data.From })
+		if i < 0 {
+			return other, false
+		}
+		return among[i], true
+	}
+	for _, give := range gives {
+		if take, split := unmatched(give, takes); split {
+			d.reportAllocators(s, take, give)
+		}
+	}
+	for _, take := range takes {
+		if give, split := unmatched(take, gives); split {
+			d.reportAllocators(s, take, give)
+		}
+	}
+}
+
+func (d *doctor) reportAllocators(s trace.State, take, give seen[*trace.Bind]) {
+	user, source, sink := take.data.From, take.data.To, give.data.To
+	allocator := sink
+	if trace.IsCLibrary(d.path(allocator)) {
+		allocator = source
+	}
+	r, death := routine, d.death(s.Event())
+	if diedInAllocator(death) || death.crash != nil && d.blamed(death).Object == allocator {
+		r = behindDeath
+	} else if d.isOwn(user) || d.isOwn(allocator) {
+		r = suspect
+	}
+	f := d.report(SymbolCollision, d.t.Events()[take.seq], r)
+	f.because("allocator", d.path(allocator))
+	f.summary("%s gets %s from %s, but %s from %s, so a block of one allocator is handed to another.",
+		d.name(user), take.data.Symbol, d.name(source), give.data.Symbol, d.name(sink))
+	f.cite(take.seq, "%s was bound to %s in %s.", d.name(user), take.data.Symbol, d.path(source))
+	f.cite(give.seq, "%s was bound to %s in %s.", d.name(user), give.data.Symbol, d.path(sink))
+	f.add(d.origin(allocator))
+	if r == behindDeath {
+		d.tie(f, death)
+	}
+	lacking := take.data
+	if allocator == source {
+		lacking = give.data
+	}
+	if d.defs.shared[lacking.Symbol][allocator] == nil {
+		f.fix("Define %s in %s too: an allocator must replace malloc, free, calloc, realloc and the aligned forms together.",
+			lacking.Symbol, d.name(allocator))
+		return
+	}
+	f.fix("An allocator can replace the C library's only from the start: run with LD_PRELOAD=%s.", words.Shell(d.path(allocator)))
+	if user == allocator {
+		f.fix("Or link %s with -Wl,-Bsymbolic, so that it keeps to its own, and frees no block from elsewhere.", d.name(user))
+		name := override.Literal(d.name(user))
+		f.try(override.Override{Kind: override.Rebind, User: name, Symbol: "*", Library: name})
+	} else {
+		f.tryPreloading(s, d.path(allocator))
+	}
+}

@@ -1,0 +1,167 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
+
+// duplicateState reports what a program should have once, and has twice.
+func (d *doctor) duplicateState() {
+	for e, twins := range all[*trace.Twins](d.t) {
+		d.twinVariables(e, twins)
+	}
+	for e, b := range all[*trace.Bind](d.t) {
+		if b.Type == copyRelocation && slices.Contains(d.load(b.To).Flags, "SYMBOLIC") {
+			d.ignoredCopy(e, b)
+		}
+	}
+	for _, s := range d.programs() {
+		d.twinLibraries(s)
+	}
+}
+
+// twinVariables reports the variables of which two objects each use their own copy.
+func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
+	a, b, end := twins.Other, twins.Object, d.end(e)
+	if d.path(a) == d.path(b) || d.sameLibrary(a, b) || !d.first(e, "twins in "+d.path(a)+" and "+d.path(b)) {
+		return
+	}
+	shared, used, meet := map[string]bool{}, map[copyKey]bool{}, d.lookedUp(end, a, b)
+	for _, bound := range trace.Each[*trace.Bind](end.Bindings()) {
+		switch {
+		case bound.From != a && bound.From != b || bound.To == 0:
+		case bound.To == bound.From:
+			used[copyKey{bound.From, bound.Symbol}] = true
+		default:
+			shared[bound.Symbol], meet = true, meet || bound.To == a || bound.To == b
+		}
+	}
+	// A library reaches what it exports through a binding, so without one it does not use it.
+	idle := func(id trace.ObjectID, symbol string) bool {
+		return d.defs.shared[symbol][id] != nil && !used[copyKey{id, symbol}] && d.load(id).Role == trace.RoleLibrary &&
+			!slices.Contains(d.load(id).Flags, "SYMBOLIC")
+	}
+	symbols := slices.DeleteFunc(slices.Clone(twins.Symbols), func(symbol string) bool { return shared[symbol] || idle(a, symbol) || idle(b, symbol) })
+	if len(symbols) == 0 {
+		return
+	}
+	// C++ promises one of each in a program. Two copies of a C library are harmless until they meet.
+	r, death := routine, d.death(e)
+	if meet || slices.ContainsFunc(symbols, func(symbol string) bool { return hasAnyPrefix(symbol, "_ZZN", "_ZTI") }) {
+		r = suspect
+	}
+	f := d.report(DuplicateState, e, r)
+	first, second := d.distinctNames(a, b)
+	f.because("twins", symbols[0])
+	if strings.HasPrefix(symbols[0], "_ZTI") {
+		f.summary("%s and %s each have their own %s. libc++ compares types by that address, so dynamic_cast and catch fail between them.",
+			first, second, words.Brief(symbols[0]))
+	} else {
+		f.summary("%s and %s each have their own copy of %s, so what one stores there the other never sees.",
+			first, second, words.Symbols(3, symbols))
+	}
+	f.cite(e.Seq, "Both define %s, and neither was bound to the other's.", words.ListOf(2*words.MaxListed, len(symbols), func(i int) string {
+		return words.Concise(symbols[i])
+	}))
+	f.add(d.origin(a), d.origin(b))
+	if r == suspect && (death.inside(a) || death.inside(b)) {
+		f.rank = accident
+	}
+	f.fix("Define it in one shared library, export it from there, and link %s and %s against that.", first, second)
+	switch exported := d.defs.shared[symbols[0]]; {
+	case exported[a] != nil && exported[b] != nil && d.load(a).Reason == trace.ReasonDlopen:
+		f.fix("Or open %s with RTLD_GLOBAL.", first)
+		f.tryOpening(d.name(a), trace.OpenGlobal, 0)
+	case strings.HasPrefix(symbols[0], "_Z"):
+		f.fix(`Or give its class __attribute__((visibility("default"))) in both, without -Bsymbolic, and link a program with -rdynamic.`)
+	}
+}
+
+// lookedUp reports whether one of two objects got a symbol from the other with dlsym.
+func (x *index) lookedUp(s trace.State, a, b trace.ObjectID) bool {
+	for _, call := range sofar[*trace.Dlsym](s) {
+		if call.Caller.Object == a && call.Provider == b || call.Caller.Object == b && call.Provider == a {
+			return true
+		}
+	}
+	return false
+}
+
+// ignoredCopy reports a variable that the program copied from a library which goes on using its own.
+func (d *doctor) ignoredCopy(e trace.Event, b *trace.Bind) {
+	library := d.load(b.To)
+	writable := slices.ContainsFunc(library.Segments, func(s trace.Segment) bool {
+		return s.Prot&trace.ProtWrite != 0 && b.Value-s.Addr < s.Size && (b.Value < library.RelroStart || b.Value >= library.RelroEnd)
+	})
+	if !writable || !d.isOwn(b.To) || !d.first(e, "ignored copy of "+b.Symbol) {
+		return
+	}
+	f := d.report(DuplicateState, e, accident)
+	f.because("symbolic", library.Path)
+	f.summary("%s has its own copy of %s, and %s goes on using the original, since it was linked with -Bsymbolic.",
+		d.name(b.From), words.Brief(b.Symbol), d.name(b.To))
+	f.cite(e.Seq, "%s has a copy relocation for %s.", d.path(b.From), words.Exact(b.Symbol))
+	f.cite(d.t.LoadSeq(b.To), "%s has the SYMBOLIC flag, so it prefers its own definitions.", d.path(b.To))
+	f.fix("Link %s with -Wl,-Bsymbolic-functions instead, or compile %s with -fPIC.", d.name(b.To), d.name(b.From))
+}
+
+// sameLibrary reports whether two files are copies or builds of one library.
+func (x *index) sameLibrary(a, b trace.ObjectID) bool {
+	one, other := x.load(a), x.load(b)
+	return one.Soname != "" && one.Soname == other.Soname || one.BuildID != "" && one.BuildID == other.BuildID
+}
+
+// twinLibraries reports the libraries that a program has loaded from two files.
+func (d *doctor) twinLibraries(s trace.State) {
+	earlier := map[string]*trace.Load{}
+	for e, load := range sofar[*trace.Load](s) {
+		var twin *trace.Load
+		for _, key := range []string{load.Soname, load.BuildID} {
+			other := earlier[key]
+			if key != "" && other != nil && other.Namespace == load.Namespace && isLoaded(d.t.At(e.Seq), other.Object) {
+				twin = other
+			} else {
+				earlier[key] = load
+			}
+		}
+		if twin != nil && load.Role == trace.RoleLibrary && twin.Path != load.Path && d.first(e, "two of "+twin.Path+" "+load.Path) {
+			d.reportTwinLibrary(e, twin, load)
+		}
+	}
+}
+
+func (d *doctor) reportTwinLibrary(e trace.Event, first, second *trace.Load) {
+	a, b, death := first.Object, second.Object, d.death(e)
+	// A host copies a plugin to get a second instance, and a repaired package renames the copy that it carries.
+	deliberate := first.Reason == trace.ReasonDlopen && second.Reason == trace.ReasonDlopen && first.By == second.By ||
+		first.Soname != second.Soname && first.Soname != "" && second.Soname != ""
+	blamed := d.blamed(death).Object
+	r := routine
+	switch {
+	case deliberate && !death.inRoutineOf(b):
+		r = handled
+	case (sameStem(first.Path, second.Path) || first.Soname != "") &&
+		(blamed == a || blamed == b || death.inRoutineOf(a) || death.inRoutineOf(b)):
+		r = behindDeath
+	case d.isOwn(a) || d.isOwn(b):
+		r = accident
+	}
+	f := d.report(DuplicateState, e, r)
+	f.because("two of", min(d.path(a), d.path(b)), max(d.path(a), d.path(b)))
+	f.summary("One library is loaded twice, as %s and as %s, and each copy has its own variables.", d.path(a), d.path(b))
+	f.add(d.origin(a), d.origin(b))
+	if first.BuildID != "" && first.BuildID == second.BuildID {
+		f.cite(e.Seq, "They are two files with one build ID, %.12s. The loader knows a loaded library only by its names and its inode.", first.BuildID)
+	} else {
+		f.cite(e.Seq, "Both have the soname %s, but the second was asked for as %s.", first.Soname, words.Spelled(second.Name))
+	}
+	if r == behindDeath {
+		f.rank = fatal // ahead of the collisions between the two, which it explains
+		d.tie(f, death)
+	}
+	f.fix("Make %s a symbolic link to %s, or have both users ask for one name.", words.Spelled(d.path(b)), words.Spelled(d.path(a)))
+	f.tryUsing(second.Name, d.path(a))
+}

@@ -1,0 +1,124 @@
+package explain
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
+
+// builtFor gives the C library that an object was linked against, as far as its needs tell.
+func builtFor(load *trace.Load) trace.Flavor {
+	for _, name := range load.Needed {
+		switch {
+		case name == "libc.so" || strings.HasPrefix(name, "libc.musl"):
+			return trace.Musl
+		case name == "libc.so.6" || strings.HasPrefix(name, "ld-linux"):
+			return trace.Glibc
+		}
+	}
+	return trace.Unknown
+}
+
+// foreignLibc turns the finding of an object's failure into that of the wrong C library,
+// if it was built for the other one. It tells whether it was.
+func (x *index) foreignLibc(f *draft, s trace.State, id trace.ObjectID, lacks string) bool {
+	built, running := builtFor(x.load(id)), flavor(s)
+	if built == trace.Unknown || built == running || running != trace.Glibc && running != trace.Musl {
+		return false
+	}
+	name := x.name(id)
+	f.Kind, f.Fix = LibcMismatch, ""
+	f.summary("%s was built for %s, but the process runs on %s, which lacks %s.", name, built, running, lacks)
+	f.cite(x.t.LoadSeq(id), "%s needs %s.", x.path(id), words.List(x.load(id).Needed))
+	f.cite(s.OfKind(trace.KindLoader).Last(), "The loader is %s's.", running)
+	f.fix("Use a build of %s for %s, or run it in a program and on a system with %s.", name, running, built)
+	f.because("built for", built)
+	return true
+}
+
+// isGlibcPart reports whether an object is one of those that glibc releases only as a set.
+func isGlibcPart(load *trace.Load) bool {
+	private := func(need trace.VersionNeed) bool { return slices.Contains(need.Versions, "GLIBC_PRIVATE") }
+	return trace.IsCLibrary(load.Path) && (slices.ContainsFunc(load.Requires, private) || slices.Contains(load.Defines, "GLIBC_PRIVATE"))
+}
+
+// strayLibc gives a part of glibc that is not from the release of the program's loader, or nil.
+func (x *index) strayLibc(s trace.State) *trace.Load {
+	if flavor(s) != trace.Glibc {
+		return nil
+	}
+	loader := x.load(s.Loader().Object)
+	for _, load := range sofar[*trace.Load](s) {
+		if load.Role != trace.RoleLibrary || !isGlibcPart(load) || x.isSystem(load.Object) && x.isSystem(loader.Object) {
+			continue
+		}
+		beside := path.Dir(load.RealPath()) == path.Dir(loader.RealPath()) || path.Dir(x.path(load.Object)) == path.Dir(x.path(loader.Object))
+		copied := slices.ContainsFunc(x.rivals[x.path(load.Object)], func(r seen[*trace.Rival]) bool { return r.data.Same })
+		// A private name can change with no new build ID, so a copy is cleared only while nothing fails over one.
+		if !beside && (!copied || x.privateFailure(s) != trace.None) {
+			return load
+		}
+	}
+	return nil
+}
+
+// privateFailure gives the loader's complaint about glibc's private interface, or None.
+func (x *index) privateFailure(s trace.State) int {
+	for _, list := range []trace.List{s.OfKind(trace.KindMessage), s.OfKind(trace.KindDlopen)} {
+		for e := range list.All() {
+			if strings.Contains(complaintText(e), "GLIBC_PRIVATE") {
+				return e.Seq
+			}
+		}
+	}
+	return trace.None
+}
+
+func complaintText(e trace.Event) string {
+	if message, ok := e.Data.(*trace.Message); ok {
+		return message.Text
+	}
+	return trace.ErrorText(e.Data)
+}
+
+// mixedCLibraries reports the programs that got a part of another glibc than their loader's.
+func (d *doctor) mixedCLibraries() {
+	for _, s := range d.programs() {
+		stray := d.strayLibc(s)
+		if stray == nil || !d.first(s.Event(), "stray "+stray.Path) {
+			continue
+		}
+		loader, death := s.Loader().Object, d.death(s.Event())
+		f := d.report(LibcMismatch, d.t.Events()[d.t.LoadSeq(stray.Object)], suspect)
+		f.because("stray libc")
+		f.summary("%s is from another glibc than the loader %s. The two share the GLIBC_PRIVATE interface, and work only as one release.",
+			d.path(stray.Object), d.path(loader))
+		f.add(d.origin(stray.Object))
+		complaint := d.privateFailure(s)
+		if complaint == trace.None && s.OfKind(trace.KindMain).Len() == 0 {
+			complaint = s.OfKind(trace.KindMessage).Last()
+		}
+		if complaint != trace.None {
+			f.cite(complaint, "The loader said: %s", complaintText(d.t.Events()[complaint]))
+		}
+		inLibc := death.crash != nil && (s.OfKind(trace.KindMain).Len() == 0 || death.crash.PC.Object == loader)
+		if d.failed(s.Event()) && (complaint != trace.None || inLibc) {
+			f.rank, f.Seq = fatal, s.Seq()
+			d.tie(f, death)
+		}
+		if d.isSystem(loader) {
+			f.fix("Take %s and glibc's other libraries out of %s, so that the system's are used.", d.name(stray.Object), d.folder(stray.Object))
+			f.fix("Or ship the matching loader too, and start the program through it.")
+		} else {
+			f.fix("Put %s first on the program's RPATH, so that %s finds the libraries of its own release.", d.folder(loader), d.name(loader))
+		}
+		for _, load := range sofar[*trace.Load](s) {
+			if isGlibcPart(load) && load.Role == trace.RoleLibrary && d.folder(load.Object) == d.folder(stray.Object) {
+				f.tryUsing(d.soname(load.Object), path.Join(path.Dir(d.load(loader).RealPath()), d.soname(load.Object)))
+			}
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package explain
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+)
+
+// systemPrefix stands for the distribution's own folders.
+const systemPrefix = "/usr"
+
+// installation gives the prefix under which a file was installed, or nothing for one
+// of the user's own. What is installed has run for many people, so its oddities
+// need a tie to the failure before they count.
+func (x *index) installation(file string) string {
+	file = path.Clean(file)
+	if trace.IsSystemFile(file) {
+		return systemPrefix
+	}
+	for _, prefix := range x.prefixes.Names {
+		if strings.HasPrefix(file, prefix+"/") {
+			return prefix
+		}
+	}
+	return trace.InstallationByName(file)
+}
+
+func (x *index) isSystem(id trace.ObjectID) bool { return trace.IsSystemFile(x.t.Path(id)) }
+
+func (x *index) isOwnFile(file string) bool { return x.installation(file) == "" }
+
+// isOwn reports whether an object is the user's, as opposed to installed.
+func (x *index) isOwn(id trace.ObjectID) bool {
+	own, known := x.own[id]
+	if !known {
+		load := x.load(id)
+		own = load.Role != trace.RoleVDSO && x.isOwnFile(load.Path) && x.isOwnFile(load.RealPath()) && !isRuntime(load.Path)
+		x.own[id] = own
+	}
+	return own
+}
+
+// isRuntime reports whether a file is one of the libraries that a compiler adds unasked.
+func isRuntime(file string) bool {
+	stem, _ := trace.SplitLibraryName(file)
+	return trace.IsCLibrary(file) || isSanitizer(file) || slices.Contains([]string{"libstdc++", "libgcc_s", "libc++", "libc++abi"}, stem)
+}
+
+func isSanitizer(file string) bool {
+	stem, _ := trace.SplitLibraryName(file)
+	return slices.Contains([]string{"libasan", "libhwasan", "liblsan", "libtsan", "libubsan"}, stem) || strings.HasPrefix(stem, "libclang_rt.")
+}
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}

@@ -1,0 +1,220 @@
+package explain
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
+
+// runtime is a part of the toolchain that keeps state for the whole process.
+type runtime struct {
+	name     string
+	prefixes []string // of its functions
+	// rank judges a process whose calls go to more than one.
+	rank func(*doctor, *split, death) rank
+	fix  func(*doctor, *draft, *split)
+}
+
+var runtimes = []*runtime{
+	{"OpenMP runtime", []string{"omp_", "GOMP_", "__kmpc_", "kmp_"}, (*doctor).rankOpenMP, (*doctor).fixOpenMP},
+	{"unwinder", []string{"_Unwind_"}, (*doctor).rankUnwinders, (*doctor).fixUnwinders},
+	{
+		"C++ runtime",
+		[]string{"__cxa_throw", "__cxa_begin_catch", "__cxa_get_globals", "__gxx_personality", "_ZNSt6locale", "_ZNSt8ios_base"},
+		(*doctor).rankCXX, (*doctor).fixCXX,
+	},
+}
+
+func runtimeOf(symbol string) *runtime {
+	for _, r := range runtimes {
+		if hasAnyPrefix(symbol, r.prefixes...) {
+			return r
+		}
+	}
+	return nil
+}
+
+// split is the use that one program makes of the runtimes of a kind.
+type split struct {
+	members []trace.ObjectID                     // that define its functions
+	uses    map[trace.ObjectID]seen[*trace.Bind] // a binding to each from outside them
+	crossed seen[*trace.Bind]                    // one that passed over the runtime that its object was built for
+	meant   trace.ObjectID                       // that runtime
+	own     bool                                 // one of the users is the user's own
+}
+
+// twoRuntimes reports the programs whose calls go to two runtimes of one kind.
+func (d *doctor) twoRuntimes() {
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(d.defs.shared)), func(symbol string) bool { return runtimeOf(symbol) != nil }) {
+		return
+	}
+	for _, s := range d.programs() {
+		splits := d.splits(s)
+		for _, kind := range runtimes {
+			if use := splits[kind]; use != nil && len(use.members) > 1 {
+				d.reportSplit(s, kind, use)
+			}
+		}
+	}
+}
+
+func (x *index) splits(s trace.State) map[*runtime]*split {
+	splits := map[*runtime]*split{}
+	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
+		kind := runtimeOf(b.Symbol)
+		if kind == nil || b.To == 0 || b.Type == copyRelocation || x.isInterposer(b.To) || x.isInterposer(b.From) {
+			continue
+		}
+		if splits[kind] == nil {
+			splits[kind] = &split{uses: map[trace.ObjectID]seen[*trace.Bind]{}}
+		}
+		use, bound := splits[kind], seen[*trace.Bind]{e.Seq, e.PID, b}
+		use.include(b.To)
+		if b.From != b.To {
+			use.uses[b.To], use.own = bound, use.own || x.isOwn(b.From)
+		}
+		if b.From == b.To || !x.defs.contested(b.Symbol) || x.wraps(b.To, b.Symbol) {
+			continue
+		}
+		// Versions aside: a runtime that stands in for another takes its calls under any.
+		for _, other := range append([]trace.ObjectID{b.From}, x.scope(e.Seq, b.From)...) {
+			if other != b.To && x.defs.shared[b.Symbol][other] != nil && !x.isInterposer(other) {
+				use.include(other)
+				if use.crossed.data == nil || x.isOwn(b.From) {
+					use.crossed, use.meant = bound, other
+				}
+			}
+		}
+	}
+	return splits
+}
+
+func (use *split) include(id trace.ObjectID) {
+	if !slices.Contains(use.members, id) {
+		use.members = append(use.members, id)
+	}
+}
+
+func (d *doctor) reportSplit(s trace.State, kind *runtime, use *split) {
+	death := d.death(s.Event())
+	r := kind.rank(d, use, death)
+	var names, paths []string
+	for _, id := range use.members {
+		names, paths = append(names, d.name(id)), append(paths, d.path(id))
+	}
+	if r == trivial || r < behindDeath && !d.first(s.Event(), kind.name+strings.Join(paths, " ")) {
+		return
+	}
+	f := d.report(DuplicateState, s.Event(), r)
+	f.summary("The process has %s, each with its own state: %s.", words.Count(len(names), kind.name), words.List(names))
+	if b := use.crossed.data; b != nil {
+		f.Kind, f.Seq = SymbolCollision, use.crossed.seq
+		f.Summary += " " + d.name(b.From) + " gets " + words.Brief(b.Symbol) + " from " + d.name(b.To) + ", which hides the one in " +
+			d.name(use.meant) + "."
+	}
+	for _, id := range use.members[:min(len(use.members), words.MaxListed)] {
+		f.add(d.origin(id))
+		if bound, used := use.uses[id]; used {
+			f.cite(bound.seq, "%s gets %s from %s.", d.name(bound.data.From), words.Brief(bound.data.Symbol), d.name(id))
+		}
+	}
+	if r == behindDeath {
+		d.tie(f, death)
+	}
+	kind.fix(d, f, use)
+}
+
+func (d *doctor) rankOpenMP(use *split, death death) rank {
+	aborted := death.crash != nil && slices.Contains(use.members, d.blamed(death).Object)
+	switch {
+	case len(use.uses) < 2 && !(aborted && death.crash.Signal == "SIGABRT"):
+		return trivial // one of them serves every call
+	case aborted:
+		return behindDeath
+	case use.own:
+		return accident
+	}
+	return unusual
+}
+
+func (d *doctor) fixOpenMP(f *draft, use *split) {
+	// LLVM's and Intel's serve GCC's calls too, but not the other way round.
+	best := use.members[0]
+	for _, id := range use.members {
+		if bound, used := use.uses[id]; used && strings.HasPrefix(bound.data.Symbol, "__kmpc_") || hasAnyPrefix(d.name(id), "libomp", "libiomp") {
+			best = id
+		}
+	}
+	f.fix("Build every part with one compiler's OpenMP. Or have %s serve them all, with LD_PRELOAD=%s.", d.name(best), words.Shell(d.path(best)))
+	f.tryPreloading(d.t.At(f.Seq), d.path(best))
+}
+
+func (d *doctor) rankUnwinders(use *split, death death) rank {
+	unwinding := death.passes(func(at trace.Frame) bool {
+		inUnwinder := slices.Contains(use.members, at.Object) && hasAnyPrefix(d.name(at.Object), "libunwind", "libgcc_s")
+		return inUnwinder || hasAnyPrefix(at.Function, "_Unwind_", "uw_", "__gxx_personality", "__gcc_personality", "pthread_exit")
+	})
+	switch {
+	case use.crossed.data == nil || stem(d.path(use.crossed.data.To)) == "libgcc_s" && len(use.uses) < 2:
+		return trivial
+	case unwinding:
+		return behindDeath
+	case use.own && death.passes(func(at trace.Frame) bool { return at.Function == "__cxa_throw" }):
+		return suspect // or else the exception had no handler
+	}
+	return routine
+}
+
+func (d *doctor) fixUnwinders(f *draft, use *split) {
+	for _, id := range use.members {
+		if stem(d.path(id)) == "libgcc_s" {
+			f.fix("Let GCC's unwinder come first: put -Wl,--no-as-needed -lgcc_s before the other libraries on the program's link line.")
+			f.fix("To check, run with LD_PRELOAD=%s.", words.Shell(d.path(id)))
+			f.tryPreloading(d.t.At(f.Seq), d.path(id))
+			return
+		}
+	}
+	f.fix("Link every part against one shared unwinder, without -static-libgcc.")
+}
+
+func (d *doctor) rankCXX(use *split, death death) rank {
+	// An uncaught exception and a failed assertion end in the runtime by design.
+	inRuntime := death.crash != nil && !death.passes(func(at trace.Frame) bool { return strings.HasPrefix(at.Function, "_ZSt") }) &&
+		slices.ContainsFunc(death.frames[:min(len(death.frames), 8)], func(at trace.Frame) bool {
+			return slices.Contains(use.members, at.Object) && isCXXRuntimeState(at.Function)
+		})
+	badCast := death.passes(func(at trace.Frame) bool { return at.Function == "_ZSt16__throw_bad_castv" })
+	switch {
+	case use.crossed.data == nil:
+		return trivial
+	case inRuntime || badCast:
+		return behindDeath
+	case slices.ContainsFunc(use.members, func(id trace.ObjectID) bool { return d.isOwn(id) && death.inside(id) }):
+		return suspect
+	}
+	return routine
+}
+
+// isCXXRuntimeState reports whether a function of the C++ library works on its locales, streams or exceptions.
+func isCXXRuntimeState(function string) bool {
+	name := words.Qualified(function)
+	return hasAnyPrefix(name, "std::locale", "std::ios_base", "std::basic_ios", "std::ostream", "std::basic_ostream", "std::istream",
+		"std::num_", "std::ctype", "std::codecvt", "std::use_facet", "__cxa_begin_catch", "__cxa_end_catch", "__gxx_personality")
+}
+
+func (d *doctor) fixCXX(f *draft, use *split) {
+	for _, id := range use.members {
+		if !isRuntime(d.path(id)) {
+			f.fix("Link %s against the shared C++ runtime, without -static-libstdc++.", d.name(id))
+			f.fix("Or keep its copy to itself with -Wl,--exclude-libs,ALL.")
+		} else if len(f.Experiment) == 0 {
+			f.tryPreloading(d.t.At(f.Seq), d.path(id))
+		}
+	}
+	if f.Fix == "" {
+		f.fix("Build every part against one C++ library (-stdlib=).")
+	}
+}

@@ -1,0 +1,75 @@
+package explain
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
+
+// frame names a call in progress, with its source line if that is known.
+func (x *index) frame(at trace.Frame) string {
+	if at.Line == 0 {
+		return x.where(at.Location)
+	}
+	return fmt.Sprintf("%s (%s:%d)", x.caller(at.Location), path.Base(at.File), at.Line)
+}
+
+// callChain names the innermost few callers, and the user's own if those lie further out.
+func (x *index) callChain(frames []trace.Frame) string {
+	const shown = 4
+	var names words.Set
+	for i, at := range frames {
+		if isRuntime(x.path(at.Object)) && at.Function == "" || strings.HasPrefix(at.Function, "__libc_start") || at.Function == "_start" {
+			continue
+		}
+		if len(names.Names) == shown {
+			if own := slices.IndexFunc(frames, x.isOwnFrame); own > i {
+				names.Names = append(names.Names, "…", x.frame(frames[own]))
+			} else if own == i {
+				names.Add(x.frame(at))
+			}
+			break
+		}
+		if at.Line == 0 {
+			names.Add(x.caller(at.Location))
+		} else {
+			names.Add(x.frame(at))
+		}
+		if at.Function == "main" {
+			break
+		}
+	}
+	return strings.Join(names.Names, " ← ")
+}
+
+func (x *index) isOwnFrame(at trace.Frame) bool { return at.Object != 0 && x.isOwn(at.Object) }
+
+// callSite says where a dl* call came from, if its stack tells more than its caller.
+func (x *index) callSite(e trace.Event) []Evidence {
+	frames := trace.StackOf(e.Data).Frames
+	if chain := x.callChain(frames); chain != "" && chain != x.caller(frames[0].Location) {
+		return []Evidence{fact(e.Seq, "The call came from %s.", chain)}
+	}
+	return nil
+}
+
+// loadSite says, as a phrase, where in the user's code an object's dlopen came from. It may be empty.
+func (x *index) loadSite(id trace.ObjectID) string {
+	seq := x.t.LoadSeq(id)
+	if seq == trace.None {
+		return ""
+	}
+	_, enter := enclosingCall(x.t.At(seq), seq)
+	if enter == nil {
+		return ""
+	}
+	frames := enter.Stack.Frames
+	if own := slices.IndexFunc(frames, x.isOwnFrame); own >= 0 {
+		return ", from " + x.callChain(frames[own:])
+	}
+	return ""
+}

@@ -1,0 +1,99 @@
+package explain
+
+import (
+	"strings"
+
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
+
+// staleOpens reports the dlopen calls that got a loaded library where they meant to load one.
+func (d *doctor) staleOpens() {
+	for e, replaced := range all[*trace.Replaced](d.t) {
+		// A library that outlived its dlclose has a finding that says why.
+		if !d.closedBefore(e, replaced.Object) && d.first(e, "replaced "+d.path(replaced.Object)) {
+			name := d.name(replaced.Object)
+			f := d.report(NotUnloaded, e, accident)
+			f.summary("The file of %s was replaced, but the old one was never closed, so dlopen returned the old code.", name)
+			f.cite(e.Seq, "%s now leads to another file. The loader matches the name first, and does not look.", d.path(replaced.Object))
+			f.add(d.origin(replaced.Object))
+			f.fix("Call dlclose on every handle of %s before opening it again, or give each build a new file name.", name)
+		}
+	}
+	for e, open := range all[*trace.Dlopen](d.t) {
+		if open.Object != 0 && hasAnyPrefix(open.Name, "/proc/", "/dev/fd/") && strings.Contains(open.Name, "/fd/") && d.reopened(e, open) &&
+			d.first(e, "reopened "+open.Name) {
+			f := d.report(NotUnloaded, e, suspect)
+			f.summary("dlopen of %s returned the library that was loaded under that name before, whatever the descriptor holds now.", open.Name)
+			f.cite(e.Seq, "%s called dlopen, and the loader matched the name without opening the file.", d.caller(open.Caller))
+			f.add(d.origin(open.Object))
+			f.fix("Keep each descriptor open while its library is loaded, so that no number is used twice.")
+		}
+	}
+	for _, s := range d.programs() {
+		d.lastOpenRanNoConstructor(s)
+	}
+}
+
+func (x *index) closedBefore(e trace.Event, id trace.ObjectID) bool {
+	for _, call := range newestFirst[*trace.Dlclose](x.t.At(e.Seq).OfKind(trace.KindDlclose)) {
+		if call.Object == id {
+			return true
+		}
+	}
+	return false
+}
+
+// reopened reports whether a dlopen returned what an earlier one had loaded.
+func (x *index) reopened(e trace.Event, open *trace.Dlopen) bool {
+	return open.Flags&trace.OpenNoLoad == 0 && x.load(open.Object).Reason == trace.ReasonDlopen &&
+		x.t.LoadSeq(open.Object) < x.t.At(e.Seq).Call(e.Seq).Begin
+}
+
+// lastOpenRanNoConstructor reports a host that gave up after it opened, for the second
+// time, a plugin which announces itself from a constructor.
+func (d *doctor) lastOpenRanNoConstructor(s trace.State) {
+	seq := s.OfKind(trace.KindDlopen).Last()
+	if seq == trace.None {
+		return
+	}
+	e := d.t.Events()[seq]
+	open := e.Data.(*trace.Dlopen)
+	if open.Object == 0 || !d.reopened(e, open) || d.closedBefore(e, open.Object) {
+		return
+	}
+	bound, hook := d.registration(s, open.Object)
+	if hook == nil || !d.isOwn(open.Object) && s.OfKind(trace.KindDlsym).Last() < seq || !d.gaveUpAt(e, open.Caller.Object, open.Name, false) {
+		return
+	}
+	name := d.name(open.Object)
+	f := d.report(NotUnloaded, e, gaveUpOnMiss)
+	f.because("look-ups on", d.path(open.Object))
+	f.summary("A second dlopen of %s returned the loaded copy and ran no constructor, so it did not register itself again (inferred).", name)
+	f.add(d.origin(open.Object))
+	f.cite(bound, "%s has a constructor, and calls %s in %s.", name, words.Brief(hook.Symbol), d.name(hook.To))
+	f.cite(e.Seq, "%s opened it again, which only counted another handle.", d.caller(open.Caller))
+	f.add(d.callSite(e)...)
+	d.citeAftermath(f, e)
+	f.fix("Export an entry point from %s, and have the host call it after every dlopen. Or have the host keep the first registration.", name)
+}
+
+// registration gives a binding through which a plugin's constructor can have called its host, or nil.
+func (x *index) registration(s trace.State, plugin trace.ObjectID) (seq int, found *trace.Bind) {
+	// The start files bring one initializer in DT_INIT, and one in the array.
+	constructors := 0
+	for _, routine := range sofar[*trace.Routine](s) {
+		if routine.Object == plugin && !routine.Fini && routine.Source != "DT_INIT" {
+			constructors++
+		}
+	}
+	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
+		if constructors < 2 || b.From != plugin || b.To == 0 || b.To >= plugin || isRuntime(x.path(b.To)) {
+			continue
+		}
+		if b.FirstCall() && x.t.Inside(e.Seq) != trace.None || strings.Contains(strings.ToLower(b.Symbol), "regist") {
+			return e.Seq, b
+		}
+	}
+	return trace.None, nil
+}
