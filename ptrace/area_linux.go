@@ -162,20 +162,20 @@ func (s *Space) expectCompany() {
 }
 
 // findAreas looks for the probe areas of an earlier tracer, and for the ring that they used.
-func (s *Space) findAreas(mappings []mapping) (areas []area, ring uint64) {
+func (s *Space) findAreas(mappings []Mapping) (areas []area, ring uint64) {
 	routine, codeSize := s.Arch.Routine, areaSize-uint64(unix.Getpagesize())
 	head := make([]byte, len(routine))
 	for _, m := range mappings {
-		if m.perms != "r-xp" || m.name != "" || m.end-m.start < codeSize {
+		if m.Perms != "r-xp" || m.Path != "" || m.End-m.Start < codeSize {
 			continue
 		}
 		// The kernel joins an area to like memory on either side.
-		for _, addr := range slices.Compact([]uint64{m.start, m.end - codeSize}) {
+		for _, addr := range slices.Compact([]uint64{m.Start, m.End - codeSize}) {
 			if s.Read(addr, head) != nil || !bytes.Equal(head[machine.ConfigSize:], routine[machine.ConfigSize:]) {
 				continue
 			}
 			areas = append(areas, area{addr: addr, used: alignBlock(len(routine))})
-			if slices.ContainsFunc(mappings, func(m mapping) bool { return m.start == Uint(head[:8]) && m.isRing() }) {
+			if slices.ContainsFunc(mappings, func(m Mapping) bool { return m.Start == Uint(head[:8]) && m.isRing() }) {
 				ring = Uint(head[:8])
 			}
 		}

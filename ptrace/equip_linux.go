@@ -47,7 +47,7 @@ func (s Stopped) Equip(scratch uint64) error {
 	var earlier []area
 	var earlierRing uint64
 	if s.parked() { // it has been attached to, and has a past
-		earlier, earlierRing = space.findAreas(s.mappings())
+		earlier, earlierRing = space.findAreas(s.Mappings())
 	}
 	for _, a := range earlier {
 		err = errors.Join(err, space.takeOver(a))
@@ -125,5 +125,5 @@ func (p *Process) mapAreaNear(addr uint64) error {
 	if err != nil {
 		return err
 	}
-	return s.inject(filters, func(in *injector) error { return in.mapArea(nearestGap(s.mappings(), addr, areaSize)) })
+	return s.inject(filters, func(in *injector) error { return in.mapArea(nearestGap(s.Mappings(), addr, areaSize)) })
 }

@@ -1,48 +1,66 @@
 package ptrace
 
 import (
-	"bytes"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// mapping is a line of /proc/PID/maps.
-type mapping struct {
-	start, end  uint64
-	perms, name string
+// Mapping is a line of /proc/PID/maps.
+type Mapping struct {
+	Start, End uint64
+	Perms      string
+	Offset     uint64
+	Inode      uint64
+	Path       string // or a label in brackets
 }
 
-func (th *Thread) mappings() (mappings []mapping) {
-	const nameField = 5
-	text, _ := th.ReadProc("maps")
-	for line := range bytes.Lines(text) {
-		fields := append(strings.Fields(string(line)), "")
-		start, end, _ := strings.Cut(fields[0], "-")
-		m := mapping{perms: fields[1], name: fields[nameField]}
-		m.start, _ = strconv.ParseUint(start, 16, 64)
-		m.end, _ = strconv.ParseUint(end, 16, 64)
-		mappings = append(mappings, m)
+// ParseMapping reports false for the other lines that smaps has.
+func ParseMapping(line string) (m Mapping, ok bool) {
+	fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 6)
+	if len(fields) < 5 || len(fields[1]) != len("rwxp") {
+		return m, false
 	}
-	return mappings
+	start, end, ok := strings.Cut(fields[0], "-")
+	m.Start, _ = strconv.ParseUint(start, 16, 64)
+	m.End, _ = strconv.ParseUint(end, 16, 64)
+	m.Offset, _ = strconv.ParseUint(fields[2], 16, 64)
+	m.Inode, _ = strconv.ParseUint(fields[4], 10, 64)
+	m.Perms = fields[1]
+	if len(fields) > 5 {
+		m.Path = strings.ReplaceAll(strings.TrimLeft(fields[5], " "), `\012`, "\n")
+	}
+	return m, ok && m.Start < m.End
 }
 
-func (m mapping) isRing() bool {
-	return (strings.HasPrefix(m.name, "/SYSV") || m.name == "/memfd:"+ringName) && m.end-m.start-uint64(ringSize) < uint64(unix.Getpagesize())
+// Mappings lists what the thread has mapped, in order.
+func (th *Thread) Mappings() (all []Mapping) {
+	text, _ := th.ReadProc("maps")
+	for line := range strings.Lines(string(text)) {
+		if m, ok := ParseMapping(line); ok {
+			all = append(all, m)
+		}
+	}
+	return all
+}
+
+func (m Mapping) isRing() bool {
+	named := strings.HasPrefix(m.Path, "/SYSV") || strings.HasPrefix(m.Path, "/memfd:"+ringName+" ")
+	return named && m.End-m.Start-uint64(ringSize) < uint64(unix.Getpagesize())
 }
 
 // nearestGap gives the free address closest to addr at which size bytes fit. It leaves
 // the heap and the stack the ends at which they grow.
-func nearestGap(mappings []mapping, addr, size uint64) (best uint64) {
+func nearestGap(mappings []Mapping, addr, size uint64) (best uint64) {
 	distance := func(to uint64) uint64 { return max(to, addr) - min(to, addr) }
 	for i := 1; i < len(mappings); i++ {
 		below, above := mappings[i-1], mappings[i]
-		at, grows := below.end, below.name == "[heap]"
-		if above.start <= addr {
-			at, grows = above.start-size, above.name == "[stack]"
+		at, grows := below.End, below.Path == "[heap]"
+		if above.Start <= addr {
+			at, grows = above.Start-size, above.Path == "[stack]"
 		}
-		if above.start-below.end >= size && !grows && (best == 0 || distance(at) < distance(best)) {
+		if above.Start-below.End >= size && !grows && (best == 0 || distance(at) < distance(best)) {
 			best = at
 		}
 	}

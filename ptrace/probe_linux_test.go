@@ -74,8 +74,8 @@ func runHooked(t *testing.T, c elftest.Case, prepare func(*Process)) (run hooked
 		case Exec:
 			check(t, e.Identify())
 			hooks, scratch := hookEveryInstruction(t, p.Space.Arch, c.Path("app"))
-			mappings := e.mappings()
-			bias = mappings[slices.IndexFunc(mappings, func(m mapping) bool { return m.name == c.Path("app") })].start
+			mappings := e.Mappings()
+			bias = mappings[slices.IndexFunc(mappings, func(m Mapping) bool { return m.Path == c.Path("app") })].Start
 			check(t, e.Equip(bias+scratch))
 			prepare(p)
 			check(t, p.Plant(NewHookSet(p.Space.Arch, hooks), bias, len(p.Space.areas) > 0))
@@ -164,8 +164,8 @@ func TestAFilterSeesTheArchitectureAndBothHalvesOfAnArgument(t *testing.T) {
 }
 
 func TestTheNearestGapLeavesTheHeapAndTheStackRoomToGrow(t *testing.T) {
-	mappings := []mapping{
-		{start: 100, end: 110, name: "[heap]"}, {start: 200, end: 300}, {start: 305, end: 400}, {start: 900, end: 910, name: "[stack]"},
+	mappings := []Mapping{
+		{Start: 100, End: 110, Path: "[heap]"}, {Start: 200, End: 300}, {Start: 305, End: 400}, {Start: 900, End: 910, Path: "[stack]"},
 	}
 	for addr, want := range map[uint64]uint64{105: 400, 210: 190, 390: 400, 905: 190} {
 		if got := nearestGap(mappings, addr, 10); got != want {

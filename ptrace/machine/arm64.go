@@ -78,7 +78,6 @@ var ARM64 = &Arch{
 	SyscallSites: arm64SyscallSites,
 	SlotUsers:    arm64SlotUsers,
 	SlotOf:       arm64SlotOf,
-	FollowsCall:  arm64FollowsCall,
 }
 
 // field is a run of bits in an arm64 instruction.
@@ -244,9 +243,4 @@ func arm64SyscallSites(text []byte, addr uint64, numbers []int64) []uint64 {
 		return word == arm64SVC &&
 			arm64Preceded(text, addr, at, lookBack, func(inst Inst) bool { return inst.Loads == X8 && slices.Contains(numbers, inst.Const) })
 	})
-}
-
-func arm64FollowsCall(code []byte) bool {
-	inst, _ := arm64Decode(code[max(0, len(code)-arm64Size):], 0)
-	return inst.Flow == Call
 }

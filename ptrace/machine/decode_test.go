@@ -145,7 +145,6 @@ func FuzzDecode(f *testing.F) {
 			arch.Callers(code, from, to)
 			arch.SyscallSites(code, from, []int64{9})
 			arch.SlotUsers(code, from, from, to)
-			arch.FollowsCall(code)
 			_, _, _ = arch.Extent(code, from, nil)
 			inst, err := arch.Decode(code, from)
 			if err != nil {

@@ -49,7 +49,6 @@ var I386 = &Arch{
 	SyscallSites: x86(32).syscallSites,
 	SlotUsers:    i386SlotUsers,
 	SlotOf:       i386SlotOf,
-	FollowsCall:  x86FollowsCall,
 }
 
 // vsyscall is call *%gs:0x10, which makes a system call through the vDSO.

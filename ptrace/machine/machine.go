@@ -50,8 +50,6 @@ type Arch struct {
 	// SlotOf gives what may be the slot through which a call or a jump goes, or zero. before is
 	// the code that leads up to it, and registers are the general ones of a thread that stands there.
 	SlotOf func(inst Inst, before []byte, registers []uint64) uint64
-	// FollowsCall reports whether code ends with what may be a call.
-	FollowsCall func(code []byte) bool
 }
 
 // Gadget is code that makes one system call. It then pops the registers in Restores and

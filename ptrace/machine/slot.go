@@ -90,6 +90,3 @@ func arm64SlotOf(inst Inst, before []byte, _ []uint64) uint64 {
 	}
 	return arm64LoadedFrom(before, inst.Addr-uint64(len(before)), uint32(inst.Via.Base-X0))
 }
-
-// SlotUsers is [Arch.SlotUsers] for x86-64.
-func SlotUsers(text []byte, addr, slot uint64) []uint64 { return amd64SlotUsers(text, addr, 0, slot) }

@@ -87,7 +87,6 @@ var AMD64 = &Arch{
 	SyscallSites: x86(64).syscallSites,
 	SlotUsers:    amd64SlotUsers,
 	SlotOf:       amd64SlotOf,
-	FollowsCall:  x86FollowsCall,
 }
 
 // x86 is a processor mode: 32 or 64.

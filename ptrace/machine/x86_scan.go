@@ -93,14 +93,3 @@ func loadsNumber(code []byte, numbers []int64) bool {
 	}
 	return false
 }
-
-func x86FollowsCall(code []byte) bool {
-	const regMask, callReg = 0x38, 0x10 // ModRM's middle field
-	n := len(code)
-	if n >= jumpSize && code[n-jumpSize] == opCall {
-		return true
-	}
-	return slices.ContainsFunc([]int{2, 3, 4, 6, 7}, func(size int) bool {
-		return n >= size && code[n-size] == opIndirect && code[n-size+1]&regMask == callReg
-	})
-}

@@ -37,8 +37,8 @@ func (cs *census) snapshot(stopped ptrace.Stopped) {
 	}
 }
 
-func (cs *census) looksRelocated(o *object, mappings []mapping) bool {
-	if start := pageDown(o.RelroStart); start < pageDown(o.RelroEnd) && mappingAt(mappings, start).perms == "r--p" {
+func (cs *census) looksRelocated(o *object, mappings []ptrace.Mapping) bool {
+	if start := pageDown(o.RelroStart); start < pageDown(o.RelroEnd) && mappingAt(mappings, start).Perms == "r--p" {
 		return true
 	}
 	return new(slotReader).anyWritten(cs.space, o)
@@ -64,12 +64,12 @@ func (cs *census) readFound(o *object) {
 
 // adoptListed registers the objects on the loader's lists that were not seen
 // being mapped, and returns them. Who asked for each is inferred from DT_NEEDED.
-func (cs *census) adoptListed(mappings []mapping, found bool) (adopted []*object) {
+func (cs *census) adoptListed(mappings []ptrace.Mapping, found bool) (adopted []*object) {
 	heads, _ := cs.listHeads()
 	for namespace, head := range heads {
 		cs.walk(head, func(linkMap uint64, fields []uint64) {
 			// dlclose unmaps an object before it takes it off the list.
-			if m := mappingAt(mappings, fields[lDynamic]); m.end != 0 && cs.objectAt(fields[lDynamic]) == nil {
+			if m := mappingAt(mappings, fields[lDynamic]); m.End != 0 && cs.objectAt(fields[lDynamic]) == nil {
 				if o := cs.adopt(m, fields, namespace, found); o != nil {
 					adopted = append(adopted, o)
 				}
@@ -80,18 +80,18 @@ func (cs *census) adoptListed(mappings []mapping, found bool) (adopted []*object
 	return adopted
 }
 
-func (cs *census) adopt(m mapping, fields []uint64, namespace int, found bool) *object {
-	name := cmp.Or(cs.space.Text(fields[lName]), m.path)
+func (cs *census) adopt(m ptrace.Mapping, fields []uint64, namespace int, found bool) *object {
+	name := cmp.Or(cs.space.Text(fields[lName]), m.Path)
 	file, err := cs.readMapped(m)
 	if err != nil {
 		cs.gap(name, err.Error())
 		return nil
 	}
 	return cs.register(file, fields[lAddr], func(l *trace.Load) {
-		if l.Path = m.path; name != "" && name[0] == '/' {
+		if l.Path = m.Path; name != "" && name[0] == '/' {
 			l.Path = tidy(name)
 		}
-		l.Links, l.Namespace, l.Found = cs.links(l.Path, m.path), namespace, found
+		l.Links, l.Namespace, l.Found = cs.links(l.Path, m.Path), namespace, found
 		if cs.program == 0 {
 			l.Role = trace.RoleProgram
 			return
@@ -138,7 +138,7 @@ func (cs *census) debugState() {
 	mappings := cs.mappings()
 	for _, o := range cs.adoptListed(mappings, false) {
 		for _, m := range mappings {
-			if o.holds(m.start) {
+			if o.holds(m.Start) {
 				cs.emit(cs.describe(m, trace.ByFound))
 			}
 		}

@@ -46,7 +46,7 @@ func (cs *census) exec(stopped ptrace.Stopped) {
 
 // beginImage reports the program, and registers the objects that the kernel
 // mapped for it without reporting them yet.
-func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]mapping, bool) {
+func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]ptrace.Mapping, bool) {
 	if stopped.Identify() != nil {
 		return nil, false
 	}
@@ -102,7 +102,7 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]mapping, boo
 	return mappings, true
 }
 
-func (cs *census) registerLoader(name string, base uint64, mappings []mapping, found bool) {
+func (cs *census) registerLoader(name string, base uint64, mappings []ptrace.Mapping, found bool) {
 	path := cs.resolve("cwd", name)
 	m := mappingAt(mappings, base)
 	loader, err := cs.readMapped(m)
@@ -111,7 +111,7 @@ func (cs *census) registerLoader(name string, base uint64, mappings []mapping, f
 		return
 	}
 	o := cs.register(loader, base, func(l *trace.Load) {
-		l.Role, l.Path, l.Links, l.Found = trace.RoleLoader, path, cs.links(path, m.path), found
+		l.Role, l.Path, l.Links, l.Found = trace.RoleLoader, path, cs.links(path, m.Path), found
 	})
 	cs.addNames(o, name)
 }
@@ -177,11 +177,11 @@ func (cs *census) isScript(named string, program *binary) bool {
 }
 
 // vdso reads the kernel's own library out of the process.
-func (cs *census) vdso(addr uint64, mappings []mapping) *binary {
+func (cs *census) vdso(addr uint64, mappings []ptrace.Mapping) *binary {
 	machine := cs.space.Arch.Name
 	if cs.files.vdsos[machine] == nil && addr != 0 {
 		m := mappingAt(mappings, addr)
-		data := make([]byte, m.end-m.start)
+		data := make([]byte, m.End-m.Start)
 		if file, err := elf.Parse(data[:cs.space.ReadSome(addr, data)]); err == nil {
 			cs.files.vdsos[machine] = newBinary(file)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ldtui/ptrace"
 	"ldtui/trace"
 )
 
@@ -15,72 +16,41 @@ import (
 // count walks its whole address space.
 const maxPageCounts = 32
 
-// mapping is a line of /proc/PID/maps.
-type mapping struct {
-	start, end uint64
-	perms      string
-	offset     uint64
-	inode      uint64
-	path       string // or a label in brackets
-}
-
-func parseMapping(line string) (m mapping, ok bool) {
-	fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 6)
-	if len(fields) < 5 || len(fields[1]) != len("rwxp") {
-		return m, false
-	}
-	start, end, ok := strings.Cut(fields[0], "-")
-	m.start, _ = strconv.ParseUint(start, 16, 64)
-	m.end, _ = strconv.ParseUint(end, 16, 64)
-	m.offset, _ = strconv.ParseUint(fields[2], 16, 64)
-	m.inode, _ = strconv.ParseUint(fields[4], 10, 64)
-	m.perms = fields[1]
-	if len(fields) > 5 {
-		m.path = strings.ReplaceAll(strings.TrimLeft(fields[5], " "), `\012`, "\n")
-	}
-	return m, ok && m.start < m.end
-}
-
-func (t *thread) mappings() (all []mapping) {
-	text, _ := t.ReadProc("maps")
-	for line := range strings.Lines(string(text)) {
-		if m, ok := parseMapping(line); ok {
-			m.path = t.inRoot(m.path)
-			all = append(all, m)
-		}
+// mappings gives paths as the process sees them.
+func (t *thread) mappings() []ptrace.Mapping {
+	all := t.Mappings()
+	for i := range all {
+		all[i].Path = t.inRoot(all[i].Path)
 	}
 	return all
 }
 
-func mappingAt(mappings []mapping, addr uint64) mapping {
+func mappingAt(mappings []ptrace.Mapping, addr uint64) ptrace.Mapping {
 	for _, m := range mappings {
-		if m.start <= addr && addr < m.end {
+		if m.Start <= addr && addr < m.End {
 			return m
 		}
 	}
-	return mapping{}
-}
-
-func (m mapping) prot() trace.Prot {
-	return prot(m.perms[0] == 'r', m.perms[1] == 'w', m.perms[2] == 'x')
+	return ptrace.Mapping{}
 }
 
 // describe gives the event for a mapping that was there already. It names only
 // the files that are objects: the rest are the program's own business.
-func (im *image) describe(m mapping, by trace.Mapper) *trace.Mmap {
-	event := &trace.Mmap{Addr: m.start, Size: m.end - m.start, Prot: m.prot(), Flags: unix.MAP_PRIVATE, By: by}
-	if m.perms[3] == 's' {
+func (im *image) describe(m ptrace.Mapping, by trace.Mapper) *trace.Mmap {
+	allowed := prot(m.Perms[0] == 'r', m.Perms[1] == 'w', m.Perms[2] == 'x')
+	event := &trace.Mmap{Addr: m.Start, Size: m.End - m.Start, Prot: allowed, Flags: unix.MAP_PRIVATE, By: by}
+	if m.Perms[3] == 's' {
 		event.Flags = unix.MAP_SHARED
 	}
-	o := im.objectAt(m.start)
+	o := im.objectAt(m.Start)
 	if o != nil {
-		event.Object, event.Segment = o.Object, o.segmentAt(m.start)
+		event.Object, event.Segment = o.Object, o.segmentAt(m.Start)
 	}
 	switch {
-	case m.inode == 0:
-		event.Flags, event.Label = event.Flags|unix.MAP_ANONYMOUS, m.path
+	case m.Inode == 0:
+		event.Flags, event.Label = event.Flags|unix.MAP_ANONYMOUS, m.Path
 	case o != nil:
-		event.Path, event.Offset = o.Path, m.offset
+		event.Path, event.Offset = o.Path, m.Offset
 	default:
 		event.Label = "[file]"
 	}
@@ -89,14 +59,14 @@ func (im *image) describe(m mapping, by trace.Mapper) *trace.Mmap {
 
 // readMapped reads the file behind a mapping. Only a privileged ldtui can read
 // one that has been deleted or replaced.
-func (t *thread) readMapped(m mapping) (*binary, error) {
-	if file, err := t.readFile(unix.Open(t.Proc(fmt.Sprintf("map_files/%x-%x", m.start, m.end)), readFlags, 0)); err == nil {
+func (t *thread) readMapped(m ptrace.Mapping) (*binary, error) {
+	if file, err := t.readFile(unix.Open(t.Proc(fmt.Sprintf("map_files/%x-%x", m.Start, m.End)), readFlags, 0)); err == nil {
 		return file, nil
 	}
-	if !strings.HasPrefix(m.path, "/") || strings.HasSuffix(m.path, " (deleted)") {
+	if !strings.HasPrefix(m.Path, "/") || strings.HasSuffix(m.Path, " (deleted)") {
 		return nil, errors.New("its file has been deleted or replaced; run ldtui as root to read it")
 	}
-	return t.readFile(t.open(m.path))
+	return t.readFile(t.open(m.Path))
 }
 
 // countPages reports how much of each object is resident, and how it is shared.
@@ -109,10 +79,10 @@ func (t *thread) countPages() {
 	var ranges []trace.PageRange
 	current := new(trace.PageRange)
 	for line := range strings.Lines(string(text)) {
-		if m, ok := parseMapping(line); ok {
+		if m, ok := ptrace.ParseMapping(line); ok {
 			current = new(trace.PageRange)
-			if t.objectAt(m.start) != nil {
-				ranges = append(ranges, trace.PageRange{Addr: m.start, Size: m.end - m.start, Object: t.objectAt(m.start).Object})
+			if t.objectAt(m.Start) != nil {
+				ranges = append(ranges, trace.PageRange{Addr: m.Start, Size: m.End - m.Start, Object: t.objectAt(m.Start).Object})
 				current = &ranges[len(ranges)-1]
 			}
 			continue

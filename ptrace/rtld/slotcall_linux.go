@@ -93,10 +93,10 @@ func (w *Watcher) CallSites(p *ptrace.Process, slot uint64) (starts []uint64, er
 		starts = append(starts, o.Base+stub)
 	}
 	for _, s := range o.file.Segments {
-		if !s.Exec || p.Space.Arch != machine.AMD64 {
+		if !s.Exec {
 			continue
 		}
-		for _, addr := range machine.SlotUsers(o.file.Bytes(s.Addr, s.FileSize), s.Addr, slot-o.Base) {
+		for _, addr := range p.Space.Arch.SlotUsers(o.file.Bytes(s.Addr, s.FileSize), s.Addr, o.file.Value(elf.TagPLTGOT), slot-o.Base) {
 			if !o.file.PLT().Contains(addr) {
 				starts = append(starts, o.Base+addr)
 			}
@@ -147,7 +147,7 @@ func (t *thread) beginCall(stopped ptrace.Stopped, o *object, inst machine.Inst)
 	}
 	call.Role, call.slot = trace.StepStub, o.slotOfStub(inst.Addr)
 	if inst.Flow == machine.Jump || inst.Flow == machine.Call {
-		call.Role, call.slot = trace.StepGOTJump, cmp.Or(call.slot, inst.Ref)
+		call.Role, call.slot = trace.StepGOTJump, cmp.Or(call.slot, t.slotOfTransfer(stopped, o, inst))
 	}
 	if o.slotSymbol(call.slot) == "" {
 		return SlotCall{}
@@ -158,6 +158,22 @@ func (t *thread) beginCall(stopped ptrace.Stopped, o *object, inst machine.Inst)
 	}
 	call.caller = t.locate(caller)
 	return call
+}
+
+// slotOfTransfer gives the slot whose content a call or a jump is about to go to, or zero.
+func (t *thread) slotOfTransfer(stopped ptrace.Stopped, o *object, inst machine.Inst) uint64 {
+	_, registers, err := stopped.Registers()
+	if err != nil {
+		return 0
+	}
+	before := make([]byte, min(machine.SlotLookBack, inst.Addr-o.Start))
+	t.space.ReadCode(inst.Addr-uint64(len(before)), before)
+	slot := t.space.Arch.SlotOf(inst, before, registers)
+	content, _ := t.space.Word(slot)
+	if target, _ := stopped.Eval(inst.Via); inst.Indirect() && target != content {
+		return 0
+	}
+	return slot
 }
 
 // nameInCall names the code of a call that has no symbol of its own.

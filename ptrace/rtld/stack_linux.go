@@ -58,7 +58,7 @@ func (a addressSpace) Executable(addr uint64) bool {
 		return readable
 	}
 	m := mappingAt(a.mappings(), addr)
-	return m.perms != "" && m.prot()&trace.ProtExec != 0
+	return m.Perms != "" && m.Perms[2] == 'x'
 }
 
 func (t *thread) registers(pc uint64, values []uint64) (unwind.Registers, bool) {

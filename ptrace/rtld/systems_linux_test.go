@@ -45,6 +45,9 @@ func systems(t *testing.T) []system {
 		{name: "native", stacks: true, demanding: runtime.GOARCH != "amd64", steps: runtime.GOARCH != "amd64"},
 		{name: "by-ld.so", alter: runByLoader},
 		{name: "no-section-headers", alter: dropSectionHeaders},
+		{name: "seccomp", stacks: true, confine: "seccomp", demanding: true, steps: true},
+		{name: "lenient-seccomp", confine: "no-shmat"},
+		{name: "ipc-namespace", confine: "ipc", steps: true},
 	}
 	if runtime.GOARCH != "amd64" {
 		return all
@@ -54,7 +57,8 @@ func systems(t *testing.T) []system {
 		{name: "musl-by-ld.so", cc: "musl-gcc", flags: kernelHeaders, needs: "musl-gcc", alter: runByLoader},
 		{name: "musl-seccomp", cc: "musl-gcc", flags: kernelHeaders, needs: "musl-gcc", confine: "seccomp"},
 		{name: "i386", stacks: true, flags: elftest.M32 + " -msse2", needs: elftest.M32Runtime, demanding: true, steps: true},
-		{name: "i386-no-pie", cc: "cc -fno-pie -no-pie", flags: elftest.M32 + " -msse2", needs: elftest.M32Runtime},
+		{name: "i386-no-pie", cc: "cc -fno-pie -no-pie", flags: elftest.M32 + " -msse2", needs: elftest.M32Runtime, steps: true},
+		{name: "i386-seccomp", confine: "seccomp", flags: elftest.M32 + " -msse2", needs: elftest.M32Runtime, steps: true},
 		{name: "gold", flags: "-fuse-ld=gold", needs: "ld.gold"},
 		{name: "lld", stacks: true, flags: "-fuse-ld=lld", needs: "ld.lld"},
 		{name: "mold", flags: "-fuse-ld=mold", needs: "ld.mold"},
@@ -65,11 +69,9 @@ func systems(t *testing.T) []system {
 		{name: "now", flags: "-Wl,-z,now"},
 		{name: "no-relro", flags: "-Wl,-z,norelro"},
 		{name: "tls-descriptors", flags: "-mtls-dialect=gnu2"},
-		{name: "seccomp", stacks: true, confine: "seccomp"},
 		{name: "mount-namespace", stacks: true, confine: "mount"},
 		{name: "chroot", confine: "chroot"},
 		{name: "pid-namespace", confine: "pid"},
-		{name: "ipc-namespace", confine: "ipc"},
 	}...)
 	files, _ := os.ReadDir(loaderFolder)
 	for _, file := range files {
@@ -145,7 +147,7 @@ func (s system) traits(t *testing.T, c elftest.Case) traits {
 func (s traits) excuse(name string) string {
 	among := func(names ...string) bool { return slices.Contains(names, name) }
 	switch {
-	case s.traps && among("sigtrap-blocked", "own-sigtrap", "undumpable"):
+	case s.traps && among("sigtrap-blocked", "own-sigtrap", "undumpable", "far-libc"):
 		return "a trap resets SIGTRAP where that is blocked or ignored"
 	case s.traps && among("flood"):
 		return "it is there to fill the ring, which traps do not use"
@@ -177,7 +179,8 @@ func TestSystems(t *testing.T) {
 			c := s.build(t, "systems/story")
 			traits := s.traits(t, c)
 			t.Run("story", func(t *testing.T) { checkStory(t, traits, c) })
-			if s.confine != "pid" { // where it would be the wrapper's child
+			// In a PID namespace it would be the wrapper's child.
+			if s.confine != "pid" && (s.confine != "no-shmat" || mayReadFilters()) {
 				t.Run("attach", func(t *testing.T) { checkAttach(t, traits, c) })
 			}
 			t.Run("failed-start", func(t *testing.T) { checkFailedStart(t, c) })
@@ -186,6 +189,7 @@ func TestSystems(t *testing.T) {
 			}
 			if s.steps {
 				t.Run("stepping", func(t *testing.T) { checkStepping(t, traits) })
+				t.Run("no-plt", func(t *testing.T) { checkCallsWithoutPLT(t, s) })
 			}
 			if !s.demanding && loaderFolder == "" {
 				return
@@ -198,6 +202,11 @@ func TestSystems(t *testing.T) {
 			}
 		})
 	}
+}
+
+func mayReadFilters() bool {
+	status, _ := os.ReadFile("/proc/self/status")
+	return os.Geteuid() == 0 && strings.Contains(string(status), "Seccomp:\t0")
 }
 
 func checkDemanding(t *testing.T, s traits, name string) {
@@ -238,6 +247,20 @@ func checkStepping(t *testing.T, s traits) {
 	for steps := 0; d.trace.OfKind(trace.KindFini).Len() < 2; steps++ {
 		if step := d.step(true); step.Code == "" || step.At.Object == 0 || steps > 10000 {
 			t.Fatalf("step %d is %+v", steps, step)
+		}
+	}
+	if d.finish(); rtldtest.Status(d.trace) != 0 {
+		t.Errorf("it exits %d", rtldtest.Status(d.trace))
+	}
+}
+
+func checkCallsWithoutPLT(t *testing.T, s system) {
+	d := debug(t, s.build(t, "systems/no-plt"))
+	d.until(trace.KindMain)
+	for call := range 2 {
+		roles, _ := d.stepThroughCall(d.slotOf("greet"), false)
+		if !slices.Equal(roles, []trace.StepRole{trace.StepGOTJump, trace.StepTarget}) {
+			t.Errorf("call %d goes through %v", call, roles)
 		}
 	}
 	if d.finish(); rtldtest.Status(d.trace) != 0 {
