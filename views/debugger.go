@@ -18,6 +18,8 @@ import (
 type Options struct {
 	Title       string // names the run in the top line
 	Breakpoints breakpoint.Set
+	// Experiment, if set, opens the program again with more flags. The debugger is at rest.
+	Experiment func(flags []string) error
 }
 
 // Debugger is the screen for one timeline. It hands each message to the part whose job it is.
@@ -40,6 +42,7 @@ type host struct {
 	*dialog
 	*navigator
 	*selection
+	experimenter
 }
 
 // New gives a debugger, which owns the timeline from then on.
@@ -50,7 +53,7 @@ func New(tl *timeline.Timeline, options Options) *Debugger {
 	d.navigator = &navigator{runner: d.runner, panels: d.panels}
 	d.selection = &selection{tasks: d.tasks, dialog: d.dialog, panels: d.panels}
 	d.saver = &saver{tasks: d.tasks, dialog: d.dialog}
-	d.panels.host = host{d.tasks, d.dialog, d.navigator, d.selection}
+	d.panels.host = &host{d.tasks, d.dialog, d.navigator, d.selection, experimenter{d.dialog, d.runner, options.Experiment}}
 	d.open(tl)
 	return d
 }

@@ -39,7 +39,10 @@ and q to end the program and quit.`,
 			lazy.bind, now.bind = "lazy", "now"
 			return pair.Debug(lazy.target(argv, keep), now.target(argv, keep), options)
 		}
-		return views.Debug(start.target(argv, keep), options)
+		return pair.Experiment(func(experiment []string) (views.Target, error) {
+			varied, err := start.with(experiment)
+			return varied.target(argv, keep), err
+		}, options)
 	}
 	return cmd
 }

@@ -23,6 +23,9 @@ func (s *screen) noDifferences() string {
 	if s.compared {
 		return "No differences: the same libraries, bindings, loader variables and outcome."
 	}
+	if s.experiment != "" {
+		return "The runs are compared once both have ended."
+	}
 	return "Only traces are compared. To save one, open a side and press w."
 }
 

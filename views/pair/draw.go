@@ -130,6 +130,8 @@ func (s *screen) sentence(here []int) string {
 		return "Running. If a run is waiting for input, open its side and press a to type to it."
 	case s.move != nil:
 		return "Searching…"
+	case s.experiment != "" && s.shown == trace.None && s.experimentSentence() != "":
+		return s.experimentSentence()
 	case s.at <= first && s.shown == trace.None && len(s.differences) > 0:
 		return ui.Warn.Of(words.Count(len(s.differences), "difference")+"; d goes to the likeliest to matter: ") +
 			ui.Bold.Of(text.Safe(s.differences[0].Summary))

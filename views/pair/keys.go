@@ -39,12 +39,15 @@ func (s *screen) keys() ui.KeyMap {
 		b.SetHelp(b.Help().Key, ui.When(len(s.differences) > 0, b.Help().Desc))
 		return b
 	}
+	leave := ui.Bind("esc", "end experiment", "end the experiment, and return to the run", s.leave)
+	leave.SetEnabled(s.leave != nil)
 	return slices.Concat(
 		s.timed(waits,
 			ui.BindEach("n N s S space backspace", "next", "next landmark in both runs; a capital goes backwards", travel(anyLandmark)),
 			ui.BindEach("m M", "main", "run to main", travel(mainFunction)),
 			ui.BindEach("c C", "continue", "continue to a --break, or to the end; space pauses", travel(s.options.Breakpoints.Match))),
 		s.timed(interrupts,
+			leave,
 			compared(ui.BindEach("d D", "difference", "go to the next difference between two traces", s.nextDifference)),
 			compared(ui.BindEach("l", "list", "list the differences; / filters a list", list(s.differenceList))),
 			ui.BindEach("u", "unused", "list the slots that have not been needed", list(s.unusedList)),

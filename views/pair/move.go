@@ -112,6 +112,7 @@ func (s *screen) passes(g goal) bool {
 func (s *screen) halt() {
 	s.move = nil
 	s.arrive(s.at)
+	s.conclude()
 }
 
 // stopOf gives the first stop at which a run has passed an event, or else the last

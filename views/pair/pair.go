@@ -30,6 +30,8 @@ type screen struct {
 	options     views.Options
 	compared    bool // differences holds all that there are
 	differences []diff.Difference
+	experiment  string // the flags that the right run has and the left lacks, if it is one
+	leave       func() // ends that
 
 	alignment *alignment
 	at        int        // the current stop
@@ -163,6 +165,9 @@ func (s *screen) restart() {
 		if err != nil {
 			s.notice = err.Error()
 		}
+	}
+	if s.experiment != "" {
+		s.compared, s.differences = false, nil
 	}
 	s.realign()
 }

@@ -5,6 +5,7 @@ import (
 
 	"ldtui/trace"
 	"ldtui/trace/explain"
+	"ldtui/trace/words"
 	"ldtui/views/text"
 	"ldtui/views/ui"
 )
@@ -16,6 +17,7 @@ type findingsPane struct {
 	all    []explain.Finding
 	length int // of the trace that they are for
 	busy   bool
+	at     func(row int) explain.Finding // of the latest content
 }
 
 // diagnose brings the findings up to date in the background.
@@ -25,9 +27,10 @@ func (p *findingsPane) diagnose(s Scene) {
 	}
 	p.busy = true
 	s.Host.Background(func() func() {
-		var fresh findingsPane
-		s.Timeline.Read(func(t *trace.Trace) { fresh = findingsPane{all: explain.Findings(t), length: t.Len()} })
-		return func() { *p = fresh }
+		var all []explain.Finding
+		var length int
+		s.Timeline.Read(func(t *trace.Trace) { all, length = explain.Findings(t), t.Len() })
+		return func() { p.all, p.length, p.busy = all, length, false }
 	})
 }
 
@@ -36,6 +39,16 @@ func (*findingsPane) TabStyle(s Scene) ui.Style {
 		return ui.Bad
 	}
 	return ui.Muted
+}
+
+func (p *findingsPane) Keys(s Scene) ui.KeyMap {
+	return ui.KeyMap{ui.Bind("v", "experiment", "open the run beside the selected finding's experiment", func() {
+		if row, ok := s.Host.Selected(); ok && len(p.at(row).Experiment) > 0 {
+			s.Host.Experiment(p.at(row).Experiment)
+		} else {
+			s.Host.Say(ui.Warn, "Only a finding that shows an experiment can be tried.")
+		}
+	})}
 }
 
 // Content lists the likely causes, then the failures themselves, then the notes.
@@ -70,6 +83,7 @@ func (p *findingsPane) Content(s Scene) *Content {
 		}
 		return explain.Finding{Kind: explain.Kind(text.Label(e.Data)), Summary: s.Names.Sentence(e), Seq: e.Seq}
 	}
+	p.at = finding
 	home := slices.IndexFunc(causes, func(f explain.Finding) bool { return f.Seq == s.Seq() })
 	if home < 0 && len(causes) == 0 {
 		home = failures.Len() - 1
@@ -119,6 +133,9 @@ func findingLines(s Scene, f explain.Finding) []string {
 	lines = append(lines, ui.Paragraph(ui.Bold.Of(text.Safe(f.Summary)), s.Width)...)
 	if f.Fix != "" {
 		lines = append(lines, ui.Paragraph((ui.Good|ui.Bold).Of("Fix: ")+text.Safe(f.Fix), s.Width)...)
+	}
+	if len(f.Experiment) > 0 {
+		lines = append(lines, ui.Paragraph((ui.Accent|ui.Bold).Of("v tries: ")+text.Safe(words.Command(f.Experiment...)), s.Width)...)
 	}
 	for _, e := range f.Evidence {
 		lines = append(lines, ui.Paragraph(number(e.Seq)+ui.Muted.Of(" "+text.Safe(e.Text)), s.Width)...)

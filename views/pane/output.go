@@ -3,7 +3,6 @@ package pane
 import (
 	"charm.land/lipgloss/v2"
 
-	"ldtui/trace"
 	"ldtui/views/console"
 	"ldtui/views/ui"
 )
@@ -64,10 +63,10 @@ func (p *outputPane) picture(s Scene) console.Picture {
 }
 
 func noOutput(s Scene) []string {
-	switch t := s.Trace(); {
-	case t.Header.Attached:
+	switch {
+	case s.Trace().Header.Attached:
 		return []string{"The program writes to its own terminal.", "ldtui attached to it, and leaves its input and output alone."}
-	case s.Timeline.Recorded() && t.OfKind(trace.KindOutput).Len() == 0:
+	case s.Timeline.OutputUnknown():
 		return []string{"This trace holds no output.", "Output can hold secrets, so it is left out unless you record with --keep-output."}
 	}
 	return []string{"The program has written nothing so far."}

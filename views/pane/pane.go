@@ -76,6 +76,9 @@ type Host interface {
 	Jump(seq int)
 	Visit(ID, trace.ObjectID)
 
+	// Experiment opens the run beside another with more flags.
+	Experiment(flags []string)
+
 	Ask(ui.Question)
 	// Say shows a message until the next key.
 	Say(style ui.Style, message string)

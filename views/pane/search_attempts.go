@@ -118,10 +118,10 @@ func attemptRow(s Scene, run attemptRun) ui.Row {
 	return ui.Row{Mark: mark, Changed: run.seq == s.Seq(), Cells: []string{style.Of(rule), style.Of(where), result}}
 }
 
-// linkChain follows symbolic links from the linker's name to the real file.
+// linkChain follows symbolic links from the name that the loader opened to the real file.
 func linkChain(load *trace.Load) string {
 	var chain []string
-	for _, name := range slices.Concat([]string{load.LinkerName, load.Path}, load.Links) {
+	for _, name := range slices.Concat([]string{load.Path}, load.Links) {
 		if link := ui.Muted.Of(text.Base(name)); name != "" && (chain == nil || link != chain[len(chain)-1]) {
 			chain = append(chain, link)
 		}

@@ -76,7 +76,7 @@ func (sh *Sheet) layOut(width int) *Content {
 // KeyEntries lists keys, for a sheet of help.
 func KeyEntries(keys ui.KeyMap) (entries []Entry) {
 	for _, b := range keys {
-		if b.Detail != "" {
+		if b.Enabled() && b.Detail != "" {
 			entries = append(entries, Entry{Label: (ui.Accent | ui.Bold).Of(b.KeyNames()), Value: b.Detail})
 		}
 	}

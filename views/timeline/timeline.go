@@ -43,6 +43,16 @@ func Replay(t *trace.Trace) *Timeline {
 	return tl
 }
 
+// Replay gives a replay of the run so far, which must not go on while that is in use.
+func (tl *Timeline) Replay() *Timeline {
+	replay := &Timeline{trace: tl.trace, objects: tl.objects, target: tl.target, output: tl.output}
+	if c := tl.Console(); c != nil {
+		replay.output = c.Chunks()
+	}
+	replay.Seek(0)
+	return replay
+}
+
 // Start launches a target, and gives a timeline at the loader's first
 // instruction or, after attach, at the end of the snapshot. Close it when done.
 func Start(target Target) (*Timeline, error) {
@@ -69,7 +79,7 @@ func Start(target Target) (*Timeline, error) {
 func (tl *Timeline) Restart() (*Timeline, error) {
 	switch {
 	case tl.session == nil:
-		return Replay(tl.trace), nil
+		return tl.Replay(), nil
 	case tl.target.Attach:
 		return nil, errors.New("ldtui attached to this process, so it cannot restart it")
 	}
@@ -148,6 +158,9 @@ func (tl *Timeline) Output() []console.Chunk {
 	}
 	return console.Before(c.Chunks(), tl.cursor)
 }
+
+// OutputUnknown reports whether this is a trace that was saved without the program's output.
+func (tl *Timeline) OutputUnknown() bool { return tl.target.Launch == nil && tl.output == nil }
 
 // Snapshot gives the events to save: all so far, with the program's output only
 // if the target asked to keep it. Another goroutine may read the result.
