@@ -19,7 +19,7 @@ func TestASlotThatIsNoPointerIsNotDrawnAsOne(t *testing.T) {
 
 func TestAnIFUNCSlotNamesItsVariant(t *testing.T) {
 	u := debug(t, target(fixture(t, "holdings")), "bind:sum").keys("c").at(trace.KindBind, "sum")
-	u.sees("sum", "IFUNC quick_sum").sees("IFUNC chose").sees("has variants of sum", "chose libheld.so!quick_sum")
+	u.sees("sum", "IFUNC quick_sum").sees("╭ variant").sees("has variants of sum", "chose libheld.so!quick_sum")
 	u.keys("?").sees("IFUNC", "several variants")
 }
 

@@ -68,7 +68,7 @@ func callStages(s Scene, g trace.GOTSlot, now *trace.Step, justBound bool) []sta
 		target = stageAt(s, "target", s.Target(s.Subject, g))
 	}
 	if g.Bound() && g.Bind.Is(trace.BindIfunc) {
-		target.title = "IFUNC chose"
+		target.title = "variant"
 	}
 	target.link, target.roles = leadsTo, []trace.StepRole{trace.StepTarget}
 	if !g.Bound() && g.Lazy != nil || justBound && g.Bind.FirstCall() {

@@ -13,7 +13,7 @@ type Column struct {
 	Title string
 	Min   int  // how far it is cut before any column is dropped; 0 keeps it whole
 	Right bool // aligned to the right
-	Path  bool // a path in it loses its start, and keeps its file name
+	Path  bool // a path in it loses its folders before its file name
 	Fill  bool // takes the width that is left over
 	Drop  int  // when room is short, the column with the highest goes first; 0 stays
 }
@@ -148,8 +148,8 @@ func (t table) line(row Row, selected bool) string {
 		if t.widths[i] == 0 {
 			continue
 		}
-		if t.columns[i].Path && strings.Contains(cell, "/") {
-			cell = Tail(cell, t.widths[i])
+		if t.columns[i].Path {
+			cell = cutFolders(cell, t.widths[i])
 		}
 		if t.columns[i].Right {
 			cell = Space(t.widths[i]-lipgloss.Width(cell)) + cell
@@ -161,6 +161,16 @@ func (t table) line(row Row, selected bool) string {
 		return (Fresh | Bold).Under(line)
 	}
 	return line
+}
+
+// cutFolders shortens a path from the left towards a width, but no further than to its file name.
+func cutFolders(path string, width int) string {
+	plain := ansi.Strip(path)
+	slash := strings.LastIndexByte(plain, '/')
+	if slash <= 0 {
+		return path
+	}
+	return Tail(path, max(width, lipgloss.Width(plain[slash:])+1))
 }
 
 // Table draws the last rows that fit, with no selection.
