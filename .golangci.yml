@@ -57,9 +57,14 @@ linters:
           list-mode: lax
           files: ["**/trace/*.go", "!$test"]
           deny: *ldtui
+        walk:
+          list-mode: lax
+          files: ["**/trace/walk/*.go", "!$test"]
+          allow: [ldtui/trace, ldtui/elf]
+          deny: *ldtui
         trace-subpackages:
           list-mode: lax
-          files: ["**/trace/*/*.go", "!$test"]
+          files: ["**/trace/*/*.go", "!**/trace/walk/*.go", "!$test"]
           allow: [ldtui/trace, ldtui/elf/oldest] # which reads no file
           deny: *ldtui
         ptrace:

@@ -45,15 +45,14 @@ func (f *File) readGNUTable() gnuTable {
 	return gnuTable{image{b[headerSize:bloomEnd], f.wide}, b[bloomEnd:bucketsEnd], b[bucketsEnd:], u32(b[4:]), u32(b[12:])}
 }
 
-// mayHold asks the Bloom filter, whose length is a power of two.
-func (t *gnuTable) mayHold(hash uint32) bool {
-	words, second := t.bloom.data, hash>>(t.shift&31)
-	if t.bloom.wide {
-		word := u64(words[int(hash/64)&(len(words)/8-1)*8:])
-		return word>>(hash%64)&(word>>(second%64))&1 != 0
-	}
-	word := u32(words[int(hash/32)&(len(words)/4-1)*4:])
-	return word>>(hash%32)&(word>>(second%32))&1 != 0
+// askBloom asks the Bloom filter, whose length is a power of two.
+func (t *gnuTable) askBloom(p *Probe) {
+	size := uint32(t.bloom.wordSize())
+	log2 := uint32(t.bloom.pick(5, 6)) // of the bits in a word
+	p.BloomWord = p.Hash >> log2 & (uint32(len(t.bloom.data))>>(log2-3) - 1)
+	p.BloomBits = [2]uint8{uint8(p.Hash & (8*size - 1)), uint8(p.Hash >> (t.shift & 31) & (8*size - 1))}
+	word := t.bloom.word(t.bloom.data[p.BloomWord*size:])
+	p.Rejected = word>>p.BloomBits[0]&(word>>p.BloomBits[1])&1 == 0
 }
 
 // chain returns the hashes from a symbol's on.
@@ -83,7 +82,9 @@ func (t *gnuTable) symbolCount() (uint32, bool) {
 type Probe struct {
 	SysV            bool   // DT_HASH, which has no Bloom filter, and is used only without DT_GNU_HASH
 	Hash            uint32 // of the name, by the table's function
-	Rejected        bool   // by the Bloom filter
+	BloomWord       uint32
+	BloomBits       [2]uint8
+	Rejected        bool   // by the Bloom filter, in whose word one of those bits is clear
 	Bucket, Buckets uint32 // there are none in a file without a table
 
 	first uint32
@@ -93,7 +94,7 @@ type Probe struct {
 func (f *File) Probe(name string, hash uint32) Probe {
 	p, buckets := Probe{Hash: hash}, f.gnuTable().buckets
 	if buckets != nil {
-		p.Rejected = !f.gnuTable().mayHold(hash)
+		f.gnuTable().askBloom(&p)
 	} else if table := f.dyn().sysvHash; len(table) >= 8 {
 		p.SysV, p.Hash, buckets = true, sysvHash(name), window(table, 8, 4*uint64(u32(table)))
 	}

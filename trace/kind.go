@@ -52,6 +52,7 @@ const (
 	KindLiteral
 	KindTwins
 	KindReplaced
+	KindWalk
 )
 
 var kinds = [...]kindInfo{
@@ -102,6 +103,7 @@ var kinds = [...]kindInfo{
 	KindLiteral:          evidence[Literal]("literal"),
 	KindTwins:            evidence[Twins]("twins"),
 	KindReplaced:         evidence[Replaced]("replaced"),
+	KindWalk:             evidence[Walk]("walk"),
 }
 
 type kindInfo struct {
@@ -193,3 +195,4 @@ func (*Installation) Kind() Kind     { return KindInstallation }
 func (*Literal) Kind() Kind          { return KindLiteral }
 func (*Twins) Kind() Kind            { return KindTwins }
 func (*Replaced) Kind() Kind         { return KindReplaced }
+func (*Walk) Kind() Kind             { return KindWalk }

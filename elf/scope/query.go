@@ -56,14 +56,21 @@ const (
 )
 
 // In finds the definition that a file offers.
-func (q Query) In(f *elf.File) (elf.Symbol, bool) {
+func (q Query) In(f *elf.File) (elf.Symbol, bool) { return q.search(f, func(uint32, Verdict) {}) }
+
+// search tells note of each symbol that it meets.
+func (q Query) search(f *elf.File, note func(index uint32, v Verdict)) (elf.Symbol, bool) {
 	var fallback elf.Symbol
 	fallbacks := 0
 	for index, sameHash := range f.Chain(f.Probe(q.reference.Name, q.hash)) {
 		if !sameHash {
+			note(index, OtherHash)
 			continue
 		}
-		switch s := f.Symbol(index); q.judge(f, s) {
+		s := f.Symbol(index)
+		verdict := q.judge(f, s)
+		note(index, verdict)
+		switch verdict {
 		case Match:
 			return s, !s.Local()
 		case Fallback:

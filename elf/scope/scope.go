@@ -64,14 +64,20 @@ type uniqueName struct {
 
 // Find gives the object that a query binds to, and its definition there.
 func (s Scope[O]) Find(q Query) (provider O, definition elf.Symbol) {
-	lists, found := s.Lists, false
-	if own := s.File(s.From); own != nil && !q.rules.Musl {
-		if q.reference.Protected() && q.reference.Defined() && q.class != elf.ClassCopy {
-			return s.From, q.reference
-		}
-		if own.HasFlag("SYMBOLIC") {
-			lists = append([][]O{{s.From}}, lists...)
-		}
+	provider, definition, _ = s.find(q, func(_ O, f *elf.File) (elf.Symbol, bool) { return q.In(f) })
+	return provider, definition
+}
+
+func (s Scope[O]) find(q Query, search func(O, *elf.File) (elf.Symbol, bool)) (provider O, definition elf.Symbol, rule Rule) {
+	lists := s.Lists
+	switch own := s.File(s.From); {
+	case q.class == elf.ClassCopy:
+		rule = RuleCopy
+	case own == nil || q.rules.Musl:
+	case q.reference.Protected() && q.reference.Defined():
+		return s.From, q.reference, RuleProtected
+	case own.HasFlag("SYMBOLIC"):
+		lists, rule = append([][]O{{s.From}}, lists...), RuleSymbolic
 	}
 	for _, list := range lists {
 		for _, o := range list {
@@ -79,18 +85,21 @@ func (s Scope[O]) Find(q Query) (provider O, definition elf.Symbol) {
 			if f == nil || q.class == elf.ClassCopy && o == s.From {
 				continue
 			}
-			switch symbol, ok := q.In(f); {
+			switch symbol, ok := search(o, f); {
 			case !ok:
 			case symbol.Unique() && !q.rules.Musl:
-				return s.unique(q, o, symbol)
+				if owner, first := s.unique(q, o, symbol); owner != o {
+					return owner, first, RuleUnique
+				}
+				return o, symbol, rule
 			case !symbol.Weak() || !q.rules.DynamicWeak:
-				return o, symbol
-			case !found:
-				provider, definition, found = o, symbol, true
+				return o, symbol, rule
+			case rule != RuleDynamicWeak:
+				provider, definition, rule = o, symbol, RuleDynamicWeak
 			}
 		}
 	}
-	return provider, definition
+	return provider, definition, rule
 }
 
 // unique gives the namespace's one copy of a variable, whatever its version.

@@ -21,6 +21,8 @@ func (p Printer) evidenceSummary(data trace.Data) string {
 		return p.Object(d.Object) + ": " + p.missing(d)
 	case *trace.Interpreter:
 		return d.Path + aside("named by "+d.File)
+	case *trace.Walk:
+		return p.Symbol(d.Symbol) + aside("through "+Count(len(d.Visits), "object"), "inferred")
 	case *trace.Unused:
 		return p.unused(d) + aside("needed by "+p.Object(d.Object))
 	case *trace.Installation:
@@ -49,6 +51,8 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 		return fmt.Sprintf("%s looks for %s, which nothing in its scope defines.", p.Object(d.Object), p.missing(d))
 	case *trace.Interpreter:
 		return fmt.Sprintf("%s names %s as its interpreter, which could not be started.", Base(d.File), d.Path)
+	case *trace.Walk:
+		return fmt.Sprintf("ldtui repeated the look-up of %s from the files, and kept each step.", p.Symbol(d.Symbol))
 	case *trace.Unused:
 		return fmt.Sprintf("%s needs %s, but refers to nothing there.", p.Object(d.Object), p.unused(d))
 	case *trace.Installation:
