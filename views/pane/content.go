@@ -22,6 +22,7 @@ type Content struct {
 	Moved   func(row int)                       // for a pane that keeps its selection elsewhere, and gives it as Home
 	Back    func() bool                         // escape; reports whether it undid something
 	BreakAt func(row int) breakpoint.Breakpoint // what b suggests
+	EventAt func(row int) (seq int)             // the event that a row stands for, or trace.None
 	SlotAt  func(row int) (addr uint64, symbol string)
 	Copy    func(row int) string // when the row itself is not what to copy
 }

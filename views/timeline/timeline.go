@@ -4,7 +4,6 @@ package timeline
 
 import (
 	"errors"
-	"slices"
 	"sync"
 
 	"ldtui/trace"
@@ -25,6 +24,7 @@ type Timeline struct {
 	session *session // nil for a replay
 	over    bool     // the process has ended
 	output  []console.Chunk
+	walks   map[int]*trace.Walk // that the user asked for, by the seq of their bindings
 
 	motion *motion
 	result Result
@@ -161,22 +161,3 @@ func (tl *Timeline) Output() []console.Chunk {
 
 // OutputUnknown reports whether this is a trace that was saved without the program's output.
 func (tl *Timeline) OutputUnknown() bool { return tl.target.Launch == nil && tl.output == nil }
-
-// Snapshot gives the events to save: all so far, with the program's output only
-// if the target asked to keep it. Another goroutine may read the result.
-func (tl *Timeline) Snapshot() []trace.Event {
-	events := slices.Clip(tl.trace.Events())
-	if tl.Console() == nil || !tl.target.KeepOutput {
-		return events
-	}
-	var merged []trace.Event
-	from := 0
-	for _, chunk := range tl.Console().Chunks() {
-		to := min(max(chunk.Seq, 1), len(events))
-		before := events[to-1]
-		merged = append(append(merged, events[from:to]...),
-			trace.Event{Time: before.Time, PID: before.PID, TID: before.TID, Data: &trace.Output{FD: 1, Text: chunk.Text}})
-		from = to
-	}
-	return append(merged, events[from:]...)
-}
