@@ -149,7 +149,8 @@ func (s *screen) sentence(here []int) string {
 	}
 	state, e := s.sides[s.leader()].Timeline().State(), s.event(s.leader())
 	names := text.Printer{Trace: state.Trace()}
-	if o, _ := state.Object(state.Program()); !s.compared && e.Data.Kind() == trace.KindMain && o.Relocation != nil && !o.Relocation.Lazy {
+	o, _ := state.Object(state.Program())
+	if !s.compared && s.experiment == "" && e.Data.Kind() == trace.KindMain && o.Relocation != nil && !o.Relocation.Lazy {
 		return fmt.Sprintf("%s is never lazy (%s), so its own slots are filled on both sides. Its libraries may differ: tab shows each.",
 			names.Object(o.ID), text.Safe(cmp.Or(o.Relocation.Why, "it has no lazy slots")))
 	}

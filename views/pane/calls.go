@@ -31,7 +31,8 @@ func (callsPane) Content(s Scene) *Content {
 	return &Content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
-				{Title: "call", Min: max(s.Width*2/5, min(s.Width/2, 27))}, {Title: "result", Min: resultWidth}, {Title: "opens", Right: true},
+				{Title: "call", Min: max(s.Width*2/5, min(s.Width/2, 27))}, {Title: "result", Min: resultWidth},
+				{Title: "opens", Right: true},
 				{Title: "caller", Min: 14, Drop: 1},
 				{Title: "took", Min: 8, Right: true, Drop: 2}, {Title: "event", Min: 7, Right: true, Drop: 3},
 			},

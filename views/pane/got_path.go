@@ -106,7 +106,8 @@ func copyStages(s Scene, g trace.GOTSlot) []stage {
 // tlsStages shows how each thread gets from the slot to a variable of its own.
 func tlsStages(s Scene, g trace.GOTSlot) []stage {
 	slot := stage{title: "GOT slot", name: ui.When(g.Bound(), tlsValue(g.Bind)), detail: shortAddress(g.Addr)}
-	variable := stage{title: "variable", name: s.Names.Symbol(g.Bind.Symbol), detail: "this thread's", style: hue(g.Bind.To), link: amountsTo}
+	symbol := s.Names.Symbol(g.Bind.Symbol)
+	variable := stage{title: "variable", name: symbol, detail: "this thread's", style: hue(g.Bind.To), link: amountsTo}
 	between := stage{title: "in a register", name: "thread pointer", detail: "one per thread", link: addedTo}
 	switch g.Bind.Holds() {
 	case trace.HoldsTLSOffset:
