@@ -32,7 +32,9 @@ warning, and 2 on trouble.`,
 			if asJSON {
 				err = text.WriteFindingsJSON(cmd.OutOrStdout(), findings)
 			} else {
-				_, err = io.WriteString(cmd.OutOrStdout(), page(cmd, all).Findings(f.Outline(), findings))
+				p := page(cmd, all)
+				p.Argv, p.Env = source.program(), source.start.env
+				_, err = io.WriteString(cmd.OutOrStdout(), p.Findings(f.Outline(), findings))
 			}
 			if err == nil && explain.Problems(findings) > 0 {
 				return exitError{status: 1}
@@ -41,6 +43,6 @@ warning, and 2 on trouble.`,
 		})
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
-	cmd.Flags().BoolVarP(&all, "all", "a", false, "give every note in full")
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "give every finding in full")
 	return cmd
 }

@@ -90,6 +90,7 @@ func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
 		p.enterCall(e.TID)
 	case *trace.Dlopen:
 		if d.Error != "" {
+			g.noteLibraryPath(d.LibraryPath)
 			g.complaint(p, p.thread(e.TID), d.Error, p.effortFor(d))
 			p.noteProbe(d.Name, d.Caller, d.Stack)
 		}
@@ -111,6 +112,7 @@ func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
 		g.exit(p, d)
 		delete(g.processes, e.PID)
 	case *trace.Detach:
+		g.untraced(p)
 		delete(g.processes, e.PID)
 	}
 }

@@ -155,7 +155,11 @@ func (g *Gatherer) chooseLoader(p *process, o *object) {
 	}
 	p.search.Loader = p.disk.loaders[o.file]
 	p.search.Env = p.search.ReadEnv(p.exec.Env)
-	if value := p.search.LibraryPath; value != "" && len(g.libraryPaths) < maxFolders && !slices.Contains(g.libraryPaths, value) {
+	g.noteLibraryPath(p.search.LibraryPath)
+}
+
+func (g *Gatherer) noteLibraryPath(value string) {
+	if value != "" && len(g.libraryPaths) < maxFolders && !slices.Contains(g.libraryPaths, value) {
 		g.libraryPaths = append(g.libraryPaths, value)
 	}
 }

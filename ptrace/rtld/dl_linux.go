@@ -3,6 +3,7 @@ package rtld
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"ldtui/elf/scope"
 	"ldtui/ptrace"
@@ -127,6 +128,9 @@ func (dl *dlCalls) leaveOpen(f frame, call trace.Dlopen, handle uint64) {
 	call.Handle, call.Duration = handle, dl.since(f.start)
 	if handle == 0 {
 		call.Error = f.err
+		if call.Func != trace.InternalOpen {
+			call.LibraryPath = dl.changedLibraryPath()
+		}
 		// An old glibc forgets a library that it rejects, without unmapping it.
 		for _, id := range slices.Clone(dl.unrelocated) {
 			if o := dl.byID[id]; o != nil && !o.relocated {
@@ -138,6 +142,9 @@ func (dl *dlCalls) leaveOpen(f frame, call trace.Dlopen, handle uint64) {
 		dl.relocator.finishRelocation()
 		dl.relocator.bindDeferred()
 		call.Object, call.OpenCount = o.Object, dl.openCount(o)
+		if o.members != nil && strings.Contains(call.Name, "/") && call.Name[0] != '/' && call.Name[0] != '$' {
+			call.Path = dl.resolve("cwd", call.Name)
+		}
 		if o.members == nil {
 			dl.relocator.updateScope(o)
 		}

@@ -11,6 +11,7 @@ import (
 var checks = []func(*doctor){
 	(*doctor).loaderErrors,
 	(*doctor).silentFailures,
+	(*doctor).untracedStarts,
 	(*doctor).failedDlsyms,
 	(*doctor).failedEnvs,
 	(*doctor).ignoredPreloads,

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -29,7 +30,7 @@ func (x *index) explainMiss(f *draft, failed failure, lookup trace.Lookup, miss 
 	file, wanted := miss.Place.Path, path.Base(request.Name)
 	switch miss.Likeness {
 	case trace.SameName:
-		if miss.Place.Searched {
+		if miss.Place.Searched && !x.setTooLate(new(draft), failed, miss.Place) {
 			return x.explainPassedOver(f, lookup, miss.Place)
 		}
 		return x.explainFolder(f, failed, request, miss.Place)
@@ -62,9 +63,14 @@ func (x *index) explainPassedOver(f *draft, lookup trace.Lookup, at trace.Place)
 	dir := words.Spelled(path.Dir(at.Path))
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		if path.Clean(try.Path) == at.Path && try.Path != at.Path {
-			f.cite(e.Seq, "The loader tried %s, and the kernel follows a symbolic link before it applies the .. after it.", words.Spelled(try.Path))
-			f.fix("Load %s by its real path, or link it with -Wl,-rpath,%s.", x.name(lookup.By), words.Shell(path.Dir(at.Path)))
-			return fmt.Sprintf("which is in %s; the way there goes through a symbolic link to a folder, whose .. leads elsewhere", dir)
+			f.cite(e.Seq, "The loader tried %s. The kernel goes through the folder before a .., and follows it if it is a link.",
+				words.Spelled(try.Path))
+			slip := x.citeRunPath(f, x.load(cmp.Or(try.Owner, lookup.By)))
+			if slip != "" {
+				return "which is in " + dir + slip
+			}
+			f.fix("Link %s with -Wl,-rpath,%[2]s, or run with LD_LIBRARY_PATH=%[2]s.", x.name(lookup.By), words.Shell(path.Dir(at.Path)))
+			return "which is in " + dir + "; the way there has a .. after a folder that is missing or a symbolic link, so it leads elsewhere"
 		} else if try.Path == at.Path {
 			f.fix("Create the file before it is loaded.")
 			return fmt.Sprintf("which was not in %s until later", dir)

@@ -14,10 +14,10 @@ func (d *doctor) staleOpens() {
 		if !d.closedBefore(e, replaced.Object) && d.first(e, "replaced "+d.path(replaced.Object)) {
 			name := d.name(replaced.Object)
 			f := d.report(NotUnloaded, e, accident)
-			f.summary("The file of %s was replaced, but the old one was never closed, so dlopen returned the old code.", name)
-			f.cite(e.Seq, "%s now leads to another file. The loader matches the name first, and does not look.", d.path(replaced.Object))
+			f.summary("The name %s now leads to another file, but the old one was never closed, so dlopen returned the old code.", name)
+			f.cite(e.Seq, "The loader matches a name against what is loaded, and does not look at the file. It returned %s.", d.path(replaced.Object))
 			f.add(d.origin(replaced.Object))
-			f.fix("Call dlclose on every handle of %s before opening it again, or give each build a new file name.", name)
+			f.fix("Call dlclose on every handle of %s before opening it again, or give each file a name of its own.", name)
 		}
 	}
 	for e, open := range all[*trace.Dlopen](d.t) {

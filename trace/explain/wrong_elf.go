@@ -15,6 +15,7 @@ func (x *index) unfitFile(lookup trace.Lookup) (seen[*trace.BadFile], bool) {
 	for e, try := range newestFirst[*trace.Search](lookup.Attempts) {
 		bad, known := x.badFiles[try.Path]
 		switch {
+		case path.Base(try.Path) == "ld.so.cache": // an earlier recorder took it for a candidate
 		case known && try.Result != trace.ResultMissing:
 			return bad, true
 		case try.Result == trace.ResultRejected:

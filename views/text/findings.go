@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,52 +11,118 @@ import (
 
 	"ldtui/trace"
 	"ldtui/trace/explain"
+	"ldtui/trace/words"
 )
 
 // Page is how much a printed answer may hold.
 type Page struct {
 	Width int  // columns to wrap at; zero leaves lines whole
 	All   bool // abridge nothing
+	// Argv and Env are the program and the -e settings of the run, for its experiments. Without
+	// them, the trace stands in as far as it can.
+	Argv, Env []string
 }
 
 // What an abridged page keeps.
 const (
-	fullNotes    = 2
+	listedNotes  = 3
+	fullProblems = 3
+	findingFacts = 12
 	sectionFacts = 10
 )
 
-// Findings prints a diagnosis for people. After the first few, a note gets one line.
+// Findings prints a diagnosis for people: the verdict, the likeliest problems in full, and a line for a few more.
 func (p Page) Findings(t *trace.Trace, findings []explain.Finding) string {
 	var b strings.Builder
-	problems, abridged := explain.Problems(findings), false
+	p.paragraph(&b, "", "", verdict(t, findings))
+	abridged, lines := false, 0
 	for i, f := range findings {
-		if !p.All && f.Severity == explain.Note && (problems > 0 || i >= fullNotes) {
-			p.paragraph(&b, fmt.Sprintf("note: %s: ", f.Kind), "  ", f.Summary)
+		switch {
+		case p.All || i < fullProblems && (f.Severity != explain.Note || f.Verdict == explain.Confirmed):
+			abridged = p.finding(&b, t, f) || abridged
+		case f.Severity != explain.Note || lines < listedNotes:
+			b.WriteString(when(lines == 0, "\n"))
+			p.paragraph(&b, fmt.Sprintf("%s: %s: ", f.Severity, f.Kind), "  ", f.Summary)
+			abridged, lines = true, lines+1
+		default:
 			abridged = true
-			continue
 		}
-		fmt.Fprintf(&b, "%s: %s%s\n", f.Severity, f.Kind, when(f.PID != t.RootPID(), " in process "+strconv.Itoa(f.PID)))
-		p.paragraph(&b, "  ", "  ", f.Summary)
-		b.WriteString("\n")
-		p.facts(&b, f.Evidence)
-		// A fix can hold a command, which a line break would spoil.
-		fmt.Fprintf(&b, "\n  Fix: %s\n\n", Safe(f.Fix))
 	}
-	b.WriteString(when(abridged, "\n"))
-	p.paragraph(&b, "", "", verdict(t, problems, len(findings)-problems)+when(abridged, " --all gives every note in full."))
-	return b.String()
+	return b.String() + when(abridged, "\n--all gives every finding in full.\n")
 }
 
-func verdict(t *trace.Trace, problems, notes int) string {
-	ending := ""
+// finding reports whether it left evidence out.
+func (p Page) finding(b *strings.Builder, t *trace.Trace, f explain.Finding) (abridged bool) {
+	fmt.Fprintf(b, "\n%s: %s%s\n", f.Severity, f.Kind, when(f.PID != t.RootPID(), " in process "+strconv.Itoa(f.PID)))
+	p.paragraph(b, "  ", "  ", f.Summary)
+	b.WriteString("\n")
+	if abridged = !p.All && len(f.Evidence) > findingFacts+1; abridged {
+		p.facts(b, f.Evidence[:findingFacts])
+		fmt.Fprintf(b, "    and %s more\n", words.Number(len(f.Evidence)-findingFacts))
+	} else {
+		p.facts(b, f.Evidence)
+	}
+	// A line break would spoil the commands in these.
+	fmt.Fprintf(b, "\n  Fix: %s\n", Safe(f.Fix))
+	if len(f.Experiment) > 0 {
+		b.WriteString(after("  ", Outcome(f)) + when(f.Verdict != explain.Untested, "\n"))
+		fmt.Fprintf(b, "  %s\n", p.experiment(t, f))
+	}
+	return abridged
+}
+
+// Outcome says what came of a finding's experiment. It is empty for one that was not run.
+func Outcome(f explain.Finding) string {
+	with := "with " + Safe(words.Command(f.Experiment...))
+	switch f.Verdict {
+	case explain.Confirmed:
+		return "Confirmed: " + with + " the run succeeds."
+	case explain.Changed:
+		return "Changed: " + with + " the run fails in another way."
+	case explain.RuledOut:
+		return "Ruled out: " + with + " the run fails as before."
+	}
+	return ""
+}
+
+// experiment gives the command that repeats a run without a finding's cause.
+func (p Page) experiment(t *trace.Trace, f explain.Finding) string {
+	argv, env, label := p.Argv, p.Env, "Try it: "
+	if exec := t.At(0).Process().Exec; argv == nil && exec != nil {
+		argv, env = []string{cmp.Or(exec.Script, exec.Path)}, exec.Env
+		if len(exec.Args) > 0 && exec.Script == "" {
+			argv = append(argv, exec.Args[1:]...)
+		} else {
+			label = "Try it, adding the program's arguments: "
+		}
+	}
+	command := []string{"ldtui", "doctor"}
+	for _, setting := range env {
+		key, _, _ := strings.Cut(setting, "=")
+		if !slices.ContainsFunc(f.Experiment, func(word string) bool { return strings.HasPrefix(word, key+"=") }) {
+			command = append(command, "-e", setting)
+		}
+	}
+	return label + Safe(words.Command(slices.Concat(command, f.Experiment, []string{"--"}, argv)...))
+}
+
+func verdict(t *trace.Trace, findings []explain.Finding) string {
+	problems, ending := explain.Problems(findings), ""
+	notes := len(findings) - problems
 	if exit := t.At(t.Len()).For(t.RootPID()).Process().Exit; exit != nil && exit.Status != 0 {
 		ending = " The program ended with " + either(exit.Signal != "", exit.Signal, "status "+strconv.Itoa(exit.Status)) + "."
 	}
-	if problems > 0 {
-		return Count(problems, "problem") + when(notes > 0, " and "+Count(notes, "note")) + "." + ending
+	counts := words.Count(problems, "problem") + when(notes > 0, " and "+words.Count(notes, "note")) + "."
+	switch {
+	case len(findings) > 0 && findings[0].Verdict == explain.Confirmed:
+		return Outcome(findings[0]) + ending
+	case problems > 0 && findings[0].Severity == explain.Error:
+		return "A loader fault ended the run: " + counts + ending
+	case problems > 0:
+		return "The loader may be at fault: " + counts + ending
 	}
 	return "No loader fault found" + when(t.Incomplete != nil, " in the part of the trace that could be read") +
-		when(notes > 0, "; "+Count(notes, "note")) + "." + ending + blindSpots(t)
+		when(notes > 0, "; "+words.Count(notes, "note")) + "." + ending + blindSpots(t)
 }
 
 // blindSpots qualifies a clean verdict with what ldtui could not watch.
