@@ -98,7 +98,8 @@ func (b *blockReader) next() ([]byte, error) {
 	if _, err := io.ReadFull(b.in, frame[:]); err != nil {
 		return nil, readError(err)
 	}
-	if b.sum = checksum(b.sum, frame[:8]); b.sum != binary.LittleEndian.Uint32(frame[8:]) {
+	b.sum = checksum(b.sum, frame[:8])
+	if b.sum != binary.LittleEndian.Uint32(frame[8:]) {
 		return nil, errChecksum
 	}
 	errBlockSize := func() error { return fmt.Errorf("%w (a block is over %d MiB)", ErrTooLarge, maxBlock>>20) }

@@ -31,7 +31,8 @@ func (j *journal[T]) fork(seq int) journal[T] {
 // add records an event's one edit.
 func (j *journal[T]) add(seq int, edit T) {
 	j.seqs, j.edits = append(j.seqs, int32(seq)), append(j.edits, edit)
-	if j.backlog++; j.backlog >= max(minBacklog, j.baseCost) {
+	j.backlog++
+	if j.backlog >= max(minBacklog, j.baseCost) {
 		set := slices.Clone(j.at(seq))
 		j.checkpoints.set(seq, set)
 		j.baseCost, j.backlog = len(set), 0

@@ -108,7 +108,8 @@ func (j *JSONEncoder) null(name, suffix string) {
 
 func (j *JSONEncoder) string(name, suffix, s string) (exact bool) {
 	j.key(name, suffix)
-	if j.buf, exact = appendQuoted(j.buf, s); !exact {
+	j.buf, exact = appendQuoted(j.buf, s)
+	if !exact {
 		var place []string
 		for _, l := range j.path {
 			place = append(place, l.name, strconv.Itoa(l.items-1))

@@ -19,7 +19,8 @@ func parsed(t fataler, tr *Trace, seq int) (object map[string]any) {
 	t.Helper()
 	line := string(new(JSONEncoder).Append(nil, tr, tr.Events()[seq]))
 	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
-	if err := json.Unmarshal([]byte(line), &object); err != nil || !utf8.ValidString(line) || strings.IndexFunc(line, unprintable) != len(line)-1 {
+	err := json.Unmarshal([]byte(line), &object)
+	if err != nil || !utf8.ValidString(line) || strings.IndexFunc(line, unprintable) != len(line)-1 {
 		t.Fatalf("%v: %q", err, line)
 	}
 	return object

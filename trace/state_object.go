@@ -107,7 +107,8 @@ func (s State) Object(id ObjectID) (Object, bool) {
 		o.apply(s, e)
 	}
 	o.Relocated = s.latest(topic{ofRelocation, uint32(id)})
-	if o.Relocation = dataAt[*Relocate](s.t, o.Relocated); o.Relocation != nil {
+	o.Relocation = dataAt[*Relocate](s.t, o.Relocated)
+	if o.Relocation != nil {
 		o.Times.Relocate = o.Relocation.Duration
 	}
 	switch d := dataAt[Data](s.t, s.latest(topic{ofOpenCount, uint32(id)})).(type) {

@@ -22,7 +22,8 @@ func plugin() *Trace {
 		&Mmap{Addr: 0x10000, Size: 0x2345, Prot: ProtRead | ProtWrite, Path: "/libc.so", Object: 2, By: ByLoader},
 		&Load{Object: 2, Role: RoleLibrary, Path: "/libc.so", By: 1, Base: 0x10000},
 		&Scope{Owner: 1, Members: []ObjectID{1, 2}},
-		&Relocate{Object: 1, Lazy: true, Scopes: []ObjectID{1}, PLT0: 0x1100, Unbound: []Slot{{Addr: 0x2010, Symbol: "puts", Value: 0x1116, Stub: 0x1110}}},
+		&Relocate{Object: 1, Lazy: true, Scopes: []ObjectID{1}, PLT0: 0x1100,
+			Unbound: []Slot{{Addr: 0x2010, Symbol: "puts", Value: 0x1116, Stub: 0x1110}}},
 		&Bind{From: 1, To: 2, Symbol: "stdout", Slot: 0x2000, Value: 0x11000}, // 10
 		&Mprotect{Addr: 0x11000, Size: 0x1000, Prot: ProtRead, Relro: true},
 		&Main{},

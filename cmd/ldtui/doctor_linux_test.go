@@ -11,7 +11,8 @@ import (
 
 func TestDoctor(t *testing.T) {
 	broken := recordTo(t, elftest.Build(t, "diagnose/runpath-transitive"))
-	mentions(t, answer(t, 1, "doctor", broken), "error: library-not-found", "RUNPATH is not inherited", "Fix: Link libfront.so.1", "1 problem.")
+	mentions(t, answer(t, 1, "doctor", broken),
+		"error: library-not-found", "RUNPATH is not inherited", "Fix: Link libfront.so.1", "1 problem.")
 
 	var parsed struct{ Findings []explain.Finding }
 	must(t, json.Unmarshal([]byte(answer(t, 1, "doctor", broken, "--json")), &parsed))

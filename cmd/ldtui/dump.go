@@ -94,7 +94,8 @@ func parseKinds(names []string) ([]trace.Kind, error) {
 	for _, name := range names {
 		i := slices.Index(known, name)
 		if i < 0 {
-			return nil, fmt.Errorf("%q is not a kind of event; choose from %s", name, strings.Join(slices.Sorted(slices.Values(known)), ", "))
+			slices.Sort(known)
+			return nil, fmt.Errorf("%q is not a kind of event; choose from %s", name, strings.Join(known, ", "))
 		}
 		kinds = append(kinds, trace.Kind(i))
 	}

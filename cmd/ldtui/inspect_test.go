@@ -34,7 +34,8 @@ func TestInspectPrintsEachKindOfFile(t *testing.T) {
 			`r-x .*\.text`, `left to run time +plain`, `optional \(weak\)`, `JUMP_SLOT +last`, `FUNC +GLOBAL +twice@V1`, `twice@@V2`,
 		},
 		elftest.Build(t, "search/runpath-is-not-inherited").Path("app"): {
-			`interpreter +/lib`, `├ liba.so +/.*/own/liba.so +\(RUNPATH of app\)`, `│ └ libb.so +not found`, `libc.so.6 +__libc_start_main@GLIBC`,
+			`interpreter +/lib`, `├ liba.so +/.*/own/liba.so +\(RUNPATH of app\)`, `│ └ libb.so +not found`,
+			`libc.so.6 +__libc_start_main@GLIBC`,
 		},
 		sample.Path("lib.o"): {`relocatable object`, `r-x +PROGBITS +\.text`, `undefined .* plain`, `\.data\S*\+0x\w+ +\w+ +outside\+12`},
 		sample.Path("lib.a"): {`static archive`, `lib\.o +\d+ +counter, .* more`},
@@ -50,7 +51,8 @@ func TestInspectPrintsEachKindOfFile(t *testing.T) {
 
 func TestInspectDemanglesOnRequest(t *testing.T) {
 	path := elftest.Build(t, "elf/sample", elftest.Flags("-Dlate=_Z4latev")).Path("lib.o")
-	if plain, demangled := runInspect(t, path), runInspect(t, "-C", path); !strings.Contains(plain, "_Z4latev") || !strings.Contains(demangled, "late()") {
+	plain, demangled := runInspect(t, path), runInspect(t, "-C", path)
+	if !strings.Contains(plain, "_Z4latev") || !strings.Contains(demangled, "late()") {
 		t.Errorf("plain:\n%s\ndemangled:\n%s", plain, demangled)
 	}
 }

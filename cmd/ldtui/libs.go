@@ -66,7 +66,7 @@ status is 1 if there are any. The system's libraries count too.`,
 				fmt.Fprintf(os.Stderr, "ldtui: the list may be short: %s\n", text.Safe(words.List(unseen)))
 			}
 			if err == nil && len(folders) > 0 && len(listed) > 0 {
-				return exitError{1, fmt.Errorf("%s came from outside %s", words.Count(len(listed), "library"), text.Safe(words.List(*allowed)))}
+				return exitError{1, fmt.Errorf("%s came from outside %s", words.Count(len(listed), "library"), words.List(*allowed))}
 			}
 			return err
 		})

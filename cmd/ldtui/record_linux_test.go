@@ -27,7 +27,8 @@ import (
 var builtDir string
 
 var built = sync.OnceValues(func() (path string, err error) {
-	if builtDir, err = os.MkdirTemp("", "ldtui-test"); err != nil {
+	builtDir, err = os.MkdirTemp("", "ldtui-test")
+	if err != nil {
 		return "", err
 	}
 	path = filepath.Join(builtDir, "ldtui")
@@ -99,6 +100,21 @@ func (p *process) awaitLine() {
 	must(p.t, err)
 }
 
+// awaitProgramAsleep waits until the program that ldtui runs is blocked in a system call.
+func (p *process) awaitProgramAsleep() {
+	p.t.Helper()
+	waitUntil(p.t, "the program blocks", func() bool {
+		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.Process.Pid))
+		return slices.ContainsFunc(lists, func(list string) bool {
+			children, _ := os.ReadFile(list)
+			return slices.ContainsFunc(strings.Fields(string(children)), func(child string) bool {
+				pid, _ := strconv.Atoi(child)
+				return procStatusHas(pid, "S (sleeping)")
+			})
+		})
+	})
+}
+
 // finish ends the input, and returns the status and the rest of the output.
 func (p *process) finish() (status int, output string) {
 	p.t.Helper()
@@ -117,7 +133,7 @@ func wholeTrace(t *testing.T, path string) *trace.Trace {
 	return tr
 }
 
-func waitUntil(t *testing.T, what string, holds func() bool) {
+func waitUntil(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -143,11 +159,14 @@ func TestRecordPassesEverythingThroughAndKeepsNoSecrets(t *testing.T) {
 		_, _ = io.WriteString(p.stdin, "secret-input\n")
 		status, output := p.finish()
 		names, _ := filepath.Glob(filepath.Join(dir, "sh-*.ldtrace"))
-		if status != 7 || output != "secret-input secret-env\n" || len(names) != 1 || p.stderr.String() != "to-stderr\nldtui: wrote "+filepath.Base(names[0])+"\n" {
+		if status != 7 || output != "secret-input secret-env\n" || len(names) != 1 ||
+			p.stderr.String() != "to-stderr\nldtui: wrote "+filepath.Base(names[0])+"\n" {
 			t.Fatalf("status %d, output %q, errors %q, traces %q", status, output, &p.stderr, names)
 		}
 		_, dump := command(t, dir, "ldtui", "dump", "--json", names[0]).start().finish()
-		for text, want := range map[string]bool{"secret-arg": keep, "secret-input secret-env": keep, "secret": keep, "secret-key": false, "/opt/kept": true} {
+		for text, want := range map[string]bool{
+			"secret-arg": keep, "secret-input secret-env": keep, "secret": keep, "secret-key": false, "/opt/kept": true,
+		} {
 			if strings.Contains(dump, text) != want {
 				t.Errorf("keeping %t: %q in the trace is %t", keep, text, !want)
 			}
@@ -173,7 +192,10 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 	must(t, err)
 	machine := string(foreign[18:19])
 	foreign[18] = 2 // e_machine: SPARC
-	for name, text := range map[string]string{"foreign": string(foreign), "cut": string(foreign[:18]) + machine + string(foreign[19:9000]), "crlf": "#!/bin/sh\r\n", "bare": "exit 3\n"} {
+	for name, text := range map[string]string{
+		"foreign": string(foreign), "cut": string(foreign[:18]) + machine + string(foreign[19:9000]), "crlf": "#!/bin/sh\r\n",
+		"bare": "exit 3\n",
+	} {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o755))
 	}
 	must(t, os.WriteFile(filepath.Join(dir, "notes"), []byte("mine"), 0o644))
@@ -204,7 +226,8 @@ func TestBadInputGetsOneLineAndLosesNothing(t *testing.T) {
 	} {
 		p := command(t, dir, append([]string{"ldtui"}, strings.Fields(c.args)...)...).start()
 		status, output := p.finish()
-		if said := p.stderr.String(); status != c.status || output != "" || !strings.Contains(said, c.says) || strings.Count(said, "\n") > 2 {
+		said := p.stderr.String()
+		if status != c.status || output != "" || !strings.Contains(said, c.says) || strings.Count(said, "\n") > 2 {
 			t.Errorf("ldtui %s: status %d, output %q, errors %q", c.args, status, output, said)
 		}
 	}
@@ -218,7 +241,8 @@ func TestRecordSaysThatAStaticProgramHasNoLoader(t *testing.T) {
 	t.Parallel()
 	c := elftest.Build(t, "undisturbed/exec-chain")
 	p := command(t, c.Dir, "ldtui", "record", "-o", "x", "env", "./static", "/bin/true").start()
-	if status, _ := p.finish(); status != 0 || !strings.Contains(p.stderr.String(), "/static is linked statically, so there is no loader to watch") {
+	status, _ := p.finish()
+	if status != 0 || !strings.Contains(p.stderr.String(), "/static is linked statically, so there is no loader to watch") {
 		t.Errorf("status %d, errors %q", status, &p.stderr)
 	}
 }
@@ -230,7 +254,7 @@ func TestSignalsReachTheProgramAndLeaveAWholeTrace(t *testing.T) {
 		for _, sign := range []int{1, -1} { // to ldtui, and to its group
 			p := command(t, c.Dir, "ldtui", "record", "-o", "x", "./app").start()
 			p.awaitLine()
-			time.Sleep(50 * time.Millisecond)
+			p.awaitProgramAsleep()
 			must(t, syscall.Kill(sign*p.Process.Pid, sig))
 			status, _ := p.finish()
 			var unfinished []string
@@ -246,20 +270,26 @@ func TestSignalsReachTheProgramAndLeaveAWholeTrace(t *testing.T) {
 
 func TestASignalToTheGroupArrivesOnce(t *testing.T) {
 	t.Parallel()
-	p := command(t, t.TempDir(), "ldtui", "record", "-o", "x", "sh", "-c", `trap 'echo got' TERM; echo ready; read x; read x; read x; true`).start()
+	const script = `trap 'echo got' TERM; trap 'echo last; exit' HUP; echo ready; while :; do read x; done`
+	p := command(t, t.TempDir(), "ldtui", "record", "-o", "x", "sh", "-c", script).start()
 	p.awaitLine()
-	time.Sleep(50 * time.Millisecond)
+	p.awaitProgramAsleep()
 	must(t, syscall.Kill(-p.Process.Pid, syscall.SIGTERM))
-	time.Sleep(300 * time.Millisecond)
-	if _, output := p.finish(); output != "got\n" {
-		t.Errorf("the program says %q", output)
+	p.awaitLine()
+	p.awaitProgramAsleep()
+	// ldtui relays this one after any copy of the first.
+	must(t, p.Process.Signal(syscall.SIGHUP))
+	if line, _ := p.stdout.ReadString('\n'); line != "last\n" {
+		t.Errorf("the program says %q", line)
 	}
+	p.finish()
 }
 
 func TestOtherSignalsToTheGroupLeaveAWholeTrace(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	p := command(t, dir, "ldtui", "record", "-o", "x", "sh", "-c", `for s in 10 14 34 35 64; do trap "echo $s" $s; kill -$s 0; done; sleep 0.1`).start()
+	const script = `for s in 10 14 34 35 64; do trap "echo $s" $s; kill -$s 0; done; sleep 0.1`
+	p := command(t, dir, "ldtui", "record", "-o", "x", "sh", "-c", script).start()
 	if status, output := p.finish(); status != 0 || output != "10\n14\n34\n35\n64\n" {
 		t.Errorf("status %d, output %q", status, output)
 	}
@@ -268,17 +298,17 @@ func TestOtherSignalsToTheGroupLeaveAWholeTrace(t *testing.T) {
 
 func TestSuspendingStopsBothAndContinuingResumesBoth(t *testing.T) {
 	t.Parallel()
-	p := command(t, t.TempDir(), "ldtui", "record", "-o", "x", "sh", "-c", `echo $$; read x; echo "$x"; read x; true`).start()
-	p.awaitLine()
-	for _, sign := range []int{-1, 1} {
-		time.Sleep(300 * time.Millisecond)
+	for _, sign := range []int{-1, 1} { // to the group, and to ldtui
+		p := command(t, t.TempDir(), "ldtui", "record", "-o", "x", "sh", "-c", `echo $$; read x; echo "$x"; read x; true`).start()
+		p.awaitLine()
+		p.awaitProgramAsleep()
 		must(t, syscall.Kill(sign*p.Process.Pid, syscall.SIGTSTP))
 		waitUntil(t, "ldtui stops", func() bool { return procStatusHas(p.Process.Pid, "T (stopped)") })
 		must(t, syscall.Kill(sign*p.Process.Pid, syscall.SIGCONT))
-	}
-	_, _ = io.WriteString(p.stdin, "awake\n")
-	if status, output := p.finish(); status != 0 || output != "awake\n" {
-		t.Errorf("status %d, output %q", status, output)
+		_, _ = io.WriteString(p.stdin, "awake\n")
+		if status, output := p.finish(); status != 0 || output != "awake\n" {
+			t.Errorf("status %d, output %q", status, output)
+		}
 	}
 }
 
@@ -442,7 +472,8 @@ func TestAnOrdinaryUserTracesAndKeepsSetUserIDPrivilege(t *testing.T) {
 			p := command(t, dir, slices.Concat(prefix, argv)...)
 			p.SysProcAttr.Credential = &syscall.Credential{Uid: 65534, Gid: 65534}
 			status, output := p.start().finish()
-			if outputs = append(outputs, output); status != 0 || prefix != nil && !strings.Contains(p.stderr.String(), "set-user-ID") {
+			outputs = append(outputs, output)
+			if status != 0 || prefix != nil && !strings.Contains(p.stderr.String(), "set-user-ID") {
 				t.Errorf("%q: status %d, errors %q", argv, status, &p.stderr)
 			}
 		}

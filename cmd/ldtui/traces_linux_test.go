@@ -60,7 +60,8 @@ func TestDump(t *testing.T) {
 	mentions(t, answer(t, 0, "dump", "--explain", path), "exit status 0", "app → libgreet.so  greet  (lazy)", "First call to greet")
 
 	loads := answer(t, 0, "dump", "--json", "--kind", "load,unload", "--object", "libextra", path)
-	if mentions(t, loads, `"kind":"load"`, `"kind":"unload"`); strings.Count(loads, "\n") != 2 {
+	mentions(t, loads, `"kind":"load"`, `"kind":"unload"`)
+	if strings.Count(loads, "\n") != 2 {
 		t.Errorf("more than the plugin:\n%s", loads)
 	}
 	answer(t, statusTrouble, "dump", "--kind", "lod", path)
@@ -71,10 +72,9 @@ func TestDump(t *testing.T) {
 			TS, Dur   float64
 		}
 	}
-	if err := json.Unmarshal([]byte(answer(t, 0, "dump", "--perfetto", "--object", "libextra", "-k", "load,dlopen", path)), &timeline); err != nil {
-		t.Fatal(err)
-	}
-	if e := timeline.TraceEvents; len(e) != 3 || e[1].Name != "load libextra.so" || e[1].TS < e[2].TS || e[1].TS+e[1].Dur > e[2].TS+e[2].Dur {
+	must(t, json.Unmarshal([]byte(answer(t, 0, "dump", "--perfetto", "--object", "libextra", "-k", "load,dlopen", path)), &timeline))
+	e := timeline.TraceEvents
+	if len(e) != 3 || e[1].Name != "load libextra.so" || e[1].TS < e[2].TS || e[1].TS+e[1].Dur > e[2].TS+e[2].Dur {
 		t.Errorf("want the process, and a load inside a dlopen: %+v", e)
 	}
 }
@@ -130,7 +130,8 @@ func TestRacingRunsAreEqual(t *testing.T) {
 func TestReport(t *testing.T) {
 	c := elftest.Build(t, "compare")
 	report := answer(t, 0, "report", recordTo(t, c, "LD_LIBRARY_PATH="+c.Path("old")))
-	mentions(t, report, "exit status 127", "**error: `undefined-symbol`**", "├ ~/old/libgreet.so  (LD_LIBRARY_PATH", "undefined symbol: greet")
+	mentions(t, report, "exit status 127", "**error: `undefined-symbol`**",
+		"├ ~/old/libgreet.so  (LD_LIBRARY_PATH", "undefined symbol: greet")
 	if strings.Contains(report, c.Dir) {
 		t.Errorf("the recorder's home is shown:\n%s", report)
 	}
@@ -168,7 +169,8 @@ func TestNoNameInAnErrorReachesTheTerminal(t *testing.T) {
 	} {
 		p := command(t, dir, append([]string{"ldtui"}, args...)...).start()
 		status, output := p.finish()
-		if said := output + p.stderr.String(); status == 0 || !strings.Contains(said, "title") || strings.ContainsAny(said, "\x1b\a\u009b") {
+		said := output + p.stderr.String()
+		if status == 0 || !strings.Contains(said, "title") || strings.ContainsAny(said, "\x1b\a\u009b") {
 			t.Errorf("%q exits %d, with %q", args, status, said)
 		}
 	}
