@@ -162,9 +162,9 @@ func (d *decoder) reference(field byte) uint64 {
 		d.fail()
 		return 0
 	case (n-referenceObject)%2 == 0:
-		return uint64(d.objects.places[place].id)
+		return uint64(d.objects.places[place].Object)
 	default:
-		return d.objects.places[place].start + d.changed(field)
+		return d.objects.places[place].Start + d.changed(field)
 	}
 }
 

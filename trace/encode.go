@@ -5,8 +5,12 @@ import (
 	"strings"
 )
 
-// lowestMapping is below whatever the kernel places at random.
-const lowestMapping = 1 << 30
+// isFixed reports whether an address is nearer to zero, on either side, than whatever the
+// kernel places at random. It is an offset, or lies in a program that is not PIE.
+func isFixed(addr uint64) bool {
+	const lowestMapping = 1 << 30
+	return addr+lowestMapping < 2*lowestMapping
+}
 
 // encoder splits records into a shape, which is the same whenever a program does the
 // same thing, and the variables that are not. It leaves out fields that are zero.
@@ -93,15 +97,13 @@ func (e *encoder) number(_ string, f form, n uint64) uint64 {
 }
 
 func (e *encoder) address(addr uint64) {
-	place, known := e.objects.placeAt(addr, e.guesses[e.field])
-	switch {
-	case known:
+	if isFixed(addr) {
+		e.put(wireNumber, zigzag(addr))
+	} else if place, known := e.objects.placeAt(addr, e.guesses[e.field]); known {
 		e.guesses[e.field] = place
 		e.put(wireReference, referenceObject+2*uint64(place)+1)
-		e.shape = binary.AppendUvarint(e.shape, e.change(addr-e.objects.places[place].start))
-	case addr+lowestMapping < 2*lowestMapping: // on either side of zero
-		e.put(wireNumber, zigzag(addr))
-	default:
+		e.shape = binary.AppendUvarint(e.shape, e.change(addr-e.objects.places[place].Start))
+	} else {
 		e.variable(referenceNearby, addr)
 	}
 }

@@ -10,6 +10,7 @@ type nameTable struct {
 	indexes map[string]int
 	names   []string
 	bytes   int
+	tables  int    // how many came before this one
 	entries []byte // for those that are not in a block yet
 }
 
@@ -40,4 +41,6 @@ func (t *nameTable) add(name string) int {
 
 func (t *nameTable) full() bool { return len(t.names) >= maxNames || t.bytes >= maxNameBytes }
 
-func (t *nameTable) forget() { *t = nameTable{entries: append(t.entries, entryForget)} }
+func (t *nameTable) forget() {
+	*t = nameTable{tables: t.tables + 1, entries: append(t.entries, entryForget)}
+}

@@ -11,18 +11,11 @@ const maxPlaces = 1 << 14
 // objectTable gives each object that a program has loaded a place. Two runs of a
 // program give the same places, whatever their IDs and addresses. Nil is empty.
 type objectTable struct {
-	places  []placedObject
+	places  []Placement
 	free    []int
 	byID    map[ObjectID]int
 	byStart []int // places
 }
-
-type placedObject struct {
-	id         ObjectID
-	start, end uint64
-}
-
-func (o placedObject) holds(addr uint64) bool { return o.start <= addr && addr < o.end }
 
 // objectTables holds the table of each process. A writer and a reader keep theirs
 // in step by showing them each event once it is done.
@@ -34,7 +27,7 @@ func (all objectTables) follow(pid int, data Data) {
 		if all[pid] == nil {
 			all[pid] = &objectTable{byID: map[ObjectID]int{}}
 		}
-		all[pid].add(placedObject{d.Object, d.Start, d.End})
+		all[pid].add(Placement{d.Object, d.Start, d.End})
 	case *Unload:
 		all[pid].remove(d.Object)
 	case *Fork:
@@ -44,31 +37,35 @@ func (all objectTables) follow(pid int, data Data) {
 	}
 }
 
-func (t *objectTable) add(o placedObject) {
-	if _, known := t.byID[o.id]; known || len(t.byID) == maxPlaces {
+func (t *objectTable) add(o Placement) {
+	if _, known := t.byID[o.Object]; known || len(t.byID) == maxPlaces {
 		return
 	}
 	place := len(t.places)
 	if n := len(t.free); n > 0 {
 		place, t.free = t.free[n-1], t.free[:n-1]
-		t.places[place] = o
 	} else {
-		t.places = append(t.places, o)
+		t.places = append(t.places, Placement{})
 	}
-	t.byID[o.id], t.byStart = place, slices.Insert(t.byStart, t.countFrom(o.start), place)
+	t.put(place, o)
+}
+
+func (t *objectTable) put(place int, o Placement) {
+	t.places[place] = o
+	t.byID[o.Object], t.byStart = place, slices.Insert(t.byStart, t.countFrom(o.Start), place)
 }
 
 func (t *objectTable) remove(id ObjectID) {
 	if place, known := t.placeOf(id, 0); known {
 		i := slices.Index(t.byStart, place)
-		t.places[place], t.free, t.byStart = placedObject{}, append(t.free, place), slices.Delete(t.byStart, i, i+1)
+		t.places[place], t.free, t.byStart = Placement{}, append(t.free, place), slices.Delete(t.byStart, i, i+1)
 		delete(t.byID, id)
 	}
 }
 
 // countFrom counts the objects that start at or below an address.
 func (t *objectTable) countFrom(addr uint64) int {
-	return sort.Search(len(t.byStart), func(i int) bool { return t.places[t.byStart[i]].start > addr })
+	return sort.Search(len(t.byStart), func(i int) bool { return t.places[t.byStart[i]].Start > addr })
 }
 
 // placeOf finds an object, trying a guess first.
@@ -76,7 +73,7 @@ func (t *objectTable) placeOf(id ObjectID, guess int) (place int, known bool) {
 	if t == nil || id == 0 {
 		return 0, false
 	}
-	if guess < len(t.places) && t.places[guess].id == id {
+	if guess < len(t.places) && t.places[guess].Object == id {
 		return guess, true
 	}
 	place, known = t.byID[id]
@@ -96,4 +93,26 @@ func (t *objectTable) placeAt(addr uint64, guess int) (place int, known bool) {
 		return place, t.places[place].holds(addr)
 	}
 	return 0, false
+}
+
+// placesOf finds some objects, and reports whether all are there, and lie as they say.
+func (t *objectTable) placesOf(objects []Placement) (places []int, all bool) {
+	for _, o := range objects {
+		if place, known := t.placeOf(o.Object, 0); known && t.places[place] == o {
+			places = append(places, place)
+		}
+	}
+	return places, len(places) == len(objects)
+}
+
+// only gives a table that has just some of the places.
+func (t *objectTable) only(places []int) *objectTable {
+	if len(places) == 0 {
+		return nil
+	}
+	part := &objectTable{places: make([]Placement, slices.Max(places)+1), byID: map[ObjectID]int{}}
+	for _, place := range places {
+		part.put(place, t.places[place])
+	}
+	return part
 }

@@ -61,6 +61,19 @@ func (w *Writer) Write(e Event) error {
 	if w.closed {
 		return os.ErrClosed
 	}
+	if repeat, ok := e.Data.(*Repeat); ok {
+		w.writeRepeat(e, repeat)
+	} else {
+		w.write(e)
+	}
+	if len(w.block)+len(w.enc.names.entries)+w.run.size() >= w.limit {
+		w.limit = min(2*w.limit, blockSize)
+		w.endBlock()
+	}
+	return w.queue.failure()
+}
+
+func (w *Writer) write(e Event) {
 	key, b := runKey{e.PID, e.TID, classOf(e.Data)}, &w.batch
 	if b.runKey != key || b.time < e.Time || b.shape != len(w.enc.shape) {
 		w.endBatch()
@@ -77,21 +90,12 @@ func (w *Writer) Write(e Event) error {
 		w.endBatch()
 		w.objects.follow(e.PID, e.Data)
 	}
-	if len(w.block)+len(w.enc.names.entries)+w.run.size() >= w.limit {
-		w.limit = min(2*w.limit, blockSize)
-		w.endBlock()
-	}
-	return w.queue.failure()
 }
 
 // endBatch moves the batch into the run, and drops any half of a record after it.
 func (w *Writer) endBatch() {
-	if b := &w.batch; b.events > 0 {
-		if w.run.runKey != b.runKey {
-			w.endRun()
-		}
-		w.run.add(b, w.enc.names.internShape(w.enc.shape[:b.shape]), w.enc.variables[:b.variables])
-		b.events, b.shape, b.variables = 0, 0, 0
+	if w.batch.events > 0 {
+		w.addToRun(w.enc.names.internShape(w.enc.shape[:w.batch.shape]))
 	}
 	w.enc.reset()
 	if w.enc.sawHome {
@@ -102,6 +106,15 @@ func (w *Writer) endBatch() {
 		w.endRun()
 		w.enc.names.forget()
 	}
+}
+
+func (w *Writer) addToRun(shape int) {
+	b := &w.batch
+	if w.run.runKey != b.runKey {
+		w.endRun()
+	}
+	w.run.add(b, shape, w.enc.variables[:b.variables])
+	b.events, b.shape, b.variables = 0, 0, 0
 }
 
 func (w *Writer) writeHeader(h Header) {
