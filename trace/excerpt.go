@@ -8,7 +8,6 @@ import (
 // excerpt is what a [Trace] knows of the longer run that it is a part of. Its seqs
 // still count from 0 without holes, so they differ from the numbers that users see.
 type excerpt struct {
-	extent  Extent
 	skipped timeline[int]       // how many of the run's events came before, and are not in it
 	whole   map[int]bool        // by the number at which they started; nil for all of its processes
 	paths   map[ObjectID]string // of objects whose events were left out
@@ -30,15 +29,7 @@ func (x *Extent) add(events, pid, tid int) {
 }
 
 // Extent measures the whole run, of which the trace may be an excerpt.
-func (t *Trace) Extent() (x Extent) {
-	if t.excerpt != nil {
-		return t.excerpt.extent
-	}
-	for _, e := range t.events {
-		x.add(1, e.PID, e.TID)
-	}
-	return x
-}
+func (t *Trace) Extent() Extent { return t.extent }
 
 // IsExcerpt reports whether the trace holds only a part of its run.
 func (t *Trace) IsExcerpt() bool { return t.excerpt != nil }
@@ -69,8 +60,7 @@ func (s State) Whole() bool {
 func (f *File) excerptOf(entries []entry, x excerpt) *Trace {
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.Seq, b.Seq) })
 	entries = slices.CompactFunc(entries, func(a, b entry) bool { return a.Seq == b.Seq })
-	x.extent = f.extent
-	t := &Trace{Header: f.Header, Incomplete: f.Incomplete, excerpt: &x}
+	t := &Trace{Header: f.Header, Incomplete: f.Incomplete, extent: f.extent, excerpt: &x}
 	t.events, t.notes = make([]Event, 0, len(entries)), make([]note, 0, len(entries))
 	for _, e := range entries {
 		t.appendNumbered(e.Event)

@@ -24,6 +24,7 @@ type Trace struct {
 	requests  []request
 	frames    []frame
 
+	extent  Extent
 	excerpt *excerpt // nil if it holds every event of its run
 }
 
@@ -40,6 +41,9 @@ type note struct {
 func (t *Trace) Append(e Event) Event {
 	if t.byPID == nil {
 		t.byPID, t.objects = map[int][]*process{}, map[ObjectID]origin{}
+	}
+	if t.excerpt == nil {
+		t.extent.add(1, e.PID, e.TID)
 	}
 	e.Seq = len(t.events)
 	t.events = append(roomForOne(t.events), e)

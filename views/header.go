@@ -28,7 +28,7 @@ func header(s pane.Scene, title string, width int) string {
 		ui.When(failed > 0, ui.Bad.Format("✗ %d", failed)),
 		ui.When(missed > 0, ui.Muted.Format("∅ %d", missed)),
 		ui.When(s.Trace().Incomplete != nil, ui.Warn.Of("! incomplete")))
-	position := ui.Muted.Of("event ") + ui.Bold.Format("%d", s.Seq()) + ui.Muted.Format("/%d", s.Timeline.Head())
+	position := ui.Muted.Of("event ") + ui.Bold.Format("%d", s.Trace().Number(s.Seq())) + ui.Muted.Format("/%d", s.Trace().Extent().Events-1)
 
 	room := width - 2 - lipgloss.Width(position) - 2
 	left := ui.FirstFit(room-2-lipgloss.Width(phases(s.Phase(), "▸")), ui.Join("  ", name, pid, status), ui.Join("  ", name, status), "")
@@ -48,7 +48,7 @@ func status(s pane.Scene) string {
 	case s.Timeline.Running():
 		return (ui.Good | ui.Bold).Of("▶ running")
 	case s.Timeline.Moving():
-		return ui.Warn.Format("… searching %d", s.Timeline.Searching())
+		return ui.Warn.Format("… searching %d", s.Trace().Number(s.Timeline.Searching()))
 	case exit != nil && exit.Status != 0:
 		return ui.Bad.Of("■ " + text.Ending(exit))
 	case exit != nil:

@@ -93,19 +93,30 @@ func (n *navigator) turnFocus(by region) {
 
 // eventQuestion asks for an event to jump to.
 func (n *navigator) eventQuestion() ui.Question {
+	t := n.runner.tl.Trace()
+	return eventQuestion(t.Extent().Events, func(number int) error {
+		seq := t.SeqOf(number)
+		if t.Number(seq) != number {
+			return fmt.Errorf("event %d is in another process; press p, and ask for it there", number)
+		}
+		n.Jump(seq)
+		return nil
+	})
+}
+
+func eventQuestion(events int, goTo func(number int) error) ui.Question {
 	return ui.Question{
 		Label: "go to event: ",
-		Help:  fmt.Sprintf("Events are numbered from 0 to %d, as in dump and doctor.", n.runner.tl.Head()),
+		Help:  fmt.Sprintf("Events are numbered from 0 to %d, as in dump and doctor.", events-1),
 		Accept: func(answer string) error {
 			if answer == "" {
 				return nil
 			}
-			seq, err := strconv.Atoi(strings.TrimPrefix(answer, "#"))
-			if err != nil || seq < 0 || seq > n.runner.tl.Head() {
+			number, err := strconv.Atoi(strings.TrimPrefix(answer, "#"))
+			if err != nil || number < 0 || number >= events {
 				return fmt.Errorf("there is no event %s", answer)
 			}
-			n.Jump(seq)
-			return nil
+			return goTo(number)
 		},
 	}
 }

@@ -18,6 +18,9 @@ func newViewCommand() *cobra.Command {
 		Long: `Replay a trace on the debugger's screen, forwards and backwards. It needs none
 of the files that the program used. Press ? for the keys.
 
+A long trace, such as a whole build's, opens on its process tree, and enter reads
+the process that you pick.
+
 Two traces open side by side and step together. What diff finds is marked, and
 d goes to each difference in turn.`,
 		Example: `  ldtui view curl.ldtrace
@@ -41,7 +44,7 @@ d goes to each difference in turn.`,
 		case len(args) == 2:
 			return viewPair(source, args, options)
 		}
-		return asViewed(source.read(args, func(f *trace.File) error { return views.Replay(f.Whole(), options) }))
+		return asViewed(source.read(args, func(f *trace.File) error { return views.ReplayFile(f, options) }))
 	}
 	return cmd
 }

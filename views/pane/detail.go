@@ -56,7 +56,7 @@ func eventSheet(s Scene, seq int, extra ...Entry) *Sheet {
 	if omitted > 0 {
 		entries = append(entries, Entry{Value: ui.Muted.Format("and %s more; dump --json lists them all", words.Number(omitted))})
 	}
-	title := fmt.Sprintf("Event %d: %s", seq, text.Label(e.Data))
+	title := fmt.Sprintf("Event %d: %s", s.Trace().Number(seq), text.Label(e.Data))
 	return &Sheet{Title: title, Verb: followVerb, Entries: entries, Home: home}
 }
 
@@ -65,7 +65,7 @@ func eventEntry(s Scene, label string, seq int) Entry {
 	e := s.event(seq)
 	return Entry{
 		Label: ui.Muted.Of(label),
-		Value: ui.Join(" ", number(seq), labelStyle(e.Data).Of(text.Label(e.Data)), s.Names.Summary(e)),
+		Value: ui.Join(" ", s.number(seq), labelStyle(e.Data).Of(text.Label(e.Data)), s.Names.Summary(e)),
 		Open:  func() { s.Host.Jump(seq) },
 	}
 }

@@ -179,7 +179,7 @@ func sharing(s Scene, m trace.Mapping, full bool) string {
 				counted = ui.Muted.Of("untouched")
 			}
 			hooked := full && r.Private > 0 && m.Prot&trace.ProtExec != 0
-			return counted + ui.When(full, ui.Muted.Format(" at #%d", seq)) +
+			return counted + ui.When(full, ui.Muted.Format(" at #%d", s.Trace().Number(seq))) +
 				ui.When(hooked, ui.Muted.Of(" (a hook makes its page private)"))
 		}
 	}

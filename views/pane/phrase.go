@@ -14,6 +14,8 @@ func shortAddress(addr uint64) string { return fmt.Sprintf("…%05x", addr&0xfff
 
 func number(seq int) string { return ui.Muted.Format("#%d", seq) }
 
+func (s Scene) number(seq int) string { return number(s.Trace().Number(seq)) }
+
 // facts joins short phrases into one line.
 func facts(parts ...string) string { return ui.Join(ui.Border.Of(" · "), parts...) }
 

@@ -1,7 +1,6 @@
 package pane
 
 import (
-	"ldtui/views/text"
 	"ldtui/views/ui"
 )
 
@@ -16,25 +15,13 @@ func Processes(s Scene, choose func(pid, first int)) *Sheet {
 	}}}
 	for i, node := range nodes {
 		p := node.Item
-		name, ending := "no program", ui.Muted.Of("running")
-		if p.Exec != nil {
-			name = text.Safe(p.Exec.Path)
-		}
-		switch {
-		case p.Exit != nil && p.Exit.Status != 0:
-			ending = ui.Bad.Of(text.Ending(p.Exit))
-		case p.Exit != nil:
-			ending = ui.Muted.Of(text.Ending(p.Exit))
-		case p.Ended >= 0:
-			ending = ui.Muted.Of("let go")
-		}
 		if p.PID == s.Timeline.Chosen() {
 			choice.Home = len(choice.Entries)
 		}
 		first := last.For(p.PID).Events().Seq(0)
 		choice.Entries = append(choice.Entries, Entry{
 			Label: branches(nodes, i, s.Width) + ui.Accent.Format("%d", p.PID),
-			Value: facts(name, ending),
+			Value: facts(commandOf(p), endingOf(p)),
 			Open:  func() { choose(p.PID, max(first, p.Started)) },
 		})
 	}

@@ -96,7 +96,8 @@ func bindingRow(s Scene, e trace.Event) ui.Row {
 	b := e.Data.(*trace.Bind)
 	return ui.Row{Mark: bindingMark(b), Changed: e.Seq == s.Seq(), Cells: []string{
 		s.Names.Symbol(b.Symbol), s.name(b.From), providerName(s, b),
-		ui.Muted.Of(text.Safe(b.Version)), ui.Muted.Of(text.Safe(b.Type)), ui.Muted.Format("%s, #%d", bindMode(b), e.Seq),
+		ui.Muted.Of(text.Safe(b.Version)), ui.Muted.Of(text.Safe(b.Type)),
+		ui.Muted.Of(bindMode(b)+", ") + s.number(e.Seq),
 	}}
 }
 
