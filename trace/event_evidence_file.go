@@ -46,3 +46,34 @@ type Replaced struct {
 }
 
 func (d *Replaced) fields(v visitor) { number(v, "object", asObject, &d.Object) }
+
+// Stale says that a file which a process had loaded when ldtui attached has since been
+// deleted, or that its path now leads to another.
+type Stale struct {
+	Object  ObjectID // zero if ldtui may not read the old file
+	Path    string
+	Deleted bool
+	Same    bool   // the file that is there now is the same build
+	BuildID string // of that file
+}
+
+func (d *Stale) fields(v visitor) {
+	number(v, "object", asObject, &d.Object)
+	v.text("path", &d.Path)
+	boolean(v, "deleted", &d.Deleted)
+	boolean(v, "same", &d.Same)
+	v.text("build_id", &d.BuildID)
+}
+
+// Fate says what became of the file, such as "deleted".
+func (d *Stale) Fate() string {
+	switch {
+	case d.Deleted:
+		return "deleted"
+	case d.Same:
+		return "replaced by a copy of itself"
+	case d.Object != 0:
+		return "replaced by another build"
+	}
+	return "replaced"
+}

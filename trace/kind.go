@@ -53,6 +53,7 @@ const (
 	KindTwins
 	KindReplaced
 	KindWalk
+	KindStale
 )
 
 var kinds = [...]kindInfo{
@@ -104,6 +105,7 @@ var kinds = [...]kindInfo{
 	KindTwins:            evidence[Twins]("twins"),
 	KindReplaced:         evidence[Replaced]("replaced"),
 	KindWalk:             evidence[Walk]("walk"),
+	KindStale:            kind[Stale]("stale"),
 }
 
 type kindInfo struct {
@@ -196,3 +198,4 @@ func (*Literal) Kind() Kind          { return KindLiteral }
 func (*Twins) Kind() Kind            { return KindTwins }
 func (*Replaced) Kind() Kind         { return KindReplaced }
 func (*Walk) Kind() Kind             { return KindWalk }
+func (*Stale) Kind() Kind            { return KindStale }

@@ -1,12 +1,10 @@
 package evidence
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
 
-	"ldtui/elf"
 	"ldtui/trace"
 )
 
@@ -70,20 +68,11 @@ func (img *image) rivals(d *disk, o *object, request trace.Request, places []tra
 			at.Path = strings.Clone(at.Path)
 			found = append(found, &trace.Rival{
 				Name: request.Name, By: request.By, Object: o.Object, Place: at,
-				Same: sameBuild(o.file.File, f), BuildID: f.BuildID(), Defines: cloneAll(f.DefinedVersions()),
+				Same: o.file.SameBuild(f), BuildID: f.BuildID(), Defines: cloneAll(f.DefinedVersions()),
 			})
 		}
 	}
 	return found
-}
-
-func sameBuild(a, b *elf.File) bool {
-	if a.BuildID() != "" && b.BuildID() != "" {
-		return a.BuildID() == b.BuildID()
-	}
-	return slices.EqualFunc(a.Segments, b.Segments, func(x, y elf.Segment) bool {
-		return bytes.Equal(a.Bytes(x.Addr, x.FileSize), b.Bytes(y.Addr, y.FileSize))
-	})
 }
 
 // cloneAll copies strings out of a file's mapping.

@@ -3,6 +3,7 @@ package rtld
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"ldtui/ptrace"
 	"ldtui/trace"
@@ -34,6 +35,9 @@ func (cs *census) snapshot(stopped ptrace.Stopped) {
 		if cs.loader != 0 && !o.relocated && cs.looksRelocated(o, mappings) {
 			cs.readFound(o)
 		}
+	}
+	for _, o := range objects {
+		cs.reportStale(o.Path, o, mappingAt(mappings, o.Start))
 	}
 }
 
@@ -81,17 +85,19 @@ func (cs *census) adoptListed(mappings []ptrace.Mapping, found bool) (adopted []
 }
 
 func (cs *census) adopt(m ptrace.Mapping, fields []uint64, namespace int, found bool) *object {
-	name := cmp.Or(cs.space.Text(fields[lName]), m.Path)
+	path := formerName(m.Path)
+	name := cmp.Or(cs.space.Text(fields[lName]), path)
+	if strings.HasPrefix(name, "/") {
+		path = tidy(name)
+	}
 	file, err := cs.readMapped(m)
 	if err != nil {
 		cs.gap(name, err.Error())
+		cs.reportStale(path, nil, m)
 		return nil
 	}
 	return cs.register(file, fields[lAddr], func(l *trace.Load) {
-		if l.Path = m.Path; name != "" && name[0] == '/' {
-			l.Path = tidy(name)
-		}
-		l.Links, l.Namespace, l.Found = cs.links(l.Path, m.Path), namespace, found
+		l.Path, l.Links, l.Namespace, l.Found = path, cs.links(path, formerName(m.Path)), namespace, found
 		if cs.program == 0 {
 			l.Role = trace.RoleProgram
 			return

@@ -54,7 +54,7 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]ptrace.Mappi
 	cs.pinRoot()
 	aux, mappings := cs.auxVector(), cs.mappings()
 	exec := &trace.Exec{
-		Path: cs.readLink("exe"), Dir: cs.readLink("cwd"), Machine: cs.space.Arch.Name,
+		Path: formerName(cs.readLink("exe")), Dir: cs.readLink("cwd"), Machine: cs.space.Arch.Name,
 		Secure: aux[atSecure] != 0, Found: found,
 	}
 	exec.Env = slices.DeleteFunc(cs.readList("environ"), func(entry string) bool { return !search.IsVariable(entry) })
@@ -111,7 +111,7 @@ func (cs *census) registerLoader(name string, base uint64, mappings []ptrace.Map
 		return
 	}
 	o := cs.register(loader, base, func(l *trace.Load) {
-		l.Role, l.Path, l.Links, l.Found = trace.RoleLoader, path, cs.links(path, m.Path), found
+		l.Role, l.Path, l.Links, l.Found = trace.RoleLoader, path, cs.links(path, formerName(m.Path)), found
 	})
 	cs.addNames(o, name)
 }

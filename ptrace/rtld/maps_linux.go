@@ -63,7 +63,7 @@ func (t *thread) readMapped(m ptrace.Mapping) (*binary, error) {
 	if file, err := t.readFile(unix.Open(t.Proc(fmt.Sprintf("map_files/%x-%x", m.Start, m.End)), readFlags, 0)); err == nil {
 		return file, nil
 	}
-	if !strings.HasPrefix(m.Path, "/") || strings.HasSuffix(m.Path, " (deleted)") {
+	if !strings.HasPrefix(m.Path, "/") || strings.HasSuffix(m.Path, deletedMark) {
 		return nil, errors.New("its file has been deleted or replaced; run ldtui as root to read it")
 	}
 	return t.readFile(t.open(m.Path))

@@ -33,6 +33,8 @@ func (p Printer) evidenceSummary(data trace.Data) string {
 		return p.twins(d) + aside("in "+p.Object(d.Object)+" and "+p.Object(d.Other))
 	case *trace.Replaced:
 		return p.Object(d.Object)
+	case *trace.Stale:
+		return d.Path + " has been " + d.Fate()
 	}
 	return ""
 }
@@ -61,6 +63,8 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 		return fmt.Sprintf("%s holds the text %q.", p.Object(d.Object), d.Text)
 	case *trace.Twins:
 		return fmt.Sprintf("%s was linked into both %s and %s.", p.twins(d), p.Object(d.Object), p.Object(d.Other))
+	case *trace.Stale:
+		return fmt.Sprintf("%s has been %s since it was loaded. The process keeps the old file until it restarts.", d.Path, d.Fate())
 	case *trace.Replaced:
 		return fmt.Sprintf("The file of %s was replaced, but dlopen returned the copy that is loaded.", p.Object(d.Object))
 	}
