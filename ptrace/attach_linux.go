@@ -17,12 +17,18 @@ func (t *Tracer) Attach(tid int) (*Process, error) {
 	p := t.addProcess(st.tgid, t.newSpace(t.tokenFor(st.nested)))
 	p.nested = st.nested
 	refusal := error(unix.ESRCH)
-	// A thread that is not seized yet can start another, so look until none is new.
+	// A thread that is not seized yet can start another, so look until none is new. Once the
+	// leader is seized, an ignored signal may wake any thread, so it comes last.
 	for found := true; found; {
 		found = false
 		entries, _ := os.ReadDir(procPath(p.PID, "task"))
+		var tids []int
 		for _, entry := range entries {
-			tid, _ := strconv.Atoi(entry.Name())
+			if tid, _ := strconv.Atoi(entry.Name()); tid != p.PID {
+				tids = append(tids, tid)
+			}
+		}
+		for _, tid := range append(tids, p.PID) {
 			if p.threads[tid] != nil {
 				continue
 			}
@@ -30,7 +36,7 @@ func (t *Tracer) Attach(tid int) (*Process, error) {
 				refusal = err
 				continue
 			}
-			p.addThread(tid, p.innerID(tid)).interrupt()
+			p.addThread(tid, p.innerID(tid))
 			found = true
 		}
 	}
@@ -39,6 +45,9 @@ func (t *Tracer) Attach(tid int) (*Process, error) {
 		return nil, refusal
 	}
 	p.Space.openMemory()
+	for _, th := range p.threads {
+		th.interrupt()
+	}
 	t.halting[p] = true
 	return p, nil
 }

@@ -8,15 +8,11 @@ import (
 	"slices"
 
 	"golang.org/x/sys/unix"
-
-	"ldtui/ptrace/machine"
 )
 
 // Hooks lie in private copies of a file's pages. A process whose memory cannot be
 // written gets its code back by discarding those copies, which takes only its registers
 // and a system call instruction that it has already.
-
-var madvise = map[*machine.Arch]int64{machine.AMD64: 28, machine.I386: 219, machine.ARM64: 233}
 
 // vdso gives the bounds of the kernel's own library in the space, or zeros.
 func (s *Space) vdso() (start, end uint64) {
@@ -55,7 +51,7 @@ func (s *Space) discardHooks() error {
 	}
 	return threads[i].borrow(func(th *Thread) error {
 		for page := range pages {
-			if err := th.syscall(s.syscallAt, madvise[s.Arch], page, pageSize, unix.MADV_DONTNEED); err != nil {
+			if err := th.syscall(s.syscallAt, s.Arch.Syscalls.Madvise, page, pageSize, unix.MADV_DONTNEED); err != nil {
 				return err
 			}
 		}

@@ -63,7 +63,7 @@ func (t *Tracer) handleClone(th *Thread, vfork bool) {
 			space = space.clone(t.tokenFor(st.nested))
 		}
 		child := t.addProcess(tid, space)
-		child.nested, child.restrictions = st.nested, parent.restrictions
+		child.nested, child.restrictions, child.parent = st.nested, parent.restrictions, th
 		if vfork {
 			child.vforkParent, th.inVfork = th, true
 		}

@@ -2,6 +2,7 @@ package ptrace
 
 import (
 	"fmt"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -121,7 +122,11 @@ func (t *Tracer) settle(p *Process) {
 }
 
 func (t *Tracer) detach(p *Process) {
-	for _, th := range p.threads {
+	// While the leader is traced, an ignored signal may wake any thread, so it goes first.
+	for _, th := range slices.Backward(p.Space.threads()) {
+		if th.Process != p {
+			continue
+		}
 		if th.inVfork {
 			continue // it stops, and is detached, when its child lets it
 		}

@@ -66,7 +66,7 @@ func (h *Hit) SetArg(i int, value uint64) error {
 func (s Stopped) Registers() (pc uint64, general []uint64, err error) {
 	const deepest = 64 // words of stack that the routine uses besides the saved registers
 	space := s.Process.Space
-	r, err := s.registers()
+	r, err := s.programRegisters()
 	pc, own := space.origin(r.pc())
 	if _, inArea := space.areaAt(r.pc()); err != nil || own || !inArea {
 		return pc, space.general(&r), err

@@ -187,5 +187,5 @@ func (s *Space) origin(pc uint64) (uint64, bool) {
 		}
 	}
 	_, inArea := s.areaAt(pc)
-	return pc, !inArea
+	return pc, !inArea && !s.inRestartCode(pc)
 }

@@ -2,6 +2,7 @@ package ptrace
 
 import (
 	"bytes"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,14 @@ type SignalSet uint64
 
 // Has reports whether sig is in the set.
 func (s SignalSet) Has(sig unix.Signal) bool { return s>>(sig-1)&1 != 0 }
+
+// Signals lists the set.
+func (s SignalSet) Signals() (signals []unix.Signal) {
+	for ; s != 0; s &= s - 1 {
+		signals = append(signals, unix.Signal(bits.TrailingZeros64(uint64(s))+1))
+	}
+	return signals
+}
 
 // procStatus is what the tracer needs of /proc/PID/status.
 type procStatus struct {

@@ -56,26 +56,6 @@ func (r *registers) at(reg machine.Reg) *uint64 {
 // leaving, or -1.
 func (r *registers) syscall() int64 { return int64(int32(r.Orig_rax)) }
 
-func (r *registers) atSyscallEntry() bool { return int64(r.Rax) == -int64(unix.ENOSYS) }
-
-func (r *registers) failedWithEINTR() bool {
-	return r.syscall() >= 0 && int64(r.Rax) == -int64(unix.EINTR)
-}
-
-// restartState is empty, because the kernel does the restarting.
-type restartState struct{} //nolint:unused // arm64 needs it
-
-// restartUnlessHandled asks the kernel to make a system call that has just failed
-// with EINTR again, unless a signal handler runs first. It reports whether it did.
-func (th *Thread) restartUnlessHandled(r registers) bool {
-	if !r.failedWithEINTR() {
-		return false
-	}
-	result := int64(restartNoHand)
-	r.Rax = uint64(result)
-	return th.setRegisters(&r) == nil
-}
-
 // restarted gives the registers with which the thread would go back to its
 // program, had it no signal to handle.
 func (r *registers) restarted() registers {

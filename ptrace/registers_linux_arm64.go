@@ -50,5 +50,3 @@ func (r *registers) at(reg machine.Reg) *uint64 {
 // syscall gives the number of the system call that the thread is in or is just
 // leaving, if it is.
 func (r *registers) syscall() int64 { return int64(int32(*r.at(machine.X8))) }
-
-func (r *registers) failedWithEINTR() bool { return int64(r.Regs[0]) == -int64(unix.EINTR) }

@@ -1,99 +1,135 @@
 package ptrace
 
 import (
-	"encoding/binary"
-	"time"
+	"bytes"
+	"errors"
 
 	"golang.org/x/sys/unix"
 
-	"ldtui/ptrace/machine"
+	"ldtui/ptrace/restart"
 )
 
-// A traced thread is woken even for a signal that it ignores, and for the
-// tracer's own interrupts. The kernel restarts most system calls after that, but
-// epoll_wait, sigtimedwait and a few more fail with EINTR. This file restarts
-// those.
+// ignoredByDefault are the signals that would not wake an untraced thread without a handler.
+const ignoredByDefault = SignalSet(1<<(unix.SIGCHLD-1) | 1<<(unix.SIGCONT-1) | 1<<(unix.SIGURG-1) | 1<<(unix.SIGWINCH-1))
 
-// timedCall is a restarted system call with a relative timeout. Left alone, a
-// stream of ignored signals would start its timeout afresh for ever.
-type timedCall struct {
-	number   int64
-	pc, sp   uint64
-	timeout  machine.Reg
-	original uint64 // the register's value: milliseconds, or a timespec's address
-	form     machine.TimeForm
-	// deadline counts from the first interruption, because the start of the
-	// call is not seen. The call thus lasts less than twice its timeout.
-	deadline time.Time
-	inside   bool
+// ignores reports whether the kernel would drop a signal for the thread, were it not traced.
+func (st *procStatus) ignores(sig unix.Signal) bool {
+	isInit := st.innerID == 1 && sig != unix.SIGSTOP
+	return st.ignored.Has(sig) || !st.caught.Has(sig) && (ignoredByDefault.Has(sig) || isInit)
 }
 
-// undoEINTR makes a call that just failed with EINTR start again, unless a signal
-// handler runs, which would have interrupted it anyway.
-func (th *Thread) undoEINTR() {
+// mendCall makes the system call that a stopped thread was in end as it would untraced: it goes
+// on, unless the stop is for something that interrupts any call. Doing that twice is harmless.
+func (th *Thread) mendCall(s status) {
 	r, err := th.registers()
-	if err != nil || th.suspended || r.syscall() == r.arch().Syscalls.Close {
+	if err != nil || th.suspended {
 		return
 	}
-	if th.restartUnlessHandled(r) && th.timed == nil {
-		th.timed = th.Process.Space.timedCall(&r)
+	stopped := th.forRestart(&r)
+	found, ok := th.lastCall(&r, stopped)
+	call := found
+	if ok && stopped.InRoutine(found) {
+		call, ok = stopped.Unwind(found)
+		// A new frame is about to replace the one that the thread would use if the tracer died.
+		ok = ok && th.setCall(&r, call) == nil
+	}
+	if !ok || !stopped.MayBeCut(call) {
+		return
+	}
+	st, err := readStatus(th.ID)
+	if err != nil {
+		return
+	}
+	sig := s.StopSignal()
+	goesOn := sig == unix.SIGTRAP // an interrupt, and not job control
+	if s.isSignal() {
+		goesOn = st.ignores(sig) && !(sig == unix.SIGCONT && th.Process.continued)
+	}
+	if goesOn {
+		// A filter that the tracer has too is taken to allow ppoll.
+		call = stopped.Continue(call, st.seccomp != ownSeccomp())
+	}
+	_ = th.setCall(&r, call) // it fails only if the thread was killed
+	if goesOn && stopped.GoesOnByItself(call) && len(th.Process.threads) > 1 {
+		th.guard.phase = guardDue
 	}
 }
 
-// timedCall returns nil for a call that has no timeout.
-func (s *Space) timedCall(r *registers) *timedCall {
+func (th *Thread) forRestart(r *registers) restart.Thread {
+	return restart.Thread{Memory: restartMemory{th.Process.Space}, Arch: r.arch(), PID: th.Process.PID, TID: th.ID, Before: th.sleep}
+}
+
+// followsSyscall reports whether the instruction before pc is a system call.
+func (s *Space) followsSyscall(r *registers, pc uint64) bool {
+	want := r.arch().Syscall
+	code := make([]byte, len(want))
+	return s.ReadCode(pc-uint64(len(code)), code) == len(code) && bytes.Equal(code, want)
+}
+
+// programRegisters is like registers, but shows a thread whose call is being finished as still in that call.
+func (th *Thread) programRegisters() (registers, error) {
+	r, err := th.registers()
+	if err != nil || !th.Process.Space.inRestartCode(r.pc()) {
+		return r, err
+	}
+	stopped := th.forRestart(&r)
+	if step, ok := th.lastCall(&r, stopped); ok {
+		home, err := stopped.Home(step)
+		r.load(home)
+		return r, err
+	}
+	return r, nil
+}
+
+// observeSleep comes before anything by which the tracer wakes a thread.
+func (th *Thread) observeSleep() {
+	if th.stop == running {
+		th.sleep = restart.Observe(th.Process.Space.Arch, th.ID)
+	}
+}
+
+// restartMemory lends a space to package restart.
+type restartMemory struct{ *Space }
+
+// Place uses the end of the vDSO, which is padding or section headers. Every process has that,
+// be it static or under a seccomp filter, and none unmaps it.
+func (m restartMemory) Place(code []byte) (uint64, error) {
+	if m.restartCode != 0 {
+		return m.restartCode, nil
+	}
+	_, end := m.vdso()
+	if end == 0 {
+		return 0, errors.New("there is no vDSO")
+	}
+	if err := m.write(end-restart.MaxCode, code); err != nil {
+		return 0, err
+	}
+	m.restartCode = end - restart.MaxCode
+	return m.restartCode, nil
+}
+
+func (s *Space) inRestartCode(pc uint64) bool {
+	return s.restartCode != 0 && pc-s.restartCode < restart.MaxCode
+}
+
+// call reads the registers as those of a thread that is leaving a system call.
+func (r *registers) call() restart.Call {
 	arch := r.arch()
-	arg, ok := arch.Timeouts[r.syscall()]
-	if !ok {
-		return nil
+	space := Space{Arch: arch}
+	c := restart.Call{Number: r.syscall(), Result: space.Signed(*r.at(arch.Result.Base)), PC: r.pc(), SP: space.truncate(r.sp())}
+	for i, arg := range arch.SyscallArgs {
+		c.Args[i] = space.truncate(*r.at(arg.Base))
 	}
-	c := &timedCall{number: r.syscall(), pc: r.pc(), sp: r.sp(), timeout: arch.SyscallArgs[arg.Index].Base, form: arg.Form}
-	c.original = *r.at(c.timeout)
-	timeout := time.Duration(int32(c.original)) * time.Millisecond
-	if c.form != machine.Millis {
-		raw := make([]byte, 2*c.form)
-		if c.original == 0 || s.Read(c.original, raw) != nil || Uint(raw[:c.form]) > uint64(Forever/time.Second) {
-			return nil
-		}
-		timeout = time.Duration(Uint(raw[:c.form]))*time.Second + time.Duration(uint32(Uint(raw[c.form:])))
-	}
-	if timeout <= 0 {
-		return nil
-	}
-	c.deadline = time.Now().Add(timeout)
 	return c
 }
 
-// adjustTimeout handles the system-call stops of a restarted call: it passes the
-// time that is left on the way in, and puts the register back on the way out.
-func (th *Thread) adjustTimeout() {
-	c := th.timed
-	if c == nil {
-		return
+// load is the reverse.
+func (r *registers) load(c restart.Call) {
+	arch := r.arch()
+	for i, arg := range arch.SyscallArgs {
+		*r.at(arg.Base) = c.Args[i]
 	}
-	_ = th.edit(func(r *registers) error {
-		switch {
-		case c.inside:
-			*r.at(c.timeout), c.inside = c.original, false
-			if !r.failedWithEINTR() {
-				th.timed = nil
-				return nil
-			}
-			// This stop may have used up the interrupt that ended the call.
-			return request(unix.PTRACE_INTERRUPT, th.ID, 0)
-		case r.syscall() != c.number || r.pc() != c.pc || r.sp() != c.sp:
-			th.timed = nil // a handler ran, so the call was not restarted
-			return nil
-		}
-		c.inside = true
-		left := max(0, time.Until(c.deadline))
-		if c.form == machine.Millis {
-			*r.at(c.timeout) = uint64((left + time.Millisecond - 1) / time.Millisecond)
-			return nil
-		}
-		spec := binary.LittleEndian.AppendUint64(nil, uint64(left/time.Second))[:c.form]
-		spec = binary.LittleEndian.AppendUint64(spec, uint64(left%time.Second))[:2*c.form]
-		*r.at(c.timeout) = r.sp() - machine.RedZone - uint64(len(spec))
-		return th.Process.Space.write(*r.at(c.timeout), spec)
-	})
+	r.setPC(c.PC)
+	r.setSyscall(c.Number)
+	*r.at(arch.StackPointer), *r.at(arch.Result.Base) = c.SP, uint64(c.Result)
 }

@@ -1,7 +1,6 @@
 package ptrace
 
 import (
-	"bytes"
 	"os"
 	"slices"
 	"strconv"
@@ -10,54 +9,62 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ldtui/ptrace/machine"
+	"ldtui/ptrace/restart"
 )
 
 // On arm64 the kernel has settled a system call's fate before the thread stops,
 // and has overwritten its first argument. So the tracer rewinds the call itself.
 
-// restartState is the last system call that failed with EINTR.
-type restartState struct {
-	pc, sp, firstArg uint64
-	rewound          bool // and perhaps not entered again yet
-	handled          bool // a signal handler ran, so the failure stands
-}
+// restartState is the last call that the tracer has set.
+type restartState struct{ restart.Call }
 
-// restartUnlessHandled makes a system call that has just failed with EINTR start
-// again, and reports whether it did. r stays as it was.
-func (th *Thread) restartUnlessHandled(r registers) bool {
-	last, size := &th.restart, uint64(len(machine.ARM64.Syscall))
-	if last.rewound && r.Pc == last.pc-size && r.Sp == last.sp && th.runsHandler() {
-		errno := -int64(unix.EINTR)
-		r.Pc, r.Regs[0], last.rewound, last.handled = last.pc, uint64(errno), false, true
-		_ = th.setRegisters(&r) // it fails only if the thread was killed
-		return false
+const svcSize = 4
+
+func (r *registers) setSyscall(number int64) { *r.at(machine.X8) = uint64(number) }
+
+// lastCall gives the system call that the thread is just leaving, or was sent back to.
+func (th *Thread) lastCall(r *registers, stopped restart.Thread) (restart.Call, bool) {
+	space, c, last := th.Process.Space, r.call(), th.restart.Call
+	if space.followsSyscall(r, r.pc()+svcSize) {
+		c.PC, c.Result = c.PC+svcSize, restart.Again
+		if stopped.InRoutine(c) {
+			return c, true
+		}
+		rewound := c == last
+		c.Result = -int64(unix.EINTR)
+		return c, rewound
 	}
-	before := make([]byte, size)
-	if !r.failedWithEINTR() || th.Process.Space.ReadCode(r.Pc-size, before) == 0 || !bytes.Equal(before, machine.ARM64.Syscall) {
-		return false
+	if !space.followsSyscall(r, r.pc()) {
+		return c, false
 	}
-	firstArg, ok := th.firstArg(r.syscall())
-	// A handler returns to this very state, with sigreturn's x0 on record.
-	if !ok || last.handled && r.Pc == last.pc && r.Sp == last.sp && firstArg != last.firstArg {
-		return false
+	if stopped.InRoutine(c) {
+		return c, true
 	}
-	if firstArg == r.Regs[0] {
-		if firstArg, ok = th.soleEpoll(r.syscall()); !ok {
-			return false
+	if !stopped.MayBeCut(c) {
+		return c, false
+	}
+	if th.guard.phase == guardLeft {
+		c.Args[0] = th.guard.firstArg
+		return c, true
+	}
+	arg, ok := th.firstArg(c.Number)
+	if !ok || arg == r.Regs[0] {
+		if arg, ok = stopped.FirstArg(c); !ok {
+			arg, ok = th.soleDescriptor(c.Number)
 		}
 	}
-	*last = restartState{pc: r.Pc, sp: r.Sp, firstArg: firstArg, handled: th.runsHandler()}
-	r.Pc, r.Regs[0] = r.Pc-size, firstArg
-	last.rewound = !last.handled && th.setRegisters(&r) == nil
-	return last.rewound
+	c.Args[0] = arg
+	// A handler returns to the state that was set, with sigreturn's x0 on record.
+	return c, ok && !(c.PC == last.PC && c.SP == last.SP && c.Result == last.Result && arg != last.Args[0])
 }
 
-func (th *Thread) runsHandler() bool {
-	if th.signal == 0 {
-		return false
+func (th *Thread) setCall(r *registers, c restart.Call) error {
+	r.load(c)
+	if c.Result == restart.Again {
+		r.Pc, r.Regs[0] = c.PC-svcSize, c.Args[0]
 	}
-	st, err := readStatus(th.ID)
-	return err != nil || st.caught.Has(th.signal)
+	th.restart.Call = restart.Call{Number: c.Number, Args: c.Args, Result: c.Result, PC: c.PC, SP: c.SP}
+	return th.setRegisters(r)
 }
 
 // firstArg reads the x0 that the kernel saved on entry. Only /proc shows it, and
@@ -77,11 +84,14 @@ func (th *Thread) firstArg(number int64) (uint64, bool) {
 	return arg, err == nil
 }
 
-// soleEpoll gives the descriptor that an epoll call must have had, because the
-// process has no other.
-func (th *Thread) soleEpoll(number int64) (fd uint64, ok bool) {
+// soleDescriptor gives the descriptor that a call must have had, because the process
+// has no other of its kind.
+func (th *Thread) soleDescriptor(number int64) (fd uint64, ok bool) {
 	const maxDescriptors = 1024
-	if number != unix.SYS_EPOLL_PWAIT && number != unix.SYS_EPOLL_PWAIT2 {
+	kind, ok := map[int64]string{
+		unix.SYS_EPOLL_PWAIT: "eventpoll", unix.SYS_EPOLL_PWAIT2: "eventpoll", unix.SYS_IO_URING_ENTER: "io_uring",
+	}[number]
+	if !ok {
 		return 0, false
 	}
 	entries, _ := os.ReadDir(th.Proc("fd"))
@@ -90,7 +100,7 @@ func (th *Thread) soleEpoll(number int64) (fd uint64, ok bool) {
 	}
 	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool {
 		target, _ := os.Readlink(th.Proc("fd/" + entry.Name()))
-		return target != "anon_inode:[eventpoll]"
+		return target != "anon_inode:["+kind+"]"
 	})
 	if len(entries) != 1 {
 		return 0, false

@@ -24,7 +24,8 @@ type Space struct {
 	lost      error  // why its hooks can no longer be served
 	syscallAt uint64 // a system call instruction of the program's, if one is known
 
-	scratch uint64 // executable bytes that the program does not use
+	restartCode uint64 // where the routine of package restart lies, once it is needed
+	scratch     uint64 // executable bytes that the program does not use
 	probes
 
 	traps map[uint64]*trap

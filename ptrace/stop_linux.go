@@ -30,9 +30,7 @@ func (t *Tracer) handle(s status) {
 		t.handleEventStop(th, s)
 	default:
 		if s.isSignal() {
-			t.handleSignal(th, s.StopSignal())
-		} else {
-			th.adjustTimeout()
+			t.handleSignal(th, s)
 		}
 	}
 }
@@ -40,22 +38,24 @@ func (t *Tracer) handle(s status) {
 func (t *Tracer) report(event Event) { t.ready = append(t.ready, event) }
 
 func (t *Tracer) handleEventStop(th *Thread, s status) {
+	th.mendCall(s)
 	if s.StopSignal() == unix.SIGTRAP {
 		th.stop = atInterrupt
-		th.undoEINTR()
 		if th.suspended {
 			th.Process.continued = true
 			t.report(JobControl{th, false})
 		}
 		return
 	}
-	if th.stop = atGroupStop; !th.suspended {
+	th.stop = atGroupStop
+	if !th.suspended {
 		th.suspended = true
 		t.report(JobControl{th, true})
 	}
 }
 
-func (t *Tracer) handleSignal(th *Thread, sig unix.Signal) {
+func (t *Tracer) handleSignal(th *Thread, s status) {
+	sig := s.StopSignal()
 	th.stop = atSignal
 	info, err := th.siginfo()
 	if err != nil {
@@ -70,21 +70,12 @@ func (t *Tracer) handleSignal(th *Thread, sig unix.Signal) {
 		return
 	}
 	th.signal = sig
-	switch sig {
-	case unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGTRAP, unix.SIGSYS:
-		if fromProcessor {
-			t.report(Signal{Stopped: Stopped{th}, Number: sig, Fault: true, Addr: info.addr})
-			return
-		}
-	case unix.SIGSTOP, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU: // these interrupt an untraced call too
-	case unix.SIGCONT:
-		if !th.Process.continued { // or else the suspension has
-			th.undoEINTR()
-		}
-		th.Process.continued = false
-	default:
-		th.undoEINTR()
+	if fromProcessor && faultSignals.Has(sig) {
+		t.report(Signal{Stopped: Stopped{th}, Number: sig, Fault: true, Addr: info.addr})
+		return
 	}
+	th.mendCall(s)
+	th.Process.continued = th.Process.continued && sig != unix.SIGCONT
 	t.report(Signal{Stopped: Stopped{th}, Number: sig, Own: info.code <= 0 && int(int32(info.addr)) == th.Process.PID})
 }
 
@@ -106,11 +97,13 @@ func (t *Tracer) resume(th *Thread) {
 		return
 	}
 	th.suspended = false
+	th.guardSiblings(sig)
 	switch {
 	case th.stepping || th.stepInFlight:
 		th.singleStep(sig)
-	case th.timed != nil:
+	case th.guard.phase == guardDue && !t.halting[th.Process]:
 		th.run(unix.PTRACE_SYSCALL, sig)
+		th.guard.phase = guardEntering
 	default:
 		th.run(unix.PTRACE_CONT, sig)
 	}

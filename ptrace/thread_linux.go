@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ldtui/ptrace/machine"
+	"ldtui/ptrace/restart"
 )
 
 // Process is a traced thread group.
@@ -23,6 +24,7 @@ type Process struct {
 	continued   bool      // it has woken from job control, and is yet to take the SIGCONT
 	waiting     []*record // of the threads that wait for its release
 	stalled     []*Thread // the same, in a trap
+	parent      *Thread   // gets SIGCHLD for it, as a rule
 	vforkParent *Thread   // blocked until this process execs or exits
 
 	restrictions restrictions
@@ -34,21 +36,23 @@ type Thread struct {
 	Process *Process
 	Held    time.Duration // how long it has waited for the tracer
 
-	probeID probeID
-	stop    stopKind
-	signal  unix.Signal // to deliver when it resumes
-	trap    *trap       // to step over when it resumes
-	inVfork bool
+	probeID     probeID
+	stop        stopKind
+	signal      unix.Signal // to deliver when it resumes
+	trap        *trap       // to step over when it resumes
+	inVfork     bool
+	interrupted bool // a stop has been asked for
 	// suspended is set from a job-control stop until the thread next runs.
 	suspended bool
 
 	stepping     bool // the caller wants a Stepped event
 	stepInFlight bool // the kernel owes a step's SIGTRAP
 	trapBlocked  bool // the program has SIGTRAP blocked, and a step has unblocked it
-	timed        *timedCall
-	restart      restartState //nolint:unused // arm64 needs it
-	entryArg     uint64       // the first argument of the last hooked system call
-	unpassed     *trap        // a signal came between its hit and its instruction
+	guard        guard
+	sleep        *restart.Sleep // as it was before the tracer woke it
+	restart      restartState   //nolint:unused // arm64 needs it
+	entryArg     uint64         // the first argument of the last hooked system call
+	unpassed     *trap          // a signal came between its hit and its instruction
 }
 
 // probeID is how a record in the ring names its thread.
@@ -89,7 +93,7 @@ func exchange[T any](op, tid int, addr uintptr, data *T) error {
 // run resumes the thread. It fails only for a thread that was killed, whose
 // exit is then on its way.
 func (th *Thread) run(op int, sig unix.Signal) {
-	th.stop = running
+	th.stop, th.interrupted, th.sleep, th.guard = running, false, nil, guard{}
 	_ = request(op, th.ID, uintptr(sig))
 }
 
@@ -103,6 +107,8 @@ func (th *Thread) account(since time.Time) {
 
 func (th *Thread) interrupt() {
 	if th.stop == running {
+		th.observeSleep()
+		th.interrupted = true
 		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
 	}
 }
@@ -122,10 +128,23 @@ func (th *Thread) siginfo() (info siginfo, err error) {
 	return info, exchange(unix.PTRACE_GETSIGINFO, th.ID, 0, &info)
 }
 
+// processHasSignals reports whether any signal is pending for the thread's process as a whole.
+func (th *Thread) processHasSignals() bool {
+	const shared = 1 // PTRACE_PEEKSIGINFO_SHARED
+	var first siginfo
+	query := struct {
+		offset       uint64
+		flags, count uint32
+	}{0, shared, 1}
+	n, _, errno := unix.RawSyscall6(
+		unix.SYS_PTRACE, unix.PTRACE_PEEKSIGINFO, uintptr(th.ID), uintptr(unsafe.Pointer(&query)), uintptr(unsafe.Pointer(&first)), 0, 0)
+	return errno == 0 && n > 0
+}
+
 // Position gives the thread's program counter, as it would be without hooks,
 // and its stack pointer.
 func (s Stopped) Position() (pc, sp uint64, err error) {
-	r, err := s.registers()
+	r, err := s.programRegisters()
 	pc, _ = s.Process.Space.origin(r.pc())
 	return pc, r.sp(), err
 }

@@ -243,6 +243,35 @@ func (t *Tracer) Freeze() {
 		_ = request(unix.PTRACE_INTERRUPT, thread.ID, 0)
 		t.resume(thread)
 	}
+	t.mendFrozenCalls()
+}
+
+// mendFrozenCalls sees to the calls that freezing has cut short, as the tracer may not live to thaw.
+func (t *Tracer) mendFrozenCalls() {
+	const patience = 5 * time.Millisecond // a thread that takes longer is in no call that can be cut
+	for start := time.Now(); time.Since(start) < patience; {
+		if t.reap(unix.WNOHANG) {
+			start = time.Now()
+		} else if !t.anyRunning() {
+			break
+		} else {
+			time.Sleep(patience / 100)
+		}
+	}
+	for _, s := range t.statuses {
+		if th := t.threads[s.tid]; th != nil && s.event() == unix.PTRACE_EVENT_STOP {
+			th.mendCall(s)
+		}
+	}
+}
+
+func (t *Tracer) anyRunning() bool {
+	for _, th := range t.threads {
+		if th.stop == running && !th.inVfork {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *Tracer) thaw() {

@@ -89,7 +89,10 @@ func (t *Tracer) wait(flags int) (status, bool) {
 		if left && th.stop == running {
 			return seen, true
 		}
-		if s, ok := wait4(seen.tid, unix.WNOHANG); ok && (!left || s != seen) {
+		switch s, ok := wait4(seen.tid, unix.WNOHANG); {
+		case ok && th != nil && th.guard.phase > guardDue && s.StopSignal() == syscallStop:
+			th.passGuard()
+		case ok && (!left || s != seen):
 			return s, true
 		}
 	}
@@ -97,6 +100,9 @@ func (t *Tracer) wait(flags int) (status, bool) {
 
 // reap hands a process that has ended over to its parent.
 func (p *Process) reap() {
+	if p.parent != nil && p.tracer.threads[p.parent.ID] == p.parent {
+		p.parent.observeSleep()
+	}
 	wait4(p.PID, unix.WNOHANG)
 	delete(p.tracer.ended, p.PID)
 }

@@ -1,0 +1,169 @@
+package restart
+
+import (
+	"encoding/binary"
+
+	"ldtui/ptrace/machine"
+)
+
+// MaxCode bounds the size of the routine.
+const MaxCode = 144
+
+// routine runs the steps of a frame. Its offsets are those of [step] and [end]. It leaves
+// the stack pointer at a step for as long as it makes that call, for a tracer to find.
+type routine struct {
+	code         []byte
+	afterSyscall uint64
+}
+
+var routines = map[*machine.Arch]routine{
+	machine.AMD64: {amd64Code, 35},
+	machine.I386:  {i386Code, 29},
+	machine.ARM64: {words(arm64Code), 20},
+}
+
+// A system call overwrites rcx and r11 anyway.
+var amd64Code = []byte{
+	// Make the step.
+	0x8b, 0x04, 0x24, // L0: mov eax, [rsp]
+	0x48, 0x8b, 0x7c, 0x24, 0x08, // mov rdi, [rsp+8]
+	0x48, 0x8b, 0x74, 0x24, 0x10, // mov rsi, [rsp+16]
+	0x48, 0x8b, 0x54, 0x24, 0x18, // mov rdx, [rsp+24]
+	0x4c, 0x8b, 0x54, 0x24, 0x20, // mov r10, [rsp+32]
+	0x4c, 0x8b, 0x44, 0x24, 0x28, // mov r8, [rsp+40]
+	0x4c, 0x8b, 0x4c, 0x24, 0x30, // mov r9, [rsp+48]
+	0x0f, 0x05, // syscall
+
+	// Count its result.
+	0x48, 0x8b, 0x4c, 0x24, 0x50, // mov rcx, [rsp+80]
+	0x48, 0x85, 0xc0, // test rax, rax
+	0x7e, 0x07, // jle L1
+	0x48, 0x8b, 0x7c, 0x24, 0x38, // mov rdi, [rsp+56]
+	0x01, 0x07, // add [rdi], eax
+
+	// Go on to the next, unless it fell short or poll saw trouble.
+	0x8b, 0x79, 0x54, // L1: mov edi, [rcx+84]
+	0x85, 0x79, 0x58, // test [rcx+88], edi
+	0x75, 0x0d, // jne L2
+	0x48, 0x3b, 0x44, 0x24, 0x40, // cmp rax, [rsp+64]
+	0x75, 0x06, // jne L2
+	0x48, 0x83, 0xc4, 0x60, // add rsp, 96
+	0xeb, 0xb7, // jmp L0
+
+	// Choose the result.
+	0x48, 0x85, 0xc0, // L2: test rax, rax
+	0x48, 0x0f, 0x44, 0x44, 0x24, 0x48, // cmove rax, [rsp+72]
+	0x8b, 0x39, // mov edi, [rcx]
+	0x85, 0xff, // test edi, edi
+	0x48, 0x0f, 0x45, 0xc7, // cmovne rax, rdi
+
+	// Return to the program.
+	0x48, 0x8b, 0x79, 0x10, // mov rdi, [rcx+16]
+	0x48, 0x8b, 0x71, 0x18, // mov rsi, [rcx+24]
+	0x48, 0x8b, 0x51, 0x20, // mov rdx, [rcx+32]
+	0x4c, 0x8b, 0x51, 0x28, // mov r10, [rcx+40]
+	0x4c, 0x8b, 0x41, 0x30, // mov r8, [rcx+48]
+	0x4c, 0x8b, 0x49, 0x38, // mov r9, [rcx+56]
+	0x4c, 0x8d, 0x99, 0x00, 0x01, 0x00, 0x00, // lea r11, [rcx+256]
+	0x48, 0x8b, 0x49, 0x40, // mov rcx, [rcx+64]
+	0x4c, 0x89, 0xdc, // mov rsp, r11
+	0xff, 0xe1, // jmp rcx
+}
+
+var i386Code = []byte{
+	// Make the step.
+	0x8b, 0x04, 0x24, // L0: mov eax, [esp]
+	0x8b, 0x5c, 0x24, 0x08, // mov ebx, [esp+8]
+	0x8b, 0x4c, 0x24, 0x10, // mov ecx, [esp+16]
+	0x8b, 0x54, 0x24, 0x18, // mov edx, [esp+24]
+	0x8b, 0x74, 0x24, 0x20, // mov esi, [esp+32]
+	0x8b, 0x7c, 0x24, 0x28, // mov edi, [esp+40]
+	0x8b, 0x6c, 0x24, 0x30, // mov ebp, [esp+48]
+	0xcd, 0x80, // int 0x80
+
+	// Count its result.
+	0x8b, 0x6c, 0x24, 0x50, // mov ebp, [esp+80]
+	0x85, 0xc0, // test eax, eax
+	0x7e, 0x06, // jle L1
+	0x8b, 0x7c, 0x24, 0x38, // mov edi, [esp+56]
+	0x01, 0x07, // add [edi], eax
+
+	// Go on to the next, unless it fell short or poll saw trouble.
+	0x8b, 0x7d, 0x54, // L1: mov edi, [ebp+84]
+	0x85, 0x7d, 0x58, // test [ebp+88], edi
+	0x75, 0x0b, // jne L2
+	0x3b, 0x44, 0x24, 0x40, // cmp eax, [esp+64]
+	0x75, 0x05, // jne L2
+	0x83, 0xc4, 0x60, // add esp, 96
+	0xeb, 0xc2, // jmp L0
+
+	// Choose the result.
+	0x85, 0xc0, // L2: test eax, eax
+	0x0f, 0x44, 0x44, 0x24, 0x48, // cmove eax, [esp+72]
+	0x8b, 0x7d, 0x00, // mov edi, [ebp+0]
+	0x85, 0xff, // test edi, edi
+	0x0f, 0x45, 0xc7, // cmovne eax, edi
+
+	// Return to the program.
+	0x8b, 0x5d, 0x10, // mov ebx, [ebp+16]
+	0x8b, 0x4d, 0x18, // mov ecx, [ebp+24]
+	0x8b, 0x55, 0x20, // mov edx, [ebp+32]
+	0x8b, 0x75, 0x28, // mov esi, [ebp+40]
+	0x8b, 0x7d, 0x30, // mov edi, [ebp+48]
+	0x8d, 0x65, 0x38, // lea esp, [ebp+56]
+	0x5d,             // pop ebp
+	0x83, 0xc4, 0x04, // add esp, 4
+	0xc2, 0xbc, 0x00, // ret 188
+}
+
+// The way back takes a register. x17 is the one that a linker may take at any branch.
+var arm64Code = []uint32{
+	// Make the step.
+	0xa94003e8, // L0: ldp x8, x0, [sp]
+	0xa9410be1, // ldp x1, x2, [sp, 16]
+	0xa94213e3, // ldp x3, x4, [sp, 32]
+	0xf9401be5, // ldr x5, [sp, 48]
+	0xd4000001, // svc 0
+
+	// Count its result.
+	0xf9402be5, // ldr x5, [sp, 80]
+	0xb7f800a0, // tbnz x0, 63, L1
+	0xf9401fe1, // ldr x1, [sp, 56]
+	0xb9400022, // ldr w2, [x1]
+	0x0b000042, // add w2, w2, w0
+	0xb9000022, // str w2, [x1]
+
+	// Go on to the next, unless it fell short or poll saw trouble.
+	0x294a88a1, // L1: ldp w1, w2, [x5, 84]
+	0x0a020021, // and w1, w1, w2
+	0xa9440fe2, // ldp x2, x3, [sp, 64]
+	0xca000042, // eor x2, x2, x0
+	0xaa020021, // orr x1, x1, x2
+	0xb5000061, // cbnz x1, L2
+	0x910183ff, // add sp, sp, 96
+	0x17ffffee, // b L0
+
+	// Choose the result.
+	0xb5000040, // L2: cbnz x0, L3
+	0xaa0303e0, // mov x0, x3
+	0xb94000a1, // L3: ldr w1, [x5]
+	0x34000041, // cbz w1, L4
+	0x2a0103e0, // mov w0, w1
+
+	// Return to the program.
+	0xf94004a8, // L4: ldr x8, [x5, 8]
+	0xa94188a1, // ldp x1, x2, [x5, 24]
+	0xa94290a3, // ldp x3, x4, [x5, 40]
+	0xf94020b1, // ldr x17, [x5, 64]
+	0x910000bf, // mov sp, x5
+	0xf9401fe5, // ldr x5, [sp, 56]
+	0x910403ff, // add sp, sp, 256
+	0xd65f0220, // ret x17
+}
+
+func words(instructions []uint32) (code []byte) {
+	for _, word := range instructions {
+		code = binary.LittleEndian.AppendUint32(code, word)
+	}
+	return code
+}
