@@ -64,7 +64,8 @@ func (s Stopped) Equip(scratch uint64) error {
 
 func (in *injector) mapProbes(uid int, earlierRing uint64) (err error) {
 	space := in.Process.Space
-	if space.config.ring, err = in.mapRing(uid, earlierRing); err != nil {
+	space.config.ring, err = in.mapRing(uid, earlierRing)
+	if err != nil {
 		return err
 	}
 	space.regions = append(space.regions, Region{space.config.ring, uint64(ringSize), false})

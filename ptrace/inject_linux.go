@@ -40,7 +40,8 @@ func (s Stopped) inject(filters seccompFilters, work func(*injector) error) erro
 	in.gadget.enterGadget(space.scratch, in.buffer-uint64(len(frame)))
 	code := space.Arch.Gadget.Code
 	unused := make([]byte, len(code))
-	if err := errors.Join(space.Read(space.scratch, unused), space.write(space.scratch, code), space.write(in.gadget.sp(), frame)); err != nil {
+	err = errors.Join(space.Read(space.scratch, unused), space.write(space.scratch, code), space.write(in.gadget.sp(), frame))
+	if err != nil {
 		return err
 	}
 

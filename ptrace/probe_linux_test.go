@@ -98,7 +98,8 @@ func checkRegisters(t *testing.T, h *Hit, bias uint64) {
 	h.Thread.halt()
 	pc, stopped, err := Stopped{h.Thread}.Registers()
 	check(t, err)
-	if saved[arch.StackPointer-1] != h.SP || saved[arch.Result.Base-1] != h.Args[0] || pc != bias+h.Hook.Addr || !slices.Equal(stopped, saved) {
+	if saved[arch.StackPointer-1] != h.SP || saved[arch.Result.Base-1] != h.Args[0] ||
+		pc != bias+h.Hook.Addr || !slices.Equal(stopped, saved) {
 		t.Fatalf("%+v saved %x, and stops at %#x with %x", h, saved, pc-bias, stopped)
 	}
 }
@@ -155,7 +156,8 @@ func TestAFilterSeesTheArchitectureAndBothHalvesOfAnArgument(t *testing.T) {
 	})
 	check(t, err)
 	filters := seccompFilters{compileFilter(program)}
-	if !filters.allow(machine.ARM64, 0, 1, 0, 1<<32|7) || filters.allow(machine.ARM64, 0, 1, 0, 7) || filters.allow(machine.AMD64, 0, 1, 0, 1<<32|7) {
+	if !filters.allow(machine.ARM64, 0, 1, 0, 1<<32|7) || filters.allow(machine.ARM64, 0, 1, 0, 7) ||
+		filters.allow(machine.AMD64, 0, 1, 0, 1<<32|7) {
 		t.Error("the filter gives the wrong verdict")
 	}
 	if append(filters, compileFilter(nil)).allow(machine.ARM64, 0, 1, 0, 1<<32|7) {

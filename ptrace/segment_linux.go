@@ -155,5 +155,6 @@ func wakeFutex(word *atomic.Uint32) {
 // waitFutex always has a timeout, so that a signal handler ends the wait despite SA_RESTART.
 func waitFutex(word *atomic.Uint32, value uint32, limit time.Duration) {
 	timeout := unix.NsecToTimespec(int64(limit))
-	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&timeout)), 0, 0)
+	_, _, _ = unix.Syscall6(
+		unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&timeout)), 0, 0)
 }

@@ -123,7 +123,8 @@ func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
 		t.report(Reached{Stopped{th}, addr})
 		return true
 	}
-	if th.trap = trap; th.unpassed == trap {
+	th.trap = trap
+	if th.unpassed == trap {
 		th.unpassed = nil
 		return true
 	}
@@ -141,7 +142,8 @@ func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
 
 // reportHit reports the hit of a stopped thread.
 func (t *Tracer) reportHit(h Hit) {
-	if h.Time = time.Now(); h.Hook.Text {
+	h.Time = time.Now()
+	if h.Hook.Text {
 		h.Text = []byte(h.Thread.Process.Space.Text(h.Args[0]))
 	}
 	t.report(&h)
@@ -168,11 +170,13 @@ func (t *Tracer) passTrap(th *Thread) bool {
 	_ = th.edit(func(r *registers) error {
 		switch r.pc() {
 		case space.scratch: // it faulted, or SIGSTOP came first
-			if r.setPC(inst.Addr); s.StopSignal() == unix.SIGSTOP {
+			r.setPC(inst.Addr)
+			if s.StopSignal() == unix.SIGSTOP {
 				th.unpassed = trap
 			}
 		case space.scratch + uint64(len(code)):
-			if r.setPC(inst.End()); inst.FormsAddress() {
+			r.setPC(inst.End())
+			if inst.FormsAddress() {
 				*r.at(inst.Loads) = inst.Ref
 			}
 		default:
@@ -192,7 +196,8 @@ func (t *Tracer) passTrap(th *Thread) bool {
 	if inst.Flow == machine.Syscall && th.Process.leaving {
 		th.stop = atInterrupt // as clean a place, and an exec must not begin under the tracer
 	}
-	if th.endStep(); th.stepping && inst.Flow != machine.Syscall {
+	th.endStep()
+	if th.stepping && inst.Flow != machine.Syscall {
 		t.held = th
 		t.reportStep(th)
 		return false

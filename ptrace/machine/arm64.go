@@ -146,7 +146,8 @@ func arm64Decode(code []byte, addr uint64) (Inst, error) {
 		inst.Loads, inst.Const = X0+Reg(rd.of(word)), int64(imm16.of(word))<<(16*hw.of(word))
 	case word&0x1f000000 == 0x10000000: // adr, adrp
 		distance := uint64(imm19.signed(word)<<immlo.width) | uint64(immlo.of(word))
-		if inst.Ref = addr + distance; word>>31 != 0 {
+		inst.Ref = addr + distance
+		if word>>31 != 0 {
 			inst.Ref = addr&^(adrpPage-1) + distance*adrpPage
 		}
 		inst.Loads, inst.Const, inst.formsAddress = X0+Reg(rd.of(word)), int64(inst.Ref), true
@@ -166,7 +167,8 @@ func arm64Relocate(inst Inst, to uint64) ([]byte, error) {
 	case inst.FormsAddress():
 		word = arm64Nop
 	case inst.Ref != 0:
-		if word = imm19.set(word, uint32(int64(inst.Ref-to)/arm64Size)); to+uint64(imm19.signed(word)*arm64Size) != inst.Ref {
+		word = imm19.set(word, uint32(int64(inst.Ref-to)/arm64Size))
+		if to+uint64(imm19.signed(word)*arm64Size) != inst.Ref {
 			return nil, ErrImmovable
 		}
 	}
@@ -174,7 +176,9 @@ func arm64Relocate(inst Inst, to uint64) ([]byte, error) {
 }
 
 // arm64Hints names the instructions that arm64asm knows only as numbered hints.
-var arm64Hints = [...]string{12: "autia1716", 25: "paciasp", 27: "pacibsp", 29: "autiasp", 31: "autibsp", 34: "bti c", 36: "bti j", 38: "bti jc"}
+var arm64Hints = [...]string{
+	12: "autia1716", 25: "paciasp", 27: "pacibsp", 29: "autiasp", 31: "autibsp", 34: "bti c", 36: "bti j", 38: "bti jc",
+}
 
 func arm64Format(inst Inst, name func(uint64) (string, uint64)) string {
 	word := binary.LittleEndian.Uint32(inst.Code)
@@ -239,8 +243,8 @@ func arm64Callers(text []byte, addr, target uint64) []uint64 {
 
 func arm64SyscallSites(text []byte, addr uint64, numbers []int64) []uint64 {
 	const lookBack = 64 // it may be loaded before a loop
+	loadsNumber := func(inst Inst) bool { return inst.Loads == X8 && slices.Contains(numbers, inst.Const) }
 	return arm64Scan(text, addr, func(at int, word uint32) bool {
-		return word == arm64SVC &&
-			arm64Preceded(text, addr, at, lookBack, func(inst Inst) bool { return inst.Loads == X8 && slices.Contains(numbers, inst.Const) })
+		return word == arm64SVC && arm64Preceded(text, addr, at, lookBack, loadsNumber)
 	})
 }

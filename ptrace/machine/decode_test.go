@@ -26,7 +26,8 @@ func nameNothing(uint64) (string, uint64) { return "", 0 }
 // flowOf reads an instruction's flow from its disassembly, if the mnemonic says it.
 var flowOf = map[string]Flow{
 	"call": Call, "jmp": Jump, "je": Branch, "jne": Branch, "jrcxz": Branch, "ret": Return, "syscall": Syscall, "mov": Next, "lea": Next,
-	"bl": Call, "blr": Call, "b": Jump, "br": Jump, "b.ne": Branch, "cbz": Branch, "tbnz": Branch, "svc": Syscall, "adrp": Next, "ldr": Next,
+	"bl": Call, "blr": Call, "b": Jump, "br": Jump, "b.ne": Branch, "cbz": Branch, "tbnz": Branch, "svc": Syscall,
+	"adrp": Next, "ldr": Next,
 }
 
 // compareWithListing checks each line of objdump's output: the length, the flow,
@@ -88,7 +89,8 @@ func TestInstructionsThatX86asmLacks(t *testing.T) {
 		"0f c7 64 24 40":             0,      // xsavec [rsp+0x40]
 	} {
 		code := unhex(t, text)
-		if inst, err := AMD64.Decode(append(code, 0xc3), 0x1000); err != nil || len(inst.Code) != len(code) || inst.Flow != Next || inst.Ref != ref {
+		inst, err := AMD64.Decode(append(code, 0xc3), 0x1000)
+		if err != nil || len(inst.Code) != len(code) || inst.Flow != Next || inst.Ref != ref {
 			t.Errorf("%s: %+v, %v", text, inst, err)
 		}
 	}
@@ -135,7 +137,9 @@ func TestAtomicExits(t *testing.T) {
 // FuzzDecode checks that any bytes can be decoded, shown and scanned, and that a
 // moved instruction is one of the same kind that names the same address.
 func FuzzDecode(f *testing.F) {
-	for _, seed := range []string{"488d0510000000", "74fe", "e800000000", "65ff1510000000", "660f1a0510000000", "100000b0", "40000058", "21000037"} {
+	for _, seed := range []string{
+		"488d0510000000", "74fe", "e800000000", "65ff1510000000", "660f1a0510000000", "100000b0", "40000058", "21000037",
+	} {
 		f.Add(unhex(f, seed))
 	}
 	f.Fuzz(func(t *testing.T, code []byte) {
@@ -156,7 +160,8 @@ func FuzzDecode(f *testing.F) {
 				continue
 			}
 			got, err := arch.Decode(moved, to)
-			if err != nil || got.Flow != inst.Flow || got.Ref != inst.Ref || got.Via != inst.Via || arch == AMD64 && got.Target != inst.Target {
+			if err != nil || got.Flow != inst.Flow || got.Ref != inst.Ref || got.Via != inst.Via ||
+				arch == AMD64 && got.Target != inst.Target {
 				t.Errorf("%s moves %+v to %+v, %v", arch.Name, inst, got, err)
 			}
 		}

@@ -18,7 +18,8 @@ func (a *Arch) Extent(code []byte, addr uint64, exits []uint64) (start, end uint
 		if inst.Flow == Nop && inst.Addr == start { // the padding of the one before
 			start = inst.End()
 		}
-		if end = inst.End(); inst.Flow != Call && inst.Target < limit {
+		end = inst.End()
+		if inst.Flow != Call && inst.Target < limit {
 			furthest = max(furthest, inst.Target)
 		}
 		if end > furthest && (!inst.fallsThrough() || inst.Flow == Call && slices.Contains(exits, inst.Target)) {

@@ -90,7 +90,8 @@ func walk(t *rapid.T, memory []byte, origin func(pc uint64) uint64, taken []bool
 				t.Fatalf("%#x moved to %+v", addr, inst)
 			}
 		}
-		switch pc = inst.End(); {
+		pc = inst.End()
+		switch {
 		case inst.Target == routineAt+arch.Routine.entry():
 			over, _ := arch.Decode(memory[pc:], pc)
 			steps = append(steps, step{tag: binary.LittleEndian.Uint32(memory[over.End():])})
@@ -156,7 +157,8 @@ func TestATrampolineByDisassembly(t *testing.T) {
 		t.Fatal(err)
 	}
 	windows, _ := f.Windows([]uint64{codeAt + 4})
-	code, err := AMD64.Assemble(windows, []Probe{{Site: codeAt + 4, Tag: 7, Args: []Operand{Register(R8), At(SP, 8)}}}, 0, trampolinesAt, routineAt)
+	probe := Probe{Site: codeAt + 4, Tag: 7, Args: []Operand{Register(R8), At(SP, 8)}}
+	code, err := AMD64.Assemble(windows, []Probe{probe}, 0, trampolinesAt, routineAt)
 	if err != nil {
 		t.Fatal(err)
 	}

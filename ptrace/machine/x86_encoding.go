@@ -167,7 +167,8 @@ func (e *encoding) readExotic(skip int, opcodeMap byte) {
 	const zeroUpper = 0x77
 	e.size += skip
 	opcode := e.next()
-	switch e.opcode = exotic; {
+	e.opcode = exotic
+	switch {
 	case opcodeMap == 1 && opcode == zeroUpper:
 		e.form = '.'
 	case opcodeMap == 1 && escapedForms[opcode] == 'B', opcodeMap == 3:

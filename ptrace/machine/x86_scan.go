@@ -19,7 +19,8 @@ func Occurrences(text, pattern []byte) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; at+rare < len(text); at++ {
 			i := bytes.IndexByte(text[at+rare:], pattern[rare])
-			if at += i; i < 0 || bytes.HasPrefix(text[at:], pattern) && !yield(at) {
+			at += i
+			if i < 0 || bytes.HasPrefix(text[at:], pattern) && !yield(at) {
 				return
 			}
 		}
@@ -87,7 +88,8 @@ func loadsNumber(code []byte, numbers []int64) bool {
 		}
 	}
 	for i := max(0, len(code)-reach); i+jumpSize <= len(code); i++ {
-		if (code[i] == opMovEAX || code[i] == opMovEAX+register) && slices.Contains(numbers, int64(binary.LittleEndian.Uint32(code[i+1:]))) {
+		if (code[i] == opMovEAX || code[i] == opMovEAX+register) &&
+			slices.Contains(numbers, int64(binary.LittleEndian.Uint32(code[i+1:]))) {
 			return true
 		}
 	}

@@ -32,7 +32,8 @@ func expected(raw x86asm.Inst) (want Inst) {
 	for _, arg := range raw.Args {
 		switch arg := arg.(type) {
 		case x86asm.Rel:
-			if want.Target = uint64(raw.Len) + uint64(arg); !transfers {
+			want.Target = uint64(raw.Len) + uint64(arg)
+			if !transfers {
 				want.Flow = Branch
 			}
 		case x86asm.Reg:
@@ -45,7 +46,8 @@ func expected(raw x86asm.Inst) (want Inst) {
 			if arg.Base == x86asm.RIP {
 				want.Ref = uint64(raw.Len) + uint64(int32(arg.Disp))
 			} else if transfers && arg.Segment != x86asm.FS && arg.Segment != x86asm.GS {
-				if want.Via = At(fromX86asm(arg.Base), int32(arg.Disp)); arg.Index != 0 {
+				want.Via = At(fromX86asm(arg.Base), int32(arg.Disp))
+				if arg.Index != 0 {
 					want.Via.Index, want.Via.Scale = fromX86asm(arg.Index), arg.Scale
 				}
 			}
@@ -60,7 +62,9 @@ func expected(raw x86asm.Inst) (want Inst) {
 
 func TestRandomInstructionsAgreeWithX86asm(t *testing.T) {
 	random, compared := rand.New(rand.NewPCG(1, 2)), 0
-	prefixes := []string{"", "", "\x0f", "\x0f\x38", "\x0f\x3a", "\x66", "\x66\x0f", "\xf3", "\xf2\x0f", "\x41", "\x48", "\x4f", "\x66\x48", "\x64", "\x67"}
+	prefixes := []string{
+		"", "", "\x0f", "\x0f\x38", "\x0f\x3a", "\x66", "\x66\x0f", "\xf3", "\xf2\x0f", "\x41", "\x48", "\x4f", "\x66\x48", "\x64", "\x67",
+	}
 	const rounds = 300_000
 	for range rounds {
 		code := []byte(prefixes[random.IntN(len(prefixes))])

@@ -21,7 +21,8 @@ func (x86) windows(f *Function, sites []uint64) (windows []Window, missed []uint
 	p := planner{f, f.runs(), map[int]span{}, map[int]uint64{}, map[int]bool{}}
 	ways := make([][]int, len(sites))
 	for n, site := range sites {
-		if ways[n] = p.toMove(site, p.fixed(jumpSize)); ways[n] == nil {
+		ways[n] = p.toMove(site, p.fixed(jumpSize))
+		if ways[n] == nil {
 			ways[n] = p.toMove(site, p.fixed(shortJumpSize))
 		}
 		for _, i := range ways[n] {

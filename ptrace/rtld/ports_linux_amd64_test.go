@@ -147,7 +147,9 @@ func TestAnAuditorHasANamespaceOfItsOwn(t *testing.T) {
 			got = append(got, fmt.Sprint(filepath.Base(load.Path), " in ", load.Namespace, " for ", filepath.Base(tr.Path(load.By))))
 		}
 	}
-	want := []string{"libaudit.so in 1 for ld-linux-x86-64.so.2", "libc.so.6 in 1 for libaudit.so", "libgreet.so in 0 for app", "libc.so.6 in 0 for app"}
+	want := []string{
+		"libaudit.so in 1 for ld-linux-x86-64.so.2", "libc.so.6 in 1 for libaudit.so", "libgreet.so in 0 for app", "libc.so.6 in 0 for app",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("it loads %q, want %q", got, want)
 	}

@@ -186,10 +186,12 @@ func checkSlots(d debugger, proc string) {
 				traced[slot.Addr] = slot.Value
 			}
 		case *trace.Bind:
-			if traced[data.Slot] = data.Value; data.Type == "JUMP_SLOT" && data.Is(trace.BindInferred) && !data.Is(trace.BindIfunc) {
+			traced[data.Slot] = data.Value
+			if data.Type == "JUMP_SLOT" && data.Is(trace.BindInferred) && !data.Is(trace.BindIfunc) {
 				d.Errorf("the provider of %s is only inferred", data.Symbol)
 			}
-			want := map[string]string{"first": "libfirst.so", "second": "libsecond.so", "calls": "libsecond.so", "optional": "."}[data.Symbol]
+			providers := map[string]string{"first": "libfirst.so", "second": "libsecond.so", "calls": "libsecond.so", "optional": "."}
+			want := providers[data.Symbol]
 			if got := filepath.Base(d.trace.Path(data.To)); want != "" && got != want {
 				d.Errorf("%s is bound to %s", data.Symbol, got)
 			}
@@ -232,7 +234,8 @@ func checkSearches(t *testing.T, tr *trace.Trace) {
 	if !slices.Equal(found, want) {
 		t.Errorf("RUNPATH found %q, want %q", found, want)
 	}
-	if failed := rtldtest.All[*trace.ExecFailed](tr); len(failed) != 1 || filepath.Base(failed[0].Path) != "absent" || failed[0].Errno != "ENOENT" {
+	failed := rtldtest.All[*trace.ExecFailed](tr)
+	if len(failed) != 1 || filepath.Base(failed[0].Path) != "absent" || failed[0].Errno != "ENOENT" {
 		t.Errorf("the failed execs are %+v", failed)
 	}
 }

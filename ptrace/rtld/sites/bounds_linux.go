@@ -21,7 +21,8 @@ func newOutline(file *elf.File) *outline {
 		if !symbol.Func() {
 			continue
 		}
-		if o.starts = append(o.starts, symbol.Value); symbol.Size > 0 {
+		o.starts = append(o.starts, symbol.Value)
+		if symbol.Size > 0 {
 			o.exports = append(o.exports, elf.Range{Start: symbol.Value, End: symbol.Value + symbol.Size})
 		}
 		switch symbol.Name {

@@ -64,10 +64,12 @@ func (f *finder) function(addr uint64) *machine.Function {
 	}
 	function, seen := f.functions[bounds.Start]
 	if !seen {
-		if function = f.decode(bounds); function != nil && !f.addColdParts(function) {
+		function = f.decode(bounds)
+		if function != nil && !f.addColdParts(function) {
 			function = nil
 		}
-		if f.functions[bounds.Start] = function; function != nil && f.outline != nil {
+		f.functions[bounds.Start] = function
+		if function != nil && f.outline != nil {
 			f.outline.learn(function)
 		}
 	}
@@ -92,7 +94,8 @@ func (f *finder) addColdParts(function *machine.Function) bool {
 
 // instruction finds the instruction that starts at addr.
 func (f *finder) instruction(addr uint64) (function *machine.Function, index int, ok bool) {
-	if function = f.function(addr); function == nil {
+	function = f.function(addr)
+	if function == nil {
 		return nil, 0, false
 	}
 	index, ok = function.Index(addr)
@@ -102,7 +105,8 @@ func (f *finder) instruction(addr uint64) (function *machine.Function, index int
 // exported decodes every version of an exported function.
 func (f *finder) exported(name string) (functions []*machine.Function) {
 	for _, symbol := range f.file.Definitions(name) {
-		if function := f.function(symbol.Value); function != nil && function.Start == symbol.Value && !slices.Contains(functions, function) {
+		function := f.function(symbol.Value)
+		if function != nil && function.Start == symbol.Value && !slices.Contains(functions, function) {
 			functions = append(functions, function)
 		}
 	}
@@ -153,7 +157,8 @@ func (f *finder) mentioning(text string) (functions []*machine.Function) {
 // add puts a hook before the instruction at addr, unless it has that hook.
 func (f *finder) add(function *machine.Function, addr uint64, hook ptrace.Hook) {
 	_, isInstruction := function.Index(addr)
-	if isInstruction && !slices.ContainsFunc(f.Hooks, func(h ptrace.Hook) bool { return h.Addr == addr && h.Kind == hook.Kind && h.Only == hook.Only }) {
+	same := func(h ptrace.Hook) bool { return h.Addr == addr && h.Kind == hook.Kind && h.Only == hook.Only }
+	if isInstruction && !slices.ContainsFunc(f.Hooks, same) {
 		hook.In, hook.Addr = function, addr
 		f.Hooks = append(f.Hooks, hook)
 	}

@@ -64,7 +64,8 @@ func (f *finder) callbacks(function *machine.Function) (callbacks []*machine.Fun
 		if !ok {
 			continue // padding
 		}
-		if addr = bounds.Start; slices.ContainsFunc(f.referrers(addr), function.Contains) {
+		addr = bounds.Start
+		if slices.ContainsFunc(f.referrers(addr), function.Contains) {
 			if callback := f.function(addr); callback != nil {
 				callbacks = append(callbacks, callback)
 			}

@@ -64,7 +64,8 @@ func (f *finder) passedNumber(helper *machine.Function) int64 {
 			numbers = append(numbers, caller.SyscallNumber(i, f.arch.SyscallNumber))
 		}
 	}
-	if numbers = slices.Compact(numbers); len(numbers) != 1 {
+	numbers = slices.Compact(numbers)
+	if len(numbers) != 1 {
 		return -1
 	}
 	return numbers[0]
