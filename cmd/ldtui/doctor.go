@@ -19,13 +19,17 @@ func newDoctorCommand() *cobra.Command {
 its evidence and a fix, and the likeliest cause of a failed run comes first. The
 numbers such as #42 are events, as dump and view show them.
 
+With -p it takes a snapshot of a running process and leaves. That finds libraries
+that were replaced or deleted while loaded, and slots that the loader did not fill.
+
 The exit status is 0 when there are at most notes, 1 when there is an error or a
 warning, and 2 on trouble.`,
 		Example: `  ldtui doctor -- ./app --port 80
   ldtui doctor bug.ldtrace
+  ldtui doctor -p 4121
   ldtui doctor --json bug.ldtrace | jq -r '.findings[0].fix'`,
 	}
-	source := addSource(cmd)
+	source := addSource(cmd).orProcess()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return source.read(args, func(f *trace.File) (err error) {
 			findings := explain.Diagnose(f)

@@ -39,7 +39,7 @@ status is 1 if there are any. The system's libraries count too.`,
 	allowed := cmd.Flags().StringArray("only-under", nil, "fail unless every library is under `DIR` (repeatable)")
 	cmd.MarkFlagsMutuallyExclusive("json", "paths")
 	_ = cmd.MarkFlagDirname("only-under") // the flag exists
-	source := addSource(cmd)
+	source := addSource(cmd).orProcess()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		folders, err := realFolders(*allowed)
 		if err != nil {

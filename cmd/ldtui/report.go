@@ -27,7 +27,7 @@ gzipped, its home folders are shortened too, and every command opens it.`,
   ldtui report --attach bug.ldtrace.gz bug.ldtrace > bug.md`,
 	}
 	attach := cmd.Flags().String("attach", "", "write a copy of the trace without home folders to `FILE.gz`")
-	source := addSource(cmd)
+	source := addSource(cmd).orProcess()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		attaching := cmd.Flags().Changed("attach")
 		if attaching && len(args) > 0 {

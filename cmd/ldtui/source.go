@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -19,12 +20,19 @@ type source struct {
 	cmd   *cobra.Command
 	start *startFlags
 	flags *pflag.FlagSet // those of start
+	pid   string
 }
 
 func addSource(cmd *cobra.Command) *source {
 	var starter cobra.Command
 	s := &source{cmd: cmd, start: addStartFlags(&starter), flags: starter.Flags()}
 	cmd.Flags().AddFlagSet(s.flags)
+	return s
+}
+
+// orProcess lets -p stand in for the trace.
+func (s *source) orProcess() *source {
+	s.cmd.Flags().StringVarP(&s.pid, "pid", "p", "", "in place of a trace, take a snapshot of the running process `PID`")
 	return s
 }
 
@@ -40,6 +48,10 @@ func (s *source) program() []string {
 func (s *source) read(args []string, answer func(*trace.File) error) error {
 	argv := s.program()
 	switch {
+	case s.pid != "" && len(args) > 0:
+		return errors.New("-p stands in place of a trace or a program; give only one of them")
+	case s.pid != "":
+		return s.readSnapshot(answer)
 	case len(argv) > 0 && len(argv) == len(args):
 		f, err := recordPrivately(s.start, argv)
 		if err != nil {
@@ -54,6 +66,19 @@ func (s *source) read(args []string, answer func(*trace.File) error) error {
 		return err
 	}
 	return readFiles(args, func(files []*trace.File) error { return answer(files[0]) })
+}
+
+func (s *source) readSnapshot(answer func(*trace.File) error) error {
+	pid, err := parsePID(s.pid)
+	if err = cmp.Or(err, s.refuseStartFlags()); err != nil {
+		return err
+	}
+	f, err := launch{pid: pid, snapshot: true}.recordPrivately()
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return conclude(answer(f), opened{File: f, name: "the snapshot"})
 }
 
 func (s *source) refuseStartFlags() (err error) {
@@ -73,6 +98,10 @@ func recordPrivately(flags *startFlags, argv []string) (*trace.File, error) {
 		return nil, err
 	}
 	defer done()
+	return l.recordPrivately()
+}
+
+func (l launch) recordPrivately() (*trace.File, error) {
 	s, err := l.start()
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return nil, exit.err

@@ -26,7 +26,8 @@ type tracee interface {
 
 // launch says what to trace: the process pid, or else the program argv.
 type launch struct {
-	pid int
+	pid      int
+	snapshot bool // leave that process at once
 
 	argv, env []string
 	dir       string

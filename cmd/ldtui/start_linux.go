@@ -9,7 +9,7 @@ import (
 // start returns a session that is held before its first event.
 func (l launch) start() (tracee, error) {
 	s, err := session.Start(session.Options{
-		PID: l.pid, Argv: l.argv, Env: l.env, Dir: l.dir, Stdio: l.stdio, Terminal: l.terminal,
+		PID: l.pid, Snapshot: l.snapshot, Argv: l.argv, Env: l.env, Dir: l.dir, Stdio: l.stdio, Terminal: l.terminal,
 		Bind: l.bind, KeepArgs: l.keepArgs, WaitChildren: l.waitChildren || l.live, Version: version(),
 		Live: l.live, RelaySignals: !l.live, Idle: l.idle,
 	})

@@ -48,6 +48,11 @@ func (pl *planter) hookLoader(stopped ptrace.Stopped) {
 	event := &trace.Loader{
 		Flavor: pl.flavor, Version: loader.version(), Object: pl.loader, Hooks: "probes", DefaultDirs: pl.search.Defaults(),
 	}
+	if pl.Snapshot {
+		event.Hooks = "none"
+		pl.emit(event)
+		return
+	}
 	err := stopped.Equip(pl.scratch())
 	pl.reportRegions()
 	switch {

@@ -17,6 +17,7 @@ type Options struct {
 	Bind       string // "", "lazy" or "now"
 	KeepArgs   bool
 	Attached   bool // the process has to survive ldtui, so it gets no traps
+	Snapshot   bool // plant nothing
 	CountPages bool
 	GuardExec  bool // ask for a hit before each exec
 }

@@ -58,7 +58,8 @@ func newLoop(o Options, tracer *ptrace.Tracer) *loop {
 		})
 	})
 	l.watcher = rtld.NewWatcher(rtld.Options{
-		Bind: o.Bind, KeepArgs: o.KeepArgs, Attached: attached, CountPages: o.Live, GuardExec: !privileged(),
+		Bind: o.Bind, KeepArgs: o.KeepArgs, Attached: attached, Snapshot: o.Snapshot,
+		CountPages: o.Live, GuardExec: !privileged(),
 	}, l.queue)
 	l.stepper = stepper{tracer: tracer, watcher: l.watcher, attached: attached}
 	l.releaser = releaser{tracer: tracer, watcher: l.watcher, attached: attached, reasons: map[*ptrace.Process]string{}}
@@ -186,6 +187,9 @@ func (l *loop) handle(event ptrace.Event) {
 		l.watcher.Exec(e)
 	case ptrace.Attached:
 		l.watcher.Attached(e)
+		if l.Snapshot {
+			l.releaser.releaseAll("only a snapshot was asked for")
+		}
 		l.releaser.giveWayToLeakCheck(e.Thread)
 	case ptrace.Fork:
 		l.watcher.Fork(e)

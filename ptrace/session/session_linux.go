@@ -17,7 +17,8 @@ import (
 
 // Options says what to trace and how.
 type Options struct {
-	PID int // of a process to attach to, in place of a program to start
+	PID      int  // of a process to attach to, in place of a program to start
+	Snapshot bool // change nothing in that process, and leave once it has been read
 
 	Argv     []string
 	Env      []string // the program's whole environment

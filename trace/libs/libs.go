@@ -54,7 +54,9 @@ func (inv *Inventory) Add(s trace.State) {
 		}
 	}
 	for _, detach := range trace.Own[*trace.Detach](s) {
-		inv.Unseen.Add("a process was let go, as " + detach.Reason)
+		if exec := s.Process().Exec; exec != nil && !exec.Found {
+			inv.Unseen.Add("a process was let go, as " + detach.Reason)
+		}
 	}
 	for _, gap := range trace.Own[*trace.Gap](s) {
 		inv.Unseen.Add("ldtui could not see " + gap.What)
