@@ -65,6 +65,12 @@ func (s State) Events() List { return s.t.list(upTo(s.proc.events, s.seq)) }
 // Failures lists the failures so far, in every process.
 func (s State) Failures() List { return s.t.Failures().Until(s.seq) }
 
+// CountFailures counts them, with those for which [IsMiss] holds apart.
+func (s State) CountFailures() (failed, missed int) {
+	missed = s.t.list(s.t.misses).Until(s.seq).Len()
+	return s.Failures().Len() - missed, missed
+}
+
 // OfKind lists the program's events of one kind so far.
 func (s State) OfKind(k Kind) List { return s.list(topic{ofKind, uint32(k)}) }
 

@@ -18,6 +18,7 @@ type Trace struct {
 	notes     []note // one per event
 	kinds     [1 << 8][]int32
 	failures  []int32
+	misses    []int32            // among them
 	processes []*process         // in the order they appeared
 	byPID     map[int][]*process // more than one when the kernel reused the pid
 	objects   map[ObjectID]origin
@@ -53,6 +54,9 @@ func (t *Trace) Append(e Event) Event {
 	t.kinds[kind] = append(t.kinds[kind], seq)
 	if IsFailure(e.Data) {
 		t.failures = append(t.failures, seq)
+	}
+	if IsMiss(e.Data) {
+		t.misses = append(t.misses, seq)
 	}
 
 	p := t.indexProcess(e)

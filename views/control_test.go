@@ -110,7 +110,7 @@ func TestTheRowThatAFilterFindsIsChosen(t *testing.T) {
 
 func TestDetailsFollowReferences(t *testing.T) {
 	u := onTour(t).keys("c 3 / puts enter enter").sees("bind").sees("scope 4", "libc.so.6", "wins")
-	u.clicks("→ to", "libc.so.6").keys("enter").sees("soname", "libc.so.6")
+	u.clicks("→ to", "libc.so.6").keys("enter").sees("soname", "libc.so.6").misses("┃   addr 0x")
 	u.clicks("its GOT").keys("enter").sees("[2 GOT]").sees("libc.so.6", "bound").sees("pinned")
 	u.keys("esc").sees("[3 Symbols]").keys("enter enter").at(trace.KindBind, "puts")
 }

@@ -168,7 +168,7 @@ func (groups keyGroups) suggest(s pane.Scene, ps *panels) ui.KeyMap {
 	switch _, stepping := s.Event().Data.(*trace.Step); {
 	case stepping && s.Pane == pane.GOT:
 		moves = append(all.Pick("i", "t"), moves...)
-	case ps.focus == mainRegion, s.Pane == pane.Output:
+	case ps.focus == mainRegion, s.Pane != pane.GOT: // its keys act on a slot that the user picks
 		moves = append(moves, all.Pick(main.content.Hints...)...)
 		if keyed, ok := main.pane.(pane.Keyed); ok {
 			moves = append(moves, keyed.Keys(main.scene)...)

@@ -65,7 +65,7 @@ func (e *experimenter) begin(flags []string) error {
 	if err != nil {
 		return err
 	}
-	names := [2]string{"as it ran", "experiment"}
+	names := [2]string{"A as it ran", "B experiment"}
 	e.trial = newScreen(names, [2]*timeline.Timeline{e.Timeline().Replay(), tl}, views.Options{})
 	e.trial.experiment, e.trial.leave = words.Command(flags...), e.end
 	e.trial.show("", "")

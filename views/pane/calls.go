@@ -133,6 +133,6 @@ func callRow(s Scene, call trace.Call, short bool) ui.Row {
 	nesting := ui.When(call.Depth > 0, ui.Space(2*min(call.Depth-1, maxNesting))+ui.Border.Of("└ "))
 	return ui.Row{Mark: mark, Changed: call.Begin == s.Seq() || call.End == s.Seq(), Cells: []string{
 		nesting + c.call(), c.result, ui.When(c.opens >= 0, strconv.Itoa(c.opens)),
-		s.location(c.caller), ui.Muted.Of(c.took), number(call.Begin),
+		s.location(c.caller), ui.Muted.Of(c.took), s.number(call.Begin),
 	}}
 }

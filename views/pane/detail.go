@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"fmt"
 
 	"ldtui/trace"
@@ -47,7 +48,7 @@ func eventSheet(s Scene, seq int, extra ...Entry) *Sheet {
 	}
 	short, omitted := abridge(e)
 	for _, detail := range s.Names.Details(short) {
-		item := Entry{Label: ui.Muted.Of(detail.Label), Value: detail.Value}
+		item := Entry{Label: ui.Muted.Of(cmp.Or(detail.Label, " ")), Value: detail.Value}
 		if id := detail.Object; s.IsLoaded(id) && s.Trace().LoadSeq(id) != seq {
 			item.Open = func() { showObject(s, id) }
 		}

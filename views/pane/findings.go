@@ -97,7 +97,7 @@ func (p *findingsPane) Content(s Scene) *Content {
 				f := finding(i)
 				mark, word := severity(s, f)
 				kind := ui.Muted.Of(text.Safe(string(f.Kind)))
-				return ui.Row{Mark: mark, Cells: []string{number(f.Seq), word, kind, text.Safe(f.Summary)}}
+				return ui.Row{Mark: mark, Cells: []string{s.number(f.Seq), word, kind, text.Safe(f.Summary)}}
 			},
 		},
 		Empty:   []string{"Nothing has gone wrong so far.", "A failure would be listed here, with its cause and a fix."},
@@ -129,16 +129,17 @@ func severity(s Scene, f explain.Finding) (mark, word string) {
 
 func findingLines(s Scene, f explain.Finding) []string {
 	_, word := severity(s, f)
-	lines := []string{ui.Rule(facts(word, ui.Muted.Of(text.Safe(string(f.Kind)))), s.Width)}
+	offer := ui.When(len(f.Experiment) > 0 && !s.Alone, ui.Accent.Of("v tries a fix"))
+	lines := []string{ui.Rule(facts(word, ui.Muted.Of(text.Safe(string(f.Kind))), offer), s.Width)}
 	lines = append(lines, ui.Paragraph(ui.Bold.Of(text.Safe(f.Summary)), s.Width)...)
 	if f.Fix != "" {
 		lines = append(lines, ui.Paragraph((ui.Good|ui.Bold).Of("Fix: ")+text.Safe(f.Fix), s.Width)...)
 	}
 	if len(f.Experiment) > 0 {
-		lines = append(lines, ui.Paragraph((ui.Accent|ui.Bold).Of("v tries: ")+text.Safe(words.Command(f.Experiment...)), s.Width)...)
+		lines = append(lines, ui.Paragraph((ui.Accent|ui.Bold).Of("Experiment: ")+text.Safe(words.Command(f.Experiment...)), s.Width)...)
 	}
 	for _, e := range f.Evidence {
-		lines = append(lines, ui.Paragraph(number(e.Seq)+ui.Muted.Of(" "+text.Safe(e.Text)), s.Width)...)
+		lines = append(lines, ui.Paragraph(s.number(e.Seq)+ui.Muted.Of(" "+text.Safe(e.Text)), s.Width)...)
 	}
 	return lines
 }
@@ -154,7 +155,7 @@ func openFinding(s Scene, f explain.Finding) {
 	default:
 		entries := []Entry{{Value: ui.Bold.Of(text.Safe(f.Summary))}, {}, {Label: ui.Good.Of("fix"), Value: text.Safe(f.Fix)}}
 		for _, e := range f.Evidence {
-			entries = append(entries, Entry{Label: number(e.Seq), Value: text.Safe(e.Text), Open: func() { s.Host.Jump(e.Seq) }})
+			entries = append(entries, Entry{Label: s.number(e.Seq), Value: text.Safe(e.Text), Open: func() { s.Host.Jump(e.Seq) }})
 		}
 		s.Host.Open(&Sheet{Title: string(f.Kind), Verb: followVerb, Entries: entries})
 	}

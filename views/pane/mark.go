@@ -40,13 +40,3 @@ func failureMark(data trace.Data) (string, ui.Style) {
 	}
 	return markFailed.String(), ui.Bad
 }
-
-// CountFailures counts those so far, with the misses apart.
-func (s Scene) CountFailures() (failed, missed int) {
-	for e := range s.Failures().All() {
-		if trace.IsMiss(e.Data) {
-			missed++
-		}
-	}
-	return s.Failures().Len() - missed, missed
-}

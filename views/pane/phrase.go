@@ -12,9 +12,7 @@ import (
 // shortAddress keeps the digits that tell the addresses in one object apart.
 func shortAddress(addr uint64) string { return fmt.Sprintf("…%05x", addr&0xfffff) }
 
-func number(seq int) string { return ui.Muted.Format("#%d", seq) }
-
-func (s Scene) number(seq int) string { return number(s.Trace().Number(seq)) }
+func (s Scene) number(seq int) string { return ui.Muted.Format("#%d", s.Trace().Number(seq)) }
 
 // facts joins short phrases into one line.
 func facts(parts ...string) string { return ui.Join(ui.Border.Of(" · "), parts...) }

@@ -33,7 +33,7 @@ func attemptLines(s Scene, l trace.Lookup, height int) []string {
 // attemptRows gives the files tried, among the steps at which none was.
 func attemptRows(s Scene, l trace.Lookup, by folding) (rows []ui.Row) {
 	passed := func(rule, why string) {
-		rows = append(rows, ui.Row{Mark: ui.Muted.Of("–"), Wide: ui.Muted.Of(rule + ": " + text.Safe(why) + " (inferred)")})
+		rows = append(rows, passedRows(s, rule+": "+text.Safe(why)+" (inferred)")...)
 	}
 	seen, next := map[trace.Rule]bool{}, 0
 	for _, run := range foldAttempts(l.Attempts, by) {
@@ -56,7 +56,15 @@ func attemptRows(s Scene, l trace.Lookup, by folding) (rows []ui.Row) {
 		silent = append(silent, ui.When(!seen[rule], string(rule)))
 	}
 	if none := ui.Join(", ", silent...); none != "" && (seen[trace.RuleCache] || seen[trace.RuleDefault]) {
-		rows = slices.Insert(rows, 0, ui.Row{Mark: ui.Muted.Of("–"), Wide: ui.Muted.Of("no folder from " + none)})
+		rows = append(passedRows(s, "no folder from "+none), rows...)
+	}
+	return rows
+}
+
+func passedRows(s Scene, text string) (rows []ui.Row) {
+	const margins = 4
+	for _, line := range ui.Wrap(ui.Muted.Of(text), s.Width-margins) {
+		rows = append(rows, ui.Row{Mark: ui.When(rows == nil, ui.Muted.Of("–")), Wide: line})
 	}
 	return rows
 }

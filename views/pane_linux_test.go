@@ -4,7 +4,10 @@ import (
 	"runtime"
 	"testing"
 
+	"ldtui/elf/elftest"
+	"ldtui/ptrace/rtld/rtldtest"
 	"ldtui/trace"
+	"ldtui/views/timeline"
 )
 
 func TestASlotThatIsNoPointerIsNotDrawnAsOne(t *testing.T) {
@@ -35,4 +38,10 @@ func TestTheStackShowsWhatThePLTHasPushed(t *testing.T) {
 		u.sees("stack", "(which file)", "(which function)")
 	}
 	u.keys("i S").at(trace.KindBind, "greet").sees("◆", "writes the slot").misses("◆ resolver  ").misses("stack")
+}
+
+func TestSearchShowsTheStepsThatWerePassedOver(t *testing.T) {
+	run := rtldtest.Record(t, elftest.Build(t, "diagnose/runpath-transitive"))
+	u := newUser(t, timeline.Replay(run), 140, 40).keys("c 4").sees("✗ 1").sees("✗ libback.so.1", "not found")
+	u.sees("– RUNPATH of app", "only its owner's direct dependencies").sees("– ld.so.cache", "no entry", "(inferred)")
 }
