@@ -157,3 +157,14 @@ func Words(overrides ...Override) (words []string) {
 	}
 	return words
 }
+
+// WhyIdle says what it means that the override never took effect.
+func (o Override) WhyIdle() string {
+	return map[Kind]string{
+		Use:    "no process for that file's machine searched for a library of that name",
+		Hide:   "the loader tried no such file",
+		Rebind: "no such library was loaded that defines a symbol which a slot was for",
+		Dlopen: "no dlopen named such a library, or its flags were like that already or mean nothing to its loader",
+		NoASLR: "the program did not start, or is privileged",
+	}[o.Kind]
+}
