@@ -1,6 +1,9 @@
 package trace
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Object is one loaded file, as of the cursor.
 type Object struct {
@@ -124,7 +127,7 @@ func (s State) Object(id ObjectID) (Object, bool) {
 	if i := s.t.notes[o.Loaded].link; i != None {
 		r := s.t.requests[i]
 		found := max(r.begin, r.found)
-		o.Times.Search, o.Times.Map = s.t.between(r.begin, found), s.t.between(found, o.Loaded)
+		o.Times.Search, o.Times.Map = cmp.Or(o.SearchTime, s.t.between(r.begin, found)), cmp.Or(o.MapTime, s.t.between(found, o.Loaded))
 	}
 	return o, true
 }
