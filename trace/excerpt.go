@@ -9,7 +9,7 @@ import (
 // still count from 0 without holes, so they differ from the numbers that users see.
 type excerpt struct {
 	skipped timeline[int]       // how many of the run's events came before, and are not in it
-	whole   map[int]bool        // by the number at which they started; nil for all of its processes
+	whole   map[int]int         // what each process stands for, by the number at which it started; nil if all are whole
 	paths   map[ObjectID]string // of objects whose events were left out
 }
 
@@ -51,9 +51,15 @@ func (t *Trace) SeqOf(number int) int {
 
 // Whole reports whether the trace is meant to answer for the state's process. An
 // excerpt also has parts of others, as their context.
-func (s State) Whole() bool {
-	x := s.t.excerpt
-	return x == nil || x.whole == nil || x.whole[s.t.Number(s.proc.started)]
+func (s State) Whole() bool { return s.StandsFor() > 0 }
+
+// StandsFor counts the processes that the state's answers for: itself, and any that did
+// just the same and were passed over.
+func (s State) StandsFor() int {
+	if x := s.t.excerpt; x != nil && x.whole != nil {
+		return x.whole[s.t.Number(s.proc.started)]
+	}
+	return 1
 }
 
 // excerptOf indexes some of the file's events, which may be out of order and repeat.

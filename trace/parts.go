@@ -3,6 +3,7 @@ package trace
 import (
 	"context"
 	"iter"
+	"maps"
 	"slices"
 )
 
@@ -12,7 +13,7 @@ func (f *File) Outline() *Trace {
 	if f.short() {
 		return f.Whole()
 	}
-	return f.excerptOf(slices.Clone(f.outlineEntries()), excerpt{whole: map[int]bool{}})
+	return f.excerptOf(slices.Clone(f.outlineEntries()), excerpt{whole: map[int]int{}})
 }
 
 func (f *File) outlineEntries() []entry {
@@ -39,19 +40,7 @@ func (f *File) Parts() iter.Seq[*Trace] { return f.parts(func(*lifetime) bool { 
 
 // DistinctParts is [File.Parts] without the processes that did just what an earlier one
 // did, and succeeded. That is most of a build.
-func (f *File) DistinctParts() iter.Seq[*Trace] { return f.parts(f.survey.distinct()) }
-
-// distinct gives a test that is false for repeats. It must be shown every process in order.
-func (s *survey) distinct() func(*lifetime) bool {
-	seen := make(map[uint64]*lifetime)
-	return func(p *lifetime) bool {
-		digest := mix(p.inherited, p.digest)
-		if seen[digest] == nil {
-			seen[digest] = p
-		}
-		return p.notable || seen[digest] == p
-	}
-}
+func (f *File) DistinctParts() iter.Seq[*Trace] { return f.parts((*lifetime).distinct) }
 
 func (f *File) parts(chosen func(*lifetime) bool) iter.Seq[*Trace] {
 	return func(yield func(*Trace) bool) {
@@ -60,7 +49,12 @@ func (f *File) parts(chosen func(*lifetime) bool) iter.Seq[*Trace] {
 			return
 		}
 		w := f.newWindow(f.survey.withAncestors(chosen), f.Window)
-		p := part{window: w, shared: slices.Clone(f.outlineEntries())}
+		p := part{window: w, shared: slices.Clone(f.outlineEntries()), repeats: map[*lifetime]int{}}
+		for _, process := range f.survey.processes {
+			if !w.chosen[process.index] {
+				p.repeats[process.like]++
+			}
+		}
 		for e, process := range f.entries(w.selects) {
 			if h := w.add(e, process); h != nil {
 				p.add(h)
@@ -83,7 +77,8 @@ type part struct {
 	window    *window
 	histories []*history
 	cost      int
-	shared    []entry // with every later part
+	shared    []entry           // with every later part
+	repeats   map[*lifetime]int // how many of a process's were passed over
 }
 
 func (p *part) add(h *history) {
@@ -91,9 +86,9 @@ func (p *part) add(h *history) {
 }
 
 func (p *part) finish() *Trace {
-	x := excerpt{paths: p.window.paths, whole: map[int]bool{}}
+	x := excerpt{paths: p.window.paths, whole: map[int]int{}}
 	for _, h := range p.histories {
-		x.whole[h.Started] = true
+		x.whole[h.Started] = 1 + p.repeats[h.lifetime]
 	}
 	entries := append(lineage(p.histories), p.shared...)
 	for _, h := range p.window.alive {
@@ -115,7 +110,7 @@ func gatheredOnce(data Data) bool {
 }
 
 // evidence gives what another process's explanation may need of this one: the evidence
-// that is gathered once, the objects that it names, and where the process came from.
+// that is gathered once, and where the process and the objects that it names came from.
 func (h *history) evidence() []entry {
 	named, found := map[ObjectID]bool{}, false
 	for _, e := range h.entries {
@@ -129,11 +124,35 @@ func (h *history) evidence() []entry {
 	}
 	var entries []entry
 	for from := h; from != nil; from = from.parent {
-		for i, e := range from.entries {
-			load, _ := e.Data.(*Load)
-			if i == 0 || e.Data.Kind() == KindExec || load != nil && named[load.Object] || from == h && gatheredOnce(e.Data) {
-				entries = append(entries, e)
+		entries = append(entries, from.origins(named)...)
+	}
+	for _, e := range h.entries {
+		if gatheredOnce(e.Data) {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// origins gives the events that tell how the process began, and how some objects were found.
+func (h *history) origins(objects map[ObjectID]bool) (entries []entry) {
+	wanted, searching := maps.Clone(objects), map[int]bool{} // the latter by thread
+	for i, e := range slices.Backward(h.entries) {
+		keep := i == 0
+		switch d := e.Data.(type) {
+		case *Exec, *Loader:
+			keep = true
+		case *Load:
+			if wanted[d.Object] || d.Role == RoleProgram {
+				keep, wanted[d.By], searching[e.TID] = true, true, d.Name != ""
 			}
+		case *Search:
+			keep = searching[e.TID]
+		case *Request:
+			keep, searching[e.TID] = searching[e.TID], false
+		}
+		if keep {
+			entries = append(entries, e)
 		}
 	}
 	return entries
@@ -164,10 +183,10 @@ func (f *File) Process(ctx context.Context, started, memory int) *Trace {
 	if f.short() {
 		return f.Whole()
 	}
-	chosen, distinct := f.survey.startedAt(max(0, started)), f.survey.distinct()
+	chosen := f.survey.startedAt(max(0, started))
 	inherited := f.survey.withAncestors(func(p *lifetime) bool { return p == chosen })
 	// Others are read for their evidence alone.
-	read := f.survey.withAncestors(func(p *lifetime) bool { return distinct(p) || p == chosen })
+	read := f.survey.withAncestors(func(p *lifetime) bool { return p.distinct() || p == chosen })
 	w := f.newWindow(read, min(memory, f.budget()/2))
 	p := part{window: w, shared: slices.Clone(f.outlineEntries())}
 	selected := func(p *lifetime, c class) bool {

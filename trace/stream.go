@@ -9,8 +9,7 @@ func (f *File) stream(filter Filter) iter.Seq2[*Trace, Event] {
 			(&stretch{Trace: f.Whole()}).each(yield)
 			return
 		}
-		distinct := f.survey.distinct()
-		chosen := func(p *lifetime) bool { return filter.allowsPID(p.PID) && (!filter.Distinct || distinct(p)) }
+		chosen := func(p *lifetime) bool { return filter.allowsPID(p.PID) && (!filter.Distinct || p.distinct()) }
 		w := f.newWindow(f.survey.withAncestors(chosen), f.Window)
 		selected := func(p *lifetime, c class) bool {
 			return w.selects(p, c) && (c != classEager || filter.allowsKind(KindBind) && filter.allowsPID(p.PID))

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -39,8 +40,12 @@ type lifetime struct {
 	notable bool
 	// digest is equal for two processes that did the same, at whatever addresses and times.
 	digest    uint64
-	inherited uint64 // its parent's digest at the fork, unless it has had an exec since
+	inherited uint64    // its parent's digest at the fork, unless it has had an exec since
+	like      *lifetime // the first process that did the same, which may be this one
 }
+
+// distinct is false for a process that did just what an earlier one did, and succeeded.
+func (p *lifetime) distinct() bool { return p.notable || p.like == p }
 
 // survey is what the first pass learns, from little more than the outline runs.
 type survey struct {
@@ -60,6 +65,7 @@ type surveyor struct {
 // read fills in the survey and the extent, as far as the file allows.
 func (s *survey) read(r *reader, extent *Extent, budget func() int) error {
 	s.named = map[ObjectID]bool{}
+	defer s.findRepeats()
 	v := surveyor{survey: s, byPID: map[int]*lifetime{}, execs: map[uint64]*Exec{}, blindSpots: map[string]bool{}}
 	for r.next() {
 		p := v.byPID[r.run.pid]
@@ -79,6 +85,15 @@ func (s *survey) read(r *reader, extent *Extent, budget func() int) error {
 		extent.add(r.run.end-r.run.first, r.run.pid, r.run.tid)
 	}
 	return r.err
+}
+
+func (s *survey) findRepeats() {
+	first := map[uint64]*lifetime{}
+	for _, p := range s.processes {
+		digest := mix(p.inherited, p.digest)
+		first[digest] = cmp.Or(first[digest], p)
+		p.like = first[digest]
+	}
 }
 
 func (v *surveyor) add(p *lifetime, pid, seq int) *lifetime {

@@ -52,6 +52,7 @@ func examine(t *trace.Trace) []*draft {
 	for _, check := range checks {
 		check(d)
 	}
+	d.drafts = slices.DeleteFunc(d.drafts, func(f *draft) bool { return !t.At(f.Seq).Whole() })
 	for _, f := range d.drafts {
 		d.grade(f)
 	}
@@ -66,6 +67,9 @@ type occasion struct {
 
 // first reports whether a fault is new, among processes that matter as much.
 func (d *doctor) first(e trace.Event, what string) bool {
+	if !d.t.At(e.Seq).Whole() {
+		return false
+	}
 	key := occasion{what, d.part(e)}
 	repeat := d.seen[key]
 	d.seen[key] = true

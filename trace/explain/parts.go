@@ -9,8 +9,17 @@ import (
 
 // A long trace is explained a part at a time, and the explanations are joined.
 
-// Diagnose is [Findings] for a file.
-func Diagnose(f *trace.File) []Finding { return Findings(f.Whole()) }
+// Diagnose is [Findings] for a run of any length. Its seqs are the file's.
+func Diagnose(f *trace.File) []Finding {
+	var drafts []*draft
+	for t := range f.DistinctParts() {
+		for _, d := range examine(t) {
+			d.Seq, d.Evidence = t.Number(d.Seq), numbered(t, d.Evidence)
+			drafts = append(drafts, d)
+		}
+	}
+	return ranked(drafts)
+}
 
 // WhyIn is [Why] for a run of any length. Its seqs are the file's.
 func WhyIn(f *trace.File, name string, limit int) (answers []Answer, more int) {
@@ -48,7 +57,7 @@ func ownSections(t *trace.Trace, a Answer, toldBefore bool) (own []Section) {
 		switch {
 		case s.Heading == againHeading:
 			for j := range s.Facts {
-				s.Facts[j].Text = "At least " + s.Facts[j].Text // repeats were passed over
+				s.Facts[j].Text = "At least " + s.Facts[j].Text // another part may have more
 			}
 		case !isLibrary:
 			s.Facts = slices.DeleteFunc(s.Facts, isContext)
