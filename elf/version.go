@@ -3,6 +3,7 @@ package elf
 import (
 	"debug/elf"
 	"iter"
+	"slices"
 )
 
 // VersionNeed lists the symbol versions that a file requires of one library.
@@ -96,4 +97,15 @@ func (f *File) versionName(versym uint16) string {
 		}
 	}
 	return ""
+}
+
+// UserOf finds a symbol that has a version, or gives the zero Symbol.
+func (f *File) UserOf(version string) Symbol {
+	t, wanted := f.dyn(), slices.Index(f.versions.get(f.readVersions).names, version)
+	for index := range uint32(f.NumSymbols()) {
+		if int(t.versymOf(index)&versionMask) == wanted {
+			return f.Symbol(index)
+		}
+	}
+	return Symbol{}
 }

@@ -2,7 +2,7 @@ package main
 
 import (
 	"encoding/json"
-	"io"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,16 +13,23 @@ import (
 	"ldtui/elf/elftest"
 )
 
-func runInspect(t *testing.T, args ...string) string {
-	t.Helper()
+func tryInspect(args ...string) (string, error) {
 	var out strings.Builder
 	cmd := newInspectCommand()
+	cmd.SilenceErrors, cmd.SilenceUsage = true, true
 	cmd.SetArgs(args)
 	cmd.SetOut(&out)
-	if err := cmd.Execute(); err != nil {
-		t.Fatal(err)
+	err := cmd.Execute()
+	return out.String(), err
+}
+
+func runInspect(t *testing.T, args ...string) string {
+	t.Helper()
+	output, err := tryInspect(args...)
+	if err != nil {
+		t.Fatal(err, output)
 	}
-	return out.String()
+	return output
 }
 
 func TestInspectPrintsEachKindOfFile(t *testing.T) {
@@ -72,13 +79,60 @@ func TestInspectKeepsNamesAsText(t *testing.T) {
 
 func TestInspectSaysWhatAnotherFileIs(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "libc.so")
-	if err := inspectFile(io.Discard, path, false, false); err == nil || !strings.Contains(err.Error(), "no such file") {
+	if _, err := tryInspect(path); err == nil || !strings.Contains(err.Error(), "no such file") {
 		t.Errorf("a missing file: %v", err)
 	}
 	if err := os.WriteFile(path, []byte("GROUP ( libc.so.6 )\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := inspectFile(io.Discard, path, false, false); err == nil || !strings.Contains(err.Error(), "linker script") {
+	if _, err := tryInspect(path); err == nil || !strings.Contains(err.Error(), "linker script") {
 		t.Errorf("a linker script: %v", err)
+	}
+}
+
+func TestInspectChecksAFolder(t *testing.T) {
+	healthy := elftest.Build(t, "elf/filter")
+	elftest.Output(t, "ln", "-s", "libreal.so", healthy.Path("libreal.so.1"))
+	if got := runInspect(t, "--check", healthy.Dir); got != "Checked 3 files: nothing is missing.\n" {
+		t.Errorf("a healthy folder with sources and a link: %q", got)
+	}
+	lines := strings.Split(strings.TrimSpace(runInspect(t, "--tree", "--json", healthy.Dir)), "\n")
+	for _, line := range lines {
+		var report map[string]any
+		if err := json.Unmarshal([]byte(line), &report); err != nil || report["dependencies"] == nil || report["exports"] != nil {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+	if len(lines) != 3 {
+		t.Errorf("%d lines of JSON for 3 files", len(lines))
+	}
+
+	broken := elftest.Build(t, "search/runpath-is-not-inherited")
+	output, err := tryInspect("--check", healthy.Path("app"), broken.Path("app"))
+	if exit, _ := errors.AsType[exitError](err); exit.status != 1 || !strings.Contains(output, "library libb.so, needed by liba.so: not found") {
+		t.Errorf("%v:\n%s", err, output)
+	}
+	output, err = tryInspect("--check", healthy.Path("build.sh"), healthy.Path("app"))
+	if exit, _ := errors.AsType[exitError](err); exit.status != statusTrouble || !strings.Contains(output, "Checked 1 file") {
+		t.Errorf("with a file that is not ELF: %v:\n%s", err, output)
+	}
+	if _, err := tryInspect("--check", t.TempDir()); err == nil {
+		t.Error("an empty folder passed")
+	}
+}
+
+func BenchmarkInspect(b *testing.B) {
+	const llvm = "/usr/lib/x86_64-linux-gnu/libLLVM-14.so.1"
+	elftest.Need(b, llvm)
+	for name, args := range map[string][]string{
+		"LLVM": {llvm}, "LLVM/json": {"--json", llvm}, "tree": {"--tree", "/usr/bin", "/usr/sbin"}, "check": {"--check", "/usr/bin", "/usr/sbin"},
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if output, err := tryInspect(args...); output == "" {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

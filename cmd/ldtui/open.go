@@ -3,11 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"time"
-
-	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/term"
 
 	"ldtui/trace"
 	"ldtui/trace/words"
@@ -78,23 +73,13 @@ func conclude(answer error, files ...opened) error {
 
 // newProgress keeps a line up to date on a terminal, during each pass that is slow.
 func newProgress() trace.Progress {
-	if !term.IsTerminal(os.Stderr.Fd()) {
-		return nil
-	}
-	var next time.Time
-	shown := false
+	var status statusLine
 	return func(done, size int64) {
-		switch now := time.Now(); {
-		case done == size:
-			if shown {
-				fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
-			}
-			next, shown = time.Time{}, false
-		case next.IsZero():
-			next = now.Add(500 * time.Millisecond)
-		case now.After(next):
-			next, shown = now.Add(100*time.Millisecond), true
-			fmt.Fprintf(os.Stderr, "\rldtui: reading the trace, %2d%%", 100*done/size)
+		if done < size {
+			status.show("reading the trace, %2d%%", 100*done/size)
+			return
 		}
+		status.clear()
+		status = statusLine{}
 	}
 }

@@ -1,34 +1,126 @@
 package inspect
 
 import (
+	"errors"
 	"os"
+	"path"
+	"path/filepath"
+	"strings"
 	"syscall"
 
 	"ldtui/elf"
 	"ldtui/elf/search"
 )
 
-// disk opens each file once, so that two paths to a file give the same [elf.File].
-type disk map[fileID]*elf.File
+// disk is the files under one root. It looks at each path once and opens each file
+// once, so two paths to a file give the same [elf.File]. It is safe for concurrent use.
+type disk struct {
+	root     search.Root
+	paths    memo[string, place]
+	files    memo[fileID, opened]
+	unlinked memo[string, mapped]
+	reals    memo[string, string]
+	loaders  memo[string, *search.Loader]
+}
+
+// place is what a path leads to.
+type place struct {
+	host string // by which ldtui can open it
+	id   fileID
+	mode os.FileMode
+	err  error
+}
 
 type fileID struct{ device, inode uint64 }
 
-func (d disk) Open(_ search.Step, path string) (*elf.File, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	stat := info.Sys().(*syscall.Stat_t)
-	id := fileID{uint64(stat.Dev), stat.Ino} //nolint:unconvert // narrower on macOS
-	if d[id] == nil {
-		d[id], err = elf.Open(path)
-	}
-	return d[id], err
+type opened struct {
+	*elf.File
+	err error
 }
 
-func (disk) Mode(_ search.Step, path string) os.FileMode {
-	if info, err := os.Stat(path); err == nil {
-		return info.Mode()
+type mapped struct {
+	*elf.Mapping
+	err error
+}
+
+func (d *disk) stat(name string) place {
+	return d.paths.get(name, func() place {
+		host := d.root.Path(name)
+		info, err := os.Stat(host)
+		if err != nil {
+			return place{err: &os.PathError{Op: "open", Path: name, Err: errors.Unwrap(err)}}
+		}
+		stat := info.Sys().(*syscall.Stat_t)
+		return place{host: host, id: fileID{uint64(stat.Dev), stat.Ino}, mode: info.Mode()} //nolint:unconvert // narrower on macOS
+	})
+}
+
+func (d *disk) open(name string) (*elf.File, error) {
+	at := d.stat(name)
+	if at.err != nil {
+		return nil, at.err
 	}
-	return 0
+	f := d.files.get(at.id, func() (f opened) {
+		f.File, f.err = elf.Open(at.host)
+		return f
+	})
+	return f.File, f.err
+}
+
+// contents gives the bytes of a file of any format.
+func (d *disk) contents(name string) ([]byte, error) {
+	m := d.unlinked.get(name, func() (m mapped) {
+		m.Mapping, m.err = elf.Map(d.root.Path(name))
+		return m
+	})
+	if m.err != nil {
+		return nil, m.err
+	}
+	return m.Data, nil
+}
+
+// close lets go of every file. Nothing may be reading them.
+func (d *disk) close() {
+	for f := range d.files.values() {
+		if f.File != nil {
+			f.Close()
+		}
+	}
+	for m := range d.unlinked.values() {
+		m.Close()
+	}
+	*d = disk{root: d.root}
+}
+
+// absolute makes a path absolute and as short as it can be without changing the
+// file it names, which dropping ".." after a symbolic link would.
+func (d *disk) absolute(name string) string {
+	if !path.IsAbs(name) {
+		name = d.real(".") + "/" + name
+	}
+	if up := strings.LastIndex(name+"/", "/../"); up >= 0 {
+		name = d.real(name[:up+3]) + name[up+3:]
+	}
+	return path.Clean(name)
+}
+
+// real follows every symbolic link in a path, and makes it absolute.
+func (d *disk) real(name string) string {
+	return d.reals.get(name, func() string {
+		if d.root != "" {
+			return path.Clean("/" + strings.TrimPrefix(d.root.Path(name), string(d.root)))
+		}
+		return realPath(name)
+	})
+}
+
+func realPath(name string) string {
+	if !path.IsAbs(name) {
+		here, _ := syscall.Getwd()
+		name = here + "/" + name
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return name
 }

@@ -1,29 +1,79 @@
 package inspect
 
 import (
-	"path/filepath"
-	"strings"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
 
 	"ldtui/elf"
 	"ldtui/elf/search"
 )
 
-// File reports on the file at path, and predicts its loading in an environment. A file of
-// another format gives an [*elf.FormatError]. The report points into mapped files: see [elf.Guard].
-func File(path string, environ []string) (*Report, error) {
-	data, err := elf.Contents(path)
-	if err != nil {
-		return nil, err
+// Options say what to find out, and about which system.
+type Options struct {
+	Environ []string // that the loader is given
+	Root    string   // another root file system, or empty for this machine's
+	Brief   bool     // leave out all but the [Tree] of a program or library
+	Check   bool     // fill in [Tree.Problems]
+}
+
+// Inspector reports on files, and shares what it reads among them. It is safe for concurrent use.
+type Inspector struct {
+	Options
+	system *disk // where the loader runs
+	host   *disk // the same, unless there is a Root
+	unmet  memo[*elf.File, unmetImports]
+}
+
+// New fails if the root is no folder. Close the result when done with its reports.
+func New(o Options) (*Inspector, error) {
+	in := &Inspector{Options: o, host: &disk{}}
+	in.system = in.host
+	if o.Root == "" {
+		return in, nil
 	}
-	r, d := &Report{Path: absolute(path), Size: uint64(len(data))}, disk{}
-	f, err := d.Open(search.Step{}, path)
+	if info, err := os.Stat(o.Root); err != nil {
+		return nil, fmt.Errorf("%s: %w", o.Root, errors.Unwrap(err))
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder", o.Root)
+	}
+	if root := realPath(o.Root); root != "/" {
+		in.system = &disk{root: search.Root(root)}
+	}
+	return in, nil
+}
+
+// OpenFiles counts the files that it holds. No report may be under way.
+func (in *Inspector) OpenFiles() int {
+	return len(in.host.files.entries) + len(in.system.files.entries)
+}
+
+// Close lets go of the files that the reports so far point into. More reports may follow.
+func (in *Inspector) Close() {
+	in.host.close()
+	in.system.close()
+	clear(in.unmet.entries)
+}
+
+// ErrPassedOver is the result for a file in a folder that is no program or library.
+var ErrPassedOver = errors.New("neither a program nor a library")
+
+// Report describes a file. One of another format gives an [*elf.FormatError]. The
+// report points into mapped files: see [elf.Guard].
+func (in *Inspector) Report(input Input) (*Report, error) {
+	if input.err != nil {
+		return nil, input.err
+	}
+	r := &Report{Path: input.disk.absolute(input.Path), Root: string(input.disk.root)}
+	f, err := input.disk.open(input.Path)
 	switch kind := elf.KindOf(err); {
-	case kind == elf.KindObject:
-		err = r.addObject(data)
-	case kind == elf.KindArchive:
-		err = r.addArchive(data)
+	case input.found && !worthReporting(f, kind):
+		err = ErrPassedOver
+	case kind == elf.KindObject, kind == elf.KindArchive:
+		err = r.addUnlinked(input.disk, kind)
 	case err == nil:
-		r.addLinked(f, d, environ)
+		in.addLinked(r, f, input.disk)
 	}
 	if err != nil {
 		return nil, err
@@ -31,41 +81,11 @@ func File(path string, environ []string) (*Report, error) {
 	return r, nil
 }
 
-// absolute makes a path absolute and as short as it can be without changing the
-// file it names, which dropping ".." after a symbolic link would.
-func absolute(path string) string {
-	if up := strings.LastIndex(path, "../"); up >= 0 {
-		if dir, err := filepath.EvalSymlinks(path[:up+2]); err == nil {
-			path = dir + path[up+2:]
-		}
+// worthReporting holds for a program or library, even a broken one, and for a file that cannot be read.
+func worthReporting(f *elf.File, flaw elf.Kind) bool {
+	if f != nil {
+		// Separate debug information has the headers of its file, and none of the code.
+		return slices.ContainsFunc(f.Segments, func(s elf.Segment) bool { return s.Exec && s.FileSize >= s.Size }) || f.Needed() != nil
 	}
-	if abs, err := filepath.Abs(path); err == nil {
-		return abs
-	}
-	return path
-}
-
-func prot(read, write, exec bool) string {
-	letters := []byte("---")
-	for i, allowed := range [...]bool{read, write, exec} {
-		if allowed {
-			letters[i] = "rwx"[i]
-		}
-	}
-	return string(letters)
-}
-
-func symbol(s elf.Symbol) Symbol {
-	out := Symbol{
-		Name: s.Name, Version: s.Version, Hidden: s.Hidden, Value: Addr(s.Value), Size: s.Size,
-		Type: strings.TrimPrefix(s.Type().String(), "STT_"),
-		Bind: strings.TrimPrefix(s.Bind().String(), "STB_"),
-	}
-	if s.Ifunc() {
-		out.Type = "IFUNC"
-	}
-	if s.Unique() {
-		out.Bind = "UNIQUE"
-	}
-	return out
+	return flaw == "" || flaw == elf.KindTruncated || flaw == elf.KindDamaged
 }

@@ -16,11 +16,20 @@ import (
 
 func report(t testing.TB, path string, env []string) *inspect.Report {
 	t.Helper()
-	r, err := inspect.File(path, env)
+	r, err := reportWith(t, inspect.Options{Environ: env}, path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return r
+}
+
+func reportWith(t testing.TB, o inspect.Options, path string) (*inspect.Report, error) {
+	in, err := inspect.New(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(in.Close)
+	return in.Report(in.Inputs([]string{path}, func(int) {})[0])
 }
 
 // flatten lists the requests of a tree breadth first, which is the loader's order.
@@ -252,7 +261,7 @@ func FuzzFile(f *testing.F) {
 		if err := os.WriteFile(c.Path("input"), data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if r, err := inspect.File(c.Path("input"), nil); err == nil && r.Kind == "" {
+		if r, err := reportWith(t, inspect.Options{Check: true}, c.Path("input")); err == nil && r.Kind == "" {
 			t.Error("a report of no kind")
 		}
 	})

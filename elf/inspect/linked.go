@@ -7,39 +7,54 @@ import (
 	"strings"
 
 	"ldtui/elf"
+	"ldtui/elf/oldest"
 	"ldtui/elf/search"
 )
 
-func (r *Report) addLinked(f *elf.File, d disk, environ []string) {
-	r.Kind, r.Machine = KindLibrary, f.Target.String()
+func (in *Inspector) addLinked(r *Report, f *elf.File, from *disk) {
+	r.Kind, r.Machine, r.Size = KindLibrary, f.Target.String(), f.Size()
 	// Some libraries, such as libc, name an interpreter so that they can be run.
 	if f.Fixed || f.HasFlag("PIE") || f.Interpreter() != "" && f.Soname() == "" {
 		r.Kind = KindProgram
 	}
-	r.Linked = &Linked{
+	r.Tree = &Tree{
 		Fixed: f.Fixed, Static: r.Kind == KindProgram && f.Interpreter() == "" && f.Needed() == nil,
-		Interpreter: f.Interpreter(), Soname: f.Soname(), BuildID: f.BuildID(),
-		RPath: f.RPath(), RunPath: f.RunPath(), Flags: f.Flags(),
-		TLSSize: f.TLS().Size, ExecStack: f.ExecutableStack(), Versions: f.DefinedVersions(),
-		SearchPath: []Place{}, Dependencies: []Dependency{}, Imports: []Import{},
-		Segments: segments(f), PLT: pltEntries(f), Exports: exports(f), Relro: relro(f),
+		Interpreter: f.Interpreter(), Soname: f.Soname(), Dependencies: []Dependency{}, Oldest: []oldest.Need{},
+	}
+	if !in.Brief {
+		r.Linked = &Linked{
+			BuildID: f.BuildID(), RPath: f.RPath(), RunPath: f.RunPath(), Flags: f.Flags(),
+			TLSSize: f.TLS().Size, ExecStack: f.ExecutableStack(), Versions: f.DefinedVersions(),
+			SearchPath: []Place{}, Imports: []Import{},
+			Segments: segments(f), PLT: pltEntries(f), Exports: exports(f), Relro: relro(f),
+		}
+	}
+	if in.Check {
+		r.Problems = []Problem{}
 	}
 	if missing := f.Missing(); missing > 0 {
 		r.warn("the file is truncated: its segments reach %d bytes past its end", missing)
+		if in.Check {
+			r.Problems = []Problem{{Kind: MissingBytes, Name: r.Path, NeededBy: r.Path, Detail: r.Warnings[0]}}
+		}
 	}
 	if r.Static {
 		return
 	}
 
-	p := predict(r, f, d, environ)
-	r.Dependencies = append(r.Dependencies, p.root.needs()...)
-	r.SearchPath = searchPath(&p.Process)
-	r.Imports = p.imports(p.root)
-	r.Binding, r.BindingWhy = binding(f, p.Musl)
+	p := in.predict(r, f, from)
+	r.Dependencies, r.Oldest = p.root.needs(), p.oldest()
+	if in.Check {
+		r.Problems = append(r.Problems, p.problems(r.Kind == KindProgram)...)
+	}
+	if !in.Brief {
+		r.SearchPath, r.Imports = searchPath(&p.Process), p.imports()
+		r.Binding, r.BindingWhy = binding(f, p.Musl)
+	}
 }
 
-func (l *Linked) warn(format string, args ...any) {
-	l.Warnings = append(l.Warnings, fmt.Sprintf(format, args...))
+func (t *Tree) warn(format string, args ...any) {
+	t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...))
 }
 
 func segments(f *elf.File) []Segment {
@@ -146,4 +161,29 @@ func resolverName(f *elf.File, r elf.Reloc) string {
 		return name
 	}
 	return ""
+}
+
+func prot(read, write, exec bool) string {
+	letters := []byte("---")
+	for i, allowed := range [...]bool{read, write, exec} {
+		if allowed {
+			letters[i] = "rwx"[i]
+		}
+	}
+	return string(letters)
+}
+
+func symbol(s elf.Symbol) Symbol {
+	out := Symbol{
+		Name: s.Name, Version: s.Version, Hidden: s.Hidden, Value: Addr(s.Value), Size: s.Size,
+		Type: strings.TrimPrefix(s.Type().String(), "STT_"),
+		Bind: strings.TrimPrefix(s.Bind().String(), "STB_"),
+	}
+	if s.Ifunc() {
+		out.Type = "IFUNC"
+	}
+	if s.Unique() {
+		out.Bind = "UNIQUE"
+	}
+	return out
 }

@@ -7,6 +7,18 @@ import (
 	"ldtui/elf"
 )
 
+func (r *Report) addUnlinked(from *disk, kind elf.Kind) error {
+	data, err := from.contents(r.Path)
+	r.Size = uint64(len(data))
+	switch {
+	case err != nil:
+		return err
+	case kind == elf.KindObject:
+		return r.addObject(data)
+	}
+	return r.addArchive(from, data)
+}
+
 func (r *Report) addObject(data []byte) error {
 	o, err := elf.ParseObject(data)
 	if err != nil {
@@ -34,7 +46,7 @@ func (r *Report) addObject(data []byte) error {
 	return nil
 }
 
-func (r *Report) addArchive(data []byte) error {
+func (r *Report) addArchive(from *disk, data []byte) error {
 	members, err := elf.ParseArchive(data)
 	if err != nil {
 		return err
@@ -42,7 +54,7 @@ func (r *Report) addArchive(data []byte) error {
 	r.Kind, r.Members = KindArchive, make([]Member, len(members))
 	for i, m := range members {
 		r.Members[i] = Member{Name: m.Name, Size: m.Size}
-		o, err := r.openMember(m)
+		o, err := r.openMember(from, m)
 		if err != nil {
 			r.Members[i].Problem = err.Error()
 			continue
@@ -52,14 +64,14 @@ func (r *Report) addArchive(data []byte) error {
 	return nil
 }
 
-func (r *Report) openMember(m elf.Member) (*elf.Object, error) {
+func (r *Report) openMember(from *disk, m elf.Member) (*elf.Object, error) {
 	if m.Data != nil {
 		return elf.ParseObject(m.Data)
 	}
 	if !filepath.IsAbs(m.Name) {
 		m.Name = filepath.Dir(r.Path) + "/" + m.Name
 	}
-	data, err := elf.Contents(m.Name)
+	data, err := from.contents(m.Name)
 	if err != nil {
 		return nil, err
 	}

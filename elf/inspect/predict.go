@@ -3,7 +3,7 @@ package inspect
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
+	"os"
 	"slices"
 	"strings"
 
@@ -14,21 +14,24 @@ import (
 
 // prediction plays the loader's part for one file.
 type prediction struct {
+	*Inspector
 	search.Process
-	disk disk
 
 	root, loader *object
 	scope        []*object
 	byName       map[string]*object
 	byFile       map[*elf.File]*object
+	failures     []Problem
 }
 
 // object is a file that would be loaded.
 type object struct {
 	*search.Object
-	file      *elf.File
-	requested bool
-	requests  []request
+	file         *elf.File
+	ofSystem     bool // found where the loader looks unasked
+	requested    bool
+	requests     []request
+	dependencies []*elf.File
 }
 
 // request is a [Dependency] while the tree is still growing.
@@ -37,19 +40,23 @@ type request struct {
 	loads *object // if this request is the first for it
 }
 
-func predict(r *Report, f *elf.File, d disk, environ []string) *prediction {
-	p := &prediction{disk: d, byName: map[string]*object{}, byFile: map[*elf.File]*object{}}
-	p.findLoader(r.Linked, f)
-	p.Env = p.ReadEnv(environ)
+// carried is the ID of an object of this machine that is to run under another root.
+// What it finds through $ORIGIN goes there with it.
+const carried = 1
+
+func (in *Inspector) predict(r *Report, f *elf.File, from *disk) *prediction {
+	p := &prediction{Inspector: in, byName: map[string]*object{}, byFile: map[*elf.File]*object{}}
+	p.findLoader(r, f)
+	p.Env = p.ReadEnv(in.Environ)
 	origin := r.Path
-	if resolved, err := filepath.EvalSymlinks(origin); err == nil && r.Kind == KindProgram {
-		origin = resolved
+	if r.Kind == KindProgram {
+		origin = from.real(origin)
 	}
-	p.root = p.add("", origin, f, nil)
+	p.root = p.add("", origin, from, f, nil)
 	p.root.requested, p.Program = true, p.root.Object
 	roots := []*object{p.root}
 	if r.Kind == KindProgram {
-		p.Secure = search.GainsPrivilege(origin)
+		p.Secure = search.GainsPrivilege(from.stat(r.Path).host)
 		roots = append(roots, p.loadAll(p.root, slices.Concat(p.Preloads(), p.PreloadFile()), Dependency{Preload: true})...)
 	}
 	p.scope = scope.Order(roots, func(o *object) (needed, filtees []*object) {
@@ -59,33 +66,53 @@ func predict(r *Report, f *elf.File, d disk, environ []string) *prediction {
 }
 
 // findLoader opens the file's interpreter, or else the usual one for its machine.
-func (p *prediction) findLoader(l *Linked, f *elf.File) {
-	musl := strings.Contains(l.Interpreter, "ld-musl") || slices.ContainsFunc(f.Needed(), func(name string) bool {
+func (p *prediction) findLoader(r *Report, f *elf.File) {
+	musl := strings.Contains(r.Interpreter, "ld-musl") || slices.ContainsFunc(f.Needed(), func(name string) bool {
 		return name == "libc.so" || strings.HasPrefix(name, "libc.musl-")
 	})
-	for _, path := range slices.Compact([]string{l.Interpreter, search.UsualLoader(f.Target, musl)}) {
-		file, err := p.disk.Open(search.Step{}, path)
+	paths := []string{r.Interpreter, search.UsualLoader(f.Target, musl)}
+	if r.Interpreter == "" && !slices.Contains(f.Needed(), "libc.so.6") { // either would do
+		paths = append(paths, search.UsualLoader(f.Target, true))
+	}
+	for _, path := range slices.Compact(paths) {
+		file, err := p.system.open(path)
 		if err == nil {
 			err = file.Fits(f.Target)
 		}
 		if err == nil {
-			p.Loader = search.NewLoader("", path, file)
-			p.loader = p.add(path, path, file, nil)
+			p.Loader = p.system.loaders.get(path, func() *search.Loader { return search.NewLoader(p.system.root, path, file) })
+			p.loader = p.add(path, path, p.system, file, nil)
+			p.loader.ofSystem = true
 			return
 		}
-		if path != "" && path == l.Interpreter {
-			l.warn("it cannot start here, since its interpreter is unusable: %v", err)
+		if path != "" && path == r.Interpreter {
+			r.warn("it cannot start here, since its interpreter is unusable: %v", err)
+			if r.Kind == KindProgram {
+				p.failures = append(p.failures, Problem{Kind: MissingInterpreter, Name: path, NeededBy: r.Path, Detail: reason(err)})
+			}
 		}
 	}
-	l.warn("no loader for %s is installed, so the system's own folders were not searched", f.Target)
+	r.warn("no loader for %s is installed, so the system's own folders were not searched", f.Target)
 	p.Loader = search.AbsentLoader(f.Target, musl)
 }
 
+const notFound = "not found"
+
+func reason(err error) string {
+	if os.IsNotExist(err) {
+		return notFound
+	}
+	return err.Error()
+}
+
 // add loads a file for a request, unless it is loaded under another name.
-func (p *prediction) add(name, path string, f *elf.File, neededBy *search.Object) *object {
+func (p *prediction) add(name, path string, from *disk, f *elf.File, neededBy *search.Object) *object {
 	o := p.byFile[f]
 	if o == nil {
-		o = &object{Object: search.NewObject(0, absolute(path), f, neededBy), file: f}
+		o = &object{Object: search.NewObject(0, from.absolute(path), f, neededBy), file: f}
+		if from != p.system {
+			o.ID = carried
+		}
 		p.byFile[f] = o
 	}
 	for _, alias := range p.Aliases(name, f.Soname()) {
@@ -99,10 +126,13 @@ func (p *prediction) loadAll(by *object, names []string, like Dependency) (loade
 	for _, name := range names {
 		r := request{Dependency: like}
 		r.Name, r.Rule = name, RuleLoaded
-		if o := p.load(&r, by); o != nil {
-			loaded = append(loaded, o)
-		} else if like.Filtee && slices.Contains(by.file.Auxiliaries(), name) {
+		switch o := p.load(&r, by); {
+		case o != nil:
+			loaded, by.dependencies = append(loaded, o), append(by.dependencies, o.file)
+		case like.Filtee && slices.Contains(by.file.Auxiliaries(), name):
 			continue
+		case !like.Preload: // the program starts without that
+			p.failures = append(p.failures, Problem{Kind: MissingLibrary, Name: name, NeededBy: by.Path, Path: r.Path, Detail: r.Problem})
 		}
 		by.requests = append(by.requests, r)
 	}
@@ -115,9 +145,10 @@ func (p *prediction) load(r *request, by *object) *object {
 		o = p.loader
 	}
 	if o == nil {
-		if o = p.search(&r.Dependency, by); o == nil {
-			return nil
-		}
+		o = p.search(&r.Dependency, by)
+	}
+	if o == nil {
+		return nil
 	}
 	r.Path = &o.Path
 	if !o.requested {
@@ -126,21 +157,26 @@ func (p *prediction) load(r *request, by *object) *object {
 			r.Rule = RuleLoader
 		}
 	}
-	if missing := p.Rules().MissingVersions(by.file, r.Name, o.file); missing != nil {
+	missing := p.Rules().MissingVersions(by.file, r.Name, o.file)
+	if missing != nil {
 		r.Problem = "it lacks version " + strings.Join(missing, ", ")
+	}
+	for _, version := range missing {
+		p.failures = append(p.failures, Problem{Kind: MissingVersion, Name: version, NeededBy: by.Path, Path: r.Path, Detail: "it lacks that version"})
 	}
 	return o
 }
 
 // search fills in how a search ends, and gives what it loads.
 func (p *prediction) search(d *Dependency, by *object) *object {
-	found := p.Find(search.Request{Name: d.Name, By: by.Object, Preload: d.Preload}, p.disk)
+	found := p.Find(search.Request{Name: d.Name, By: by.Object, Preload: d.Preload}, p)
+	from := p.diskOf(found.Step)
 	switch {
 	case found.PassedOver:
-		d.Rule, d.Problem = "", fmt.Sprintf("not found; %s was passed over, since %v", absolute(found.Path), found.Err)
+		d.Rule, d.Problem = "", fmt.Sprintf("%s; %s was passed over, since %v", notFound, from.absolute(found.Path), found.Err)
 		return nil
 	case found.Path == "":
-		d.Rule, d.Problem = "", "not found"
+		d.Rule, d.Problem = "", notFound
 		return nil
 	}
 	d.Rule = found.Rule
@@ -148,43 +184,41 @@ func (p *prediction) search(d *Dependency, by *object) *object {
 		d.Owner = found.Owner.Path
 	}
 	if found.Err != nil {
-		d.Path, d.Problem = new(absolute(found.Path)), found.Err.Error()
+		d.Path, d.Problem = new(from.absolute(found.Path)), found.Err.Error()
 		return nil
 	}
-	return p.add(d.Name, found.Path, found.File, by.Object)
+	o := p.add(d.Name, found.Path, from, found.File, by.Object)
+	o.ofSystem = o.ofSystem || ofSystem(found.Rule) || by.ofSystem && found.Owner != nil
+	return o
+}
+
+func (p *prediction) diskOf(step search.Step) *disk {
+	if step.Owner != nil && step.Owner.ID == carried && strings.Contains(step.Entry, "ORIGIN") {
+		return p.host
+	}
+	return p.system
+}
+
+// Open and Mode make a prediction a [search.Disk].
+func (p *prediction) Open(step search.Step, path string) (*elf.File, error) {
+	return p.diskOf(step).open(path)
+}
+func (p *prediction) Mode(step search.Step, path string) os.FileMode {
+	return p.diskOf(step).stat(path).mode
+}
+
+func (p *prediction) scopeOf(o *object) scope.Scope[*object] {
+	return scope.Scope[*object]{From: o, Lists: [][]*object{p.scope}, File: func(o *object) *elf.File { return o.file }}
 }
 
 // needs is the tree below an object.
 func (o *object) needs() []Dependency {
-	var needs []Dependency
-	for _, r := range o.requests {
+	needs := make([]Dependency, len(o.requests))
+	for i, r := range o.requests {
 		if r.loads != nil {
 			r.Needs = r.loads.needs()
 		}
-		needs = append(needs, r.Dependency)
+		needs[i] = r.Dependency
 	}
 	return needs
-}
-
-// imports gives the symbols that an object takes from others, by name.
-func (p *prediction) imports(o *object) []Import {
-	imports := []Import{}
-	global := scope.Scope[*object]{From: o, Lists: [][]*object{p.scope}, File: func(o *object) *elf.File { return o.file }}
-	add := func(s elf.Symbol, class elf.RelocClass) {
-		found := Import{Name: s.Name, Version: s.Version, Weak: s.Weak() && !s.Defined(), Copied: s.Defined()}
-		if provider, _ := global.Find(p.Rules().Reference(s, class)); provider != nil {
-			found.Provider = &provider.Path
-		}
-		imports = append(imports, found)
-	}
-	for s := range o.file.Imports() {
-		add(s, elf.ClassJumpSlot)
-	}
-	for r := range o.file.Relocs() {
-		if r.Class == elf.ClassCopy {
-			add(o.file.Symbol(r.Symbol), r.Class)
-		}
-	}
-	slices.SortStableFunc(imports, func(a, b Import) int { return cmp.Compare(a.Name, b.Name) })
-	return imports
 }

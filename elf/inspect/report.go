@@ -5,6 +5,7 @@ package inspect
 import (
 	"strconv"
 
+	"ldtui/elf/oldest"
 	"ldtui/elf/search"
 )
 
@@ -22,10 +23,12 @@ const (
 // Report is everything known about one file. The part for its kind is set.
 type Report struct {
 	Path    string `json:"path"`
+	Root    string `json:"root,omitempty"` // that Path is in, if it is not this machine's
 	Kind    Kind   `json:"kind"`
 	Size    uint64 `json:"size"`
 	Machine string `json:"machine,omitempty"`
 
+	*Tree
 	*Linked
 	*Object
 	Members []Member `json:"members,omitzero"`
@@ -40,30 +43,59 @@ func (a Addr) String() string { return "0x" + strconv.FormatUint(uint64(a), 16) 
 // MarshalText makes the address a hex string in JSON.
 func (a Addr) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
-// Linked describes a program or a shared library.
-type Linked struct {
+// Tree is what it takes to load a program or a shared library.
+type Tree struct {
 	Fixed       bool     `json:"fixed_address"`
 	Static      bool     `json:"static"` // a program that no loader serves
 	Interpreter string   `json:"interpreter,omitempty"`
 	Soname      string   `json:"soname,omitempty"`
-	BuildID     string   `json:"build_id,omitempty"`
-	RPath       string   `json:"rpath,omitempty"`
-	RunPath     string   `json:"runpath,omitempty"`
-	Flags       []string `json:"flags,omitempty"`
-	Binding     string   `json:"binding,omitempty"` // "lazy" or "now"
-	BindingWhy  string   `json:"binding_why,omitempty"`
-	Relro       string   `json:"relro"` // "none", "partial" or "full"
-	TLSSize     uint64   `json:"tls_size"`
-	ExecStack   bool     `json:"executable_stack"`
-	Versions    []string `json:"versions,omitempty"` // that it defines
 	Warnings    []string `json:"warnings,omitempty"`
 
-	Segments     []Segment    `json:"segments"`
-	SearchPath   []Place      `json:"search_path"`
-	Dependencies []Dependency `json:"dependencies"`
-	Imports      []Import     `json:"imports"`
-	PLT          []PLTEntry   `json:"plt"`
-	Exports      []*Symbol    `json:"exports"`
+	Dependencies []Dependency  `json:"dependencies"`
+	Oldest       []oldest.Need `json:"oldest"`
+	Problems     []Problem     `json:"problems,omitzero"`
+}
+
+// ProblemKind is what is missing.
+type ProblemKind string
+
+// The kinds of problem.
+const (
+	MissingInterpreter ProblemKind = "interpreter"
+	MissingLibrary     ProblemKind = "library"
+	MissingVersion     ProblemKind = "version"
+	MissingSymbol      ProblemKind = "symbol"
+	MissingBytes       ProblemKind = "truncated" // from the file itself
+)
+
+// Problem is something that a file needs and would not get.
+type Problem struct {
+	Kind     ProblemKind `json:"kind"`
+	Name     string      `json:"name"`
+	Version  string      `json:"version,omitempty"` // of a symbol
+	NeededBy string      `json:"needed_by"`
+	Path     *string     `json:"path,omitempty"` // of the library that was found, and will not do
+	Detail   string      `json:"detail"`
+}
+
+// Linked is the rest of what a program or a shared library holds.
+type Linked struct {
+	BuildID    string   `json:"build_id,omitempty"`
+	RPath      string   `json:"rpath,omitempty"`
+	RunPath    string   `json:"runpath,omitempty"`
+	Flags      []string `json:"flags,omitempty"`
+	Binding    string   `json:"binding,omitempty"` // "lazy" or "now"
+	BindingWhy string   `json:"binding_why,omitempty"`
+	Relro      string   `json:"relro"` // "none", "partial" or "full"
+	TLSSize    uint64   `json:"tls_size"`
+	ExecStack  bool     `json:"executable_stack"`
+	Versions   []string `json:"versions,omitempty"` // that it defines
+
+	Segments   []Segment  `json:"segments"`
+	SearchPath []Place    `json:"search_path"`
+	Imports    []Import   `json:"imports"`
+	PLT        []PLTEntry `json:"plt"`
+	Exports    []*Symbol  `json:"exports"`
 }
 
 // Segment is one PT_LOAD.

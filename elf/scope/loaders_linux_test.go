@@ -31,14 +31,17 @@ func TestPredictionTraceAndLoaderAgree(t *testing.T) {
 
 func compare(t *testing.T, g *graph) {
 	tr, output := rtldtest.RecordOutput(t, g.Case)
-	report, err := inspect.File(g.Path("app"), g.Env)
+	inspector, _ := inspect.New(inspect.Options{Environ: g.Env, Check: true})
+	defer inspector.Close()
+	report, err := inspector.Report(inspector.Inputs([]string{g.Path("app")}, func(int) {})[0])
 	if err != nil {
 		t.Fatal(err)
 	}
 	predicted := map[string]bool{"app": true}
-	if problems := collect(g, report.Dependencies, predicted); (problems == nil) != (rtldtest.Status(tr) == 0) {
-		t.Fatalf("the program exits %d, and the predicted problems are %q", rtldtest.Status(tr), problems)
-	} else if problems != nil {
+	collect(g, report.Dependencies, predicted)
+	if status := rtldtest.Status(tr); (len(report.Problems) == 0) != (status == 0) {
+		t.Fatalf("the program exits %d, and the predicted problems are %+v", status, report.Problems)
+	} else if status != 0 {
 		return
 	}
 
@@ -97,16 +100,12 @@ func compareTrace(t *testing.T, g *graph, tr *trace.Trace, providers map[use]str
 	}
 }
 
-// collect adds the files of a tree to a set, and returns what would stop the program.
-func collect(g *graph, needs []inspect.Dependency, files map[string]bool) (problems []string) {
+// collect adds the files of a tree to a set.
+func collect(g *graph, needs []inspect.Dependency, files map[string]bool) {
 	for _, d := range needs {
 		if d.Path != nil {
 			files[g.name(*d.Path)] = true
 		}
-		if d.Problem != "" && !d.Preload {
-			problems = append(problems, d.Name+": "+d.Problem)
-		}
-		problems = append(problems, collect(g, d.Needs, files)...)
+		collect(g, d.Needs, files)
 	}
-	return problems
 }

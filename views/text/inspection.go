@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
@@ -17,8 +16,8 @@ import (
 )
 
 // WriteInspection prints a report on a file for people.
-func WriteInspection(w io.Writer, r *inspect.Report, demangled bool) error {
-	page := inspection{bufio.NewWriterSize(w, 64<<10), Printer{Mangled: !demangled}}
+func WriteInspection(out *bytes.Buffer, r *inspect.Report, demangled bool) {
+	page := inspection{out, Printer{Mangled: !demangled}}
 	page.line(Safe(r.Path), ": ", fileKind(r), ", ", Size(r.Size))
 	switch r.Kind {
 	case inspect.KindProgram, inspect.KindLibrary:
@@ -28,7 +27,6 @@ func WriteInspection(w io.Writer, r *inspect.Report, demangled bool) error {
 	case inspect.KindArchive:
 		page.archive(r.Members)
 	}
-	return page.out.Flush()
 }
 
 // WriteInspectionJSON prints a report on a file as one JSON object.
@@ -76,17 +74,17 @@ func fileKind(r *inspect.Report) string {
 	return r.Machine + when(r.Static, " static") + either(r.Fixed, " program at a fixed address", " position-independent program")
 }
 
-// inspection is a report being printed. Its writer keeps the first error.
+// inspection is a report being printed.
 type inspection struct {
-	out   *bufio.Writer
+	out   *bytes.Buffer
 	names Printer
 }
 
 func (p inspection) line(parts ...string) {
 	for _, part := range parts {
-		_, _ = p.out.WriteString(part)
+		p.out.WriteString(part)
 	}
-	_ = p.out.WriteByte('\n')
+	p.out.WriteByte('\n')
 }
 
 // maxColumnWidth keeps one long name from pushing every row aside.
@@ -95,6 +93,10 @@ const maxColumnWidth = 48
 // columns prints rows under a title, aligning all cells but the last.
 func (p inspection) columns(title string, rows [][]string) {
 	p.line("\n", title)
+	p.rows(rows)
+}
+
+func (p inspection) rows(rows [][]string) {
 	if len(rows) == 0 {
 		p.line("  none")
 		return
@@ -117,7 +119,7 @@ func (p inspection) columns(title string, rows [][]string) {
 			}
 		}
 		line = append(append(line, "  "...), row[len(widths)]...)
-		_, _ = p.out.Write(bytes.TrimRight(line, " "))
+		p.out.Write(bytes.TrimRight(line, " "))
 		p.line()
 	}
 }

@@ -1,17 +1,23 @@
 package text
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
 	"ldtui/elf/inspect"
 	"ldtui/elf/search"
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 func (p inspection) linked(r *inspect.Report) {
 	for _, warning := range r.Warnings {
 		p.line("warning: ", Safe(warning))
+	}
+	if r.Linked == nil {
+		p.tree(r)
+		return
 	}
 	p.columns("Summary", linkFacts(r))
 	listing(p, "Segments", "address,access,in memory,in file,sections", r.Segments, func(s inspect.Segment) []string {
@@ -24,6 +30,7 @@ func (p inspection) linked(r *inspect.Report) {
 		}
 		p.columns("Search path", places)
 		p.columns("Dependencies, predicted", p.dependencyRows(nil, r.Dependencies, ""))
+		p.line("\n", strings.TrimSuffix(OldestVersions(r.Oldest), "\n"))
 		listing(p, "Imports, with predicted providers", "provider,symbol", r.Imports, p.importCells)
 	}
 	listing(p, "PLT entries", "stub,slot,type,symbol", r.PLT, func(e inspect.PLTEntry) []string {
@@ -32,6 +39,59 @@ func (p inspection) linked(r *inspect.Report) {
 	listing(p, "Exports", "address,size,type,binding,symbol", r.Exports, func(s *inspect.Symbol) []string {
 		return []string{s.Value.String(), decimal(s.Size), s.Type, s.Bind, p.definition(s)}
 	})
+}
+
+func (p inspection) tree(r *inspect.Report) {
+	if len(r.Dependencies) > 0 {
+		p.rows(p.dependencyRows(nil, r.Dependencies, ""))
+	}
+	if len(r.Oldest) > 0 {
+		p.out.WriteString(OldestVersions(r.Oldest))
+	}
+	p.problems("Missing:", r)
+}
+
+// WriteProblems prints what a file would miss, and nothing if it would load.
+func WriteProblems(out *bytes.Buffer, r *inspect.Report, demangled bool) {
+	if r.Tree != nil {
+		inspection{out, Printer{Mangled: !demangled}}.problems(Safe(r.Path)+" misses:", r)
+	}
+}
+
+// maxProblems is how many are printed for one file. One library can lack thousands of symbols.
+const maxProblems = 20
+
+func (p inspection) problems(title string, r *inspect.Report) {
+	if len(r.Problems) > 0 {
+		p.line(title)
+	}
+	for _, problem := range r.Problems[:min(len(r.Problems), maxProblems)] {
+		what := string(problem.Kind) + " " + p.names.Versioned(problem.Name, problem.Version)
+		if problem.NeededBy != r.Path {
+			what += ", needed by " + Base(problem.NeededBy)
+		}
+		switch {
+		case problem.Kind == inspect.MissingBytes:
+			p.line("  its end: ", problem.Detail)
+		case problem.Path == nil:
+			p.line("  ", what, ": ", Safe(problem.Detail))
+		case problem.Kind == inspect.MissingVersion:
+			p.line("  ", what, ": not in ", Safe(*problem.Path))
+		default:
+			p.line("  ", what, ": ", Safe(*problem.Path), " is found, but ", Safe(problem.Detail))
+		}
+	}
+	if more := len(r.Problems) - maxProblems; more > 0 {
+		p.line("  and ", words.Number(more), " more; --json lists them all")
+	}
+}
+
+// CheckVerdict sums up a check of some files.
+func CheckVerdict(files, failing int) string {
+	if failing == 0 {
+		return "Checked " + words.Count(files, "file") + ": nothing is missing.\n"
+	}
+	return "Checked " + words.Count(files, "file") + ": " + words.Number(failing) + " would miss something.\n"
 }
 
 func (p inspection) rule(rule search.Rule, owner string) string {

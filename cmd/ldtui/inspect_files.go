@@ -1,0 +1,172 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"ldtui/elf"
+	"ldtui/elf/inspect"
+	"ldtui/elf/oldest"
+	"ldtui/trace/words"
+	"ldtui/views/text"
+)
+
+// inspection is one run of inspect.
+type inspection struct {
+	inspector                     *inspect.Inspector
+	tree, check, asJSON, demangle bool
+
+	reported, failing, unreadable int
+	oldest                        oldest.Set
+}
+
+// inspected is what came of one file. It does not point into any.
+type inspected struct {
+	text   []byte
+	fails  bool
+	oldest []oldest.Need
+	err    error
+}
+
+const (
+	// filesAtOnce is how many reports are made side by side, and then printed in order.
+	filesAtOnce = 128
+	// maxOpenFiles keeps well below the kernel's limit on mappings.
+	maxOpenFiles = 8192
+)
+
+func (job *inspection) run(w io.Writer, paths []string) error {
+	var status statusLine
+	defer status.clear()
+	inputs := job.inspector.Inputs(paths, func(found int) { status.show("listing files, %s so far", words.Number(found)) })
+	out, done := bufio.NewWriterSize(w, 64<<10), 0
+	for batch := range slices.Chunk(inputs, filesAtOnce) {
+		results := job.inspectAll(batch)
+		status.clear()
+		for i, result := range results {
+			if len(inputs) == 1 && result.err != nil && !errors.Is(result.err, inspect.ErrPassedOver) {
+				return job.explain(batch[i], result.err)
+			}
+			job.take(out, batch[i], result)
+		}
+		if err := out.Flush(); err != nil {
+			return err
+		}
+		if job.inspector.OpenFiles() > maxOpenFiles {
+			job.inspector.Close()
+		}
+		done += len(batch)
+		status.show("inspecting, %s of %s files", words.Number(done), words.Number(len(inputs)))
+	}
+	status.clear()
+	return job.finish(w, paths)
+}
+
+func (job *inspection) inspectAll(inputs []inspect.Input) []inspected {
+	results := make([]inspected, len(inputs))
+	var next atomic.Int32
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(inputs)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(inputs); i = int(next.Add(1)) - 1 {
+				if fault := elf.Guard(func() { results[i] = job.inspect(inputs[i]) }); fault != nil {
+					results[i].err = fault
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return results
+}
+
+func (job *inspection) inspect(input inspect.Input) (result inspected) {
+	r, err := job.inspector.Report(input)
+	if err != nil {
+		return inspected{err: err}
+	}
+	var page bytes.Buffer
+	switch {
+	case job.asJSON:
+		result.err = text.WriteInspectionJSON(&page, r)
+	case job.check && !job.tree:
+		text.WriteProblems(&page, r, job.demangle)
+	default:
+		text.WriteInspection(&page, r, job.demangle)
+	}
+	result.text = page.Bytes()
+	if r.Tree != nil {
+		result.fails = len(r.Problems) > 0
+		for _, need := range r.Oldest {
+			need.Library, need.Version, need.Symbol = strings.Clone(need.Library), strings.Clone(need.Version), strings.Clone(need.Symbol)
+			need.File = strings.Clone(need.File)
+			result.oldest = append(result.oldest, need)
+		}
+	}
+	return result
+}
+
+// take prints a result, and counts it. The writer keeps the first error.
+func (job *inspection) take(out *bufio.Writer, input inspect.Input, result inspected) {
+	if errors.Is(result.err, inspect.ErrPassedOver) {
+		return
+	} else if result.err != nil {
+		job.unreadable++
+		_ = out.Flush()
+		remark("%v", job.explain(input, result.err))
+		return
+	}
+	if job.reported > 0 && !job.asJSON && (job.tree || !job.check) {
+		_ = out.WriteByte('\n')
+	}
+	_, _ = out.Write(result.text)
+	job.reported++
+	if result.fails {
+		job.failing++
+	}
+	for _, need := range result.oldest {
+		job.oldest.Add(need)
+	}
+}
+
+func (job *inspection) explain(input inspect.Input, err error) error {
+	remedy := "give the path of an ELF program, library, .o or .a"
+	if root := job.inspector.Root; root != "" && errors.Is(err, fs.ErrNotExist) {
+		remedy = "paths are taken inside " + root + ", unless they start with ./"
+	}
+	return fmt.Errorf("cannot inspect %s: %w; %s", text.Safe(input.Path), cmp.Or(errors.Unwrap(err), err), remedy)
+}
+
+// finish sums up, and gives the exit status.
+func (job *inspection) finish(w io.Writer, paths []string) error {
+	var summary string
+	if job.tree && job.reported > 1 {
+		summary = "\nAll " + words.Count(job.reported, "file") + " together. " + text.OldestVersions(job.oldest.Needs())
+	}
+	if job.check && job.reported > 0 {
+		summary += text.CheckVerdict(job.reported, job.failing)
+	}
+	if !job.asJSON {
+		if _, err := io.WriteString(w, summary); err != nil {
+			return err
+		}
+	}
+	switch {
+	case job.unreadable > 0:
+		return exitError{status: statusTrouble}
+	case job.reported == 0:
+		return fmt.Errorf("there is no ELF program or library in %s", words.List(paths))
+	case job.failing > 0:
+		return exitError{status: 1}
+	}
+	return nil
+}
