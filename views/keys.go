@@ -60,6 +60,7 @@ func (d *Debugger) keys() keyGroups {
 			ui.Bind("f", "follow", "let the pane and the object follow the current event again", nav.follow),
 			ui.Bind("tab right l", "focus", "focus the next panel", func() { nav.turnFocus(1) }),
 			ui.Bind("shift+tab left h", "", "focus the previous panel", func() { nav.turnFocus(-1) }),
+			ui.Bind(pane.WalkKey, "look-up", "how the loader found the selected binding's name, step by step", rows.showWalk),
 			ui.Bind("z", "zoom", "zoom the focused panel", nav.zoom),
 			ui.Bind("d", "demangle", "demangle C++ and Rust names, or stop", d.toggleMangling),
 		}, paneKeys(d.panels)...)},

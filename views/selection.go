@@ -3,6 +3,8 @@ package views
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"ldtui/trace"
+	"ldtui/views/pane"
 	"ldtui/views/ui"
 )
 
@@ -27,6 +29,18 @@ func (s *selection) move(p *panel, by int) {
 }
 
 func (s *selection) scroll(by int) { s.move(s.active(), by) }
+
+// showWalk takes the binding from the main pane, unless the focused list has events of its own.
+func (s *selection) showWalk() {
+	p, seq := s.active(), trace.None
+	if p.content.EventAt == nil {
+		p = s.panels.panel(mainRegion)
+	}
+	if row, ok := p.selected(); ok && p.content.EventAt != nil {
+		seq = p.content.EventAt(row)
+	}
+	pane.ShowWalk(p.scene, seq)
+}
 
 func (s *selection) open() {
 	if row, ok := s.Selected(); ok && s.active().content.Open != nil {

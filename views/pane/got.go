@@ -54,7 +54,7 @@ func (gotPane) Content(s Scene) *Content {
 		Above:   func(int) []string { return ui.Indent(gotSummary(s, bound, len(slots), s.Width-2)) },
 		Below:   func(i, height int) []string { return slotPath(s, slots[i], steps, height) },
 		Reserve: reserve,
-		Hints:   hints,
+		Hints:   append(hints, WalkKey),
 		Open: func(i int) {
 			if slots[i].Bound() {
 				showEvent(s, slots[i].Seq)
@@ -62,6 +62,7 @@ func (gotPane) Content(s Scene) *Content {
 				showUnbound(s, slots[i])
 			}
 		},
+		EventAt: func(i int) int { return slots[i].Seq },
 		BreakAt: func(i int) breakpoint.Breakpoint { return breakpoint.Literal("bind", slots[i].Slot().Symbol) },
 		SlotAt: func(i int) (uint64, string) {
 			symbol := s.Names.Symbol(slots[i].Slot().Symbol)

@@ -18,7 +18,7 @@ func IsBookkeeping(data trace.Data) bool {
 	switch data := data.(type) {
 	case *trace.Mmap:
 		return data.By == trace.ByLdtui
-	case *trace.Duplicates, *trace.Unused, *trace.Pages, *trace.Installation:
+	case *trace.Duplicates, *trace.Unused, *trace.Walk, *trace.Pages, *trace.Installation:
 		return true
 	}
 	return false
@@ -169,6 +169,7 @@ func (l *Log) Content(s Scene) *Content {
 				showEvent(s, s.Seq())
 			}
 		},
+		EventAt: func(row int) int { return event(row).Seq },
 		BreakAt: func(row int) breakpoint.Breakpoint { return breakpoint.For(s.Trace(), event(row)) },
 	}
 }

@@ -71,6 +71,8 @@ func (p *symbolsPane) Content(s Scene) *Content {
 		},
 		Reserve: min(max(s.Height*2/5, 5), 12),
 		Open:    func(i int) { showEvent(s, at(i).Seq, p.scopeEntries(s, at(i))...) },
+		Hints:   []string{WalkKey},
+		EventAt: func(i int) int { return at(i).Seq },
 		BreakAt: func(i int) breakpoint.Breakpoint { return breakpoint.For(s.Trace(), at(i)) },
 	}
 }

@@ -34,7 +34,7 @@ func ShowWalk(s Scene, seq int) {
 		w, err := question.Answer()
 		return func() {
 			if err != nil {
-				s.Host.Say(ui.Warn, "Cannot repeat this look-up: "+text.Safe(err.Error())+". A trace holds only those opened before it was saved.")
+				s.Host.Say(ui.Warn, "This look-up was not saved, and cannot be repeated: "+text.Safe(err.Error())+".")
 				return
 			}
 			s.Timeline.KeepWalk(seq, w)
@@ -132,42 +132,38 @@ func (p walkPage) visit(i int) []Entry {
 }
 
 func (p walkPage) candidate(v trace.Visit, c trace.Candidate) string {
-	const longestOther = 28 // another name matters less than keeping to one line
-	name, mark, style := p.Names.Symbol(c.Symbol), "·", ui.Muted
-	if c.Symbol != p.walk.Symbol {
-		name = ui.Cut(name, longestOther)
-	} else if c.Version != "" {
+	const longestName = 24 // the title has the one that matters
+	name, mark, style := ui.Cut(p.Names.Symbol(c.Symbol), longestName), "·", ui.Muted
+	if c.Symbol == p.walk.Symbol && c.Version != "" {
 		name += cmp.Or(ui.When(c.Hidden, "@"), "@@") + text.Safe(c.Version)
 	}
-	if taken := c.Verdict == trace.MatchedCandidate || c.Verdict == trace.DefaultVersion && !matches(v); taken && v.Defines {
+	// A chain ends at a match, and a default version counts only without one.
+	if v.Defines && (c.Verdict == trace.MatchedCandidate || c.Verdict == trace.DefaultVersion && !matches(v)) {
 		mark, style = "●", ui.Good
 	} else if c.Symbol == p.walk.Symbol {
 		style = ui.Warn
 	}
-	return style.Of(mark+" "+name) + "  " + style.Of(p.verdict(c))
+	return style.Of(mark+" "+name) + "  " + style.Of(verdict(c))
 }
 
 func matches(v trace.Visit) bool { return v.Chain[len(v.Chain)-1].Verdict == trace.MatchedCandidate }
 
-func (p walkPage) verdict(c trace.Candidate) string {
+func verdict(c trace.Candidate) string {
 	switch c.Verdict {
 	case trace.OtherHash:
 		return "another hash"
 	case trace.OtherSymbol:
 		return "another name"
 	case trace.NoDefinition:
-		return "the name, but no definition"
+		return "no definition"
 	case trace.UnwantedVersion:
-		return "the name, but another version"
+		return "another version"
 	case trace.HiddenVersion:
-		return "not the default version"
+		return "not the default"
 	case trace.DefaultVersion:
-		return "the default version"
+		return "the default"
 	case trace.MatchedCandidate:
-		if p.walk.Version != "" && c.Version == p.walk.Version {
-			return "name and version match"
-		}
-		return "the name matches"
+		return "matches"
 	}
 	return text.Safe(string(c.Verdict))
 }
@@ -176,10 +172,10 @@ func (p walkPage) outcome() (entries []Entry) {
 	w, b := p.walk, p.bind
 	say := func(line string) { entries = append(entries, Entry{Value: line}) }
 	winner := ui.Bold.Under(p.name(w.Provider)) + (ui.Good | ui.Bold).Of(" wins")
-	switch {
-	case w.Rule == trace.WalkDynamicWeak:
+	switch w.Rule {
+	case trace.WalkDynamicWeak:
 		say("Under LD_DYNAMIC_WEAK, a weak definition wins only if no strong one follows.")
-	case w.Rule == trace.WalkUnique:
+	case trace.WalkUnique:
 		say("It is GNU_UNIQUE, so the copy that the process found first serves instead.")
 	}
 	switch {
@@ -194,7 +190,7 @@ func (p walkPage) outcome() (entries []Entry) {
 	}
 	switch {
 	case w.Provider != b.To || b.Is(trace.BindForeign):
-		say(ui.Warn.Of("But in the run it led to " + text.Hex(b.Value) + ", in " + cmp.Or(ui.When(b.To != 0, p.Names.Object(b.To)), "no object") + "."))
+		say(ui.Warn.Of("But in the run the slot got " + text.Hex(b.Value) + ui.When(b.To != w.Provider && b.To != 0, ", from "+p.Names.Object(b.To)) + "."))
 	case w.Ifunc:
 		say(ui.Muted.Of("That is an IFUNC's resolver, which chose " + text.Hex(b.Value) + "."))
 	case w.Provider != 0 && w.Address == b.Value && !b.Is(trace.BindInferred):

@@ -116,9 +116,14 @@ func (m KeyMap) Hints(width int) string {
 
 // Summary sets every labelled key in as many columns as fit the width.
 func (m KeyMap) Summary(width int) []string {
-	const columnWidth = 18
-	all, columns := m.labelled(), max(width/columnWidth, 1)
-	return Lines(newHelp().FullHelpView(slices.Collect(slices.Chunk(all, (len(all)+columns-1)/columns))))
+	const leastColumnWidth = 16
+	all := m.labelled()
+	for columns := max(width/leastColumnWidth, 1); ; columns-- {
+		view := newHelp().FullHelpView(slices.Collect(slices.Chunk(all, (len(all)+columns-1)/columns)))
+		if columns == 1 || lipgloss.Width(view) <= width {
+			return Lines(view)
+		}
+	}
 }
 
 // ListKeys gives the keys that move through a list, of which page rows show.
