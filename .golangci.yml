@@ -69,8 +69,13 @@ linters:
           deny: *ldtui
         ptrace:
           list-mode: lax
-          files: ["**/ptrace/*.go", "**/ptrace/machine/*.go", "!$test"]
-          allow: [ldtui/ptrace/machine]
+          files: ["**/ptrace/*.go", "**/ptrace/machine/*.go", "**/ptrace/restart/*.go", "**/ptrace/inherited/*.go", "!$test"]
+          allow: [ldtui/ptrace/machine, ldtui/ptrace/restart, ldtui/ptrace/inherited]
+          deny: *ldtui
+        relay:
+          list-mode: lax
+          files: ["**/ptrace/relay/*.go", "!$test"]
+          allow: [ldtui/ptrace$]
           deny: *ldtui
         rtld:
           list-mode: lax

@@ -1,10 +1,11 @@
 package ptrace
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -47,11 +48,12 @@ func (th *Thread) lastCall(r *registers, stopped restart.Thread) (restart.Call, 
 		c.Args[0] = th.guard.firstArg
 		return c, true
 	}
-	arg, ok := th.firstArg(c.Number)
-	if !ok || arg == r.Regs[0] {
-		if arg, ok = stopped.FirstArg(c); !ok {
-			arg, ok = th.soleDescriptor(c.Number)
-		}
+	arg, ok := stopped.FirstArg(c)
+	if !ok {
+		arg, ok = th.firstArg(r)
+	}
+	if !ok {
+		arg, ok = th.soleDescriptor(c.Number)
 	}
 	c.Args[0] = arg
 	// A handler returns to the state that was set, with sigreturn's x0 on record.
@@ -67,21 +69,23 @@ func (th *Thread) setCall(r *registers, c restart.Call) error {
 	return th.setRegisters(r)
 }
 
-// firstArg reads the x0 that the kernel saved on entry. Only /proc shows it, and
-// only while the thread is marked as being in a system call. Newer kernels then
-// overwrite it with the result.
-func (th *Thread) firstArg(number int64) (uint64, bool) {
-	inside, outside := int32(number), int32(-1)
-	if exchangeSet(unix.PTRACE_SETREGSET, th, unix.NT_ARM_SYSTEM_CALL, &inside) != nil {
-		return 0, false
+// firstArg reads the x0 that the kernel saved on entry. Only /proc shows it, and only while the
+// thread is marked as being in a system call. Newer kernels then overwrite it with the result.
+func (th *Thread) firstArg(r *registers) (uint64, bool) {
+	inside, outside := int32(r.syscall()), int32(-1)
+	// The upper half tells the result from a descriptor with the same number.
+	marked := *r
+	if marked.Regs[0] < 1<<32 {
+		marked.Regs[0] |= 1 << 62
 	}
-	text, _ := th.ReadProc("syscall")
-	fields := strings.Fields(string(text))
-	if exchangeSet(unix.PTRACE_SETREGSET, th, unix.NT_ARM_SYSTEM_CALL, &outside) != nil || len(fields) < 2 {
-		return 0, false
+	var text []byte
+	if th.setRegisters(&marked) == nil && exchangeSet(unix.PTRACE_SETREGSET, th, unix.NT_ARM_SYSTEM_CALL, &inside) == nil {
+		text, _ = th.ReadProc("syscall")
 	}
-	arg, err := strconv.ParseUint(fields[1], 0, 64)
-	return arg, err == nil
+	var number, arg uint64
+	_, err := fmt.Sscan(string(text), &number, &arg)
+	err = errors.Join(err, exchangeSet(unix.PTRACE_SETREGSET, th, unix.NT_ARM_SYSTEM_CALL, &outside), th.setRegisters(r))
+	return arg, err == nil && arg != marked.Regs[0]
 }
 
 // soleDescriptor gives the descriptor that a call must have had, because the process

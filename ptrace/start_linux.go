@@ -2,7 +2,6 @@ package ptrace
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"syscall"
@@ -28,7 +27,9 @@ type Command struct {
 // unix.Errno only when the kernel refused exec or ptrace.
 func (t *Tracer) Start(c Command) (*Process, error) {
 	attributes := &syscall.SysProcAttr{Setsid: c.Terminal, Setctty: c.Terminal, Ctty: 1}
-	if !c.Untraced {
+	if c.Untraced {
+		defer bequeathSignals()()
+	} else {
 		// Should the tracer die first, the child would ask init to trace it, and stay
 		// stopped for ever. seizeChild takes the signal away again.
 		attributes.Ptrace, attributes.Pdeathsig = true, unix.SIGKILL
@@ -64,7 +65,7 @@ func (t *Tracer) Start(c Command) (*Process, error) {
 // seizeChild trades PTRACE_TRACEME, which is all that Go can start a child
 // with, for PTRACE_SEIZE, which job control and interrupts need. In between the
 // child is untraced, so it is put to sleep, which unlike SIGSTOP leaves no mark. Last
-// it is made to clear its death signal.
+// it is made to clear its death signal, and gets the signal state that Go has kept from it.
 func (th *Thread) seizeChild() error {
 	const napSeconds = 3600
 	trapped := func(s status) bool { return s.isSignal() && s.StopSignal() == unix.SIGTRAP }
@@ -82,22 +83,18 @@ func (th *Thread) seizeChild() error {
 	if space.Arch = saved.arch(); saved.pc() == 0 { // 32-bit Arm has fewer registers
 		return ErrForeign
 	}
-	arch, timespec := space.Arch, saved.sp()-machine.RedZone
+	arch, buffer := space.Arch, saved.sp()-machine.RedZone
 	call := slices.Concat(arch.Syscall, arch.Trap)
 	code := slices.Concat(call, call) // at the first, arm64 would restart the nap
 	entry := make([]byte, len(code))
 	if space.Read(saved.pc(), entry) != nil {
 		return ErrUnreadable
 	}
-	prepareCall := func(offset int, number int64, arg uint64) error {
-		r := saved
-		r.setPC(saved.pc() + uint64(offset))
-		*r.at(arch.SyscallNumber), *r.at(arch.SyscallArgs[0].Base), *r.at(arch.SyscallArgs[1].Base) = uint64(number), arg, 0
-		return th.setRegisters(&r)
-	}
-	err = errors.Join(space.writeWord(timespec, napSeconds), space.write(saved.pc(), code), prepareCall(0, arch.Syscalls.Nanosleep, timespec))
-	if err != nil {
-		return fmt.Errorf("ldtui cannot set up tracing, through no fault of the program: %w", err)
+	nap := saved
+	*nap.at(arch.SyscallNumber) = uint64(arch.Syscalls.Nanosleep)
+	*nap.at(arch.SyscallArgs[0].Base), *nap.at(arch.SyscallArgs[1].Base) = buffer, 0
+	if err := errors.Join(space.writeWord(buffer, napSeconds), space.write(saved.pc(), code), th.setRegisters(&nap)); err != nil {
+		return setUpError(err)
 	}
 	th.run(unix.PTRACE_DETACH, 0)
 	if err := request(unix.PTRACE_SEIZE, th.ID, options); err != nil {
@@ -107,14 +104,23 @@ func (th *Thread) seizeChild() error {
 	if err := th.awaitInterrupt(); err != nil {
 		return err
 	}
-	if prepareCall(len(call), arch.Syscalls.Prctl, unix.PR_SET_PDEATHSIG) != nil {
+	second := saved.pc() + uint64(len(call))
+	if err := th.inheritSignals(second, buffer); err != nil {
+		return setUpError(err)
+	}
+	err = th.syscall(second, arch.Syscalls.Prctl, unix.PR_SET_PDEATHSIG, 0)
+	return setUpError(errors.Join(err, th.setRegisters(&saved), space.write(saved.pc(), entry)))
+}
+
+// setUpError hides any errno, which the caller would take for that of exec.
+func setUpError(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errGone), errors.Is(err, unix.ESRCH):
 		return errGone
 	}
-	th.run(unix.PTRACE_CONT, 0)
-	if err := th.awaitStop(unix.PTRACE_CONT, trapped); err != nil {
-		return err
-	}
-	return errors.Join(th.setRegisters(&saved), space.write(saved.pc(), entry))
+	return errors.New("ldtui cannot set up tracing, through no fault of the program: " + err.Error())
 }
 
 // ErrForeign is a program that this machine runs in a mode that the tracer does not know.

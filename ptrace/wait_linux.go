@@ -149,7 +149,7 @@ func (th *Thread) await() (status, error) {
 		switch {
 		case !ok:
 			return s, errGone
-		case s.tid == th.ID && s.Stopped() && s.event() != unix.PTRACE_EVENT_EXEC:
+		case s.tid == th.ID && s.Stopped() && s.event() != unix.PTRACE_EVENT_EXEC && s.event() != unix.PTRACE_EVENT_EXIT:
 			th.stop = atEvent
 			return s, nil
 		default:

@@ -11,6 +11,7 @@ import (
 	"ldtui/elf"
 	"ldtui/ptrace"
 	"ldtui/ptrace/evidence"
+	"ldtui/ptrace/relay"
 	"ldtui/ptrace/rtld"
 	"ldtui/ptrace/source"
 	"ldtui/trace"
@@ -34,7 +35,7 @@ type loop struct {
 	lines    *source.Stage
 	stepper  stepper
 	releaser releaser
-	relay    *relay // nil without RelaySignals
+	relay    *relay.Relay // nil without RelaySignals
 
 	rootPID  int
 	starting string          // the program's file, until its exec is seen
@@ -83,7 +84,9 @@ func (l *loop) begin(leave func()) error {
 		return err
 	}
 	if l.RelaySignals {
-		l.relay = newRelay(leave)
+		if l.relay, err = relay.New(leave); err != nil {
+			return err
+		}
 	}
 	if command.Untraced { // it cannot be held at its first instruction, so it waits until it is to run
 		l.untraced = &command
@@ -113,7 +116,7 @@ func (l *loop) start(command ptrace.Command) error {
 		return err
 	}
 	l.rootPID = process.PID
-	l.relay.start(process.PID, !command.Untraced)
+	l.relay.Start(process.PID, !command.Untraced)
 	if command.Untraced {
 		l.queue.Add(l.rootPID, &trace.Exec{Path: file})
 		l.queue.Add(l.rootPID, &trace.Detach{Reason: privilegeReason(file), Early: true})
@@ -190,24 +193,23 @@ func (l *loop) handle(event ptrace.Event) {
 		if l.Snapshot {
 			l.releaser.releaseAll("only a snapshot was asked for")
 		}
-		l.releaser.giveWayToLeakCheck(e.Thread)
 	case ptrace.Fork:
 		l.watcher.Fork(e)
 	case ptrace.Signal:
-		l.relayOf(e.Process).delivered(e.Number, e.Own)
+		l.relayOf(e.Process).Delivered(e)
 		if l.watcher.Signal(e) && e.Fault && e.Process.IsInit() {
 			l.releaser.release(e.Process, "it is PID 1 of its namespace, which cannot die of a fault while it is traced")
 		}
 	case ptrace.JobControl:
-		l.relayOf(e.Thread.Process).suspended(e.Asleep)
+		l.relayOf(e.Thread.Process).Suspended(e.Asleep)
 	case ptrace.Exiting:
 		l.watcher.Exiting(e)
 	case ptrace.ThreadExit:
-		l.watcher.ThreadExit(e, l.relay.interrupted())
+		l.watcher.ThreadExit(e, l.relay.Interrupted())
 	case ptrace.Exit:
 		l.exit(e)
 	case ptrace.Released:
-		l.relayOf(e.Process).lostSight()
+		l.relayOf(e.Process).Released()
 		if e.Lost != nil {
 			l.releaser.release(e.Process, e.Lost.Error())
 		}
@@ -219,7 +221,7 @@ func (l *loop) handle(event ptrace.Event) {
 }
 
 // relayOf is nil for any process but the program itself.
-func (l *loop) relayOf(p *ptrace.Process) *relay {
+func (l *loop) relayOf(p *ptrace.Process) *relay.Relay {
 	if p.PID != l.rootPID {
 		return nil
 	}
@@ -232,14 +234,14 @@ func (l *loop) exit(e ptrace.Exit) {
 	}
 	l.watcher.Exit(e)
 	l.releaser.forget(e.Process)
-	l.relayOf(e.Process).programEnded()
+	l.relayOf(e.Process).ProgramEnded()
 	if e.Process.PID == l.rootPID && !l.WaitChildren {
 		l.releaser.releaseAll("it outlived the program")
 	}
 }
 
 func (l *loop) close() {
-	l.relay.stop()
+	l.relay.Stop()
 	if l.PID != 0 || l.failed {
 		l.tracer.ReleaseAll()
 		for l.tracer.Next(ptrace.Forever) != (ptrace.Done{}) {

@@ -56,5 +56,5 @@ int main(int argc, char **argv)
     while (wait(&status) > 0)
         failed += status != 0;
     SAY("%d failed\n", failed);
-    return 0;
+    return failed != 0;
 }
