@@ -189,13 +189,25 @@ func TestForkedProcessesBindTheirOwnSlots(t *testing.T) {
 
 func TestLeakSanitizerGetsItsTurn(t *testing.T) {
 	t.Parallel()
-	elftest.Need(t, "cc")
+	elftest.Need(t, "cc", "clang")
 	elftest.Need(t, strings.TrimSpace(elftest.Output(t, "cc", "-print-file-name=libasan.so")))
-	c := elftest.Build(t, "capture/leak-check")
-	o := rtldtest.Options(t, c)
-	tr := rtldtest.Run(t, o)
-	said, err := os.ReadFile(o.Stdio[2].Name())
-	if opens := tr.OfKind(trace.KindDlclose).Len(); err != nil || opens != 2 || rtldtest.Status(tr) != c.Exit || !strings.Contains(string(said), "detected memory leaks") {
-		t.Errorf("%d dlclose calls, status %d, output %s", opens, rtldtest.Status(tr), said)
+	for _, compiler := range []string{
+		"cc -fsanitize=address", "cc -fsanitize=address -static-libasan -s", "cc -fsanitize=leak",
+		"clang -fsanitize=address -s", "clang -fsanitize=leak -s -no-pie",
+	} {
+		t.Run(compiler, func(t *testing.T) {
+			t.Parallel()
+			c := elftest.Build(t, "capture/leak-check", "SANITIZING_CC="+compiler)
+			for _, args := range [][]string{nil, {"early"}} {
+				o := rtldtest.Options(t, c)
+				o.Argv = slices.Concat(o.Argv, args)
+				tr := rtldtest.Run(t, o)
+				said, _ := os.ReadFile(o.Stdio[2].Name())
+				closes, checks := tr.OfKind(trace.KindDlclose).Len(), strings.Count(string(said), "detected memory leaks")
+				if closes != 2 || rtldtest.Status(tr) != c.Exit || checks != 1+len(args) {
+					t.Errorf("%q: %d dlclose calls, status %d, output %s", args, closes, rtldtest.Status(tr), said)
+				}
+			}
+		})
 	}
 }

@@ -41,6 +41,7 @@ func (cs *census) exec(stopped ptrace.Stopped) {
 		cs.announce(cs.byID[id])
 	}
 	cs.planter.hookLoader(stopped)
+	cs.planter.hookSanitizer(cs.byID[cs.program])
 	cs.mapper.expectStartup()
 }
 

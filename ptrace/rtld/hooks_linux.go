@@ -7,15 +7,15 @@ import (
 
 	"ldtui/elf/search"
 	"ldtui/ptrace"
+	"ldtui/ptrace/rtld/sites"
 	"ldtui/trace"
 )
 
-// announce reports an object, and hooks it if it is part of the C library.
+// announce reports an object, and hooks it if it is part of the C library or a sanitizer.
 func (t *thread) announce(o *object) {
 	t.enqueue(o.Load, queued{Event: Event{File: o.file.File}})
 	t.mapping = true
-	t.checksLeaks = t.checksLeaks || len(o.file.Definitions("__lsan_do_leak_check")) > 0
-	if o.Role == trace.RoleLibrary && !o.Found {
+	if !o.Found {
 		t.planter.hookLibrary(o)
 	}
 }
@@ -24,9 +24,25 @@ func (t *thread) announce(o *object) {
 type planter struct{ *thread }
 
 func (pl *planter) hookLibrary(o *object) {
-	if pl.flavor == trace.Glibc && isLibc(o.Soname) {
+	if o.Role == trace.RoleLibrary && pl.flavor == trace.Glibc && isLibc(o.Soname) {
 		pl.plant(o)
+	} else {
+		pl.hookSanitizer(o)
 	}
+}
+
+// hookSanitizer hooks the leak check of a program or library that has one.
+func (pl *planter) hookSanitizer(o *object) {
+	if o.Role != trace.RoleProgram && o.Role != trace.RoleLibrary || !pl.hooked || !sites.MayBeSanitizer(o.file.File) {
+		return
+	}
+	if o.file.hooks == nil {
+		o.file.hooks = ptrace.NewHookSet(pl.space.Arch, sites.Sanitizer(pl.space.Arch, o.file.File).Hooks)
+	}
+	if err := pl.Process.Plant(o.file.hooks, o.Base, pl.Attached); err != nil {
+		pl.gap("the leak check in "+o.Path+", which fails while it is traced", err.Error())
+	}
+	pl.reportRegions()
 }
 
 func isLibc(soname string) bool {

@@ -20,9 +20,8 @@ const maxUnloaded = 256
 // image is one program in one address space, with the objects loaded into it.
 type image struct {
 	fileSystem
-	users       int // processes: a vfork child shares its parent's
-	checksLeaks bool
-	unusual     map[string]bool // the file cache's
+	users   int             // processes: a vfork child shares its parent's
+	unusual map[string]bool // the file cache's
 	muslImage
 	programNames
 	space  *ptrace.Space

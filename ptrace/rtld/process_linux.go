@@ -143,18 +143,6 @@ func (w *Watcher) ExecTarget(h *ptrace.Hit) (path, reachable string) {
 	return path, t.root.Path(path)
 }
 
-// LeakCheck reports whether a thread's process has LeakSanitizer, and whether the thread
-// is running finalizers on its way out of that process.
-func (w *Watcher) LeakCheck(th *ptrace.Thread) (present, exiting bool) {
-	t := w.threads[th]
-	if t.image == nil || !t.checksLeaks {
-		return false, false
-	}
-	routine, _ := t.top().data.(*trace.Routine)
-	inDlclose := slices.ContainsFunc(t.frames, func(f frame) bool { return f.data.Kind() == trace.KindDlclose })
-	return true, routine != nil && routine.Fini && !inDlclose
-}
-
 func (t *thread) execPath(h *ptrace.Hit) string {
 	path, dir := t.space.Text(h.Args[0]), "cwd"
 	if fd := int(int32(h.Args[2])); len(h.Hook.Args) > 2 && fd != unix.AT_FDCWD {

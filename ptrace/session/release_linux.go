@@ -60,10 +60,10 @@ func (r *releaser) hit(h *ptrace.Hit) {
 		}
 	case sites.Dumpable: // the memory of its children would be out of reach, with hooks in it
 		if h.Args[1] == 0 && !privileged() {
-			r.release(p, "it hides its memory from tracers; run ldtui as root to see it")
+			r.release(p, ptrace.ErrHidden.Error())
 		}
-	case sites.Initializing, sites.Call:
-		r.giveWayToLeakCheck(h.Thread)
+	case sites.StopTheWorld:
+		r.release(p, "LeakSanitizer is checking it for leaks, and has to trace it for that")
 	}
 }
 
@@ -77,17 +77,5 @@ func (r *releaser) giveWayToTracer(h *ptrace.Hit) {
 			r.release(target.Process, fmt.Sprintf("process %d is tracing it", p.PID))
 			h.WaitFor(target.Process)
 		}
-	}
-}
-
-// giveWayToLeakCheck serves LeakSanitizer, which traces its own process at exit and makes it
-// fail if it cannot. It does so with raw system calls, after the first finalizer, so those have to wait.
-func (r *releaser) giveWayToLeakCheck(th *ptrace.Thread) {
-	present, exiting := r.watcher.LeakCheck(th)
-	if present {
-		r.tracer.HoldAtEveryHook()
-	}
-	if exiting {
-		r.release(th.Process, "it is exiting, and LeakSanitizer has to trace it then")
 	}
 }

@@ -42,6 +42,7 @@ const (
 	Dumpable     // option, value: of prctl
 	Sandbox      // a selector, then the number and arguments of a call of prctl or seccomp
 	Ptrace       // request, pid
+	StopTheWorld // none: a leak check is about to trace its own process
 
 	// Only musl has these.
 	Opening      // path, flags

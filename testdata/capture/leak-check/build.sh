@@ -1,4 +1,4 @@
 #!/bin/sh
 set -eu
 cc -O1 -shared -fPIC -Wl,-z,lazy -o libplugin.so plugin.c
-cc -O1 -Wall -Wl,-z,lazy -o app main.c -fsanitize=address -O0
+${SANITIZING_CC:-cc -fsanitize=address} -O0 -Wall -Wl,-z,lazy -o app main.c

@@ -1,5 +1,6 @@
 #include "check.h"
 #include "plugin.h"
+#include <sanitizer/lsan_interface.h>
 #include <stdlib.h>
 
 const char *__asan_default_options(void) { return "exitcode=23"; }
@@ -10,10 +11,12 @@ static void leak(void)
         CHECK(malloc(64));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     use_plugin();
     use_plugin();
     leak();
+    if (argc > 1 && argv[1])
+        CHECK(__lsan_do_recoverable_leak_check());
     return 0;
 }
