@@ -21,7 +21,7 @@ func IsLandmark(data Data) bool {
 		return d.FirstCall()
 	case *Load:
 		return d.Role == RoleLibrary || d.Reason == ReasonProgram
-	case *Relocate, *Init, *Fini, *Unload, *Enter, *Dlopen, *Dlsym, *Dlclose, *Dlerror, *Exec, *Fork, *Main, *Exit:
+	case *Write, *Relocate, *Init, *Fini, *Unload, *Enter, *Dlopen, *Dlsym, *Dlclose, *Dlerror, *Exec, *Fork, *Main, *Exit:
 		return true
 	}
 	return IsFailure(data)
@@ -77,6 +77,8 @@ func Subject(data Data) ObjectID {
 	switch d := data.(type) {
 	case *Bind:
 		return d.From
+	case *Write:
+		return d.Object
 	case *Loader:
 		return d.Object
 	case *Request:

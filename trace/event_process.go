@@ -114,6 +114,8 @@ type Crash struct {
 	// Overflow is a fault at the stack pointer, from which a full stack is inferred.
 	Overflow bool
 	Stack    Stack
+	Relro    bool   // it wrote to memory that RELRO had made read-only
+	Slot     string // the symbol whose slot that was, if any
 }
 
 func (d *Crash) fields(v visitor) {
@@ -123,6 +125,8 @@ func (d *Crash) fields(v visitor) {
 	list(v, "callers", &d.Callers, locationItem)
 	boolean(v, "overflow", &d.Overflow)
 	d.Stack.fields(v)
+	boolean(v, "relro", &d.Relro)
+	v.text("slot_symbol", &d.Slot)
 }
 
 // Unfinished is an initializer, finalizer or dl* call that the thread was

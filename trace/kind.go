@@ -54,6 +54,7 @@ const (
 	KindReplaced
 	KindWalk
 	KindStale
+	KindWrite
 )
 
 var kinds = [...]kindInfo{
@@ -106,6 +107,7 @@ var kinds = [...]kindInfo{
 	KindReplaced:         evidence[Replaced]("replaced"),
 	KindWalk:             evidence[Walk]("walk"),
 	KindStale:            kind[Stale]("stale"),
+	KindWrite:            kind[Write]("write"),
 }
 
 type kindInfo struct {
@@ -199,3 +201,4 @@ func (*Twins) Kind() Kind            { return KindTwins }
 func (*Replaced) Kind() Kind         { return KindReplaced }
 func (*Walk) Kind() Kind             { return KindWalk }
 func (*Stale) Kind() Kind            { return KindStale }
+func (*Write) Kind() Kind            { return KindWrite }

@@ -47,6 +47,8 @@ func stackIn(data Data) *Stack {
 		return &d.Stack
 	case *Crash:
 		return &d.Stack
+	case *Write:
+		return &d.Stack
 	case *Unfinished:
 		return &d.Stack
 	}

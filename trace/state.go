@@ -122,6 +122,7 @@ const (
 	ofRelocation
 	ofEagerBinds
 	ofLazyBinds
+	ofWrites
 	ofProvided
 )
 

@@ -12,6 +12,9 @@ const stubSize = 16
 
 // Target names what a slot of an object points to now.
 func (s State) Target(id ObjectID, g GOTSlot) Location {
+	if g.Write != nil {
+		return g.Write.Target
+	}
 	if g.Bound() && g.Bind.Is(BindIfunc) && !g.Bind.Is(BindForeign) {
 		return s.t.Variant(g.Bind)
 	}

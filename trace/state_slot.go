@@ -15,6 +15,9 @@ type GOTSlot struct {
 	// Bind is its binding. While the cursor is inside an object's batch of eager
 	// bindings, it is also set for those still to come.
 	Bind *Bind
+	// Write has changed it since, if it is set, in the event with the seq Written.
+	Write   *Write
+	Written int
 }
 
 // Bound reports whether the slot has been filled.
@@ -38,6 +41,9 @@ func (g GOTSlot) Type() string {
 
 // Value is what the slot holds now.
 func (g GOTSlot) Value() uint64 {
+	if g.Write != nil {
+		return g.Write.Value
+	}
 	if g.Bound() {
 		return g.Bind.Value
 	}
@@ -45,6 +51,9 @@ func (g GOTSlot) Value() uint64 {
 }
 
 func (t *Trace) indexSlot(e Event, img *image) {
+	if w, ok := e.Data.(*Write); ok {
+		img.add(topic{ofWrites, uint32(w.Object)}, e.Seq)
+	}
 	b, ok := e.Data.(*Bind)
 	if !ok {
 		return
@@ -108,7 +117,9 @@ func (s State) Slots(id ObjectID) []GOTSlot {
 	}
 	// Of two bindings of one slot, the later counts.
 	slices.SortFunc(slots, func(a, b GOTSlot) int { return cmp.Or(cmp.Compare(a.Addr, b.Addr), b.Seq-a.Seq) })
-	return slices.CompactFunc(slots, func(a, b GOTSlot) bool { return a.Addr == b.Addr })
+	slots = slices.CompactFunc(slots, func(a, b GOTSlot) bool { return a.Addr == b.Addr })
+	s.applyWrites(id, slots)
+	return slots
 }
 
 // SlotCount counts an object's slots without listing them.

@@ -33,7 +33,12 @@ func (p Printer) processSentence(data trace.Data) string {
 			return fmt.Sprintf("The process was killed by %s.", d.Signal)
 		}
 		return fmt.Sprintf("The process exited with status %d.", d.Status)
+	case *trace.Write:
+		return p.writeSentence(d)
 	case *trace.Crash:
+		if d.Relro {
+			return p.relroSentence(d)
+		}
 		if d.Overflow {
 			return fmt.Sprintf("The process crashed with %s at %s. It seems to have run out of stack.", d.Signal, p.Location(d.PC))
 		}

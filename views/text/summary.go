@@ -183,7 +183,12 @@ func (p Printer) processSummary(data trace.Data) string {
 		return p.Location(d.At)
 	case *trace.Exit:
 		return Ending(d)
+	case *trace.Write:
+		return p.writeSummary(d)
 	case *trace.Crash:
+		if d.Relro {
+			return d.Signal + " at " + p.Location(d.PC) + aside("writing to RELRO memory", after("the slot of ", p.Symbol(d.Slot)))
+		}
 		return d.Signal + " at " + p.Location(d.PC) + aside(when(d.Fault.Addr != 0 && d.Fault.Addr != d.PC.Addr, "touching "+p.Location(d.Fault)))
 	case *trace.Unfinished:
 		return d.Call + " " + p.Symbol(d.Name) + aside("in "+p.Object(d.Object), "for "+Duration(d.Elapsed))
