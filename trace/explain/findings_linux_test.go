@@ -42,6 +42,7 @@ func TestEachFaultIsNamed(t *testing.T) {
 			c, tr := record(t, path.Base(name))
 			findings := explain.Findings(tr)
 			checkForm(t, tr, findings)
+			checkInParts(t, tr, findings)
 			if c.Kind == "none" {
 				requireHealthy(t, findings)
 				return

@@ -67,7 +67,7 @@ func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
 	e := loads[0]
 	id, end := trace.Subject(e.Data), x.end(e)
 	a := Answer{Title: x.path(id)}
-	a.add("Who needed it", x.requesters(end, id)...)
+	a.add(neededHeading, x.requesters(end, id)...)
 	if len(aliases) > 0 {
 		a.add("Other names", fact(e.Seq, "It was first loaded as %s, and also met the requests for %s.", x.load(id).Name, words.List(aliases)))
 	}
@@ -94,7 +94,7 @@ func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
 		}
 		a.add("Why it is still loaded", reasons...)
 	}
-	a.add("Loaded again", x.reloads(loads[1:])...)
+	a.add(againHeading, x.reloads(loads)...)
 	return a
 }
 
@@ -188,8 +188,14 @@ func (x *index) uses(s trace.State, id trace.ObjectID) []Evidence {
 func (x *index) reloads(loads []trace.Event) []Evidence {
 	var ways words.Set
 	first, times := map[string]int{}, map[string]int{}
-	for _, e := range loads {
-		id := trace.Subject(e.Data)
+	for i, e := range loads {
+		id, n := trace.Subject(e.Data), x.t.At(e.Seq).StandsFor()
+		if i == 0 {
+			n--
+		}
+		if n <= 0 {
+			continue
+		}
 		way := fmt.Sprintf("for %s, %s", x.name(x.load(id).By), x.route(id))
 		if x.load(id).By == 0 {
 			way = "by the kernel"
@@ -197,7 +203,7 @@ func (x *index) reloads(loads []trace.Event) []Evidence {
 		if ways.Add(way) {
 			first[way] = e.Seq
 		}
-		times[way]++
+		times[way] += n
 	}
 	var facts []Evidence
 	for _, way := range ways.Names {
@@ -208,7 +214,7 @@ func (x *index) reloads(loads []trace.Event) []Evidence {
 
 func (x *index) whyNotLoaded(e trace.Event, lookup trace.Lookup) Answer {
 	a := Answer{Title: words.Spelled(lookup.Name) + " (not loaded)"}
-	a.add("Who needed it", fact(e.Seq, "%s asked for it (%s), at %s.", x.path(lookup.By), lookup.Reason, x.when(e.Seq)))
+	a.add(neededHeading, fact(e.Seq, "%s asked for it (%s), at %s.", x.path(lookup.By), lookup.Reason, x.when(e.Seq)))
 	if _, enter := enclosingCall(x.t.At(e.Seq), e.Seq); enter != nil {
 		a.add("Where the call came from", x.callSite(trace.Event{Seq: e.Seq, Data: enter})...)
 	}
