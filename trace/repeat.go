@@ -49,6 +49,9 @@ func NewPattern(binds []Bind, objects []Placement) *Pattern {
 		if !own || to == None && b.To != 0 || value == None && !isFixed(b.Value) || b.FirstCall() || b.Caller != nil {
 			return nil
 		}
+		if at := b.Variant; at != nil && (value == None || at.Object != objects[value].Object || !objects[value].holds(at.Addr)) {
+			return nil
+		}
 		p.uses[i] = objectUse{int16(to), int16(value)}
 	}
 	return p
@@ -87,8 +90,13 @@ func (r *Repeat) Bind(i int) Bind {
 	if b.Stub != 0 {
 		b.Stub += r.shift(0)
 	}
-	if to := r.pattern.uses[i].to; to != None {
-		b.To = r.objects[to].Object
+	use := r.pattern.uses[i]
+	if use.to != None {
+		b.To = r.objects[use.to].Object
+	}
+	if b.Variant != nil {
+		b.Variant = new(*b.Variant)
+		b.Variant.Object, b.Variant.Addr = r.objects[use.value].Object, b.Variant.Addr+r.shift(use.value)
 	}
 	return b
 }

@@ -117,10 +117,10 @@ func (f *recordFlags) record(argv []string) error {
 		remark("recording process %d; press Ctrl-C to stop", l.pid)
 	}
 	output.start(s)
-	err = runToEnd(s, r.add)
+	err = s.Record(r.add)
 	output.drain()
 	if err == nil && f.keep.output {
-		err = runToEnd(s, r.add) // for the last of the output
+		err = s.Record(r.add) // for the last of the output
 	}
 	_ = s.Close()
 	defer output.wait()

@@ -37,6 +37,8 @@ func (r *recording) add(e trace.Event) {
 	}
 	switch d := e.Data.(type) {
 	case *trace.Bind:
+	case *trace.Repeat:
+		r.events += d.Len() - 1
 	case *trace.Exec:
 		if e.PID == r.rootPID {
 			r.program = d.Path

@@ -111,7 +111,7 @@ func (l launch) recordPrivately() (*trace.File, error) {
 	defer s.Close()
 	spool := new(trace.Spool)
 	w := trace.NewWriter(spool, s.Header())
-	err = runToEnd(s, func(e trace.Event) { _ = w.Write(e) }) // Close tells of a failure
+	err = s.Record(func(e trace.Event) { _ = w.Write(e) }) // Close tells of a failure
 	if err := errors.Join(err, w.Close()); err != nil {
 		return nil, errors.Join(err, spool.Close())
 	}

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -19,6 +17,7 @@ import (
 // tracee is a traced process.
 type tracee interface {
 	views.Process
+	Record(on func(trace.Event)) error
 	StartError() error
 	Output(fd int, text string)
 	Leave()
@@ -84,17 +83,6 @@ func (f *startFlags) launch(argv []string, stdio [3]*os.File) (l launch, done fu
 	}
 	l.stdio[0] = in
 	return l, func() { _ = in.Close() }, nil
-}
-
-func runToEnd(s tracee, on func(trace.Event)) error {
-	err := s.Continue(context.Background(), func(e trace.Event) bool {
-		on(e)
-		return false
-	})
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }
 
 func parsePID(arg string) (int, error) {

@@ -50,7 +50,7 @@ func New() *Gatherer {
 // after it. For a Load, loaded is the object's file, or nil if it is unreadable.
 func (g *Gatherer) Observe(e trace.Event, loaded *elf.File) []trace.Data {
 	switch e.Data.(type) {
-	case *trace.Bind, *trace.Mmap, *trace.Mprotect, *trace.Munmap, *trace.Routine, *trace.Return:
+	case *trace.Bind, *trace.Repeat, *trace.Mmap, *trace.Mprotect, *trace.Munmap, *trace.Routine, *trace.Return:
 		return nil
 	}
 	g.found, g.installations = nil, nil

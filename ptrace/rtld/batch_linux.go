@@ -20,6 +20,8 @@ type batch struct {
 	indexes []uint32 // of the relocations
 	values  []uint64
 	calls   []firstCall // of lazy ones
+	// precedents is set for the eager ones of a file that has been relocated before.
+	precedents *precedents
 }
 
 type firstCall struct {
@@ -57,16 +59,34 @@ func (b *batch) explain() []trace.Bind {
 	return binds
 }
 
-// deliver hands out each binding as a copy of e, or else a gap.
+// recall gives the batch as the repeat of an earlier one, or else explains it.
+func (b *batch) recall() (*trace.Repeat, []trace.Bind) {
+	if b.precedents == nil {
+		return nil, b.explain()
+	}
+	if repeat := b.precedents.repeat(b); repeat != nil {
+		return repeat, nil
+	}
+	binds := b.explain()
+	b.precedents.add(b, binds)
+	return nil, binds
+}
+
+// deliver hands out a repeat, or each binding, or else a gap, as copies of e.
 func (b *batch) deliver(e Event, out func(Event)) {
+	var repeat *trace.Repeat
 	var binds []trace.Bind
-	if elf.Guard(func() { binds = b.explain() }) != nil || !b.from.file.Readable() {
+	if elf.Guard(func() { repeat, binds = b.recall() }) != nil || !b.from.file.Readable() {
 		if !b.from.lostBindings {
 			b.from.lostBindings = true
 			e.Data = &trace.Gap{What: "some bindings of " + b.from.Path, Why: overwritten}
 			out(e)
 		}
 		return
+	}
+	if repeat != nil {
+		e.Data = repeat
+		out(e)
 	}
 	for i := range binds {
 		if len(b.calls) > 0 {

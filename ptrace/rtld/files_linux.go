@@ -41,6 +41,7 @@ type binary struct {
 	id    fileID
 	facts trace.Load // at base 0
 	holders
+	relocated bool // in some process
 
 	// Only a file that was on a stack has these.
 	unwinding *unwind.Table
@@ -64,8 +65,9 @@ type fileCache struct {
 	inUse int                // how many were, when the others were last dropped
 	vdsos map[string]*binary // by machine
 	// unusual has every name that some file defines as [elf.File.Unusual].
-	unusual   map[string]bool
-	unscanned []*elf.File
+	unusual    map[string]bool
+	unscanned  []*elf.File
+	precedents precedents
 }
 
 func newFileCache() *fileCache {

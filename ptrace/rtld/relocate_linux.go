@@ -81,9 +81,13 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 		}
 		if batch == nil || batch.full() {
 			batch = rl.newBatch(binder, batchSize)
+			if file.relocated && !r.Found {
+				batch.precedents = &rl.files.precedents
+			}
 		}
 		batch.add(reloc.Index, value)
 	}
+	file.relocated = true
 	if rl.flavor == trace.Musl { // which slots it has deferred must be known by the next dlopen
 		rl.Flush()
 	}

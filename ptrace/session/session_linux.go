@@ -4,6 +4,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -110,19 +111,47 @@ func (s *Session) StartError() error { return s.loop.refusal }
 
 // Continue lets the process run.
 func (s *Session) Continue(ctx context.Context, on func(trace.Event) (stop bool)) error {
-	return s.run(ctx, on, s.loop.startUntraced)
+	return s.run(ctx, spelledOut(on), s.loop.startUntraced)
+}
+
+// Record lets the process run to its end, for a [trace.Writer]. The bindings of a
+// program that has run before may come as a [trace.Repeat].
+func (s *Session) Record(on func(trace.Event)) error {
+	err := s.run(context.Background(), func(e trace.Event) bool {
+		on(e)
+		return false
+	}, s.loop.startUntraced)
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// spelledOut hands on the bindings of a repeat one by one.
+func spelledOut(on func(trace.Event) bool) func(trace.Event) bool {
+	return func(e trace.Event) (stop bool) {
+		repeat, ok := e.Data.(*trace.Repeat)
+		if !ok {
+			return on(e)
+		}
+		for i := range repeat.Len() {
+			e.Data = new(repeat.Bind(i))
+			stop = on(e) || stop
+		}
+		return stop
+	}
 }
 
 // Step runs one instruction of a thread, and ends with a [trace.Step]. It steps
 // over the lazy resolver unless into is set.
 func (s *Session) Step(ctx context.Context, tid int, into bool, on func(trace.Event) (stop bool)) error {
-	return s.run(ctx, on, func() error { return s.loop.stepper.step(tid, into) })
+	return s.run(ctx, spelledOut(on), func() error { return s.loop.stepper.step(tid, into) })
 }
 
 // RunToCall runs until the next call through a slot, and ends with a
 // [trace.Step] at the instruction that starts it.
 func (s *Session) RunToCall(ctx context.Context, pid int, slot uint64, on func(trace.Event) (stop bool)) error {
-	return s.run(ctx, on, func() error { return s.loop.stepper.runToCall(pid, slot) })
+	return s.run(ctx, spelledOut(on), func() error { return s.loop.stepper.runToCall(pid, slot) })
 }
 
 func (s *Session) run(ctx context.Context, on func(trace.Event) bool, prepare func() error) error {

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"ldtui/elf/elftest"
+	"ldtui/trace"
+)
+
+// eagerBindings spells each eager binding of a program without its IDs and load addresses.
+func eagerBindings(s trace.State) (all []string) {
+	t := s.Trace()
+	place := func(addr uint64) string {
+		if m, ok := s.MappingAt(addr); ok && t.LoadOf(m.Object) != nil {
+			return fmt.Sprintf("%s+%#x", t.Path(m.Object), addr-t.LoadOf(m.Object).Base)
+		}
+		return fmt.Sprintf("%#x", addr)
+	}
+	for e, b := range trace.Own[*trace.Bind](s) {
+		s = t.At(e.Seq)
+		if !b.FirstCall() {
+			all = append(all, fmt.Sprintln(t.Path(b.From), t.Path(b.To), b.Symbol, b.Version, b.Type, b.Flags, b.Old,
+				place(b.Slot), place(b.Value), place(b.Stub), b.Variant != nil && b.Variant.Addr == b.Value))
+		}
+	}
+	return all
+}
+
+// The third run of a program is checked against the second. The fifth has a preload that
+// takes over some of the same slots.
+func TestAProgramSeenBeforeHasItsOwnBindings(t *testing.T) {
+	t.Parallel()
+	c := elftest.Build(t, "compare")
+	const plain, preloaded = "./app; ", "LD_PRELOAD=lib/libextra.so ./app; "
+	runs := func(script string) (all [][]string) {
+		command(t, c.Dir, "ldtui", "record", "--bind", "now", "-o", "t", "sh", "-c", script+"true").start().finish()
+		for _, s := range wholeTrace(t, c.Path("t")).Programs() {
+			if s.Process().Exec.Path == c.Path("app") {
+				all = append(all, eagerBindings(s))
+			}
+		}
+		return all
+	}
+	first, other := runs(plain)[0], runs(preloaded)[0]
+	if len(first) < 50 || slices.Equal(first, other) {
+		t.Fatalf("the fixture proves nothing: %q", first)
+	}
+	want := [][]string{first, first, first, first, other, other, first}
+	for i, got := range runs(plain + plain + plain + plain + preloaded + preloaded + plain) {
+		if !slices.Equal(got, want[i]) {
+			t.Errorf("run %d has\n%s\nand on its own\n%s", i+1, got, want[i])
+		}
+	}
+}
