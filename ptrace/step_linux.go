@@ -42,7 +42,10 @@ func (th *Thread) endStep() {
 	if th.trapBlocked && th.signalMask(&mask) == nil {
 		th.setSignalMask(mask | trapSignal)
 	}
-	th.stepInFlight, th.trapBlocked = false, false
+	if th.maskAfterStep != nil {
+		th.setSignalMask(*th.maskAfterStep)
+	}
+	th.stepInFlight, th.trapBlocked, th.maskAfterStep = false, false, nil
 }
 
 // handleStep reports whether a SIGTRAP ends a step, and if so handles it.

@@ -70,6 +70,9 @@ func (t *Tracer) handleSignal(th *Thread, s status) {
 		return
 	}
 	th.signal = sig
+	if sig == sigCancel && th.postponeCancel() {
+		return
+	}
 	if fromProcessor && faultSignals.Has(sig) {
 		t.report(Signal{Stopped: Stopped{th}, Number: sig, Fault: true, Addr: info.addr})
 		return

@@ -45,14 +45,15 @@ type Thread struct {
 	// suspended is set from a job-control stop until the thread next runs.
 	suspended bool
 
-	stepping     bool // the caller wants a Stepped event
-	stepInFlight bool // the kernel owes a step's SIGTRAP
-	trapBlocked  bool // the program has SIGTRAP blocked, and a step has unblocked it
-	guard        guard
-	sleep        *restart.Sleep // as it was before the tracer woke it
-	restart      restartState   //nolint:unused // arm64 needs it
-	entryArg     uint64         // the first argument of the last hooked system call
-	unpassed     *trap          // a signal came between its hit and its instruction
+	stepping      bool       // the caller wants a Stepped event
+	stepInFlight  bool       // the kernel owes a step's SIGTRAP
+	maskAfterStep *SignalSet // the program's own, while a cancellation is postponed
+	trapBlocked   bool       // the program has SIGTRAP blocked, and a step has unblocked it
+	guard         guard
+	sleep         *restart.Sleep // as it was before the tracer woke it
+	restart       restartState   //nolint:unused // arm64 needs it
+	entryArg      uint64         // the first argument of the last hooked system call
+	unpassed      *trap          // a signal came between its hit and its instruction
 }
 
 // probeID is how a record in the ring names its thread.

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"ldtui/elf/elftest"
+	"ldtui/ptrace/rtld/rtldtest"
 	"ldtui/trace"
 )
 
@@ -104,4 +105,17 @@ func TestProbesFollowEveryAttachAndLeakNothing(t *testing.T) {
 			t.Errorf("status %d, output %q", status, output)
 		}
 	})
+}
+
+func TestProbesStayOutOfATightAddressSpace(t *testing.T) {
+	t.Parallel()
+	c := elftest.Build(t, "systems/on-request")
+	for kilobytes, want := range map[int]string{50_000: "traps", 500_000: "probes"} {
+		script := fmt.Sprintf("ulimit -v %d && exec ./app", kilobytes)
+		_, output := command(t, c.Dir, "ldtui", "record", "-o", "x", "sh", "-c", script).start().finish()
+		loaders := rtldtest.All[*trace.Loader](wholeTrace(t, c.Path("x")))
+		if got := loaders[len(loaders)-1].Hooks; got != want || output != "used\nok\n" {
+			t.Errorf("in %d KiB it has %s, and says %q", kilobytes, got, output)
+		}
+	}
 }

@@ -153,7 +153,7 @@ func (s traits) excuse(name string) string {
 		return "it is there to fill the ring, which traps do not use"
 	case s.musl && among("address-reuse", "dl-threads", "odd-constructors"):
 		return "musl never unloads"
-	case s.musl && among("caller-address", "die-in-loader", "dlmopen", "ifunc", "unwind"):
+	case s.musl && among("caller-address", "cancelled", "die-in-loader", "dlmopen", "ifunc", "unwind"):
 		return "it uses what only glibc has"
 	case among("die-in-loader", "ifunc") && (s.name == "no-plt" || s.name == "now"):
 		return "it relies on lazy binding"
@@ -161,7 +161,7 @@ func (s traits) excuse(name string) string {
 		return "there is no shell in that root"
 	case runtime.GOARCH != "amd64" && among("register-args"):
 		return "it is written for x86"
-	case s.name < "glibc-2.36" && strings.HasPrefix(s.name, "glibc-") && among("unwind"):
+	case s.name < "glibc-2.36" && strings.HasPrefix(s.name, "glibc-") && among("cancelled", "unwind"):
 		return "the C++ library needs a later glibc"
 	case s.name == "glibc-2.17" && among("spawn"):
 		return "its posix_spawn does not report a failed exec"
