@@ -3,6 +3,7 @@ package pane
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"ldtui/trace"
 	"ldtui/trace/walk"
@@ -24,7 +25,7 @@ func ShowWalk(s Scene, seq int) {
 		s.Host.Say(ui.Warn, "Select a binding first: a bound slot in the GOT pane, or a row of the Symbols pane.")
 		return
 	}
-	show := func(w *trace.Walk) { s.Host.Open(walkPage{s, s.event(seq).Data.(*trace.Bind), w}.sheet(true)) }
+	show := func(w *trace.Walk) { s.Host.Open(walkPage{s, s.event(seq).Data.(*trace.Bind), w, true}.sheet()) }
 	if w := s.Timeline.Walk(seq); w != nil {
 		show(w)
 		return
@@ -48,29 +49,29 @@ type walkPage struct {
 	Scene
 	bind *trace.Bind
 	walk *trace.Walk
+	fold bool // runs of objects and symbols that are soon ruled out
 }
 
 // longRun is how many objects in a row, all ruled out by their Bloom filters, fold into one line.
 const longRun = 4
 
-func (p walkPage) sheet(fold bool) *Sheet {
+func (p walkPage) sheet() *Sheet {
 	sheet := &Sheet{Title: "Look-up, inferred: " + p.Names.Versioned(p.walk.Symbol, p.walk.Version)}
 	sheet.Entries = []Entry{{Value: p.opening()}, {}}
 	visits := p.walk.Visits
 	for i := 0; i < len(visits); i++ {
 		run := 0
-		for fold && i+run < len(visits) && visits[i+run].Rejected {
+		for p.fold && i+run < len(visits) && visits[i+run].Rejected {
 			run++
 		}
 		if run < longRun {
 			sheet.Entries = append(sheet.Entries, p.visit(i)...)
 			continue
 		}
-		sheet.Verb = "unfold →"
 		sheet.Entries = append(sheet.Entries, Entry{
 			Label: p.position(i) + ui.Muted.Of(words.Count(run, "object")),
 			Value: ui.Muted.Of("Bloom filter: not here, in each"),
-			Open:  func() { p.Host.Open(p.sheet(false)) },
+			Open:  p.unfold,
 		})
 		i += run - 1
 	}
@@ -78,7 +79,13 @@ func (p walkPage) sheet(fold bool) *Sheet {
 		sheet.Entries = append(sheet.Entries, Entry{})
 	}
 	sheet.Entries = append(sheet.Entries, p.outcome()...)
+	sheet.Verb = ui.When(slices.ContainsFunc(sheet.Entries, func(e Entry) bool { return e.Open != nil }), "unfold →")
 	return sheet
+}
+
+func (p walkPage) unfold() {
+	p.fold = false
+	p.Host.Open(p.sheet())
 }
 
 func (p walkPage) opening() string {
@@ -86,14 +93,14 @@ func (p walkPage) opening() string {
 	if p.walk.Rule == trace.WalkProtected {
 		return from + " defines it as protected, so no other object can replace it."
 	}
-	hash := fmt.Sprintf("The name's GNU hash is %#08x. ", p.walk.Hash)
+	hash := fmt.Sprintf("Its GNU hash is %#08x. ", p.walk.Hash)
 	switch p.walk.Rule {
 	case trace.WalkCopy:
 		return hash + "For a copy, the loader tries the scope of " + from + " without " + from + " itself:"
 	case trace.WalkSymbolic:
 		return hash + from + " is marked SYMBOLIC, so the loader tries it before its scope:"
 	default:
-		return hash + "The loader tries the scope of " + from + " in order:"
+		return hash + "In the scope of " + from + ":"
 	}
 }
 
@@ -122,8 +129,17 @@ func (p walkPage) visit(i int) []Entry {
 		return []Entry{first, {Label: " ", Value: bucket + " is empty"}}
 	}
 	entries := []Entry{first, {Label: " ", Value: bucket + ", and its chain:"}}
-	for _, c := range v.Chain {
-		entries = append(entries, Entry{Label: " ", Value: p.candidate(v, c)})
+	for chain := v.Chain; len(chain) > 0; {
+		others := slices.IndexFunc(chain, func(c trace.Candidate) bool { return c.Symbol == p.walk.Symbol })
+		if others < 0 {
+			others = len(chain)
+		}
+		if !p.fold || others < 3 {
+			entries, chain = append(entries, Entry{Label: " ", Value: p.candidate(v, chain[0])}), chain[1:]
+			continue
+		}
+		entries = append(entries, Entry{Label: " ", Value: ui.Muted.Of("· " + words.Count(others, "other name")), Open: p.unfold})
+		chain = chain[others:]
 	}
 	if v.Omitted > 0 {
 		entries = append(entries, Entry{Label: " ", Value: ui.Muted.Of("· and " + words.Count(v.Omitted, "other name"))})
