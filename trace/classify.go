@@ -21,7 +21,7 @@ func IsLandmark(data Data) bool {
 		return d.FirstCall()
 	case *Load:
 		return d.Role == RoleLibrary || d.Reason == ReasonProgram
-	case *Write, *Relocate, *Init, *Fini, *Unload, *Enter, *Dlopen, *Dlsym, *Dlclose, *Dlerror, *Exec, *Fork, *Main, *Exit:
+	case *Write, *Relocate, *Init, *Fini, *Unload, *Enter, *Dlopen, *Dlsym, *Dlclose, *Dlerror, *Exec, *Fork, *Main, *Exit, *Override:
 		return true
 	}
 	return IsFailure(data)
@@ -121,6 +121,8 @@ func Subject(data Data) ObjectID {
 		return d.At.Object
 	case *Step:
 		return d.At.Object
+	case *Override:
+		return d.Object
 	case *Crash:
 		return d.PC.Object
 	}

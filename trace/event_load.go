@@ -43,6 +43,7 @@ const (
 	RuleRunPath     Rule = "RUNPATH"
 	RuleCache       Rule = "cache"
 	RuleDefault     Rule = "default"
+	RuleOverride    Rule = "--use"
 	RuleUnknown     Rule = "unknown"
 )
 

@@ -55,6 +55,7 @@ const (
 	KindWalk
 	KindStale
 	KindWrite
+	KindOverride
 )
 
 var kinds = [...]kindInfo{
@@ -108,6 +109,7 @@ var kinds = [...]kindInfo{
 	KindWalk:             evidence[Walk]("walk"),
 	KindStale:            kind[Stale]("stale"),
 	KindWrite:            kind[Write]("write"),
+	KindOverride:         kind[Override]("override"),
 }
 
 type kindInfo struct {
@@ -202,3 +204,4 @@ func (*Replaced) Kind() Kind         { return KindReplaced }
 func (*Walk) Kind() Kind             { return KindWalk }
 func (*Stale) Kind() Kind            { return KindStale }
 func (*Write) Kind() Kind            { return KindWrite }
+func (*Override) Kind() Kind         { return KindOverride }

@@ -52,6 +52,8 @@ func (p Printer) processSentence(data trace.Data) string {
 			cmp.Or(what, d.Call+" of"), p.Symbol(d.Name), p.Object(d.Object), Duration(d.Elapsed))
 	case *trace.Detach:
 		return fmt.Sprintf("The process runs on without ldtui, because %s.", d.Reason)
+	case *trace.Override:
+		return p.overrideSentence(d)
 	case *trace.Gap:
 		return fmt.Sprintf("ldtui cannot see %s in this process, because %s.", d.What, d.Why)
 	case *trace.Output:

@@ -194,6 +194,8 @@ func (p Printer) processSummary(data trace.Data) string {
 		return d.Call + " " + p.Symbol(d.Name) + aside("in "+p.Object(d.Object), "for "+Duration(d.Elapsed))
 	case *trace.Detach:
 		return d.Reason
+	case *trace.Override:
+		return p.overrideSummary(d)
 	case *trace.Gap:
 		return "cannot see " + d.What + ": " + d.Why
 	case *trace.Output:
