@@ -188,6 +188,16 @@ func (s State) Program() ObjectID {
 	return 0
 }
 
+// Stale gives the event that says that an object's file has been replaced or deleted, if there is one.
+func (s State) Stale(id ObjectID) (seq int, stale *Stale) {
+	for e, stale := range Each[*Stale](s.OfKind(KindStale)) {
+		if stale.Object == id {
+			return e.Seq, stale
+		}
+	}
+	return None, nil
+}
+
 // SearchList gives the list that an object owns, or nil. The program's is the
 // global scope.
 func (s State) SearchList(owner ObjectID) *Scope {

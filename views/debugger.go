@@ -67,6 +67,9 @@ func (d *Debugger) open(tl *timeline.Timeline) {
 	switch loaders := t.OfKind(trace.KindLoader); {
 	case t.Incomplete != nil:
 		d.dialog.warn("This trace is " + t.Incomplete.Error() + ".")
+	case t.OfKind(trace.KindStale).Len() > 0:
+		first := t.OfKind(trace.KindStale).At(0)
+		d.dialog.warn(text.Printer{Trace: t}.Summary(first) + "; see Findings." + ui.When(tl.Alive(), " c or q lets the process go on."))
 	case t.Header.Attached && tl.Alive():
 		d.dialog.warn("The process is stopped until you press c or q.")
 	case loaders.Len() == 1 && loaders.Seq(0) != tl.Cursor() && pane.IsStatic(t.At(loaders.Seq(0))):

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 	"ldtui/elf/elftest"
 	"ldtui/ptrace/rtld/rtldtest"
+	"ldtui/trace/explain"
 	"ldtui/trace/libs"
 	"ldtui/trace/profile"
 )
@@ -87,7 +89,7 @@ func TestProfile(t *testing.T) {
 	}
 
 	// The plugin sleeps inside its host's initializer, and that must count once.
-	if slow, host := costs["init slow_plugin"], costs["init open_plugin"]; slow.Time < 300*time.Millisecond || host.Count != 1 {
+	if slow, host := costs["init slow_plugin"], costs["init open_plugin"]; slow.Time < 500*time.Millisecond || host.Count != 1 {
 		t.Errorf("the initializers cost %+v and %+v", slow, host)
 	}
 	tr := rtldtest.Record(t, c)
@@ -138,4 +140,53 @@ func TestTheAttachmentHidesHomeFoldersAndLosesNothing(t *testing.T) {
 	if kept, _ := os.ReadFile(other); string(kept) != "mine" {
 		t.Errorf("another file now holds %q", kept)
 	}
+}
+
+func TestDoctorOnARunningProcess(t *testing.T) {
+	c := elftest.Build(t, "service")
+	start := func(args ...string) (*process, string) {
+		p := command(t, c.Dir, append([]string{"./app"}, args...)...).start()
+		p.awaitLine()
+		return p, strconv.Itoa(p.Process.Pid)
+	}
+	ldtui := func(status int, args ...string) string {
+		got, out := command(t, c.Dir, append([]string{"ldtui"}, args...)...).start().finish()
+		if got != status {
+			t.Errorf("%v exited %d, want %d:\n%s", args, got, status, out)
+		}
+		return out
+	}
+	service, pid := start()
+	before := elftest.Output(t, "cat", "/proc/"+pid+"/maps")
+	ldtui(0, "doctor", "-p", pid)
+	if after := elftest.Output(t, "cat", "/proc/"+pid+"/maps"); after != before {
+		t.Errorf("the snapshot changed the maps:\n%s", after)
+	}
+
+	_, hooked := start("hook")
+	mentions(t, ldtui(1, "doctor", "--json", "-p", hooked), `"foreign-slot"`, "slot for gone in app")
+
+	elftest.Output(t, "sh", "-c", `cd "$0" && mv libsame.so.1 libsame.so && mv libupgraded.so.2 libupgraded.so && rm libgone.so &&
+		ln -sf librelinked.so.2 librelinked.so`, c.Dir)
+	var got struct{ Findings []explain.Finding }
+	must(t, json.Unmarshal([]byte(ldtui(1, "doctor", "--json", "-p", pid)), &got))
+	if len(got.Findings) != 2 || got.Findings[0].Kind != explain.StaleLibrary || got.Findings[1].Severity != explain.Note {
+		t.Fatalf("want a warning and a note, got %+v", got.Findings)
+	}
+	mentions(t, got.Findings[0].Summary, "libupgraded.so, libgone.so and librelinked.so have")
+	mentions(t, got.Findings[1].Summary, "libsame.so has been replaced by a copy of itself")
+	mentions(t, ldtui(0, "why", "libupgraded.so", "-p", pid), "replaced by another build")
+	if status, _ := service.finish(); status != 0 {
+		t.Errorf("the service exited %d", status)
+	}
+}
+
+func TestDoctorPointsToASlowStart(t *testing.T) {
+	c := elftest.Build(t, "everyday")
+	c.Env = []string{"LD_LIBRARY_PATH="}
+	for i := range 100 {
+		must(t, os.Mkdir(c.Path(strconv.Itoa(i)), 0o700))
+		c.Env[0] += c.Path(strconv.Itoa(i)) + ":"
+	}
+	mentions(t, answer(t, 0, "doctor", "--json", recordTo(t, c)), "that are not there", "slow_plugin", "ldtui profile")
 }

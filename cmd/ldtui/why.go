@@ -32,7 +32,7 @@ The exit status is 1 when nothing in the trace has that name.`,
 	}
 	source := addSource(cmd).orProcess()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) < 2 || cmd.ArgsLenAtDash() == 0 {
+		if len(args) == 0 || cmd.ArgsLenAtDash() == 0 {
 			return fmt.Errorf("why takes a name, and a trace or a program; usage: %s", cmd.UseLine())
 		}
 		name, limit := args[0], maxAnswers

@@ -1,3 +1,3 @@
 #include <unistd.h>
 
-__attribute__((constructor)) static void slow_plugin(void) { usleep(300000); }
+__attribute__((constructor)) static void slow_plugin(void) { usleep(500000); }

@@ -32,6 +32,9 @@ var checks = []func(*doctor){
 	(*doctor).shadowedLibraries,
 	(*doctor).pinnedLibraries,
 	(*doctor).staleOpens,
+	(*doctor).staleLibraries,
+	(*doctor).foreignSlots,
+	(*doctor).slowStarts,
 	(*doctor).unusedDependencies,
 }
 

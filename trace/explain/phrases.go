@@ -65,6 +65,13 @@ func (x *index) route(id trace.ObjectID) string {
 // origin says who had an object loaded, and how it was found.
 func (x *index) origin(id trace.ObjectID) Evidence {
 	load, seq := x.load(id), max(0, x.t.LoadSeq(id))
+	if load.Found && load.Role == trace.RoleLibrary {
+		why := "No loaded object needs it, so dlopen is inferred."
+		if load.By != 0 {
+			why = "It is inferred to be there for " + x.name(load.By) + "."
+		}
+		return fact(seq, "%s was loaded before ldtui attached. %s", x.path(id), why)
+	}
 	switch load.Reason {
 	case trace.ReasonNeeded:
 		if site := x.loadSite(id); site != "" {

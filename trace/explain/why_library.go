@@ -67,6 +67,9 @@ func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
 	e := loads[0]
 	id, end := trace.Subject(e.Data), x.end(e)
 	a := Answer{Title: x.path(id)}
+	if seq, stale := end.Stale(id); stale != nil {
+		a.add("It is out of date", x.staleFact(seq, stale))
+	}
 	a.add(neededHeading, x.requesters(end, id)...)
 	if len(aliases) > 0 {
 		a.add("Other names", fact(e.Seq, "It was first loaded as %s, and also met the requests for %s.", x.load(id).Name, words.List(aliases)))

@@ -29,6 +29,9 @@ func (Objects) Content(s Scene) *Content {
 				o := nodes[i].Item
 				const margins = 2
 				name, count := branches(nodes, i, s.Width)+s.name(o.ID), slotCount(s, o)
+				if _, stale := s.Stale(o.ID); stale != nil {
+					count = ui.Warn.Of("stale")
+				}
 				if lipgloss.Width(name)+1+lipgloss.Width(count) > s.Width-margins {
 					count = ""
 				}
@@ -113,6 +116,9 @@ func objectFacts(s Scene, o trace.Object, width int) []string {
 		ui.Muted.Of(s.Names.Origin(s.State, o)),
 		ui.Muted.Of(stage),
 		fact("base", text.Hex(o.Base)),
+	}
+	if _, stale := s.Stale(o.ID); stale != nil {
+		lines[0] = ui.Warn.Of(stale.Fate())
 	}
 	if o.OpenCount > 0 {
 		lines[1] = facts(lines[1], ui.Muted.Format("%d open", o.OpenCount))

@@ -1,0 +1,63 @@
+package explain
+
+import (
+	"path"
+	"slices"
+
+	"ldtui/trace"
+	"ldtui/trace/words"
+)
+
+// StaleLibrary is the kind of a file that was replaced or deleted while it was loaded.
+const StaleLibrary Kind = "stale-library"
+
+// staleLibraries makes one finding of the files that one upgrade left behind.
+func (d *doctor) staleLibraries() {
+	var changed, harmless []trace.Event
+	for e, stale := range all[*trace.Stale](d.t) {
+		if stale.Same || d.isUnpacked(stale) {
+			harmless = append(harmless, e)
+		} else {
+			changed = append(changed, e)
+		}
+	}
+	if len(changed) > 0 {
+		f := d.reportStale(changed, complained)
+		f.Summary += " The process still runs the old code."
+		f.fix("Restart the process. Until then, whatever it loads next may not match what it has.")
+	}
+	if len(harmless) > 0 {
+		d.reportStale(harmless, handled).fix("Nothing is wrong: the code is the same, or was only ever a temporary file.")
+	}
+}
+
+// isUnpacked holds for a library that a program wrote out, opened and deleted.
+func (d *doctor) isUnpacked(stale *trace.Stale) bool {
+	return stale.Deleted && (stale.Object == 0 || d.load(stale.Object).Reason == trace.ReasonDlopen) &&
+		slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, path.Dir(stale.Path))
+}
+
+func (d *doctor) reportStale(events []trace.Event, r rank) *draft {
+	f := d.report(StaleLibrary, events[0], r)
+	var names, fates words.Set
+	for _, e := range events {
+		stale := e.Data.(*trace.Stale)
+		names.Add(path.Base(stale.Path))
+		fates.Add(stale.Fate())
+		f.add(d.staleFact(e.Seq, stale))
+	}
+	fate := fates.Names[0]
+	if len(fates.Names) > 1 {
+		fate = "replaced or deleted"
+	}
+	f.summary("%s %s been %s while loaded.", words.List(names.Names), words.Agree(len(names.Names), "has", "have"), fate)
+	return f
+}
+
+func (x *index) staleFact(seq int, stale *trace.Stale) Evidence {
+	loaded := x.load(stale.Object).BuildID
+	if loaded == "" || stale.BuildID == "" || stale.Same {
+		return fact(seq, "%s has been %s.", stale.Path, stale.Fate())
+	}
+	return fact(seq, "%s has been %s: the process has build %.12s, and the disk has %.12s.", stale.Path, stale.Fate(), loaded, stale.BuildID)
+}
