@@ -23,7 +23,8 @@ type encoder struct {
 
 	names   nameTable
 	objects *objectTable
-	guesses [maxFields]int // each field's last place or index, which the next often repeats
+	// What each field held last, which hints at the next.
+	lastPlace, lastName [maxFields]int
 
 	home    string // to look out for
 	sawHome bool
@@ -70,13 +71,9 @@ func (e *encoder) text(_ string, s *string) {
 	if *s == "" {
 		return
 	}
-	index := e.guesses[e.field]
-	if index >= len(e.names.names) || e.names.names[index] != *s {
-		var isNew bool
-		index, isNew = e.names.intern(*s)
-		e.guesses[e.field] = index
-		e.sawHome = e.sawHome || isNew && e.home != "" && strings.Contains(e.names.names[index], e.home)
-	}
+	index, isNew := e.names.intern(*s, e.lastName[e.field])
+	e.lastName[e.field] = index
+	e.sawHome = e.sawHome || isNew && e.home != "" && strings.Contains(*s, e.home)
 	e.put(wireName, e.change(uint64(index)))
 }
 
@@ -99,8 +96,8 @@ func (e *encoder) number(_ string, f form, n uint64) uint64 {
 func (e *encoder) address(addr uint64) {
 	if isFixed(addr) {
 		e.put(wireNumber, zigzag(addr))
-	} else if place, known := e.objects.placeAt(addr, e.guesses[e.field]); known {
-		e.guesses[e.field] = place
+	} else if place, known := e.objects.placeAt(addr, e.lastPlace[e.field]); known {
+		e.lastPlace[e.field] = place
 		e.put(wireReference, referenceObject+2*uint64(place)+1)
 		e.shape = binary.AppendUvarint(e.shape, e.change(addr-e.objects.places[place].Start))
 	} else {
@@ -109,8 +106,8 @@ func (e *encoder) address(addr uint64) {
 }
 
 func (e *encoder) object(id ObjectID) {
-	if place, known := e.objects.placeOf(id, e.guesses[e.field]); known {
-		e.guesses[e.field] = place
+	if place, known := e.objects.placeOf(id, e.lastPlace[e.field]); known {
+		e.lastPlace[e.field] = place
 		e.put(wireReference, referenceObject+2*uint64(place))
 	} else {
 		e.variable(referenceVariable, uint64(id))

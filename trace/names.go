@@ -2,41 +2,93 @@ package trace
 
 import (
 	"encoding/binary"
-	"strings"
+	"hash/maphash"
 )
 
-// nameTable numbers the names and the shapes that a writer has stored.
+// nameTable numbers the names and the shapes that a writer has stored. A map of strings
+// would take a tenth of the time to record a large program.
 type nameTable struct {
-	indexes map[string]int
-	names   []string
+	chunks [][]byte // hold the names' bytes
+	names  []storedName
+	// buckets use open addressing. Each holds an index+1, or zero. Their number is a power of two.
+	buckets []uint32
 	bytes   int
 	tables  int    // how many came before this one
-	entries []byte // for those that are not in a block yet
+	entries []byte // for the names that are not in a block yet
 }
 
-// intern gives a name's index, and whether it is new. The name may lie in a mapped
-// file, where any read can fault, so nothing changes until it has been copied.
-func (t *nameTable) intern(name string) (index int, isNew bool) {
-	if index, old := t.indexes[name]; old {
-		return index, false
+type storedName struct {
+	hash, chunk, start, end uint32
+	next                    uint32 // the name that last followed it in some field
+}
+
+const chunkSize = 64 << 10
+
+var nameSeed = maphash.MakeSeed()
+
+func (t *nameTable) name(index int) []byte {
+	n := &t.names[index]
+	return t.chunks[n.chunk][n.start:n.end]
+}
+
+// intern gives a name's index, and whether it is new. A field mostly repeats its previous
+// name, or goes on as it did before, which spares the hashing.
+func (t *nameTable) intern(name string, previous int) (index int, isNew bool) {
+	if previous >= len(t.names) {
+		return find(t, name, uint32(maphash.String(nameSeed, name)))
 	}
-	return t.add(strings.Clone(name)), true
+	for _, guess := range [...]int{previous, int(t.names[previous].next)} {
+		if string(t.name(guess)) == name {
+			return guess, false
+		}
+	}
+	index, isNew = find(t, name, uint32(maphash.String(nameSeed, name)))
+	t.names[previous].next = uint32(index)
+	return index, isNew
 }
 
 func (t *nameTable) internShape(shape []byte) int {
-	if index, old := t.indexes[string(shape)]; old {
-		return index
-	}
-	return t.add(string(shape))
+	index, _ := find(t, shape, uint32(maphash.Bytes(nameSeed, shape)))
+	return index
 }
 
-func (t *nameTable) add(name string) int {
-	if t.indexes == nil {
-		t.indexes = map[string]int{}
+// find adds a name unless it is there. It may lie in a mapped file, where any read can
+// fault, so it is not counted until it has been copied.
+func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int, isNew bool) {
+	if len(t.names) >= len(t.buckets)/2 {
+		t.grow()
 	}
-	t.indexes[name], t.names, t.bytes = len(t.names), append(roomForOne(t.names), name), t.bytes+len(name)
-	t.entries = append(binary.AppendUvarint(append(t.entries, entryName), uint64(len(name))), name...)
-	return len(t.names) - 1
+	mask := uint32(len(t.buckets) - 1)
+	i := hash & mask
+	for ; t.buckets[i] != 0; i = (i + 1) & mask {
+		index = int(t.buckets[i] - 1)
+		if t.names[index].hash == hash && string(t.name(index)) == string(name) {
+			return index, false
+		}
+	}
+	last := len(t.chunks) - 1
+	if last < 0 || len(name) > cap(t.chunks[last])-len(t.chunks[last]) {
+		t.chunks, last = append(t.chunks, make([]byte, 0, max(chunkSize, len(name)))), last+1
+	}
+	start := len(t.chunks[last])
+	t.chunks[last] = append(t.chunks[last], name...)
+	index = len(t.names)
+	t.names = append(roomForOne(t.names), storedName{hash: hash, chunk: uint32(last), start: uint32(start), end: uint32(start + len(name))})
+	t.buckets[i], t.bytes = uint32(index+1), t.bytes+len(name)
+	t.entries = append(binary.AppendUvarint(append(t.entries, entryName), uint64(len(name))), t.name(index)...)
+	return index, true
+}
+
+func (t *nameTable) grow() {
+	t.buckets = make([]uint32, max(1024, 4*len(t.buckets)))
+	mask := uint32(len(t.buckets) - 1)
+	for index, name := range t.names {
+		i := name.hash & mask
+		for t.buckets[i] != 0 {
+			i = (i + 1) & mask
+		}
+		t.buckets[i] = uint32(index + 1)
+	}
 }
 
 func (t *nameTable) full() bool { return len(t.names) >= maxNames || t.bytes >= maxNameBytes }

@@ -17,6 +17,7 @@ const (
 // checked against an earlier run, which is much less work than naming its binding.
 type precedents struct {
 	byBatch map[batchKey][]*precedent
+	plts    map[*binary]pltPrecedent
 	count   int
 }
 
@@ -104,13 +105,45 @@ func (ps *precedents) add(b *batch, binds []trace.Bind) {
 	if p == nil {
 		return
 	}
-	if ps.byBatch == nil || ps.count == maxPrecedents {
-		*ps = precedents{byBatch: map[batchKey][]*precedent{}}
-	}
+	ps.makeRoom()
 	key := batchKey{b.from.file, b.indexes[0]}
 	earlier := ps.byBatch[key]
 	kept := earlier[:min(len(earlier), maxVariants-1)]
 	ps.byBatch[key], ps.count = append([]*precedent{p}, kept...), ps.count+1+len(kept)-len(earlier)
+}
+
+func (ps *precedents) makeRoom() {
+	if ps.byBatch == nil || ps.count >= maxPrecedents {
+		*ps = precedents{byBatch: map[batchKey][]*precedent{}, plts: map[*binary]pltPrecedent{}}
+	}
+}
+
+// pltPrecedent is a file's lazy slots, at the base that it once had.
+type pltPrecedent struct {
+	base  uint64
+	slots []trace.Slot
+}
+
+// unboundSlots is the object's method of that name, spared the reading of a file seen before.
+func (ps *precedents) unboundSlots(o *object) []trace.Slot {
+	if ps == nil {
+		return o.unboundSlots()
+	}
+	earlier, known := ps.plts[o.file]
+	if !known {
+		earlier = pltPrecedent{o.Base, o.unboundSlots()}
+		ps.makeRoom()
+		ps.plts[o.file], ps.count = earlier, ps.count+1+len(earlier.slots)/batchSize
+	}
+	slots, shift := slices.Clone(earlier.slots), o.Base-earlier.base
+	for i := range slots {
+		s := &slots[i]
+		s.Addr, s.Value = s.Addr+shift, s.Value+shift
+		if s.Stub != 0 {
+			s.Stub += shift
+		}
+	}
+	return slots
 }
 
 func newPrecedent(b *batch, binds []trace.Bind) *precedent {

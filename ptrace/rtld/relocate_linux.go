@@ -64,7 +64,11 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 	for reloc := range file.LocalTLSRelocs() {
 		r.StaticTLS = r.StaticTLS || rl.usesStaticTLS(memory, o, reloc)
 	}
-	rl.enqueue(r, queued{complete: func() { o.describePLT(r) }})
+	var precedents *precedents
+	if file.relocated && !r.Found {
+		precedents = &rl.files.precedents
+	}
+	rl.enqueue(r, queued{complete: func() { o.describePLT(r, precedents) }})
 
 	var batch *batch
 	binder := rl.binder(o, r.Found)
@@ -81,9 +85,7 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 		}
 		if batch == nil || batch.full() {
 			batch = rl.newBatch(binder, batchSize)
-			if file.relocated && !r.Found {
-				batch.precedents = &rl.files.precedents
-			}
+			batch.precedents = precedents
 		}
 		batch.add(reloc.Index, value)
 	}
@@ -104,10 +106,10 @@ func (o *object) waitsForCall(reloc elf.Reloc) bool {
 }
 
 // describePLT completes r with what the file alone tells.
-func (o *object) describePLT(r *trace.Relocate) {
+func (o *object) describePLT(r *trace.Relocate, ps *precedents) {
 	r.PLT0 = o.address(o.file.PLT().Header)
 	if r.Lazy {
-		r.Unbound = o.unboundSlots()
+		r.Unbound = ps.unboundSlots(o)
 	}
 }
 
