@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"ldtui/trace"
@@ -28,7 +29,17 @@ func (f *draft) cite(seq int, format string, args ...any) {
 	f.add(fact(seq, format, args...))
 }
 
-func (f *draft) add(facts ...Evidence) { f.Evidence = append(f.Evidence, facts...) }
+// add leaves out what has been said, as of an earlier try of the same load.
+func (f *draft) add(facts ...Evidence) {
+	for _, e := range facts {
+		recent := f.Evidence[max(0, len(f.Evidence)-maxCompared):]
+		if !slices.ContainsFunc(recent, func(told Evidence) bool { return told.Text == e.Text }) {
+			f.Evidence = append(f.Evidence, e)
+		}
+	}
+}
+
+const maxCompared = 32
 
 func fact(seq int, format string, args ...any) Evidence {
 	return Evidence{Seq: seq, Text: fmt.Sprintf(format, args...)}

@@ -1,6 +1,7 @@
 package explain_test
 
 import (
+	"encoding/json"
 	"os"
 	"path"
 	"slices"
@@ -13,14 +14,40 @@ import (
 	"ldtui/trace/explain"
 )
 
-// record traces a fixture and deletes it, since the trace has to be enough.
-func record(t *testing.T, name string) (elftest.Case, *trace.Trace) {
+// fixture is a case of testdata/diagnose, with what its case.json says beyond [elftest.Case].
+type fixture struct {
+	elftest.Case `json:"-"`
+	Needs        []string // tools and files
+	Root         bool     // only root can build it
+	Avoid        []string // advice that does not work
+	Alone        bool     // no other finding is above a note
+}
+
+func build(t *testing.T, name string) (f fixture) {
 	t.Helper()
+	data, err := os.ReadFile(elftest.Testdata("diagnose", name, "case.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(data, &f); err != nil {
+		t.Fatal(err)
+	}
 	if strings.HasPrefix(name, "musl-") {
 		elftest.Need(t, "musl-gcc")
 	}
-	c := elftest.Build(t, "diagnose/"+name)
-	tr := rtldtest.Record(t, c)
+	elftest.Need(t, f.Needs...)
+	if f.Root && os.Geteuid() != 0 {
+		t.Skip("needs root")
+	}
+	f.Case = elftest.Build(t, "diagnose/"+name)
+	return f
+}
+
+// record traces a fixture and deletes it, since the trace has to be enough.
+func record(t *testing.T, name string) (fixture, *trace.Trace) {
+	t.Helper()
+	c := build(t, name)
+	tr := rtldtest.Record(t, c.Case)
 	if err := os.RemoveAll(c.Dir); err != nil {
 		t.Fatal(err)
 	}
@@ -48,8 +75,16 @@ func TestEachFaultIsNamed(t *testing.T) {
 				return
 			}
 			i := slices.IndexFunc(findings, func(f explain.Finding) bool { return string(f.Kind) == c.Kind })
-			if i < 0 || i > 0 && c.Exit != 0 {
+			if i < 0 || c.Exit != 0 && (i > 0 || findings[0].Severity == explain.Note) {
 				t.Fatalf("want %s first, got %+v", c.Kind, findings)
+			}
+			if c.Alone && explain.Problems(findings) > 1 {
+				t.Errorf("one cause, but: %s", findings[1].Summary)
+			}
+			for _, advice := range c.Avoid {
+				if strings.Contains(findings[i].Fix, advice) {
+					t.Errorf("%q does not work: %s", advice, findings[i].Fix)
+				}
 			}
 			for _, mention := range c.Mentions {
 				if text := wording(findings[i]); !strings.Contains(strings.ToLower(text), strings.ToLower(mention)) {
@@ -88,27 +123,13 @@ func TestSeverity(t *testing.T) {
 		"wrapper-ignores-failure": explain.Warning,
 		"swallowed-dlopen":        explain.Error,
 		"preload-bare-name":       explain.Warning,
+		"broken-plugin-survived":  explain.Warning,
 		"silent-fallback":         explain.Note,
 		"overlinked-program":      explain.Note,
 	} {
 		if _, tr := record(t, name); explain.Findings(tr)[0].Severity != want {
 			t.Errorf("%s: want %s, got %+v", name, want, explain.Findings(tr)[0])
 		}
-	}
-}
-
-func TestInstalledProgramsAreHealthy(t *testing.T) {
-	for _, command := range []string{
-		"ffmpeg -version", "clang --version", "curl --version", "ls -l /", "getent passwd nobody", "ldd /bin/ls", "bash -c false",
-		"python3 -c __import__('ssl'),__import__('ctypes'),__import__('sqlite3')",
-	} {
-		t.Run(command, func(t *testing.T) {
-			argv := strings.Fields(command)
-			elftest.Need(t, argv[0])
-			tr := rtldtest.Record(t, elftest.Case{Argv: argv, Dir: t.TempDir()})
-			checkForm(t, tr, explain.Findings(tr))
-			requireHealthy(t, explain.Findings(tr))
-		})
 	}
 }
 

@@ -1,0 +1,4 @@
+int host_log(void)
+{
+    return 0;
+}

@@ -1,0 +1,6 @@
+int tally(int);
+
+int entry(void)
+{
+    return tally(2) != 3;
+}

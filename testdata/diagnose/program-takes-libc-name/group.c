@@ -1,0 +1,4 @@
+int getpgrp(void)
+{
+    return -1;
+}

@@ -1,0 +1,6 @@
+#include <unistd.h>
+
+int entry(void)
+{
+    return getpgrp() < 0;
+}

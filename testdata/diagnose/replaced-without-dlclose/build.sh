@@ -1,0 +1,6 @@
+#!/bin/sh
+set -eu
+
+cc -shared -fPIC -DSTATUS=1 -o plugin.so entry.c
+cc -shared -fPIC -o rebuilt.so entry.c
+cc -o app app.c

@@ -1,0 +1,4 @@
+int entry(void)
+{
+    return 0;
+}

@@ -1,0 +1,8 @@
+extern int level;
+void raise_level(void);
+
+int main(void)
+{
+    raise_level();
+    return level != 2;
+}

@@ -1,0 +1,6 @@
+int level = 1;
+
+void raise_level(void)
+{
+    level++;
+}

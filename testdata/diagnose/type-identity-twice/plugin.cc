@@ -1,0 +1,6 @@
+#include "full.h"
+
+extern "C" void entry()
+{
+    throw Full();
+}

@@ -1,0 +1,9 @@
+__attribute__((weak)) int on_error(void)
+{
+    return 0;
+}
+
+int entry(void)
+{
+    return on_error();
+}

@@ -1,0 +1,4 @@
+int on_error(void)
+{
+    return 1;
+}
