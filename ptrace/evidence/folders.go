@@ -3,6 +3,7 @@ package evidence
 import (
 	"iter"
 	"path"
+	"slices"
 	"strings"
 
 	"ldtui/trace"
@@ -104,7 +105,7 @@ func (s *scene) addNeighbours(l *folderList, by *object) {
 	enter(s.exec.Dir)
 	for _, dir := range level {
 		// These sit in a prefix, beside the folders that hold its libraries.
-		if base := path.Base(dir); strings.HasSuffix(base, "bin") || strings.HasPrefix(base, "lib") {
+		if slices.Contains([]string{"bin", "sbin", "lib", "libs", "lib32", "lib64", "libexec"}, path.Base(dir)) {
 			enter(path.Dir(dir))
 		}
 		enter(path.Join(dir, "../lib"))

@@ -74,25 +74,32 @@ func TestEachFaultIsNamed(t *testing.T) {
 				requireHealthy(t, findings)
 				return
 			}
-			i := slices.IndexFunc(findings, func(f explain.Finding) bool { return string(f.Kind) == c.Kind })
-			if i < 0 || c.Exit != 0 && (i > 0 || findings[0].Severity == explain.Note) {
-				t.Fatalf("want %s first, got %+v", c.Kind, findings)
-			}
+			f := findingOf(t, c, findings)
 			if c.Alone && explain.Problems(findings) > 1 {
 				t.Errorf("one cause, but: %s", findings[1].Summary)
 			}
 			for _, advice := range c.Avoid {
-				if strings.Contains(findings[i].Fix, advice) {
-					t.Errorf("%q does not work: %s", advice, findings[i].Fix)
+				if strings.Contains(f.Fix, advice) {
+					t.Errorf("%q does not work: %s", advice, f.Fix)
 				}
 			}
 			for _, mention := range c.Mentions {
-				if text := wording(findings[i]); !strings.Contains(strings.ToLower(text), strings.ToLower(mention)) {
+				if text := wording(f); !strings.Contains(strings.ToLower(text), strings.ToLower(mention)) {
 					t.Errorf("%q is not in:\n%s", mention, text)
 				}
 			}
 		})
 	}
+}
+
+// findingOf gives the finding that a fixture is about. If the run failed, it must come first.
+func findingOf(t *testing.T, c fixture, findings []explain.Finding) explain.Finding {
+	t.Helper()
+	i := slices.IndexFunc(findings, func(f explain.Finding) bool { return string(f.Kind) == c.Kind })
+	if i < 0 || c.Exit != 0 && (i > 0 || findings[0].Severity == explain.Note) {
+		t.Fatalf("want %s first, got %+v", c.Kind, findings)
+	}
+	return findings[i]
 }
 
 func checkForm(t *testing.T, tr *trace.Trace, findings []explain.Finding) {

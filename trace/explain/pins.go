@@ -163,5 +163,5 @@ func (x *index) unbind(b *trace.Bind) string {
 	case x.fromStart(b.From):
 		return fmt.Sprintf("%s is never unloaded, so have it get the symbol with dlsym on the handle of %s.", holder, held)
 	}
-	return fmt.Sprintf("Close %s first, or keep it from binding there: open %s with RTLD_LOCAL, or hide the symbol.", holder, held)
+	return fmt.Sprintf("Close %s first. If it has another definition to use, hide the symbol in %s instead.", holder, held)
 }
