@@ -30,7 +30,6 @@ type Fork struct {
 type Signal struct {
 	Stopped
 	Number unix.Signal
-	Own    bool   // the process sent it to itself
 	Fault  bool   // the processor raised it
 	Addr   uint64 // the address of a fault
 }

@@ -64,6 +64,9 @@ func (t *Tracer) handleClone(th *Thread, vfork bool) {
 		}
 		child := t.addProcess(tid, space)
 		child.nested, child.restrictions, child.parent = st.nested, parent.restrictions, th
+		if (st.caught | st.ignored).Has(unix.SIGTRAP) { // unless it was cloned without handlers
+			child.trapAction = parent.trapAction
+		}
 		if vfork {
 			child.vforkParent, th.inVfork = th, true
 		}
@@ -141,6 +144,7 @@ func (t *Tracer) handleExec(leader *Thread) {
 		stepping = stepping || th.stepping
 		p.removeThread(th)
 	}
+	p.trapAction = nil
 	p.leaveSpace()
 	p.enter(t.newSpace(t.tokenFor(p.nested)))
 	th := p.addThread(p.PID, p.innerID(p.PID))

@@ -29,6 +29,9 @@ type Hook struct {
 
 	// ForProbes leaves the hook out of a space that has no probes to protect.
 	ForProbes bool
+	// Sigaction marks the hook before rt_sigaction, with that call's Args. It gives no hit,
+	// and is planted only where traps serve.
+	Sigaction bool
 
 	mute bool // it only keeps the first argument of a system call, for a hook that reads machine.EntryX0
 }
@@ -36,6 +39,7 @@ type Hook struct {
 // HookSet is the hooks of one file, ready for any process that maps it.
 type HookSet struct {
 	hooks   []*Hook
+	dormant []*Hook
 	windows []machine.Window
 	probed  []*Hook
 	missed  []*Hook         // no probe fits there
@@ -49,6 +53,10 @@ func NewHookSet(arch *machine.Arch, hooks []Hook) *HookSet {
 	byFunction := map[*machine.Function][]*Hook{}
 	for i := range hooks {
 		hook := &hooks[i]
+		if hook.Sigaction {
+			set.dormant = append(set.dormant, hook)
+			continue
+		}
 		if slices.Contains(hook.Args, machine.Register(machine.EntryX0)) {
 			call := hook.Addr - uint64(len(arch.Syscall))
 			set.hooks = append(set.hooks, &Hook{Addr: call, In: hook.In, Args: arch.SyscallArgs[:1], Gated: hook.Gated, mute: true})
@@ -107,6 +115,15 @@ func (p *Process) Plant(set *HookSet, bias uint64, probesOnly bool) error {
 	}
 	if probesOnly {
 		return nil
+	}
+	if len(s.areas) == 0 && !s.usesTraps() {
+		p.learnTrapAction()
+	}
+	for _, hook := range set.dormant {
+		s.dormant = append(slices.Clip(s.dormant), dormantHook{hook, bias})
+	}
+	if len(s.areas) == 0 || s.config.silent != 0 {
+		s.plantDormant()
 	}
 	for _, hook := range needTraps {
 		if err := s.plantTrap(hook, bias); err != nil {

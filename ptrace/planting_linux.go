@@ -157,6 +157,7 @@ func (s *Space) Forget(start, end uint64) {
 		}
 		return gone
 	})
+	s.dormant = slices.DeleteFunc(slices.Clone(s.dormant), func(d dormantHook) bool { return d.hook.Addr+d.bias-start < end-start })
 	for addr := range s.traps {
 		if start <= addr && addr < end {
 			delete(s.traps, addr)

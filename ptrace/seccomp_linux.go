@@ -135,6 +135,10 @@ func (s *Space) readFilter(addr uint64) *bpf.VM {
 
 // SilenceProbes makes the process's probes trap, and make no system call.
 func (p *Process) SilenceProbes() error {
+	if p.Space.config.silent == 0 {
+		p.learnTrapAction()
+	}
+	p.Space.plantDormant()
 	p.Space.config.silent = 1
 	return p.Space.writeConfig()
 }

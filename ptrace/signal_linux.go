@@ -6,10 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"ldtui/ptrace/inherited"
-	"ldtui/ptrace/machine"
 )
-
-var rtSigaction = map[*machine.Arch]int64{machine.AMD64: 13, machine.I386: 174, machine.ARM64: 134}
 
 const (
 	sigsetSize    = 8
@@ -42,7 +39,7 @@ func (th *Thread) inheritSignals(pc, buffer uint64) error {
 		if err := space.write(buffer, action); err != nil {
 			return err
 		}
-		if err := th.syscall(pc, rtSigaction[space.Arch], uint64(sig), buffer, 0, sigsetSize); err != nil {
+		if err := th.syscall(pc, space.Arch.Syscalls.Sigaction, uint64(sig), buffer, 0, sigsetSize); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,8 @@ type Space struct {
 	scratch     uint64 // executable bytes that the program does not use
 	probes
 
-	traps map[uint64]*trap
+	traps   map[uint64]*trap
+	dormant []dormantHook
 	// lifted holds former traps. A thread can report one after its removal.
 	lifted map[uint64]bool
 }

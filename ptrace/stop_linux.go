@@ -63,11 +63,14 @@ func (t *Tracer) handleSignal(th *Thread, s status) {
 	}
 	// arm64 reports a step over a system call as a signal from nobody.
 	fromProcessor := info.code > 0 || th.stepInFlight && info == siginfo{signo: int32(unix.SIGTRAP)}
-	if sig == unix.SIGTRAP && fromProcessor && (t.handleTrap(th, info) || t.handleStep(th, info)) {
+	if sig == unix.SIGTRAP && (t.handleTrap(th, info) || fromProcessor && t.handleStep(th, info)) {
 		return
 	}
 	if (sig == unix.SIGSEGV || sig == unix.SIGBUS) && fromProcessor && th.cutTextShort() {
 		return
+	}
+	if sig == unix.SIGTRAP {
+		th.deliverTrap(fromProcessor)
 	}
 	th.signal = sig
 	if sig == sigCancel && th.postponeCancel() {
@@ -79,7 +82,7 @@ func (t *Tracer) handleSignal(th *Thread, s status) {
 	}
 	th.mendCall(s)
 	th.Process.continued = th.Process.continued && sig != unix.SIGCONT
-	t.report(Signal{Stopped: Stopped{th}, Number: sig, Own: info.code <= 0 && int(int32(info.addr)) == th.Process.PID})
+	t.report(Signal{Stopped: Stopped{th}, Number: sig})
 }
 
 // resume lets a handled thread go on in the way that its state calls for.

@@ -28,6 +28,7 @@ type Process struct {
 	vforkParent *Thread   // blocked until this process execs or exits
 
 	restrictions restrictions
+	trapAction   *trapAction // known only where traps serve
 }
 
 // Thread is a traced thread.

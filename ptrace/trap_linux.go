@@ -1,6 +1,7 @@
 package ptrace
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"time"
@@ -98,7 +99,8 @@ func (s *Space) ClearBreaks() {
 // instructions, and if so handles it.
 func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
 	space := th.Process.Space
-	if info.code != breakpointCode || !space.usesTraps() {
+	sent := info.code <= 0 && !th.stepInFlight
+	if info.code != breakpointCode && !sent || !space.usesTraps() {
 		return false
 	}
 	r, err := th.registers()
@@ -106,13 +108,22 @@ func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
 		return true
 	}
 	addr := r.pc() - space.Arch.TrapSkip
-	if _, inProbe := space.areaAt(addr); inProbe {
+	trap := space.traps[addr]
+	_, inProbe := space.areaAt(addr)
+	if trap == nil && !space.lifted[addr] && !inProbe || sent && !space.hasBreakpoint(addr) {
+		return false
+	}
+	// The kernel merges a breakpoint's signal with one that was blocked and pending.
+	merged := sent && trap != nil && addr < r.pc() && r.pc() < trap.inst.End()
+	if blocked := th.restoreTrapState(merged); sent && !blocked {
+		return false
+	}
+	if sent {
+		th.requeueTrap(info)
+	}
+	if inProbe {
 		t.silentHit(th, &r)
 		return true
-	}
-	trap := space.traps[addr]
-	if trap == nil && !space.lifted[addr] {
-		return false
 	}
 	r.setPC(addr)
 	if th.setRegisters(&r) != nil || trap == nil {
@@ -133,11 +144,21 @@ func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
 		for i, arg := range hook.Args {
 			h.Args[i], _ = space.eval(&r, arg)
 		}
-		if h.complete() && (!hook.Gated || space.config.gate != 0) && (hook.Only == 0 || uint32(h.Args[0]) == uint32(hook.Only)) {
+		switch {
+		case hook.Sigaction:
+			if unix.Signal(int32(h.Args[0])) == unix.SIGTRAP {
+				th.noteTrapAction(h.Args[1])
+			}
+		case h.complete() && (!hook.Gated || space.config.gate != 0) && (hook.Only == 0 || uint32(h.Args[0]) == uint32(hook.Only)):
 			t.reportHit(h)
 		}
 	}
 	return true
+}
+
+func (s *Space) hasBreakpoint(addr uint64) bool {
+	code := make([]byte, len(s.Arch.Trap))
+	return s.Read(addr, code) == nil && bytes.Equal(code, s.Arch.Trap)
 }
 
 // reportHit reports the hit of a stopped thread.
@@ -161,12 +182,19 @@ func (t *Tracer) passTrap(th *Thread) bool {
 		return true
 	}
 	// A handler would run with the scratch address in its frame.
-	th.setSignalMask(mask | ^faultSignals)
-	s, err := th.runOne(inst)
+	during := mask | ^faultSignals | trapSignal
+	if inst.Flow != machine.Syscall {
+		during &^= trapSignal
+	}
+	th.setSignalMask(during)
+	s, sent, err := th.runOne(inst)
 	if err != nil {
 		return false
 	}
 	th.setSignalMask(mask)
+	for _, info := range sent {
+		th.requeueTrap(info)
+	}
 	_ = th.edit(func(r *registers) error {
 		switch r.pc() {
 		case space.scratch: // it faulted, or SIGSTOP came first
@@ -196,6 +224,9 @@ func (t *Tracer) passTrap(th *Thread) bool {
 	if inst.Flow == machine.Syscall && th.Process.leaving {
 		th.stop = atInterrupt // as clean a place, and an exec must not begin under the tracer
 	}
+	if a := th.Process.trapAction; a != nil && space.handlerOf(a) == sigIgn && inst.Flow != machine.Syscall {
+		th.restoreTrapAction() // the step has reset it again
+	}
 	th.endStep()
 	if th.stepping && inst.Flow != machine.Syscall {
 		t.held = th
@@ -205,21 +236,33 @@ func (t *Tracer) passTrap(th *Thread) bool {
 	return true
 }
 
-// runOne runs one instruction. A system call is only entered, as it may block.
-func (th *Thread) runOne(inst machine.Inst) (status, error) {
+// runOne runs one instruction. A system call is only entered, as it may block. It also
+// returns each SIGTRAP that was sent to the thread, and that it took instead.
+func (th *Thread) runOne(inst machine.Inst) (s status, sent []siginfo, err error) {
 	op := unix.PTRACE_SINGLESTEP
 	if inst.Flow == machine.Syscall {
 		op = unix.PTRACE_SYSCALL
 	}
-	for interrupted := false; ; interrupted = true {
+	interrupted := false
+	for {
 		th.run(op, 0)
-		s, err := th.await()
-		if err != nil || s.event() != unix.PTRACE_EVENT_STOP {
-			if interrupted { // ask again for the stop that was passed over
-				_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
-			}
-			return s, err
+		if s, err = th.await(); err != nil {
+			return s, nil, err
 		}
+		if s.event() == unix.PTRACE_EVENT_STOP {
+			interrupted = true
+			continue
+		}
+		if info, err := th.siginfo(); err == nil && s.isSignal() && s.StopSignal() == unix.SIGTRAP && info.code <= 0 {
+			sent = append(sent, info)
+			if r, err := th.registers(); err == nil && r.pc() == th.Process.Space.scratch {
+				continue
+			}
+		}
+		if interrupted { // ask again for the stop that was passed over
+			_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
+		}
+		return s, sent, nil
 	}
 }
 

@@ -41,17 +41,10 @@ var ARM64 = &Arch{
 	SyscallArgs:   []Operand{{Base: X0}, {Base: X0 + 1}, {Base: X0 + 2}, {Base: X0 + 3}, {Base: X0 + 4}, {Base: X0 + 5}},
 	Syscalls: Syscalls{
 		Open: -1, Openat: 56, Close: 57, Writev: 66, Mmap: 222, Mprotect: 226, Munmap: 215,
-		Execve: 221, Execveat: 281, Nanosleep: 101, Prctl: 167, Seccomp: 277,
+		Execve: 221, Execveat: 281, Nanosleep: 101, Prctl: 167, Seccomp: 277, Sigaction: 134,
 		Gettid: 178, Futex: 98, Madvise: 233, Shmat: 196, Socketpair: 199, Recvmsg: 212, Restart: 128,
 	},
 	MmapUnit: 1,
-	Timeouts: map[int64]Timeout{
-		22:  {3, Millis},   // epoll_pwait
-		441: {3, Timespec}, // epoll_pwait2
-		137: {2, Timespec}, // rt_sigtimedwait
-		192: {3, Timespec}, // semtimedop
-		4:   {4, Timespec}, // io_getevents
-	},
 
 	Registers:    32,
 	StackPointer: XSP,

@@ -17,19 +17,10 @@ var I386 = &Arch{
 	SyscallArgs:   []Operand{{Base: BX}, {Base: CX}, {Base: DX}, {Base: SI}, {Base: DI}, {Base: BP}},
 	Syscalls: Syscalls{
 		Open: 5, Openat: 295, Close: 6, Writev: 146, Mmap: 192, Mprotect: 125, Munmap: 91,
-		Execve: 11, Execveat: 358, Nanosleep: 162, Prctl: 172, Seccomp: 354,
+		Execve: 11, Execveat: 358, Nanosleep: 162, Prctl: 172, Seccomp: 354, Sigaction: 174,
 		Gettid: 224, Futex: 240, Madvise: 219, Shmat: 397, Socketpair: 360, Recvmsg: 372, Restart: 0,
 	},
 	MmapUnit: 4096, // it is mmap2
-	Timeouts: map[int64]Timeout{
-		256: {3, Millis},     // epoll_wait
-		319: {3, Millis},     // epoll_pwait
-		441: {3, Timespec},   // epoll_pwait2
-		177: {2, Timespec32}, // rt_sigtimedwait
-		421: {2, Timespec},   // rt_sigtimedwait_time64
-		420: {3, Timespec},   // semtimedop_time64
-		247: {4, Timespec32}, // io_getevents
-	},
 
 	Registers:    8,
 	StackPointer: SP,

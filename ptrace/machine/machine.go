@@ -19,8 +19,7 @@ type Arch struct {
 	SyscallNumber Reg
 	SyscallArgs   []Operand
 	Syscalls      Syscalls
-	MmapUnit      uint64            // of the offset that mmap takes, in bytes
-	Timeouts      map[int64]Timeout // of the system calls that the kernel does not restart
+	MmapUnit      uint64 // of the offset that mmap takes, in bytes
 
 	Registers    int // how many general ones there are
 	StackPointer Reg
@@ -72,28 +71,12 @@ type Syscalls struct {
 	Mmap, Mprotect, Munmap      int64
 	Execve, Execveat            int64
 	Nanosleep, Prctl, Seccomp   int64
+	Sigaction                   int64 // rt_sigaction
 
 	// Probes and their set-up make these.
 	Gettid, Futex, Madvise, Restart int64
 	Shmat, Socketpair, Recvmsg      int64
 }
-
-// Timeout is the argument of a system call that holds its relative timeout.
-type Timeout struct {
-	Index int
-	Form  TimeForm
-}
-
-// TimeForm is how a timeout is passed: the size of each half of the timespec that
-// the argument points to, if it does.
-type TimeForm int
-
-// The forms of a timeout.
-const (
-	Millis     TimeForm = 0
-	Timespec32 TimeForm = 4
-	Timespec   TimeForm = 8
-)
 
 // AfterSyscall gives the operands that still hold a system call's arguments once
 // it has returned.

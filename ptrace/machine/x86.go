@@ -56,18 +56,10 @@ var AMD64 = &Arch{
 	SyscallArgs:   []Operand{{Base: DI}, {Base: SI}, {Base: DX}, {Base: R10}, {Base: R8}, {Base: R9}},
 	Syscalls: Syscalls{
 		Open: 2, Openat: 257, Close: 3, Writev: 20, Mmap: 9, Mprotect: 10, Munmap: 11,
-		Execve: 59, Execveat: 322, Nanosleep: 35, Prctl: 157, Seccomp: 317,
+		Execve: 59, Execveat: 322, Nanosleep: 35, Prctl: 157, Seccomp: 317, Sigaction: 13,
 		Gettid: 186, Futex: 202, Madvise: 28, Shmat: 30, Socketpair: 53, Recvmsg: 47, Restart: 219,
 	},
 	MmapUnit: 1,
-	Timeouts: map[int64]Timeout{
-		232: {3, Millis},   // epoll_wait
-		281: {3, Millis},   // epoll_pwait
-		441: {3, Timespec}, // epoll_pwait2
-		128: {2, Timespec}, // rt_sigtimedwait
-		220: {3, Timespec}, // semtimedop
-		208: {4, Timespec}, // io_getevents
-	},
 
 	Registers:    16,
 	StackPointer: SP,

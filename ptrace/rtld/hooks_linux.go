@@ -33,7 +33,7 @@ func (pl *planter) hookLibrary(o *object) {
 
 // hookSanitizer hooks the leak check of a program or library that has one.
 func (pl *planter) hookSanitizer(o *object) {
-	if o.Role != trace.RoleProgram && o.Role != trace.RoleLibrary || !pl.hooked || !sites.MayBeSanitizer(o.file.File) {
+	if !pl.hooked || o == nil || o.Role != trace.RoleProgram && o.Role != trace.RoleLibrary || !sites.MayBeSanitizer(o.file.File) {
 		return
 	}
 	if o.file.hooks == nil {

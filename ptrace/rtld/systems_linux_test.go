@@ -147,8 +147,8 @@ func (s system) traits(t *testing.T, c elftest.Case) traits {
 func (s traits) excuse(name string) string {
 	among := func(names ...string) bool { return slices.Contains(names, name) }
 	switch {
-	case s.traps && among("sigtrap-blocked", "own-sigtrap", "undumpable", "far-libc"):
-		return "a trap resets SIGTRAP where that is blocked or ignored"
+	case s.traps && among("far-libc"):
+		return "the instruction under a trap cannot run that far from its place"
 	case s.traps && among("flood"):
 		return "it is there to fill the ring, which traps do not use"
 	case s.musl && among("address-reuse", "dl-threads", "odd-constructors"):

@@ -37,22 +37,28 @@ static void use_pipe(void)
     near = ends[1], far = ends[0];
 }
 
+static int bound_socket(int type)
+{
+    struct sockaddr any = { AF_UNIX };
+    int fd = socket(AF_UNIX, type, 0);
+    CHECK(bind(fd, &any, sizeof any.sa_family) == 0 && (type == SOCK_DGRAM || listen(fd, 1) == 0));
+    return fd;
+}
+
+/* Not socketpair, which some of the tests' filters forbid. */
 static void use_pair(int type)
 {
-    int ends[2];
-    CHECK(socketpair(AF_UNIX, type, 0, ends) == 0);
-    near = ends[0], far = ends[1];
+    struct sockaddr name;
+    socklen_t size = sizeof name;
+    near = bound_socket(type), far = socket(AF_UNIX, type, 0);
+    CHECK(getsockname(near, &name, &size) == 0 && connect(far, &name, size) == 0);
+    if (type == SOCK_STREAM)
+        near = accept(near, NULL, NULL);
 }
 
 static void use_stream(void) { use_pair(SOCK_STREAM); }
 static void use_datagrams(void) { use_pair(SOCK_DGRAM); }
-
-static void use_listener(void)
-{
-    struct sockaddr any = { AF_UNIX };
-    near = socket(AF_UNIX, SOCK_STREAM, 0), far = dup(near);
-    CHECK(bind(near, &any, sizeof any.sa_family) == 0 && listen(near, 1) == 0);
-}
+static void use_listener(void) { near = bound_socket(SOCK_STREAM); }
 
 static void use_terminal(int least, int tenths)
 {

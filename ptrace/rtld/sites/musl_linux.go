@@ -46,7 +46,8 @@ func (f *finder) findMuslFiles() {
 	}
 	f.aroundSyscallsIn("mmap", nil, after)
 	f.aroundSyscallsIn("munmap", nil, after)
-	f.findSyscalls(nil, map[int64]ptrace.Hook{calls.Mprotect: after[calls.Mprotect]}) // the loader may make its own
+	// The loader may make its own mprotect, and rt_sigaction is in a function with no name.
+	f.findSyscalls(map[int64]ptrace.Hook{calls.Sigaction: f.sigactionHook()}, map[int64]ptrace.Hook{calls.Mprotect: after[calls.Mprotect]})
 	f.atEntry("close", ptrace.Hook{Kind: Close, Gated: true, Wait: true, Args: arg[:1]})
 
 	// open gets its result from the function that makes cancellable system calls,
