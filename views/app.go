@@ -71,12 +71,10 @@ func Run(screen Screen) error {
 	}
 	ended, stop := signal.NotifyContext(context.Background(), unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
 	defer stop()
-	var job jobControl
+	job := jobControl{ended: ended, abandoned: make(chan struct{})}
 	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(job.suspend))
 	defer guard.Terminal(func() { _ = program.ReleaseTerminal() })() // the panic is the error to show
-	defer job.watch(program)()
-	defer context.AfterFunc(ended, program.Quit)()
-	_, err := program.Run()
+	err := job.run(program)
 	return cmp.Or(err, context.Cause(ended))
 }
 

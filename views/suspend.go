@@ -1,20 +1,66 @@
 package views
 
 import (
+	"context"
 	"io"
 	"os"
 	"os/signal"
 	"sync/atomic"
-
-	"ldtui/views/guard"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sys/unix"
+
+	"ldtui/views/guard"
 )
 
 // jobControl keeps the terminal right while ldtui is stopped and resumed.
 type jobControl struct {
+	ended         context.Context // by a signal
 	stoppedItself atomic.Bool
+	// abandoned is closed if ldtui is to end while the shell has the terminal, as after `kill %1`.
+	abandoned chan struct{}
+}
+
+// run runs the program until it quits or ldtui is told to end.
+func (j *jobControl) run(program *tea.Program) error {
+	defer j.watch(program)()
+	defer context.AfterFunc(j.ended, func() {
+		if inBackground() { // after a SIGSTOP from elsewhere, restoring the terminal must not stop ldtui again
+			signal.Ignore(unix.SIGTTOU, unix.SIGTTIN)
+		}
+		program.Quit()
+	})()
+	result := make(chan error, 1)
+	guard.Go(func() {
+		_, err := program.Run()
+		result <- err
+	})
+	select {
+	case err := <-result:
+		return err
+	case <-j.abandoned:
+		return nil
+	}
+}
+
+func inBackground() bool {
+	group, err := unix.IoctlGetInt(int(os.Stdout.Fd()), unix.TIOCGPGRP)
+	return err == nil && group != unix.Getpgrp()
+}
+
+// endsInBackground is asked after SIGCONT. A shell's kill sends that together with its own signal.
+func (j *jobControl) endsInBackground() bool {
+	const together = 200 * time.Millisecond
+	if !inBackground() {
+		return false
+	}
+	select {
+	case <-j.ended.Done():
+		return true
+	case <-time.After(together):
+		return false
+	}
 }
 
 // watch makes a SIGTSTP from elsewhere act as Ctrl-Z, which restores the terminal first.
@@ -26,7 +72,7 @@ func (j *jobControl) watch(program *tea.Program) (stop func()) {
 		for sig := range signals {
 			if sig == unix.SIGTSTP {
 				program.Send(tea.Suspend())
-			} else if !j.stoppedItself.Swap(false) {
+			} else if !j.stoppedItself.Swap(false) && !j.endsInBackground() {
 				program.Send(away(func() error { return nil }))
 			}
 		}
@@ -53,12 +99,20 @@ func (j *jobControl) stopUntilResumed() error {
 	resumed := make(chan os.Signal, 1)
 	signal.Notify(resumed, unix.SIGCONT)
 	defer signal.Stop(resumed)
-	j.stoppedItself.Store(true)
-	if err := unix.Kill(0, unix.SIGSTOP); err != nil {
-		return err
+	for {
+		j.stoppedItself.Store(true)
+		if err := unix.Kill(0, unix.SIGSTOP); err != nil {
+			return err
+		}
+		<-resumed
+		if j.endsInBackground() {
+			close(j.abandoned)
+			select {} // Bubble Tea would take the terminal from the shell
+		}
+		if !inBackground() {
+			return nil
+		}
 	}
-	<-resumed
-	return nil
 }
 
 // away is the message that gives the terminal up, runs an errand, and sets it up afresh.

@@ -182,6 +182,23 @@ func TestSuspendAndResume(t *testing.T) {
 	}
 }
 
+func TestTheShellsKillEndsAStoppedScreen(t *testing.T) {
+	for _, stop := range []unix.Signal{unix.SIGTSTP, unix.SIGSTOP} {
+		t.Run(stop.String(), func(t *testing.T) {
+			term := inTerminal(t, `set -m; "$0"; kill %1; kill -CONT %1; read -r _`)
+			term.await("quit")
+			job, err := unix.IoctlGetInt(int(term.master.Fd()), unix.TIOCGPGRP)
+			if err != nil || job <= 0 {
+				t.Fatalf("the foreground job is %d: %v", job, err)
+			}
+			if err := unix.Kill(job, stop); err != nil {
+				t.Fatal(err)
+			}
+			term.awaitRestored("ended: terminated")
+		})
+	}
+}
+
 func TestTheTerminalIsRetakenAfterSIGSTOP(t *testing.T) {
 	term := inTerminal(t, `set -m; modes=$(stty -g); "$0"; stty "$modes"; echo back at the shell; fg`)
 	term.await("quit")
