@@ -282,15 +282,20 @@ func (t *Tracer) thaw() {
 	}
 }
 
+// SendKill sends SIGKILL to every traced process. One that is forking just then can leave a child.
+func (t *Tracer) SendKill() {
+	if t.child != nil && unix.Kill(t.child.PID, unix.SIGKILL) != nil {
+		t.child = nil // a set-user-ID program may be beyond reach
+	}
+	for pid := range t.processes {
+		_ = unix.Kill(pid, unix.SIGKILL)
+	}
+}
+
 // Kill ends every traced process and waits until they are gone.
 func (t *Tracer) Kill() {
 	for {
-		if t.child != nil && unix.Kill(t.child.PID, unix.SIGKILL) != nil {
-			t.child = nil // a set-user-ID program may be beyond reach
-		}
-		for pid := range t.processes {
-			_ = unix.Kill(pid, unix.SIGKILL)
-		}
+		t.SendKill()
 		for {
 			event := t.Next(Forever)
 			if _, done := event.(Done); done {

@@ -12,5 +12,6 @@ func (f startFlags) with(experiment []string) (startFlags, error) {
 	more := addStartFlags(&cmd)
 	err := cmd.Flags().Parse(experiment)
 	f.env = slices.Concat(f.env, more.env)
+	f.overrides = f.overrides.plus(more.overrides)
 	return f, err
 }

@@ -67,8 +67,8 @@ func (f *recordFlags) launch(argv []string) (l launch, done func(), err error) {
 	case f.pid == "" && len(argv) == 0:
 		err = errors.New("nothing to record; give a program, as in `ldtui record -- ls /`, or -p PID")
 	case f.pid == "":
-	case len(argv) > 0 || len(f.start.env) > 0 || f.start.bind != "" || f.start.stdin != "" || f.keep.output:
-		err = errors.New("-p records a process as it is; leave out the program, -e, --bind, --stdin and --keep-output")
+	case len(argv) > 0 || len(f.start.env) > 0 || f.start.bind != "" || f.start.stdin != "" || f.keep.output || len(l.overrides) > 0:
+		err = errors.New("-p records a process as it is; leave out the program, -e, --bind, --stdin, --keep-output and any override")
 	default:
 		l.pid, err = parsePID(f.pid)
 	}
@@ -133,6 +133,7 @@ func (f *recordFlags) record(argv []string) error {
 	if err := s.StartError(); err != nil {
 		r.remarks = append(r.remarks, err.Error())
 	}
+	remarkOnIdle(s.IdleOverrides())
 	r.conclude(file.Name(), f.output == "")
 	if l.pid != 0 {
 		return nil

@@ -34,6 +34,8 @@ and q to end the program and quit.`,
 		if err != nil {
 			return err
 		}
+		start.runs = new(screenRuns)
+		defer start.runs.remarkOnIdle()
 		if start.bind == "both" {
 			lazy, now := *start, *start
 			lazy.bind, now.bind = "lazy", "now"
@@ -56,11 +58,13 @@ func (f startFlags) target(argv []string, keep *keepFlags) views.Target {
 		}
 		defer done()
 		l.terminal, l.keepArgs = true, keep.args
-		return l.startLive()
+		s, err := l.startLive()
+		f.runs.add(s)
+		return s, err
 	}}
 }
 
-func (l launch) startLive() (views.Process, error) {
+func (l launch) startLive() (tracee, error) {
 	l.live = true
 	s, err := l.start()
 	if err != nil {

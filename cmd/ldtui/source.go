@@ -102,21 +102,37 @@ func recordPrivately(flags *startFlags, argv []string) (*trace.File, error) {
 }
 
 func (l launch) recordPrivately() (*trace.File, error) {
-	s, err := l.start()
-	if exit, ok := errors.AsType[exitError](err); ok {
-		return nil, exit.err
-	} else if err != nil {
+	s, err := l.startPrivately()
+	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
+	return recordToSpool(s, func(trace.Event) {})
+}
+
+// startPrivately is for a command whose exit status is its own, and not the program's.
+func (l launch) startPrivately() (tracee, error) {
+	s, err := l.start()
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return nil, exit.err
+	}
+	return s, err
+}
+
+// recordToSpool also shows each event to observe.
+func recordToSpool(s tracee, observe func(trace.Event)) (*trace.File, error) {
 	spool := new(trace.Spool)
 	w := trace.NewWriter(spool, s.Header())
-	err = s.Record(func(e trace.Event) { _ = w.Write(e) }) // Close tells of a failure
+	err := s.Record(func(e trace.Event) {
+		_ = w.Write(e) // Close tells of a failure
+		observe(e)
+	})
 	if err := errors.Join(err, w.Close()); err != nil {
 		return nil, errors.Join(err, spool.Close())
 	}
 	if err := s.StartError(); err != nil {
 		remark("%v", err)
 	}
+	remarkOnIdle(s.IdleOverrides())
 	return trace.NewFile(spool, nil)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ldtui/trace"
+	"ldtui/trace/override"
 	"ldtui/views"
 )
 
@@ -21,6 +22,8 @@ type tracee interface {
 	StartError() error
 	Output(fd int, text string)
 	Leave()
+	Kill()
+	IdleOverrides() []override.Override
 }
 
 // launch says what to trace: the process pid, or else the program argv.
@@ -34,6 +37,7 @@ type launch struct {
 	terminal  bool // stdio[1] is a pty of the program's own
 
 	bind         string
+	overrides    []override.Override
 	keepArgs     bool
 	waitChildren bool
 	live         bool   // hold the process at every event
@@ -42,9 +46,11 @@ type launch struct {
 
 // startFlags are the flags of every command that starts a program.
 type startFlags struct {
-	env   []string
-	bind  string
-	stdin string
+	env       []string
+	bind      string
+	stdin     string
+	overrides overrideFlags
+	runs      *screenRuns // nil unless they are on the screen
 }
 
 func addStartFlags(cmd *cobra.Command) *startFlags {
@@ -53,6 +59,7 @@ func addStartFlags(cmd *cobra.Command) *startFlags {
 	flags.StringArrayVarP(&f.env, "env", "e", nil, "set `KEY=VALUE` for the program only (repeatable)")
 	flags.StringVar(&f.bind, "bind", "", "force a binding `MODE`: lazy, now, or on the screen both")
 	flags.StringVar(&f.stdin, "stdin", "", "give the program `FILE` as its standard input")
+	f.overrides.register(flags)
 	return f
 }
 
@@ -66,6 +73,9 @@ func (f *startFlags) launch(argv []string, stdio [3]*os.File) (l launch, done fu
 		return l, nil, errors.New("--bind both needs the screen; record once with --bind lazy and once with --bind now, then `ldtui view` the two")
 	default:
 		return l, nil, fmt.Errorf("--bind takes lazy, now or both, not %q", f.bind)
+	}
+	if l.overrides, err = f.overrides.parse(); err != nil {
+		return l, nil, err
 	}
 	for _, entry := range f.env {
 		key, _, ok := strings.Cut(entry, "=")

@@ -45,8 +45,12 @@ func (dl *dlCalls) enterOpen(h *ptrace.Hit) {
 			namespace = newNamespace
 		}
 	}
-	if dl.Bind == "lazy" && call.Flags&trace.OpenNow != 0 {
-		call.MadeLazy = h.SetArg(1, h.Args[1]&^uint64(trace.OpenNow)|uint64(trace.OpenLazy)) == nil
+	given := call.Flags
+	if h.Hook.Kind != sites.InternalOpen {
+		call.Flags = dl.overrider.dlopenFlags(h, call.Name, given)
+	}
+	if dl.Bind == "lazy" && given&call.Flags&trace.OpenNow != 0 && h.Hook.Wait {
+		call.MadeLazy = setOpenFlags(h, call.Flags&^trace.OpenNow|trace.OpenLazy) == nil
 	}
 	stack := dl.name(dl.backtraceOfCall(h, call.Caller.Addr))
 	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, stack: stack, outer: dl.loading})
@@ -56,6 +60,10 @@ func (dl *dlCalls) enterOpen(h *ptrace.Hit) {
 		dl.wanted = []trace.Request{{Name: call.Name, By: caller.id(), Reason: trace.ReasonDlopen}}
 	}
 	dl.emitWith(stack, &trace.Enter{Func: call.Func, Name: call.Name, Flags: call.Flags, Caller: call.Caller})
+}
+
+func setOpenFlags(h *ptrace.Hit, flags trace.OpenFlags) error {
+	return h.SetArg(1, h.Args[1]&^publicFlags|uint64(flags))
 }
 
 // emptyNamespace is what glibc takes for LM_ID_NEWLM, once it holds its lock.

@@ -39,6 +39,7 @@ type image struct {
 	unique          scope.Unique[trace.ObjectID] // as of the last binding that was handed out
 	global          searchList                   // as last read, unless an object has gone since
 
+	pathBuffer  uint64         // where --use puts a path for the loader
 	main        uint64         // its address, until it is entered
 	oldInit     uint64         // __libc_csu_init, the same
 	lastLocated trace.Location // a loop calls dlsym from one place

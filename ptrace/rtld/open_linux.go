@@ -1,6 +1,7 @@
 package rtld
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -21,7 +22,7 @@ type mapper struct {
 }
 
 func (mp *mapper) opened(h *ptrace.Hit) {
-	name, result := string(h.Text), h.Args[2]
+	name, result := cmp.Or(mp.overrider.hidden, string(h.Text)), h.Args[2]
 	if h.Args[1]&unix.O_ACCMODE != unix.O_RDONLY { // LD_DEBUG_OUTPUT
 		return
 	}
@@ -31,6 +32,7 @@ func (mp *mapper) opened(h *ptrace.Hit) {
 	var r *request
 	// The search began when the thread went on from its last hook.
 	mp.backdate(mp.since(mp.lastHit), func() { r = mp.requestFor(name) })
+	mp.overrider.reportHidden()
 	file := &openFile{fd: int32(result), path: mp.resolve("cwd", name)}
 	errno := mp.errno(result)
 	if errno == 0 {
@@ -58,6 +60,9 @@ func (mp *mapper) opened(h *ptrace.Hit) {
 }
 
 func (r *request) label(path string) (rule trace.Rule, owner trace.ObjectID) {
+	if r.file != "" {
+		return trace.RuleOverride, 0
+	}
 	step := r.matcher.Label(path)
 	if step.Owner != nil {
 		owner = trace.ObjectID(step.Owner.ID)
@@ -122,6 +127,7 @@ func (mp *mapper) closing(h *ptrace.Hit) {
 	case o != nil:
 		mp.request, o.SearchTime, o.MapTime = nil, file.searched, mp.since(file.found)
 		mp.announce(o)
+		mp.rebinder.mapped(o)
 		if o.Role == trace.RoleProgram {
 			mp.expectPreloads()
 		}

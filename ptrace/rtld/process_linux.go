@@ -17,6 +17,9 @@ func (w *Watcher) Exec(e ptrace.Exec) {
 	w.forget(e.Process)
 	t := w.enter(e.Since(), e.Thread)
 	t.census.exec(e.Stopped)
+	if t.image != nil {
+		t.overrider.exec(e)
+	}
 	t.lastHit = t.mark()
 	w.adopt(t)
 }

@@ -19,7 +19,7 @@ type relocator struct{ *thread }
 func (rl *relocator) relocated(o *object) {
 	if !o.relocated {
 		rl.mapper.takeRequest("")
-		rl.readSlots(o, &trace.Relocate{Duration: rl.since(rl.lastHit)})
+		rl.rebinder.relocating(o, func() { rl.readSlots(o, &trace.Relocate{Duration: rl.since(rl.lastHit)}) })
 	}
 }
 
@@ -31,6 +31,7 @@ func (rl *relocator) finishRelocation() {
 			rl.relocated(o)
 		}
 	}
+	rl.rebinder.loaded(rl.unrelocated)
 	rl.unrelocated = nil
 }
 

@@ -31,6 +31,7 @@ type loading struct {
 type request struct {
 	trace.Request
 	matcher        *search.Matcher
+	file           string // that --use gives it
 	began, lastTry mark
 }
 
@@ -124,7 +125,7 @@ func (mp *mapper) takeRequest(path string) (trace.Request, bool) {
 // requestFor finds or begins the request that made the loader try a file. It
 // returns nil for one of the loader's own files, such as its cache.
 func (mp *mapper) requestFor(path string) *request {
-	if mp.request != nil && leadsTo(mp.request.Name, path) {
+	if mp.request != nil && (leadsTo(mp.request.Name, path) || path != "" && path == mp.request.file) {
 		return mp.request
 	}
 	base := filepath.Base(path)

@@ -26,12 +26,15 @@ type thread struct {
 	dl        dlCalls
 	messages  messages
 	faults    faults
+	overrider overrider
+	rebinder  rebinder
 }
 
 func newThread(th *ptrace.Thread, im *image, r *run) *thread {
 	t := &thread{Thread: th, image: im, run: r}
 	t.census.thread, t.planter.thread, t.mapper.thread, t.relocator.thread = t, t, t, t
 	t.routines.thread, t.dl.thread, t.messages.thread, t.faults.thread = t, t, t, t
+	t.overrider.thread, t.rebinder.thread = t, t
 	return t
 }
 
@@ -41,6 +44,9 @@ func (t *thread) dispatch(h *ptrace.Hit) {
 		t.mapper.opened(h)
 	case sites.Opening:
 		t.mapper.aboutToOpen(h)
+		t.overrider.opening(h, t.mapper.openPath)
+	case sites.Requesting:
+		t.overrider.requesting(h)
 	case sites.OpenResult:
 		t.mapper.openReturned(h)
 	case sites.Mmap:

@@ -10,6 +10,7 @@ import (
 	"ldtui/ptrace"
 	"ldtui/ptrace/source"
 	"ldtui/trace"
+	"ldtui/trace/override"
 )
 
 // Options says how to watch.
@@ -20,6 +21,9 @@ type Options struct {
 	Snapshot   bool // plant nothing
 	CountPages bool
 	GuardExec  bool // ask for a hit before each exec
+
+	Overrides []override.Override
+	Dir       string // where their relative paths start
 }
 
 // Event is a trace event, with what a later stage needs to see the files as its process does.
@@ -41,6 +45,7 @@ type Watcher struct {
 type run struct {
 	Options
 	*Queue
+	rules      rules
 	files      *fileCache
 	pins       map[rootID]*pinnedRoot
 	slots      slotReader
@@ -52,7 +57,9 @@ type run struct {
 // NewWatcher returns a watcher that adds its events to a queue.
 func NewWatcher(o Options, events *Queue) *Watcher {
 	return &Watcher{
-		run:    &run{Options: o, Queue: events, files: newFileCache(), pins: map[rootID]*pinnedRoot{}},
+		run: &run{
+			Options: o, Queue: events, rules: newRules(o.Overrides, o.Dir), files: newFileCache(), pins: map[rootID]*pinnedRoot{},
+		},
 		images: map[*ptrace.Process]*image{}, threads: map[*ptrace.Thread]*thread{},
 	}
 }

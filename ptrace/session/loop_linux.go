@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -42,6 +43,7 @@ type loop struct {
 	untraced *ptrace.Command // not started yet
 	refusal  error           // the kernel's, of the program's file
 	failed   bool            // ldtui has, and the recorded program should not pay for that
+	killing  bool
 	done     bool
 
 	on   func(trace.Event) (stop bool)
@@ -61,6 +63,7 @@ func newLoop(o Options, tracer *ptrace.Tracer) *loop {
 	l.watcher = rtld.NewWatcher(rtld.Options{
 		Bind: o.Bind, KeepArgs: o.KeepArgs, Attached: attached, Snapshot: o.Snapshot,
 		CountPages: o.Live, GuardExec: !privileged(),
+		Overrides: o.Overrides, Dir: o.Dir,
 	}, l.queue)
 	l.stepper = stepper{tracer: tracer, watcher: l.watcher, attached: attached}
 	l.releaser = releaser{tracer: tracer, watcher: l.watcher, attached: attached, reasons: map[*ptrace.Process]string{}}
@@ -81,6 +84,9 @@ func (l *loop) begin(leave func()) error {
 	}
 	command, err := l.command()
 	if err != nil {
+		return err
+	}
+	if err := cmp.Or(l.checkOverrides(command.Path), l.setPersonality()); err != nil {
 		return err
 	}
 	if l.RelaySignals {
@@ -195,6 +201,9 @@ func (l *loop) handle(event ptrace.Event) {
 		}
 	case ptrace.Fork:
 		l.watcher.Fork(e)
+		if l.killing {
+			l.kill()
+		}
 	case ptrace.Signal:
 		l.relayOf(e.Process).Delivered(e)
 		if l.watcher.Signal(e) && e.Fault && e.Process.IsInit() {
@@ -238,6 +247,11 @@ func (l *loop) exit(e ptrace.Exit) {
 	if e.Process.PID == l.rootPID && !l.WaitChildren {
 		l.releaser.releaseAll("it outlived the program")
 	}
+}
+
+func (l *loop) kill() {
+	l.killing = true
+	l.tracer.SendKill()
 }
 
 func (l *loop) close() {

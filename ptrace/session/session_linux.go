@@ -14,6 +14,7 @@ import (
 
 	"ldtui/ptrace"
 	"ldtui/trace"
+	"ldtui/trace/override"
 )
 
 // Options says what to trace and how.
@@ -28,6 +29,7 @@ type Options struct {
 	Terminal bool // Stdio[1] is a pty, to become the program's terminal
 
 	Bind         string // "", "lazy" or "now"
+	Overrides    []override.Override
 	KeepArgs     bool
 	WaitChildren bool // follow children that outlive the program
 	Version      string
@@ -177,6 +179,16 @@ func (s *Session) Output(fd int, text string) {
 // Leave lets every process go, which ends the run. It is safe from any goroutine.
 func (s *Session) Leave() {
 	s.mailbox.post(func() { s.loop.releaser.releaseAll("the recording was stopped") })
+}
+
+// Kill ends every process, and so the run, with all of its events. It is safe from any goroutine.
+func (s *Session) Kill() { s.mailbox.post(s.loop.kill) }
+
+// IdleOverrides gives the overrides that have not taken effect.
+func (s *Session) IdleOverrides() []override.Override {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	return s.loop.watcher.IdleOverrides()
 }
 
 // Close kills a program that ldtui started, and lets go of one that it attached

@@ -9,7 +9,7 @@ import (
 )
 
 // GlibcLoader finds the sites in glibc's ld.so.
-func GlibcLoader(arch *machine.Arch, file *elf.File) Set {
+func GlibcLoader(arch *machine.Arch, file *elf.File, extra Extra) Set {
 	f := newFinder(arch, file)
 	f.findLoaderSyscalls()
 	f.findResolvers()
@@ -17,6 +17,12 @@ func GlibcLoader(arch *machine.Arch, file *elf.File) Set {
 	f.findErrors()
 	f.findOldErrors()
 	f.findInternalOpen()
+	if extra.Requesting {
+		f.findGlibcRequests()
+	}
+	if extra.Opening {
+		f.findGlibcOpening()
+	}
 
 	f.require("lazy bindings", LazyBind)
 	f.require("initializers and finalizers", Call)

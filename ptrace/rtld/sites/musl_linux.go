@@ -11,7 +11,7 @@ import (
 // Musl finds the sites in musl, which is the loader and the C library in one.
 // The loader calls the same open, mmap and close as the program does, so the
 // hooks there are gated. With guardExec it also hooks the moment before an exec.
-func Musl(arch *machine.Arch, file *elf.File, guardExec bool) Set {
+func Musl(arch *machine.Arch, file *elf.File, guardExec bool, extra Extra) Set {
 	f := newFinder(arch, file)
 	f.outline, f.runAhead = newOutline(file), true
 	f.findMuslFiles()
@@ -21,6 +21,9 @@ func Musl(arch *machine.Arch, file *elf.File, guardExec bool) Set {
 	f.findDlFunctions()
 	f.findExec(guardExec)
 	f.findRestrictions()
+	if extra.Requesting {
+		f.findMuslRequests()
+	}
 
 	f.require("initializers and finalizers", Call)
 	f.require("the loader's messages", PrintPart)

@@ -44,8 +44,10 @@ const (
 	Ptrace       // request, pid
 	StopTheWorld // none: a leak check is about to trace its own process
 
+	Requesting // name; only as an Extra
+	Opening    // path, flags; the same, but for musl
+
 	// Only musl has these.
-	Opening      // path, flags
 	OpenResult   // result
 	PrintPart    // as for Print, but a line may come in parts
 	ErrorBuffer  // where dlerror's text is about to be written, or NULL

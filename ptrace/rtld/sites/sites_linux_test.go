@@ -58,10 +58,10 @@ func TestEverySiteIsFoundAndTakesAProbe(t *testing.T) {
 			}
 			sets := map[string]sites.Set{}
 			if len(loader.Definitions("_rtld_global")) == 0 {
-				sets["musl"] = sites.Musl(arch, loader, true)
+				sets["musl"] = sites.Musl(arch, loader, true, sites.Extra{Requesting: true})
 			} else {
 				resolved, _ := filepath.EvalSymlinks(path)
-				sets["ld.so"] = sites.GlibcLoader(arch, loader)
+				sets["ld.so"] = sites.GlibcLoader(arch, loader, sites.Extra{Requesting: true, Opening: true})
 				for _, name := range []string{"libc.so.6", "libdl.so.2"} {
 					sets[name] = sites.Libc(arch, open(t, filepath.Join(filepath.Dir(resolved), name)), true)
 				}
@@ -93,9 +93,9 @@ func TestEverySiteIsFoundAndTakesAProbe(t *testing.T) {
 func BenchmarkSites(b *testing.B) {
 	loader, libc, musl := open(b, hostLoader), open(b, "/lib/x86_64-linux-gnu/libc.so.6"), open(b, "/lib/ld-musl-x86_64.so.1")
 	for name, find := range map[string]func(){
-		"ld.so": func() { sites.GlibcLoader(machine.AMD64, loader) },
+		"ld.so": func() { sites.GlibcLoader(machine.AMD64, loader, sites.Extra{}) },
 		"libc":  func() { sites.Libc(machine.AMD64, libc, true) },
-		"musl":  func() { sites.Musl(machine.AMD64, musl, true) },
+		"musl":  func() { sites.Musl(machine.AMD64, musl, true, sites.Extra{}) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
