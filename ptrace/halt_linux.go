@@ -69,7 +69,7 @@ func (th *Thread) parked() bool { return th.stop == atInterrupt || th.stop == at
 // owesTrap reports whether the thread has run into a trap or finished a step,
 // and not yet stopped for it. Untraced, that SIGTRAP would kill it.
 func (th *Thread) owesTrap() bool {
-	if !th.stepInFlight && !th.Process.Space.usesTraps() {
+	if !th.stepInFlight && !th.Process.Space.usesTraps() && !th.Process.Space.everWatched {
 		return false
 	}
 	st, err := readStatus(th.ID)
@@ -111,14 +111,20 @@ func (t *Tracer) settle(p *Process) {
 		restore = restore && user.leaving
 	}
 	if restore {
+		restored := p.prepareHandover()
 		p.Space.restore()
+		restored()
 		if p.Space.lost != nil {
 			if err := p.Space.discardHooks(); err != nil {
 				p.Space.lost = fmt.Errorf("%w. Traps are left in its code, and it may die of one: %w", p.Space.lost, err)
 			}
 		}
 	}
+	threads := p.Threads()
 	t.detach(p)
+	if p.handover != nil {
+		p.handover.finish(p.PID, threads)
+	}
 }
 
 func (t *Tracer) detach(p *Process) {
@@ -131,6 +137,7 @@ func (t *Tracer) detach(p *Process) {
 			continue // it stops, and is detached, when its child lets it
 		}
 		th.endStep()
+		_ = th.watch(nil) // it fails only if the thread was killed
 		_ = request(unix.PTRACE_DETACH, th.ID, 0)
 		th.stop = running
 		p.removeThread(th)

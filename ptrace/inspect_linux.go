@@ -19,3 +19,8 @@ func (th *Thread) Halt() (Stopped, bool) {
 func (p *Process) Threads() []*Thread {
 	return slices.SortedFunc(maps.Values(p.threads), func(a, b *Thread) int { return a.ID - b.ID })
 }
+
+// Processes lists those that are traced, by ID.
+func (t *Tracer) Processes() []*Process {
+	return slices.SortedFunc(maps.Values(t.processes), func(a, b *Process) int { return a.PID - b.PID })
+}

@@ -57,7 +57,8 @@ type procStatus struct {
 	innerID int // in the thread's own PID namespace
 	nested  bool
 	zombie  bool
-	uid     int // effective
+	stopped bool // by job control
+	uid     int  // effective
 	seccomp seccompState
 
 	pending, sharedPending, blocked, ignored, caught SignalSet
@@ -76,6 +77,7 @@ func readStatus(tid int) (procStatus, error) {
 		switch string(key) {
 		case "State":
 			st.zombie = bytes.HasPrefix(value, []byte("Z"))
+			st.stopped = bytes.HasPrefix(value, []byte("T"))
 		case "Tgid":
 			st.tgid, _ = strconv.Atoi(string(value))
 		case "Uid":

@@ -28,6 +28,9 @@ type Space struct {
 	scratch     uint64 // executable bytes that the program does not use
 	probes
 
+	watched     []uint64 // never modified in place
+	everWatched bool
+
 	traps   map[uint64]*trap
 	dormant []dormantHook
 	// lifted holds former traps. A thread can report one after its removal.

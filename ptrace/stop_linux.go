@@ -63,7 +63,7 @@ func (t *Tracer) handleSignal(th *Thread, s status) {
 	}
 	// arm64 reports a step over a system call as a signal from nobody.
 	fromProcessor := info.code > 0 || th.stepInFlight && info == siginfo{signo: int32(unix.SIGTRAP)}
-	if sig == unix.SIGTRAP && (t.handleTrap(th, info) || fromProcessor && t.handleStep(th, info)) {
+	if sig == unix.SIGTRAP && (t.handleTrap(th, info) || fromProcessor && (t.handleWatch(th, info) || t.handleStep(th, info))) {
 		return
 	}
 	if (sig == unix.SIGSEGV || sig == unix.SIGBUS) && fromProcessor && th.cutTextShort() {
@@ -93,9 +93,10 @@ func (t *Tracer) resume(th *Thread) {
 	if th.trap != nil && !t.passTrap(th) {
 		return
 	}
-	if t.halting[th.Process] && t.park(th) {
+	if t.halting[th.Process] && !th.leavesProbe() && t.park(th) {
 		return
 	}
+	_ = th.updateWatches() // Space.Watch has tried them on another thread
 	sig := th.signal
 	th.signal = 0
 	if th.stop == atGroupStop {

@@ -21,6 +21,7 @@ type Process struct {
 	threads     map[int]*Thread
 	nested      bool      // it lives in another PID namespace
 	leaving     bool      // it is to be detached once it has halted
+	handover    *handover // and then to stay stopped
 	continued   bool      // it has woken from job control, and is yet to take the SIGCONT
 	waiting     []*record // of the threads that wait for its release
 	stalled     []*Thread // the same, in a trap
@@ -45,6 +46,8 @@ type Thread struct {
 	interrupted bool // a stop has been asked for
 	// suspended is set from a job-control stop until the thread next runs.
 	suspended bool
+
+	watching []uint64 // what its debug registers hold
 
 	stepping      bool       // the caller wants a Stepped event
 	stepInFlight  bool       // the kernel owes a step's SIGTRAP
