@@ -40,6 +40,7 @@ type launch struct {
 	overrides    []override.Override
 	keepArgs     bool
 	waitChildren bool
+	keepSignals  bool   // those that ldtui gets are not the program's
 	live         bool   // hold the process at every event
 	idle         func() // called when events have stopped coming
 }

@@ -11,7 +11,7 @@ func (l launch) start() (tracee, error) {
 	s, err := session.Start(session.Options{
 		PID: l.pid, Snapshot: l.snapshot, Argv: l.argv, Env: l.env, Dir: l.dir, Stdio: l.stdio, Terminal: l.terminal,
 		Bind: l.bind, KeepArgs: l.keepArgs, WaitChildren: l.waitChildren || l.live, Version: version(),
-		Live: l.live, RelaySignals: !l.live, Idle: l.idle, Overrides: l.overrides,
+		Live: l.live, RelaySignals: !l.live && !l.keepSignals, Idle: l.idle, Overrides: l.overrides,
 	})
 	if err != nil {
 		return nil, withStartStatus(err)

@@ -60,7 +60,8 @@ type Finding struct {
 	// Experiment holds the flags (overrides and -e) under which this cause is absent, if there are any.
 	Experiment []string `json:"experiment"`
 	Verdict    Verdict  `json:"verdict"`
-	Seq        int      `json:"seq"` // the event at which it showed
+	Outcome    string   `json:"outcome,omitempty"` // the verdict as a sentence, once the experiment has been considered
+	Seq        int      `json:"seq"`               // the event at which it showed
 	PID        int      `json:"pid"`
 }
 

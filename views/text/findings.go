@@ -18,9 +18,9 @@ import (
 type Page struct {
 	Width int  // columns to wrap at; zero leaves lines whole
 	All   bool // abridge nothing
-	// Argv and Env are the program and the -e settings of the run, for its experiments. Without
-	// them, the trace stands in as far as it can.
-	Argv, Env []string
+	// Argv, Env and Flags are the program, the -e settings and the other flags of the run, for its
+	// experiments. Without them, the trace stands in as far as it can.
+	Argv, Env, Flags []string
 }
 
 // What an abridged page keeps.
@@ -65,24 +65,10 @@ func (p Page) finding(b *strings.Builder, t *trace.Trace, f explain.Finding) (ab
 	// A line break would spoil the commands in these.
 	fmt.Fprintf(b, "\n  Fix: %s\n", Safe(f.Fix))
 	if len(f.Experiment) > 0 {
-		b.WriteString(after("  ", Outcome(f)) + when(f.Verdict != explain.Untested, "\n"))
+		b.WriteString(when(f.Outcome != "", "  "+Safe(f.Outcome)+"\n"))
 		fmt.Fprintf(b, "  %s\n", p.experiment(t, f))
 	}
 	return abridged
-}
-
-// Outcome says what came of a finding's experiment. It is empty for one that was not run.
-func Outcome(f explain.Finding) string {
-	with := "with " + Safe(words.Command(f.Experiment...))
-	switch f.Verdict {
-	case explain.Confirmed:
-		return "Confirmed: " + with + " the run succeeds."
-	case explain.Changed:
-		return "Changed: " + with + " the run fails in another way."
-	case explain.RuledOut:
-		return "Ruled out: " + with + " the run fails as before."
-	}
-	return ""
 }
 
 // experiment gives the command that repeats a run without a finding's cause.
@@ -103,7 +89,7 @@ func (p Page) experiment(t *trace.Trace, f explain.Finding) string {
 			command = append(command, "-e", setting)
 		}
 	}
-	return label + Safe(words.Command(slices.Concat(command, f.Experiment, []string{"--"}, argv)...))
+	return label + Safe(words.Command(slices.Concat(command, p.Flags, f.Experiment, []string{"--"}, argv)...))
 }
 
 func verdict(t *trace.Trace, findings []explain.Finding) string {
@@ -115,7 +101,7 @@ func verdict(t *trace.Trace, findings []explain.Finding) string {
 	counts := words.Count(problems, "problem") + when(notes > 0, " and "+words.Count(notes, "note")) + "."
 	switch {
 	case len(findings) > 0 && findings[0].Verdict == explain.Confirmed:
-		return Outcome(findings[0]) + ending
+		return findings[0].Outcome + ending
 	case problems > 0 && findings[0].Severity == explain.Error:
 		return "A loader fault ended the run: " + counts + ending
 	case problems > 0:
