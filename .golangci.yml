@@ -80,16 +80,16 @@ linters:
         rtld:
           list-mode: lax
           files: ["**/ptrace/rtld/**.go", "!**/rtldtest/*.go", "!$test"]
-          allow: [ldtui/ptrace$, ldtui/ptrace/machine, ldtui/ptrace/rtld/sites, ldtui/elf, ldtui/trace]
+          allow: [ldtui/ptrace$, ldtui/ptrace/machine, ldtui/ptrace/rtld/sites, ldtui/ptrace/source, ldtui/elf, ldtui/trace]
           deny: *ldtui
         session:
           list-mode: lax
-          files: ["**/ptrace/session/*.go", "!$test"]
+          files: ["**/ptrace/session/*.go", "**/ptrace/examine/*.go", "!$test"]
           allow: [ldtui/ptrace, ldtui/elf, ldtui/trace]
           deny: *ldtui
         evidence:
           list-mode: lax
-          files: ["**/ptrace/evidence/**.go", "!$test"]
+          files: ["**/ptrace/evidence/**.go", "**/ptrace/source/*.go", "!$test"]
           allow: [ldtui/elf, ldtui/trace]
           deny: *ldtui
         text:

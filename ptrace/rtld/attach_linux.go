@@ -62,6 +62,7 @@ func (cs *census) readFound(o *object) {
 		bind := o.asLazy(b.bind(slotValue{reloc, value}))
 		b.judge(&bind, reloc)
 		o.bound[i] = true
+		o.log.fill(o.Base+reloc.Offset, value)
 		cs.emit(ownCopy(bind))
 	}
 }

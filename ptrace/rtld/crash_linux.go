@@ -66,6 +66,8 @@ func (fs *faults) reportFault() {
 		}
 	}
 	crash := &trace.Crash{Signal: signalName(f.signal), PC: fs.locateEver(f.pc), Fault: fs.locateEver(f.addr), Overflow: f.overflow}
+	crash.Slot, crash.Relro = fs.relroSlot(f)
+	fs.writes.check(fs.byAddr)
 	stack := fs.name(f.stack)
 	for _, frame := range stack.Frames[min(1, len(stack.Frames)):min(1+maxCallers, len(stack.Frames))] {
 		crash.Callers = append(crash.Callers, frame.Location)

@@ -39,7 +39,9 @@ type image struct {
 	unique          scope.Unique[trace.ObjectID] // as of the last binding that was handed out
 	global          searchList                   // as last read, unless an object has gone since
 
-	pathBuffer  uint64         // where --use puts a path for the loader
+	pathBuffer uint64 // where --use puts a path for the loader
+	watched    watchList
+
 	main        uint64         // its address, until it is entered
 	oldInit     uint64         // __libc_csu_init, the same
 	lastLocated trace.Location // a loop calls dlsym from one place
@@ -60,6 +62,7 @@ type object struct {
 	members    []trace.ObjectID // its own search list, if it has one
 	keepsSlots bool             // its resolver may leave them as they are
 	bound      []bool           // by index in DT_JMPREL; empty unless it binds lazily
+	log        slotLog
 
 	lostBindings bool // its file was overwritten
 
@@ -92,7 +95,7 @@ func (im *image) clone(space *ptrace.Space) *image {
 	c.byID, c.byAddr = make(map[trace.ObjectID]*object, len(im.byID)), make([]*object, len(im.byAddr))
 	for i, o := range im.byAddr {
 		twin := *o
-		twin.bound = slices.Clone(o.bound)
+		twin.bound, twin.log.filled = slices.Clone(o.bound), slices.Clip(o.log.filled)
 		c.byID[o.Object], c.byAddr[i] = &twin, &twin
 	}
 	return &c

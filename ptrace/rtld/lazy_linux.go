@@ -26,6 +26,9 @@ func (rl *relocator) boundLazily(h *ptrace.Hit) {
 		}
 		batch.add(uint32(index), h.Args[0])
 		unwritten := o.keepsSlots && !rl.slotHolds(o, index, h.Args[0])
+		if reloc, ok := o.file.PLTReloc(index); ok && !unwritten {
+			o.log.fill(o.Base+reloc.Offset, h.Args[0])
+		}
 		batch.calls, rl.emitted = append(batch.calls, firstCall{rl.now(), rl.ID, h.Args[3], unwritten}), rl.now()
 	}
 }

@@ -38,6 +38,7 @@ func (w *Watcher) adopt(t *thread) {
 		return
 	}
 	w.images[t.Process] = t.image
+	t.writes.arm()
 	for _, other := range w.threads {
 		if other.Process == t.Process {
 			other.image = t.image

@@ -89,6 +89,9 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 			batch.precedents = precedents
 		}
 		batch.add(reloc.Index, value)
+		if o.guarded(reloc) && (rl.flavor != trace.Musl || value != file.Word(reloc.Offset)) { // musl may fill such a one later
+			o.log.fill(o.Base+reloc.Offset, value)
+		}
 	}
 	file.relocated = true
 	if rl.flavor == trace.Musl { // which slots it has deferred must be known by the next dlopen

@@ -186,6 +186,9 @@ func TestSystems(t *testing.T) {
 			t.Run("failed-start", func(t *testing.T) { checkFailedStart(t, c) })
 			if s.stacks || loaderFolder != "" {
 				t.Run("stacks", func(t *testing.T) { checkStacks(t, traits) })
+				t.Run("watchpoints", func(t *testing.T) { checkWatchpoints(t, traits) })
+				t.Run("examining", func(t *testing.T) { checkExamining(t, traits) })
+				t.Run("hand-over", func(t *testing.T) { checkHandOver(t, traits) })
 			}
 			if s.steps {
 				t.Run("stepping", func(t *testing.T) { checkStepping(t, traits) })

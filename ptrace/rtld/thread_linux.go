@@ -26,6 +26,7 @@ type thread struct {
 	dl        dlCalls
 	messages  messages
 	faults    faults
+	writes    writes
 	overrider overrider
 	rebinder  rebinder
 }
@@ -35,6 +36,7 @@ func newThread(th *ptrace.Thread, im *image, r *run) *thread {
 	t.census.thread, t.planter.thread, t.mapper.thread, t.relocator.thread = t, t, t, t
 	t.routines.thread, t.dl.thread, t.messages.thread, t.faults.thread = t, t, t, t
 	t.overrider.thread, t.rebinder.thread = t, t
+	t.writes.thread = t
 	return t
 }
 

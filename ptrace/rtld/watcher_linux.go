@@ -45,13 +45,15 @@ type Watcher struct {
 type run struct {
 	Options
 	*Queue
-	rules      rules
-	files      *fileCache
-	pins       map[rootID]*pinnedRoot
-	slots      slotReader
-	unwinder   unwinder
-	lastObject trace.ObjectID
-	mapping    bool
+	rules          rules
+	files          *fileCache
+	pins           map[rootID]*pinnedRoot
+	slots          slotReader
+	watchedSymbols func(string) bool // of a write breakpoint, or nil
+	watchRequests  int               // how often they have been set
+	unwinder       unwinder
+	lastObject     trace.ObjectID
+	mapping        bool
 }
 
 // NewWatcher returns a watcher that adds its events to a queue.
@@ -91,7 +93,9 @@ func (w *Watcher) enter(when time.Time, th *ptrace.Thread) *thread {
 // Hit takes a thread that has reached a hook.
 func (w *Watcher) Hit(h *ptrace.Hit) {
 	if t := w.enter(h.Time, h.Thread); t.image != nil && (!h.Hook.Gated || t.inLoader()) {
+		t.writes.poll()
 		t.dispatch(h)
+		t.writes.arm()
 		t.lastHit, t.lastStack = t.mark(), nil
 		t.settleFiles()
 	}

@@ -149,7 +149,8 @@ func (l *loop) run(on func(trace.Event) bool, prepare func() error, hold func() 
 
 func (l *loop) pump(hold func() bool) error {
 	for patience := mappingDelay; ; {
-		l.stop = hold() || l.stop
+		paused := hold()
+		l.stop = paused || l.stop
 		if l.Live || l.done || l.stop || l.queue.Len() >= maxQueued {
 			l.queue.Flush()
 		}
@@ -161,6 +162,10 @@ func (l *loop) pump(hold func() bool) error {
 		case l.done:
 			return io.EOF
 		case l.stop:
+			if l.Live {
+				l.watcher.CheckSlots(paused)
+				l.queue.Flush()
+			}
 			return nil
 		}
 		switch event := l.tracer.Next(patience); {
@@ -211,6 +216,8 @@ func (l *loop) handle(event ptrace.Event) {
 		}
 	case ptrace.JobControl:
 		l.relayOf(e.Thread.Process).Suspended(e.Asleep)
+	case ptrace.Wrote:
+		l.watcher.Wrote(e)
 	case ptrace.Exiting:
 		l.watcher.Exiting(e)
 	case ptrace.ThreadExit:

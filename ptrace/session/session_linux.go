@@ -176,6 +176,12 @@ func (s *Session) Output(fd int, text string) {
 	s.mailbox.post(func() { s.loop.queue.Add(s.loop.rootPID, &trace.Output{FD: fd, Text: text}) })
 }
 
+// WatchWrites makes an event of each write to the slots of the symbols that match, with its
+// instruction. Nil ends that. It is safe from any goroutine, and match is called from another.
+func (s *Session) WatchWrites(match func(symbol string) bool) {
+	s.mailbox.post(func() { s.loop.watcher.WatchWrites(match) })
+}
+
 // Leave lets every process go, which ends the run. It is safe from any goroutine.
 func (s *Session) Leave() {
 	s.mailbox.post(func() { s.loop.releaser.releaseAll("the recording was stopped") })

@@ -1,0 +1,3 @@
+__thread long theirs = 9;
+
+long *address(void) { return &theirs; }
