@@ -185,7 +185,7 @@ func (d *Debugger) Draw(width, height int) string {
 	d.panels.width, d.panels.height, d.panels.alone = max(width, 0), max(height, 0), false
 	s := d.panels.scene()
 	lines := append([]string{header(s, d.title, width)}, ui.Lines(frames{d.panels}.draw())...)
-	footer := d.dialog.footer(s, d.keys().suggest(s, d.panels), width, height-len(lines))
+	footer := d.dialog.footer(currentSentence(s), d.keys().suggest(s, d.panels), width, height-len(lines))
 	return ui.Block(append(lines, footer...), width, height)
 }
 

@@ -39,12 +39,12 @@ func (d *dialog) paste(content string) {
 	_ = d.Update(tea.PasteMsg{Content: text.Safe(strings.TrimRight(content, "\r\n"))}) // only enter can fail
 }
 
-// footer gives a sentence on the current event, and the question or else the hints.
-func (d *dialog) footer(s pane.Scene, hints ui.KeyMap, width, height int) []string {
+// footer gives the question, or else a sentence and the hints.
+func (d *dialog) footer(sentence string, hints ui.KeyMap, width, height int) []string {
 	if height <= 0 {
 		return nil
 	}
-	sentence, last := currentSentence(s), hints.Hints(width-2)
+	last := hints.Hints(width - 2)
 	if d.Asking() {
 		sentence, last = d.Help(), d.Line(width-2)
 	}

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -8,6 +9,7 @@ import (
 	"ldtui/trace"
 	"ldtui/views/pane"
 	"ldtui/views/text"
+	"ldtui/views/timeline"
 	"ldtui/views/ui"
 )
 
@@ -24,7 +26,7 @@ func header(s pane.Scene, title string, width int) string {
 	}
 	failed, missed := s.CountFailures()
 	name := ui.Cut(ui.Bold.Of(title), max(width/4, 12))
-	status := ui.Join("  ", status(s),
+	status := ui.Join("  ", cmp.Or(Activity(s.Timeline), standing(s)),
 		ui.When(failed > 0, ui.Bad.Format("✗ %d", failed)),
 		ui.When(missed > 0, ui.Muted.Format("∅ %d", missed)),
 		ui.When(s.Trace().Incomplete != nil, ui.Warn.Of("! incomplete")))
@@ -42,17 +44,23 @@ func header(s pane.Scene, title string, width int) string {
 	return ui.Spread(" "+left+ui.Space(indent)+middle, position+" ", width)
 }
 
-func status(s pane.Scene) string {
-	exit := s.Process().Exit
-	switch {
-	case s.Timeline.Running():
+// Activity says that a run is moving or has ended, and is empty otherwise.
+func Activity(tl *timeline.Timeline) string {
+	switch exit := tl.State().Process().Exit; {
+	case tl.Running():
 		return (ui.Good | ui.Bold).Of("▶ running")
-	case s.Timeline.Moving():
-		return ui.Warn.Format("… searching %d", s.Trace().Number(s.Timeline.Searching()))
+	case tl.Moving():
+		return ui.Warn.Format("… searching %d", tl.Trace().Number(tl.Searching()))
 	case exit != nil && exit.Status != 0:
 		return ui.Bad.Of("■ " + text.Ending(exit))
 	case exit != nil:
 		return ui.Good.Of("■ exited")
+	}
+	return ""
+}
+
+func standing(s pane.Scene) string {
+	switch {
 	case !s.Timeline.Alive():
 		return ui.Accent.Of("◇ replay")
 	case s.Seq() < s.Timeline.Head():

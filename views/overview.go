@@ -2,7 +2,6 @@ package views
 
 import (
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -238,14 +237,8 @@ func (o *Overview) Draw(width, height int) string {
 			lines = append(lines, " "+ui.Fit(entry.Label, 16)+entry.Value)
 		}
 	}
-	sentence, last := o.sentence(rows), o.keys().Hints(width-2)
-	if o.dialog.Asking() {
-		sentence, last = o.dialog.Help(), o.dialog.Line(width-2)
-	}
-	notice := (o.dialog.notice.style | ui.Bold).Of(o.dialog.notice.text)
-	footer := ui.Clip(ui.Paragraph(ui.Join(" ", notice, sentence), width), width, footerHeight-1)
-	all := slices.Concat([]string{o.header(width)}, ui.Lines(box.Draw(lines, width, boxHeight)), footer)
-	return ui.Page(strings.Join(all, "\n"), " "+last, width, height)
+	footer := o.dialog.footer(o.sentence(rows), o.keys(), width, height-1-boxHeight)
+	return ui.Block(slices.Concat([]string{o.header(width)}, ui.Lines(box.Draw(lines, width, boxHeight)), footer), width, height)
 }
 
 func (o *Overview) header(width int) string {

@@ -47,7 +47,7 @@ func TestBackwardsEqualsForwards(t *testing.T) {
 
 		straight := newUser(t, timeline.Replay(tour), 100, 30, "dl").keys(pane)
 		for straight.Timeline().Cursor() < wanderer.Timeline().Cursor() {
-			straight.hit("n")
+			straight.Update(tea.KeyPressMsg{Code: 'n', Text: "n"})
 			if straight.Timeline().Cursor() > wanderer.Timeline().Cursor() {
 				straight.Timeline().Seek(wanderer.Timeline().Cursor())
 			}

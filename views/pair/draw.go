@@ -9,6 +9,7 @@ import (
 
 	"ldtui/trace"
 	"ldtui/trace/words"
+	"ldtui/views"
 	"ldtui/views/text"
 	"ldtui/views/ui"
 )
@@ -59,18 +60,8 @@ func (s *screen) drawBoth(width, height int) string {
 
 func (s *side) title(width int) string {
 	tl := s.Timeline()
-	state := tl.State()
-	status := ui.Muted.Of(state.Phase().String())
-	switch exit := state.Process().Exit; {
-	case tl.Running():
-		status = ui.Good.Of("▶ running")
-	case exit != nil && exit.Status != 0:
-		status = ui.Bad.Of("■ " + text.Ending(exit))
-	case exit != nil:
-		status = ui.Good.Of("■ exited")
-	case tl.Trace().Incomplete != nil:
-		status = ui.Warn.Of("! incomplete")
-	}
+	incomplete := ui.When(tl.Trace().Incomplete != nil, ui.Warn.Of("! incomplete"))
+	status := cmp.Or(views.Activity(tl), incomplete, ui.Muted.Of(tl.State().Phase().String()))
 	name := ui.Tail(text.Safe(s.name), max(width-lipgloss.Width(status)-2, 1))
 	return (ui.Accent | ui.Bold).Of(name) + "  " + status
 }

@@ -130,7 +130,7 @@ func (s *screen) experimentSentence() string {
 	case before.Status != 0 && after.Status == 0:
 		return (ui.Good | ui.Bold).Of("The run succeeds") + " with " + flags
 	case before.Status == after.Status:
-		return (ui.Warn|ui.Bold).Format("It ends as before (%s)", text.Ending(after)) + " with " + flags
+		return (ui.Warn|ui.Bold).Format("The ending is the same (%s)", text.Ending(after)) + " with " + flags
 	}
-	return (ui.Warn|ui.Bold).Format("It ends otherwise (%s)", text.Ending(after)) + " with " + flags
+	return (ui.Warn|ui.Bold).Format("The ending changes (%s)", text.Ending(after)) + " with " + flags
 }

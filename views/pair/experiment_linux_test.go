@@ -60,7 +60,7 @@ func TestAFindingOpensBesideItsExperiment(t *testing.T) {
 func TestAnExperimentThatChangesNothingSaysSo(t *testing.T) {
 	_, user := experimentOn(t, false)
 	user.Press("c v c")
-	user.Expect("It ends as before (status 127)")
+	user.Expect("The ending is the same (status 127)")
 }
 
 func TestATraceGivesTheExperimentAsACommand(t *testing.T) {
