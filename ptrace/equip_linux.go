@@ -126,5 +126,6 @@ func (p *Process) mapAreaNear(addr uint64) error {
 	if err != nil {
 		return err
 	}
-	return s.inject(filters, func(in *injector) error { return in.mapArea(nearestGap(s.Mappings(), addr, areaSize)) })
+	hint := nearestGap(s.Mappings(), s.heapStart(), addr, areaSize)
+	return s.inject(filters, func(in *injector) error { return in.mapArea(hint) })
 }

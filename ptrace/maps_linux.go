@@ -1,6 +1,7 @@
 package ptrace
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -50,19 +51,32 @@ func (m Mapping) isRing() bool {
 	return named && m.End-m.Start-uint64(ringSize) < uint64(unix.Getpagesize())
 }
 
+// heapStart gives where the heap begins, or will once the program asks for one.
+func (th *Thread) heapStart() uint64 {
+	const startBrk = 47 - 3 // among the fields that follow the name
+	text, _ := th.ReadProc("stat")
+	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
+	if len(fields) <= startBrk {
+		return 0
+	}
+	addr, _ := strconv.ParseUint(fields[startBrk], 10, 64)
+	return addr
+}
+
 // nearestGap gives the free address closest to addr at which size bytes fit. It leaves
 // the heap and the stack the ends at which they grow.
-func nearestGap(mappings []Mapping, addr, size uint64) (best uint64) {
+func nearestGap(mappings []Mapping, heap, addr, size uint64) (best uint64) {
 	distance := func(to uint64) uint64 { return max(to, addr) - min(to, addr) }
-	for i := 1; i < len(mappings); i++ {
-		below, above := mappings[i-1], mappings[i]
-		at, grows := below.End, below.Path == "[heap]"
+	below := Mapping{End: size} // keeps clear of NULL
+	for _, above := range mappings {
+		at, grows := below.End, below.Path == "[heap]" || below.End <= heap && heap < above.Start
 		if above.Start <= addr {
 			at, grows = above.Start-size, above.Path == "[stack]"
 		}
-		if above.Start-below.End >= size && !grows && (best == 0 || distance(at) < distance(best)) {
+		if above.Start >= below.End+size && !grows && (best == 0 || distance(at) < distance(best)) {
 			best = at
 		}
+		below = above
 	}
 	return best
 }

@@ -166,11 +166,10 @@ func TestAFilterSeesTheArchitectureAndBothHalvesOfAnArgument(t *testing.T) {
 }
 
 func TestTheNearestGapLeavesTheHeapAndTheStackRoomToGrow(t *testing.T) {
-	mappings := []Mapping{
-		{Start: 100, End: 110, Path: "[heap]"}, {Start: 200, End: 300}, {Start: 305, End: 400}, {Start: 900, End: 910, Path: "[stack]"},
-	}
-	for addr, want := range map[uint64]uint64{105: 400, 210: 190, 390: 400, 905: 190} {
-		if got := nearestGap(mappings, addr, 10); got != want {
+	const heap = 120 // not mapped yet
+	mappings := []Mapping{{Start: 50, End: 110}, {Start: 200, End: 300}, {Start: 305, End: 400}, {Start: 900, End: 910, Path: "[stack]"}}
+	for addr, want := range map[uint64]uint64{105: 40, 210: 190, 390: 400, 905: 190} {
+		if got := nearestGap(mappings, heap, addr, 10); got != want {
 			t.Errorf("near %d it takes %d, want %d", addr, got, want)
 		}
 	}
