@@ -10,6 +10,7 @@ import (
 type excerpt struct {
 	skipped timeline[int]       // how many of the run's events came before, and are not in it
 	whole   map[int]int         // what each process stands for, by the number at which it started; nil if all are whole
+	later   map[int]bool        // by number, the events of those processes that a later part answers for
 	paths   map[ObjectID]string // of objects whose events were left out
 }
 
@@ -52,6 +53,11 @@ func (t *Trace) SeqOf(number int) int {
 // Whole reports whether the trace is meant to answer for the state's process. An
 // excerpt also has parts of others, as their context.
 func (s State) Whole() bool { return s.StandsFor() > 0 }
+
+// Owns reports whether the trace is the part that answers for an event.
+func (t *Trace) Owns(seq int) bool {
+	return t.excerpt == nil || t.At(seq).Whole() && !t.excerpt.later[t.Number(seq)]
+}
 
 // StandsFor counts the processes that the state's answers for: itself, and any that did
 // just the same and were passed over.

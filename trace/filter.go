@@ -14,7 +14,7 @@ type Filter struct {
 	// Objects are paths, file names, sonames or names without ".so…", or globs of
 	// them. They select whatever names such an object, and the searches for one.
 	Objects []string
-	// Distinct lets a long file leave out the processes that [File.DistinctParts] does.
+	// Distinct lets a long file [SkipRepeats].
 	Distinct bool
 }
 

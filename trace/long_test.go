@@ -127,9 +127,9 @@ func TestAStreamSaysWhatTheWholeDoes(t *testing.T) {
 func TestPartsHoldEachProcessOnce(t *testing.T) {
 	s := compiles(100, 50)
 	var got []Event
-	for part := range s.file(t, 100_000).Parts() {
+	for part := range s.file(t, 100_000).Parts(0) {
 		for _, e := range part.Events() {
-			if part.At(e.Seq).Whole() && e.Data.Kind() != KindFork {
+			if part.Owns(e.Seq) && e.Data.Kind() != KindFork {
 				got = append(got, numberedEvent(part, e))
 			}
 		}
@@ -149,7 +149,7 @@ func TestOnlyRepeatsThatSucceededArePassedOver(t *testing.T) {
 	id := s.load(99, "/cc", 49)
 	s.add(99, &Main{At: Location{Object: id}}, &Exit{})
 	var got []string
-	for state := range s.file(t, 20_000).DistinctPrograms() {
+	for state := range s.file(t, 20_000).Programs(SkipRepeats) {
 		if p := state.Process(); p.Exit != nil {
 			got = append(got, fmt.Sprint(p.Exec.Path, " ", state.Bindings().Len(), " ", p.Exit.Status))
 		}
@@ -181,7 +181,7 @@ func TestALongProcessIsAbridged(t *testing.T) {
 	for _, name := range []func(int) string{func(int) string { return "/p.so" }, func(i int) string { return fmt.Sprint("/p", i) }} {
 		s, crashedIn := reloads(1000, name)
 		f := s.file(t, 200_000)
-		parts := slices.Collect(f.Parts())
+		parts := slices.Collect(f.Parts(Abridge))
 		tr := parts[0]
 		if len(parts) != 1 || tr.Len() > s.Len()/10 || tr.Len()+f.Abridged != s.Len() {
 			t.Fatalf("%d parts, with %d events of %d, and %d left out", len(parts), tr.Len(), s.Len(), f.Abridged)
@@ -197,6 +197,14 @@ func TestALongProcessIsAbridged(t *testing.T) {
 		equal(t, "the first plugin and the fatal one", []bool{first.Unloaded != None, crashed.Unloaded != None}, []bool{true, true})
 		equal(t, "open calls", len(last.Threads()), 0)
 		equal(t, "a path", tr.Path(300), s.Path(300))
+
+		var loads []ObjectID
+		for state := range f.Programs(0) {
+			for _, load := range Own[*Load](state) {
+				loads = append(loads, load.Object)
+			}
+		}
+		equal(t, "loads without the shortcut", []int{len(loads), len(distinct(loads))}, []int{1001, 1001})
 	}
 }
 
@@ -212,7 +220,7 @@ func TestAnyEventsCanBeReadInPasses(t *testing.T) {
 		equal(t, "events", got, whole.Events())
 		equal(t, "processes", len(f.Processes()), len(end(whole).Processes()))
 		started := rapid.IntRange(0, whole.Len()).Draw(t, "started")
-		for _, part := range append(slices.Collect(f.DistinctParts()), f.Outline(), f.Process(context.Background(), started, f.Window)) {
+		for _, part := range append(slices.Collect(f.Parts(SkipRepeats)), f.Outline(), f.Process(context.Background(), started, f.Window)) {
 			askEverything(end(part))
 		}
 		equal(t, "incomplete", f.Incomplete, nil)

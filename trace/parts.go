@@ -33,35 +33,45 @@ func (f *File) outlineEntries() []entry {
 	return f.outline
 }
 
-// Parts yields traces that between them hold each process whole, once. See [State.Whole].
+// Shortcuts are what a reader of a long file can do without.
+type Shortcuts uint8
+
+const (
+	// SkipRepeats passes over the processes that did just what an earlier one did, and
+	// succeeded. That is most of a build.
+	SkipRepeats Shortcuts = 1 << iota
+	// Abridge leaves out of a long process the dl* calls that repeat others. Without it they
+	// come in parts of their own, before the part with the rest of the process.
+	Abridge
+)
+
+// Parts yields traces that between them answer for each event once. See [Trace.Owns].
 // A short file is one part. The parts of a long one come as their processes end, and each
 // also has their ancestors, the [File.Outline], and the evidence so far.
-func (f *File) Parts() iter.Seq[*Trace] { return f.parts(func(*lifetime) bool { return true }) }
-
-// DistinctParts is [File.Parts] without the processes that did just what an earlier one
-// did, and succeeded. That is most of a build.
-func (f *File) DistinctParts() iter.Seq[*Trace] { return f.parts((*lifetime).distinct) }
-
-func (f *File) parts(chosen func(*lifetime) bool) iter.Seq[*Trace] {
+func (f *File) Parts(shortcuts Shortcuts) iter.Seq[*Trace] {
 	return func(yield func(*Trace) bool) {
 		if f.short() {
 			yield(f.Whole())
 			return
 		}
-		w := f.newWindow(f.survey.withAncestors(chosen), f.Window)
-		p := part{window: w, shared: slices.Clone(f.outlineEntries()), repeats: map[*lifetime]int{}}
-		for _, process := range f.survey.processes {
-			if !w.chosen[process.index] {
-				p.repeats[process.like]++
+		w := f.newWindow(f.survey.withAncestors(func(p *lifetime) bool { return shortcuts&SkipRepeats == 0 || p.distinct() }), f.Window)
+		p := newPart(w)
+		var early *Trace
+		w.onAbridge = func(h *history, kept []entry) {
+			if shortcuts&Abridge == 0 {
+				early = p.without(h, kept)
+			} else {
+				p.countAbridged(h, kept)
 			}
 		}
 		for e, process := range f.entries(w.selects) {
 			if h := w.add(e, process); h != nil {
 				p.add(h)
 			}
-			if p.cost > f.Window && !yield(p.finish()) {
+			if early != nil && !yield(early) || p.cost > f.Window && !yield(p.finish()) {
 				return
 			}
+			early = nil
 		}
 		for _, h := range w.histories() {
 			p.add(h)
@@ -77,8 +87,36 @@ type part struct {
 	window    *window
 	histories []*history
 	cost      int
+	abridged  int
 	shared    []entry           // with every later part
 	repeats   map[*lifetime]int // how many of a process's were passed over
+}
+
+func newPart(w *window) *part {
+	p := &part{window: w, shared: slices.Clone(w.file.outlineEntries()), repeats: map[*lifetime]int{}}
+	for _, process := range w.file.survey.processes {
+		if !w.chosen[process.index] {
+			p.repeats[process.like]++
+		}
+	}
+	return p
+}
+
+// without gives a trace that answers for the events which a history is about to lose.
+func (p *part) without(h *history, kept []entry) *Trace {
+	if len(kept) == len(h.entries) {
+		return nil
+	}
+	x := excerpt{paths: p.window.paths, whole: map[int]int{h.Started: 1 + p.repeats[h.lifetime]}, later: map[int]bool{}}
+	for _, e := range slices.Concat(kept, h.lastFork) {
+		x.later[e.Seq] = true
+	}
+	return p.window.file.excerptOf(lineage([]*history{h}), x)
+}
+
+func (p *part) countAbridged(h *history, kept []entry) {
+	p.abridged += len(h.entries) - len(kept)
+	p.window.file.Abridged = max(p.window.file.Abridged, p.abridged)
 }
 
 func (p *part) add(h *history) {
@@ -158,15 +196,10 @@ func (h *history) origins(objects map[ObjectID]bool) (entries []entry) {
 	return entries
 }
 
-// Programs yields the last state of every program that ran. See [Trace.Programs].
-func (f *File) Programs() iter.Seq[State] { return programsOf(f.Parts()) }
-
-// DistinctPrograms is [File.Programs] for [File.DistinctParts].
-func (f *File) DistinctPrograms() iter.Seq[State] { return programsOf(f.DistinctParts()) }
-
-func programsOf(parts iter.Seq[*Trace]) iter.Seq[State] {
+// Programs yields the last state of every program in every part, for [Own] to read.
+func (f *File) Programs(shortcuts Shortcuts) iter.Seq[State] {
 	return func(yield func(State) bool) {
-		for t := range parts {
+		for t := range f.Parts(shortcuts) {
 			for _, s := range t.Programs() {
 				if s.Whole() && !yield(s) {
 					return
@@ -188,7 +221,12 @@ func (f *File) Process(ctx context.Context, started, memory int) *Trace {
 	// Others are read for their evidence alone.
 	read := f.survey.withAncestors(func(p *lifetime) bool { return p.distinct() || p == chosen })
 	w := f.newWindow(read, min(memory, f.budget()/2))
-	p := part{window: w, shared: slices.Clone(f.outlineEntries())}
+	p := newPart(w)
+	w.onAbridge = func(h *history, kept []entry) {
+		if h.lifetime == chosen {
+			p.countAbridged(h, kept)
+		}
+	}
 	selected := func(p *lifetime, c class) bool {
 		return ctx.Err() == nil && (inherited[p.index] || w.selects(p, c) && c != classEager)
 	}

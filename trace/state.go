@@ -81,7 +81,7 @@ func Own[T Data](s State) iter.Seq2[Event, T] {
 		var kind T
 		events := s.t.list(upTo(s.img.topics[topic{ofKind, uint32(kind.Kind())}], s.limit))
 		for e, data := range Each[T](events) {
-			if e.PID == s.proc.pid && !yield(e, data) {
+			if e.PID == s.proc.pid && (s.t.excerpt == nil || !s.t.excerpt.later[s.t.Number(e.Seq)]) && !yield(e, data) {
 				return
 			}
 		}

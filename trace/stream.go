@@ -10,7 +10,7 @@ func (f *File) stream(filter Filter) iter.Seq2[*Trace, Event] {
 			return
 		}
 		chosen := func(p *lifetime) bool { return filter.allowsPID(p.PID) && (!filter.Distinct || p.distinct()) }
-		w := f.newWindow(f.survey.withAncestors(chosen), f.Window)
+		w := f.newWindow(f.survey.withAncestors(chosen), f.Window/8)
 		selected := func(p *lifetime, c class) bool {
 			return w.selects(p, c) && (c != classEager || filter.allowsKind(KindBind) && filter.allowsPID(p.PID))
 		}
@@ -42,7 +42,7 @@ type stretch struct {
 
 func newStretch(w *window) *stretch {
 	t := w.file.excerptOf(lineage(w.histories()), excerpt{paths: w.paths})
-	return &stretch{Trace: t, first: t.Len(), room: max(w.file.Window/2, w.cost), mapping: map[ObjectID]bool{}}
+	return &stretch{Trace: t, first: t.Len(), room: max(w.file.Window/4, w.cost), mapping: map[ObjectID]bool{}}
 }
 
 func (s *stretch) add(e entry) {

@@ -13,11 +13,12 @@ type window struct {
 	limit int
 	// allForks keeps a parent's every Fork. Otherwise it has its last, and each child its own.
 	allForks bool
+	// onAbridge, if set, sees a history just before it is cut down.
+	onAbridge func(h *history, kept []entry)
 
-	alive    map[*lifetime]*history
-	cost     int
-	paths    map[ObjectID]string // of the objects that were left out
-	abridged int
+	alive map[*lifetime]*history
+	cost  int
+	paths map[ObjectID]string // of the objects that were left out
 }
 
 // history is a process's events so far. It lasts as long as a descendant is held.
@@ -73,14 +74,14 @@ func (w *window) hold(h *history, e entry) {
 	if h.cost <= h.limit {
 		return
 	}
-	before := len(h.entries)
-	h.entries = abridge(h.entries, w.limit/4, w.file.survey.named, w.paths)
-	w.abridged += before - len(h.entries)
-	w.file.Abridged = max(w.file.Abridged, w.abridged)
+	kept := abridge(h.entries, w.limit/4, w.file.survey.named, w.paths)
+	if w.onAbridge != nil {
+		w.onAbridge(h, kept)
+	}
 	w.cost -= h.cost
-	h.cost = 0
-	for _, kept := range h.entries {
-		h.cost += kept.cost
+	h.entries, h.cost = kept, 0
+	for _, e := range kept {
+		h.cost += e.cost
 	}
 	h.limit, w.cost = max(w.limit, 2*h.cost), w.cost+h.cost
 }

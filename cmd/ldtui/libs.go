@@ -47,7 +47,7 @@ status is 1 if there are any. The system's libraries count too.`,
 		}
 		return source.read(args, func(f *trace.File) (err error) {
 			var inventory libs.Inventory
-			for s := range f.DistinctPrograms() {
+			for s := range f.Programs(trace.SkipRepeats) {
 				inventory.Add(s)
 			}
 			listed := inventory.Outside(folders)

@@ -28,7 +28,7 @@ advice.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return source.read(args, func(f *trace.File) error {
 			var p profile.Profile
-			for s := range f.Programs() {
+			for s := range f.Programs(0) {
 				p.Add(s)
 			}
 			if *asJSON {

@@ -12,7 +12,7 @@ import (
 // Diagnose is [Findings] for a run of any length. Its seqs are the file's.
 func Diagnose(f *trace.File) []Finding {
 	var drafts []*draft
-	for t := range f.DistinctParts() {
+	for t := range f.Parts(trace.SkipRepeats | trace.Abridge) {
 		for _, d := range examine(t) {
 			d.Seq, d.Evidence = t.Number(d.Seq), numbered(t, d.Evidence)
 			drafts = append(drafts, d)
@@ -24,7 +24,7 @@ func Diagnose(f *trace.File) []Finding {
 // WhyIn is [Why] for a run of any length. Its seqs are the file's.
 func WhyIn(f *trace.File, name string, limit int) (answers []Answer, more int) {
 	byTitle, told := map[string]int{}, map[[3]string]bool{}
-	for t := range f.DistinctParts() {
+	for t := range f.Parts(trace.SkipRepeats) {
 		found, left := Why(t, name, limit)
 		if !t.IsExcerpt() {
 			return found, left
@@ -51,7 +51,7 @@ func WhyIn(f *trace.File, name string, limit int) (answers []Answer, more int) {
 // ownSections gives what an answer says of the processes that a part holds whole. The
 // story of a library is told only once, and other parts add that it was loaded again.
 func ownSections(t *trace.Trace, a Answer, toldBefore bool) (own []Section) {
-	isContext := func(e Evidence) bool { return !t.At(e.Seq).Whole() }
+	isContext := func(e Evidence) bool { return !t.Owns(e.Seq) }
 	isLibrary := len(a.Sections) > 0 && a.Sections[0].Heading == neededHeading
 	for i, s := range a.Sections {
 		switch {

@@ -61,12 +61,14 @@ func (p Printer) Perfetto(out io.Writer, f *trace.File, events iter.Seq2[*trace.
 // unfinishedCalls gives the calls that never returned, by number, and when their programs ended.
 func unfinishedCalls(f *trace.File) map[int]time.Duration {
 	ends := map[int]time.Duration{}
-	for s := range f.Programs() {
+	for s := range f.Programs(0) {
 		for _, tid := range s.Threads() {
 			// The outer calls of a forked child are its parent's.
 			t, last := s.Trace(), s.Event()
 			for seq := s.Innermost(tid); seq != trace.None && t.Events()[seq].PID == last.PID; seq = t.Inside(seq) {
-				ends[t.Number(seq)] = last.Time
+				if t.Owns(seq) {
+					ends[t.Number(seq)] = last.Time
+				}
 			}
 		}
 	}
