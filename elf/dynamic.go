@@ -24,8 +24,11 @@ func (f *File) findDynamic() []byte {
 	if !ok || p.FileSize == 0 {
 		return nil
 	}
-	table, size := f.at(p.Addr), 2*f.wordSize()
-	end := 0
+	return f.upToNull(f.at(p.Addr))
+}
+
+func (f *File) upToNull(table []byte) []byte {
+	end, size := 0, 2*f.wordSize()
 	for end+size <= len(table) && Tag(f.word(table[end:])) != elf.DT_NULL {
 		end += size
 	}

@@ -26,6 +26,7 @@ type File struct {
 	Segments []Segment
 
 	image
+	size    uint64       // of the file, of which an outline holds little
 	mapping *Mapping     // nil if the caller owns the image
 	others  []progHeader // every header but PT_LOAD
 	dynamic []byte       // up to DT_NULL
@@ -56,7 +57,7 @@ func Parse(data []byte) (*File, error) {
 	default:
 		return nil, damaged("its type is unknown")
 	}
-	f := &File{Target: h.target, Entry: h.entry, Fixed: h.kind == elf.ET_EXEC, image: h.image}
+	f := &File{Target: h.target, Entry: h.entry, Fixed: h.kind == elf.ET_EXEC, image: h.image, size: uint64(len(data))}
 	if err := f.readProgHeaders(h); err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func Parse(data []byte) (*File, error) {
 }
 
 // Size is the length of the file.
-func (f *File) Size() uint64 { return uint64(len(f.data)) }
+func (f *File) Size() uint64 { return f.size }
 
 // lazy is a value made on first use. Unlike [sync.OnceValue] it costs nothing
 // until then, and tries again after a fault.

@@ -51,12 +51,21 @@ func withFile[T any](path string, read func(fd int) (T, error)) (none T, err err
 			return none, err
 		}
 	}
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	fd, err := openRegular(path)
 	if err != nil {
-		return none, &fs.PathError{Op: "open", Path: path, Err: err}
+		return none, err
 	}
 	defer unix.Close(fd)
 	return read(fd)
+}
+
+// openRegular does not block, even if the file has just become something else.
+func openRegular(path string) (int, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return 0, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	return fd, nil
 }
 
 func regularSize(fd int) (int, error) {

@@ -102,14 +102,20 @@ func (f *File) Missing() uint64 {
 	return end - f.Size()
 }
 
-// at returns the file's bytes from addr to the end of their segment.
-func (f *File) at(addr uint64) []byte {
+// place gives where addr lies in the file, and how much of its segment follows there.
+func (f *File) place(addr uint64) (offset, rest uint64) {
 	for i := range f.Segments {
 		if s := &f.Segments[i]; addr >= s.Addr && addr-s.Addr < s.FileSize {
-			return from(window(f.data, s.Offset, s.FileSize), addr-s.Addr)
+			return s.Offset + addr - s.Addr, s.FileSize - (addr - s.Addr)
 		}
 	}
-	return nil
+	return 0, 0
+}
+
+// at returns the file's bytes from addr to the end of their segment.
+func (f *File) at(addr uint64) []byte {
+	offset, rest := f.place(addr)
+	return window(f.data, offset, rest)
 }
 
 // Bytes returns up to size bytes at addr: fewer where the segment's part of the

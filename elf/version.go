@@ -26,6 +26,7 @@ type versionTables struct {
 	defined []string
 	needs   []VersionNeed
 	names   []string // by DT_VERSYM index
+	cut     bool     // a chain ran out of its table
 }
 
 // DefinedVersions lists the symbol versions that the file defines, less the
@@ -36,19 +37,23 @@ func (f *File) DefinedVersions() []string { return f.versions.get(f.readVersions
 func (f *File) RequiredVersions() []VersionNeed { return f.versions.get(f.readVersions).needs }
 
 func (f *File) readVersions() versionTables {
-	var t versionTables
 	names := f.dyn().symbols.names
+	return readVersions(f.table(elf.DT_VERDEF), f.table(elf.DT_VERNEED), func(offset uint64) string { return cString(names, offset) })
+}
+
+func readVersions(definitions, needs []byte, nameAt func(offset uint64) string) (t versionTables) {
 	budget := maxVersions
-	for def := range chain(f.table(elf.DT_VERDEF), 20, &budget) {
+	for def := range t.chain(definitions, 20, &budget) {
 		aux := from(def, uint64(u32(def[12:])))
+		t.cut = t.cut || len(aux) < 4
 		if len(aux) >= 4 && elf.DynamicVersionFlag(u16(def[2:]))&elf.VER_FLG_BASE == 0 {
-			t.defined = append(t.defined, t.add(u16(def[4:]), cString(names, uint64(u32(aux)))))
+			t.defined = append(t.defined, t.add(u16(def[4:]), nameAt(uint64(u32(aux)))))
 		}
 	}
-	for entry := range chain(f.table(elf.DT_VERNEED), 16, &budget) {
-		need := VersionNeed{Library: cString(names, uint64(u32(entry[4:])))}
-		for aux := range chain(from(entry, uint64(u32(entry[8:]))), 16, &budget) {
-			name := t.add(u16(aux[6:]), cString(names, uint64(u32(aux[8:]))))
+	for entry := range t.chain(needs, 16, &budget) {
+		need := VersionNeed{Library: nameAt(uint64(u32(entry[4:])))}
+		for aux := range t.chain(from(entry, uint64(u32(entry[8:]))), 16, &budget) {
+			name := t.add(u16(aux[6:]), nameAt(uint64(u32(aux[8:]))))
 			need.Versions = append(need.Versions, name)
 			if elf.DynamicVersionFlag(u16(aux[4:]))&elf.VER_FLG_WEAK != 0 {
 				need.Weak = append(need.Weak, name)
@@ -62,14 +67,14 @@ func (f *File) readVersions() versionTables {
 func (t *versionTables) add(index uint16, name string) string {
 	i := int(index & versionMask)
 	if i >= len(t.names) {
-		t.names = append(t.names, make([]string, i+1-len(t.names))...)
+		t.names = append(t.names, make([]string, max(i+1-len(t.names), 8))...)
 	}
 	t.names[i] = name
 	return name
 }
 
 // chain yields linked records, each of which ends with the distance to the next.
-func chain(b []byte, size int, budget *int) iter.Seq[[]byte] {
+func (t *versionTables) chain(b []byte, size int, budget *int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for len(b) >= size && *budget > 0 {
 			*budget--
@@ -79,6 +84,7 @@ func chain(b []byte, size int, budget *int) iter.Seq[[]byte] {
 			}
 			b = from(b, uint64(next))
 		}
+		t.cut = t.cut || b != nil
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -27,15 +26,16 @@ type inspection struct {
 	tree, check, asJSON, demangle bool
 
 	reported, failing, unreadable int
+	linked                        bool // a program or library was among them
 	oldest                        oldest.Set
 }
 
-// inspected is what came of one file. It does not point into any.
+// inspected is what came of one file.
 type inspected struct {
-	text   []byte
-	fails  bool
-	oldest []oldest.Need
-	err    error
+	page          []byte
+	linked, fails bool
+	oldest        []oldest.Need
+	err           error
 }
 
 const (
@@ -50,10 +50,12 @@ func (job *inspection) run(w io.Writer, paths []string) error {
 	defer status.clear()
 	inputs := job.inspector.Inputs(paths, func(found int) { status.show("listing files, %s so far", words.Number(found)) })
 	out, done := bufio.NewWriterSize(w, 64<<10), 0
+	results, pages := make([]inspected, filesAtOnce), make([]bytes.Buffer, runtime.GOMAXPROCS(0))
 	for batch := range slices.Chunk(inputs, filesAtOnce) {
-		results := job.inspectAll(batch)
+		job.inspectAll(batch, results, pages)
 		status.clear()
-		for i, result := range results {
+		for i := range batch {
+			result := &results[i]
 			if len(inputs) == 1 && result.err != nil && !errors.Is(result.err, inspect.ErrPassedOver) {
 				return job.explain(batch[i], result.err)
 			}
@@ -72,51 +74,46 @@ func (job *inspection) run(w io.Writer, paths []string) error {
 	return job.finish(w, paths)
 }
 
-func (job *inspection) inspectAll(inputs []inspect.Input) []inspected {
-	results := make([]inspected, len(inputs))
+// inspectAll has a worker for each buffer, which takes the pages that it writes.
+func (job *inspection) inspectAll(inputs []inspect.Input, results []inspected, pages []bytes.Buffer) {
 	var next atomic.Int32
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(inputs)) {
+	for worker := range min(len(pages), len(inputs)) {
+		pages[worker].Reset()
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < len(inputs); i = int(next.Add(1)) - 1 {
-				if fault := elf.Guard(func() { results[i] = job.inspect(inputs[i]) }); fault != nil {
+				if fault := elf.Guard(func() { results[i] = job.inspect(inputs[i], &pages[worker]) }); fault != nil {
 					results[i].err = fault
 				}
 			}
 		})
 	}
 	workers.Wait()
-	return results
 }
 
-func (job *inspection) inspect(input inspect.Input) (result inspected) {
+func (job *inspection) inspect(input inspect.Input, pages *bytes.Buffer) inspected {
 	r, err := job.inspector.Report(input)
 	if err != nil {
 		return inspected{err: err}
 	}
-	var page bytes.Buffer
+	start := pages.Len()
 	switch {
 	case job.asJSON:
-		result.err = text.WriteInspectionJSON(&page, r)
+		err = text.WriteInspectionJSON(pages, r)
 	case job.check && !job.tree:
-		text.WriteProblems(&page, r, job.demangle)
+		text.WriteProblems(pages, r, job.demangle)
 	default:
-		text.WriteInspection(&page, r, job.demangle)
+		text.WriteInspection(pages, r, job.demangle)
 	}
-	result.text = page.Bytes()
+	result := inspected{page: pages.Bytes()[start:], err: err}
 	if r.Tree != nil {
-		result.fails = len(r.Problems) > 0
-		for _, need := range r.Oldest {
-			need.Library, need.Version, need.Symbol = strings.Clone(need.Library), strings.Clone(need.Version), strings.Clone(need.Symbol)
-			need.File = strings.Clone(need.File)
-			result.oldest = append(result.oldest, need)
-		}
+		result.linked, result.fails, result.oldest = true, len(r.Problems) > 0, r.Oldest
 	}
 	return result
 }
 
 // take prints a result, and counts it. The writer keeps the first error.
-func (job *inspection) take(out *bufio.Writer, input inspect.Input, result inspected) {
+func (job *inspection) take(out *bufio.Writer, input inspect.Input, result *inspected) {
 	if errors.Is(result.err, inspect.ErrPassedOver) {
 		return
 	} else if result.err != nil {
@@ -128,8 +125,9 @@ func (job *inspection) take(out *bufio.Writer, input inspect.Input, result inspe
 	if job.reported > 0 && !job.asJSON && (job.tree || !job.check) {
 		_ = out.WriteByte('\n')
 	}
-	_, _ = out.Write(result.text)
+	_, _ = out.Write(result.page)
 	job.reported++
+	job.linked = job.linked || result.linked
 	if result.fails {
 		job.failing++
 	}
@@ -149,8 +147,10 @@ func (job *inspection) explain(input inspect.Input, err error) error {
 // finish sums up, and gives the exit status.
 func (job *inspection) finish(w io.Writer, paths []string) error {
 	var summary string
-	if job.tree && job.reported > 1 {
-		summary = "\nAll " + words.Count(job.reported, "file") + " together. " + text.OldestVersions(job.oldest.Needs())
+	if job.tree && job.linked {
+		needs := job.oldest.Needs()
+		_ = elf.Guard(func() { job.inspector.NameSymbols(needs) }) // the versions are known without
+		summary = "\n" + text.OldestVersions(needs)
 	}
 	if job.check && job.reported > 0 {
 		summary += text.CheckVerdict(job.reported, job.failing)

@@ -8,12 +8,12 @@ import (
 
 	"ldtui/elf"
 	"ldtui/elf/oldest"
-	"ldtui/elf/search"
 )
 
 // oldest gives the versions that the file, and the libraries that it brings along, need of the system's.
 func (p *prediction) oldest() []oldest.Need {
-	var set oldest.Set
+	set := &p.versions
+	set.Reset()
 	for _, o := range p.scope {
 		if o != p.root && o.ofSystem {
 			continue
@@ -31,13 +31,27 @@ func (p *prediction) oldest() []oldest.Need {
 	}
 	needs := set.Needs()
 	for i, need := range needs {
-		user := p.scope[slices.IndexFunc(p.scope, func(o *object) bool { return o.Path == need.File })]
-		needs[i].Symbol = user.file.UserOf(need.Version).Name
+		needs[i] = oldest.Need{Library: strings.Clone(need.Library), Version: strings.Clone(need.Version), File: strings.Clone(need.File)}
+	}
+	if !p.Brief || p.Exhaustive {
+		p.NameSymbols(needs)
 	}
 	return needs
 }
 
-func ofSystem(rule search.Rule) bool { return rule == search.RuleCache || rule == search.RuleDefault }
+// NameSymbols finds a symbol that forces each need.
+func (in *Inspector) NameSymbols(needs []oldest.Need) {
+	for i := range needs {
+		for _, from := range []*disk{in.system, in.host} {
+			if f, err := from.openWhole(needs[i].File); err == nil {
+				needs[i].Symbol = strings.Clone(f.UserOf(needs[i].Version).Name)
+			}
+			if needs[i].Symbol != "" {
+				break
+			}
+		}
+	}
+}
 
 // problems lists what the loader would miss. It looks for symbols only in a program
 // that has all its libraries, since a library may count on its host for them.
@@ -62,7 +76,7 @@ func (p *prediction) problems(program bool) []Problem {
 
 // unmetImports are those of a file that its direct dependencies lack.
 type unmetImports struct {
-	dependencies []*elf.File
+	dependencies []*library
 	musl         bool
 	symbols      []elf.Symbol
 }
@@ -71,11 +85,14 @@ type unmetImports struct {
 // for a library is nearly always the same in the next program.
 func (p *prediction) unmetByDependencies(o *object) []elf.Symbol {
 	work := func() unmetImports {
-		unmet := unmetImports{dependencies: o.dependencies, musl: p.Musl}
-		for s := range references(o.file, o == p.root) {
+		unmet := unmetImports{musl: p.Musl}
+		for _, dependency := range o.dependencies {
+			unmet.dependencies = append(unmet.dependencies, dependency.library)
+		}
+		for s := range references(o.symbols(), o == p.root) {
 			q := p.Rules().Import(s.Name, s.Version)
-			defines := func(f *elf.File) bool {
-				_, ok := q.In(f)
+			defines := func(dependency *object) bool {
+				_, ok := q.In(dependency.symbols())
 				return ok
 			}
 			if (!s.Weak() || s.Defined()) && !slices.ContainsFunc(o.dependencies, defines) {
@@ -85,7 +102,8 @@ func (p *prediction) unmetByDependencies(o *object) []elf.Symbol {
 		return unmet
 	}
 	if o != p.root {
-		if known := p.unmet.get(o.file, work); known.musl == p.Musl && slices.Equal(known.dependencies, o.dependencies) {
+		sameFile := func(a *library, b *object) bool { return a.file == b.file }
+		if known := p.unmet.get(o.file, work); known.musl == p.Musl && slices.EqualFunc(known.dependencies, o.dependencies, sameFile) {
 			return known.symbols
 		}
 	}
@@ -94,11 +112,11 @@ func (p *prediction) unmetByDependencies(o *object) []elf.Symbol {
 
 // failsWhen says when the lack of a symbol shows. It is empty if no relocation uses it.
 func (p *prediction) failsWhen(o *object, s elf.Symbol) (when string) {
-	if stem, _, large := strings.Cut(s.Name, "64"); large && p.Musl && p.loader != nil && p.loader.file.Definitions(stem) != nil {
+	if stem, _, large := strings.Cut(s.Name, "64"); large && p.Musl && p.loader != nil && p.loader.symbols().Definitions(stem) != nil {
 		return "" // from 1.2.4 musl takes open64 for open, and so on
 	}
 	lazy := !p.Musl && !p.BindNow && !o.file.HasFlag("BIND_NOW")
-	for r := range o.file.Relocs() {
+	for r := range o.symbols().Relocs() {
 		if r.Symbol == s.Index && (!lazy || r.Class != elf.ClassJumpSlot) {
 			return "nothing defines it"
 		} else if r.Symbol == s.Index {

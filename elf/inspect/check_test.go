@@ -14,7 +14,7 @@ import (
 
 func check(t *testing.T, o inspect.Options, path string) (r *inspect.Report, problems string) {
 	t.Helper()
-	o.Brief, o.Check = true, true
+	o.Brief, o.Check, o.Exhaustive = true, true, true
 	r, err := reportWith(t, o, path)
 	if err != nil {
 		t.Fatal(err)

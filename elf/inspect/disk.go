@@ -15,12 +15,16 @@ import (
 // disk is the files under one root. It looks at each path once and opens each file
 // once, so two paths to a file give the same [elf.File]. It is safe for concurrent use.
 type disk struct {
-	root     search.Root
-	paths    memo[string, place]
-	files    memo[fileID, opened]
-	unlinked memo[string, mapped]
-	reals    memo[string, string]
-	loaders  memo[string, *search.Loader]
+	outlines  bool                 // open reads no symbols
+	whole     memo[fileID, opened] // for those that are needed all the same
+	root      search.Root
+	paths     memo[string, place]
+	files     memo[fileID, opened]
+	unlinked  memo[string, mapped]
+	reals     memo[string, string]
+	libraries memo[string, *library] // by path
+	preloads  memo[*search.Loader, []string]
+	loaders   memo[string, *search.Loader]
 }
 
 // place is what a path leads to.
@@ -28,6 +32,7 @@ type place struct {
 	host string // by which ldtui can open it
 	id   fileID
 	mode os.FileMode
+	size int64
 	err  error
 }
 
@@ -51,16 +56,28 @@ func (d *disk) stat(name string) place {
 			return place{err: &os.PathError{Op: "open", Path: name, Err: errors.Unwrap(err)}}
 		}
 		stat := info.Sys().(*syscall.Stat_t)
-		return place{host: host, id: fileID{uint64(stat.Dev), stat.Ino}, mode: info.Mode()} //nolint:unconvert // narrower on macOS
+		return place{host: host, id: fileID{uint64(stat.Dev), stat.Ino}, mode: info.Mode(), size: info.Size()} //nolint:unconvert // narrower on macOS
 	})
 }
 
 func (d *disk) open(name string) (*elf.File, error) {
 	at := d.stat(name)
+	if !d.outlines || !at.mode.IsRegular() || at.err != nil {
+		return d.openWhole(name)
+	}
+	f := d.files.get(at.id, func() (f opened) {
+		f.File, f.err = elf.OpenOutline(at.host, at.size)
+		return f
+	})
+	return f.File, f.err
+}
+
+func (d *disk) openWhole(name string) (*elf.File, error) {
+	at := d.stat(name)
 	if at.err != nil {
 		return nil, at.err
 	}
-	f := d.files.get(at.id, func() (f opened) {
+	f := d.whole.get(at.id, func() (f opened) {
 		f.File, f.err = elf.Open(at.host)
 		return f
 	})
@@ -81,15 +98,17 @@ func (d *disk) contents(name string) ([]byte, error) {
 
 // close lets go of every file. Nothing may be reading them.
 func (d *disk) close() {
-	for f := range d.files.values() {
-		if f.File != nil {
-			f.Close()
+	for _, files := range []*memo[fileID, opened]{&d.files, &d.whole} {
+		for f := range files.values() {
+			if f.File != nil {
+				f.Close()
+			}
 		}
 	}
 	for m := range d.unlinked.values() {
 		m.Close()
 	}
-	*d = disk{root: d.root}
+	*d = disk{root: d.root, outlines: d.outlines}
 }
 
 // absolute makes a path absolute and as short as it can be without changing the
@@ -107,6 +126,12 @@ func (d *disk) absolute(name string) string {
 // real follows every symbolic link in a path, and makes it absolute.
 func (d *disk) real(name string) string {
 	return d.reals.get(name, func() string {
+		// Most files are no links, and share their folder with many.
+		if dir, base := path.Split(name); len(dir) > 1 && strings.Trim(base, ".") != "" {
+			if _, err := d.root.Readlink(name); errors.Is(err, syscall.EINVAL) {
+				return path.Join(d.real(dir[:len(dir)-1]), base)
+			}
+		}
 		if d.root != "" {
 			return path.Clean("/" + strings.TrimPrefix(d.root.Path(name), string(d.root)))
 		}

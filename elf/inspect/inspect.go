@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 
 	"ldtui/elf"
 	"ldtui/elf/search"
@@ -15,20 +16,25 @@ type Options struct {
 	Environ []string // that the loader is given
 	Root    string   // another root file system, or empty for this machine's
 	Brief   bool     // leave out all but the [Tree] of a program or library
-	Check   bool     // fill in [Tree.Problems]
+	// Exhaustive lists even the requests below the top level that a loaded library meets, and
+	// names the symbols in [Tree.Oldest] even of a brief report.
+	Exhaustive bool
+	Check      bool // fill in [Tree.Problems]
 }
 
 // Inspector reports on files, and shares what it reads among them. It is safe for concurrent use.
 type Inspector struct {
 	Options
-	system *disk // where the loader runs
-	host   *disk // the same, unless there is a Root
-	unmet  memo[*elf.File, unmetImports]
+	system      *disk // where the loader runs
+	host        *disk // the same, unless there is a Root
+	searches    memo[ordinarySearch, outcome]
+	predictions sync.Pool // for the room that they have
+	unmet       memo[*elf.File, unmetImports]
 }
 
 // New fails if the root is no folder. Close the result when done with its reports.
 func New(o Options) (*Inspector, error) {
-	in := &Inspector{Options: o, host: &disk{}}
+	in := &Inspector{Options: o, host: &disk{outlines: o.Brief}}
 	in.system = in.host
 	if o.Root == "" {
 		return in, nil
@@ -39,20 +45,21 @@ func New(o Options) (*Inspector, error) {
 		return nil, fmt.Errorf("%s is not a folder", o.Root)
 	}
 	if root := realPath(o.Root); root != "/" {
-		in.system = &disk{root: search.Root(root)}
+		in.system = &disk{root: search.Root(root), outlines: in.host.outlines}
 	}
 	return in, nil
 }
 
-// OpenFiles counts the files that it holds. No report may be under way.
+// OpenFiles is at least the number of files that it holds. No report may be under way.
 func (in *Inspector) OpenFiles() int {
-	return len(in.host.files.entries) + len(in.system.files.entries)
+	return len(in.host.paths.entries) + len(in.system.paths.entries)
 }
 
 // Close lets go of the files that the reports so far point into. More reports may follow.
 func (in *Inspector) Close() {
 	in.host.close()
 	in.system.close()
+	clear(in.searches.entries)
 	clear(in.unmet.entries)
 }
 

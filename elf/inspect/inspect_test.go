@@ -16,7 +16,7 @@ import (
 
 func report(t testing.TB, path string, env []string) *inspect.Report {
 	t.Helper()
-	r, err := reportWith(t, inspect.Options{Environ: env}, path)
+	r, err := reportWith(t, inspect.Options{Environ: env, Exhaustive: true}, path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -43,7 +43,8 @@ func (in *Inspector) addLinked(r *Report, f *elf.File, from *disk) {
 	}
 
 	p := in.predict(r, f, from)
-	r.Dependencies, r.Oldest = p.root.needs(), p.oldest()
+	defer in.predictions.Put(p)
+	r.Dependencies, r.Oldest = p.root.needs, p.oldest()
 	if in.Check {
 		r.Problems = append(r.Problems, p.problems(r.Kind == KindProgram)...)
 	}

@@ -52,7 +52,7 @@ type Tree struct {
 	Warnings    []string `json:"warnings,omitempty"`
 
 	Dependencies []Dependency  `json:"dependencies"`
-	Oldest       []oldest.Need `json:"oldest"`
+	Oldest       []oldest.Need `json:"oldest"` // does not point into any file
 	Problems     []Problem     `json:"problems,omitzero"`
 }
 

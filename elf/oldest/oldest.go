@@ -36,13 +36,16 @@ func (s *Set) Add(need Need) {
 	key := series{need.Library, prefix}
 	old, known := s.newest[key]
 	_, oldNumber := split(old.Version)
-	if order := slices.Compare(number, oldNumber); !known || order > 0 || order == 0 && old.Symbol == "" && need.Symbol != "" {
+	if order := compareNumbers(number, oldNumber); !known || order > 0 || order == 0 && old.Symbol == "" && need.Symbol != "" {
 		if s.newest == nil {
 			s.newest = map[series]Need{}
 		}
 		s.newest[key] = need
 	}
 }
+
+// Reset empties the set, and keeps its room.
+func (s *Set) Reset() { clear(s.newest) }
 
 // Needs gives the newest need of each series, glibc's first.
 func (s *Set) Needs() []Need {
@@ -66,12 +69,37 @@ func (s series) rank() int {
 	return 2
 }
 
-// split parts a version from the number that ends it: OPENSSL_1_1_0 has 1, 1, 0.
-func split(version string) (prefix string, number []int) {
-	digits := strings.TrimLeft(version[len(strings.TrimRight(version, "0123456789._")):], "._")
-	for part := range strings.FieldsFuncSeq(digits, func(r rune) bool { return r == '.' || r == '_' }) {
-		n, _ := strconv.Atoi(part) // too large a number is the largest
-		number = append(number, n)
+// split parts a version from the number that ends it: OPENSSL_1_1_0 has 1_1_0.
+func split(version string) (prefix, number string) {
+	start := len(version)
+	for i := start - 1; i >= 0; i-- {
+		if c := version[i]; '0' <= c && c <= '9' {
+			start = i
+		} else if c != '.' && c != '_' {
+			break
+		}
 	}
-	return strings.TrimSuffix(version, digits), number
+	return version[:start], version[start:]
+}
+
+// compareNumbers compares part by part, so that 2.10 comes after 2.9.
+func compareNumbers(a, b string) int {
+	for a != "" && b != "" {
+		var x, y int
+		x, a = firstPart(a)
+		y, b = firstPart(b)
+		if x != y {
+			return cmp.Compare(x, y)
+		}
+	}
+	return cmp.Compare(len(a), len(b))
+}
+
+func firstPart(number string) (part int, rest string) {
+	end := 0
+	for end < len(number) && number[end] != '.' && number[end] != '_' {
+		end++
+	}
+	part, _ = strconv.Atoi(number[:end]) // too large a number is the largest
+	return part, number[min(end+1, len(number)):]
 }

@@ -11,7 +11,7 @@ import (
 // filtee goes just before its filter. It asks for each object's dependencies once, in
 // the order in which the loader loads them.
 func Order[O comparable](roots []O, dependencies func(O) (needed, filtees []O)) []O {
-	var list []O
+	list := make([]O, 0, 8)
 	expanded := map[O]bool{} // has every member
 	add := func(objects []O) {
 		for _, o := range objects {

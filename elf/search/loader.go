@@ -114,11 +114,11 @@ func (l *Loader) Provides(name string) bool {
 // Aliases lists the names by which a later request gets a file without a search, once
 // a request for name has loaded it. musl remembers only what it has searched for.
 func (l *Loader) Aliases(name, soname string) []string {
-	var aliases []string
+	aliases := make([]string, 0, 2)
 	if name != "" && !strings.Contains(name, "$") && (!l.Musl || !strings.Contains(name, "/")) {
 		aliases = append(aliases, name)
 	}
-	if soname != "" && !l.Musl {
+	if soname != "" && soname != name && !l.Musl {
 		aliases = append(aliases, soname)
 	}
 	return aliases

@@ -122,7 +122,7 @@ func when(condition bool, reason string) string {
 }
 
 func (p *Process) glibcSteps(r Request, by *Object) []Step {
-	steps := make([]Step, 0, 8)
+	steps := make([]Step, 0, 2+len(p.Defaults()))
 	chain := p.chain(by)
 	for _, o := range chain {
 		skipped := cmp.Or(when(o.HasRunPath, SkipOwnRunPath), when(by.HasRunPath, SkipRunPath))
@@ -205,4 +205,15 @@ func (p *Process) muslSteps(by *Object) []Step {
 		}
 	}
 	return p.appendDefaults(steps, "")
+}
+
+// Ordinary reports whether a request's steps depend on its name alone, and not on who asks.
+func (p *Process) Ordinary(r Request) bool {
+	steers := func(o *Object) bool { return o != nil && (o.RPath != "" || p.Musl && o.RunPath != "") }
+	for o := r.By; o != nil; o = o.NeededBy {
+		if steers(o) || o == r.By && (o.RunPath != "" || o.NoDefaults) {
+			return false
+		}
+	}
+	return r.By != nil && !steers(p.Program) && !r.Preload && !strings.Contains(r.Name, "$") && !strings.Contains(p.LibraryPath, "$")
 }

@@ -80,10 +80,14 @@ type inspection struct {
 	names Printer
 }
 
-func (p inspection) line(parts ...string) {
+func (p inspection) write(parts ...string) {
 	for _, part := range parts {
 		p.out.WriteString(part)
 	}
+}
+
+func (p inspection) line(parts ...string) {
+	p.write(parts...)
 	p.out.WriteByte('\n')
 }
 
@@ -93,10 +97,6 @@ const maxColumnWidth = 48
 // columns prints rows under a title, aligning all cells but the last.
 func (p inspection) columns(title string, rows [][]string) {
 	p.line("\n", title)
-	p.rows(rows)
-}
-
-func (p inspection) rows(rows [][]string) {
 	if len(rows) == 0 {
 		p.line("  none")
 		return

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"ldtui/elf/inspect"
 	"ldtui/elf/search"
@@ -29,7 +30,8 @@ func (p inspection) linked(r *inspect.Report) {
 			places = append(places, []string{p.rule(place.Rule, ""), Safe(place.Path) + after("  skipped: ", place.Skipped)})
 		}
 		p.columns("Search path", places)
-		p.columns("Dependencies, predicted", p.dependencyRows(nil, r.Dependencies, ""))
+		p.line("\nDependencies, predicted")
+		p.dependencies(r.Dependencies)
 		p.line("\n", strings.TrimSuffix(OldestVersions(r.Oldest), "\n"))
 		listing(p, "Imports, with predicted providers", "provider,symbol", r.Imports, p.importCells)
 	}
@@ -42,12 +44,7 @@ func (p inspection) linked(r *inspect.Report) {
 }
 
 func (p inspection) tree(r *inspect.Report) {
-	if len(r.Dependencies) > 0 {
-		p.rows(p.dependencyRows(nil, r.Dependencies, ""))
-	}
-	if len(r.Oldest) > 0 {
-		p.out.WriteString(OldestVersions(r.Oldest))
-	}
+	p.dependencies(r.Dependencies)
 	p.problems("Missing:", r)
 }
 
@@ -126,24 +123,44 @@ func (p inspection) importCells(i inspect.Import) []string {
 	return []string{provider, p.names.Versioned(i.Name, i.Version) + when(i.Weak, " (weak)") + when(i.Copied, " (copied)")}
 }
 
-// maxTreeIndent keeps the output of a very deep tree in line with its size.
-const maxTreeIndent = 200
+// maxTreeDepth keeps the output of a very deep tree in line with its size.
+const maxTreeDepth = 100
 
-// dependencyRows draws the tree. A library stands where it is first loaded, and
-// later requests for it show only if they fail.
-func (p inspection) dependencyRows(rows [][]string, needs []inspect.Dependency, indent string) [][]string {
-	needs = slices.DeleteFunc(slices.Clone(needs), func(d inspect.Dependency) bool {
-		return indent != "" && d.Rule == inspect.RuleLoaded && d.Problem == ""
-	})
-	for i, d := range needs {
-		last := i == len(needs)-1
-		outcome := Safe(d.Problem)
-		if d.Path != nil {
-			rule := p.rule(d.Rule, d.Owner)
-			outcome = Safe(*d.Path) + "  (" + when(d.Preload, "preloaded, ") + when(d.Filtee, "filtee, ") + rule + ")" + after("  but ", outcome)
-		}
-		rows = append(rows, []string{indent + either(last, "└ ", "├ ") + Safe(d.Name), outcome})
-		rows = p.dependencyRows(rows, d.Needs, indent+when(len(indent) < maxTreeIndent, either(last, "  ", "│ ")))
+// dependencies draws the tree. It writes straight out, since a folder has thousands.
+func (p inspection) dependencies(needs []inspect.Dependency) {
+	if len(needs) == 0 {
+		p.line("  none")
 	}
-	return rows
+	p.branches(needs, append(make([]byte, 0, 64), "  "...), 1, treeWidth(needs, 1))
+}
+
+// treeWidth is that of the column of names.
+func treeWidth(needs []inspect.Dependency, depth int) (width int) {
+	for i := range needs {
+		if own := 2*depth + utf8.RuneCountInString(Safe(needs[i].Name)); own <= maxColumnWidth {
+			width = max(width, own, treeWidth(needs[i].Needs, depth+1))
+		}
+	}
+	return width
+}
+
+func (p inspection) branches(needs []inspect.Dependency, indent []byte, depth, width int) {
+	const spaces = "                                                  "
+	for i := range needs {
+		d, last := &needs[i], i == len(needs)-1
+		name := Safe(d.Name)
+		p.out.Write(indent)
+		p.write(either(last, "└ ", "├ "), name, spaces[:2+max(0, width-2*depth-utf8.RuneCountInString(name))])
+		if d.Path == nil {
+			p.line(Safe(d.Problem))
+		} else {
+			p.write(Safe(*d.Path), "  (", when(d.Preload, "preloaded, "), when(d.Filtee, "filtee, "), p.rule(d.Rule, d.Owner), ")")
+			p.line(after("  but ", Safe(d.Problem)))
+		}
+		if depth < maxTreeDepth {
+			p.branches(d.Needs, append(indent, either(last, "  ", "│ ")...), depth+1, width)
+		} else {
+			p.branches(d.Needs, indent, depth, width)
+		}
+	}
 }

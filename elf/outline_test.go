@@ -1,0 +1,56 @@
+package elf_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"ldtui/elf"
+)
+
+// outlineOf spells all that an outline knows.
+func outlineOf(f *elf.File, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	defer f.Close()
+	return fmt.Sprintf("%#v", []any{
+		f.Target, f.Fixed, f.Size(), f.Segments, fmt.Sprint(f.Fits(f.Target), f.ForLinux()),
+		f.Interpreter(), f.Soname(), f.RPath(), f.RunPath(),
+		f.Has(elf.TagRunPath), f.Needed(), f.Filtees(), f.Flags(), f.DefinedVersions(), f.RequiredVersions(),
+	})
+}
+
+func checkOutline(t interface{ Errorf(string, ...any) }, path string) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if got, want := outlineOf(elf.OpenOutline(path, info.Size())), outlineOf(elf.Open(path)); got != want {
+			t.Errorf("the outline of %s is\n%s\nand the whole file\n%s", path, got, want)
+		}
+	}
+}
+
+func TestOutlinesOfTheSystemsFiles(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Dir(systemLibc(t)) + "/*")
+	for _, path := range paths {
+		checkOutline(t, path)
+	}
+}
+
+func TestOutlinesOfDamagedFiles(t *testing.T) {
+	files, path := seeds(t), filepath.Join(t.TempDir(), "file")
+	rapid.Check(t, func(t *rapid.T) {
+		data := slices.Clone(rapid.SampledFrom(files).Draw(t, "file"))
+		for range 20 {
+			if err := os.WriteFile(path, data, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			checkOutline(t, path)
+			word := rapid.SampledFrom([]string{"\x00\x00\x00\x00", "\x01", "\xff", "\xff\xff\xff\x7f", "\xff\xff\xff\xff\xff\xff\xff\xff"})
+			copy(data[4*rapid.IntRange(4, len(data)/4).Draw(t, "at"):], word.Draw(t, "word"))
+		}
+	})
+}
