@@ -58,7 +58,20 @@ func check(t *testing.T, err error) {
 }
 
 // runHooked runs the fixture under probes, or under the traps that prepare leaves it with.
-func runHooked(t *testing.T, c elftest.Case, prepare func(*Process)) (run hookedRun) {
+func runHooked(t *testing.T, c elftest.Case, prepare func(*Process), onHit func(h *Hit, bias uint64)) hookedRun {
+	result := make(chan hookedRun)
+	Go(func() {
+		defer close(result)
+		result <- traceHooked(t, c, prepare, onHit)
+	})
+	return <-result
+}
+
+func withProbes(*Process) {}
+
+func withTraps(p *Process) { p.Space.areas = nil }
+
+func traceHooked(t *testing.T, c elftest.Case, prepare func(*Process), onHit func(h *Hit, bias uint64)) (run hookedRun) {
 	out, err := os.Create(c.Path("output"))
 	check(t, err)
 	defer out.Close()
@@ -81,7 +94,7 @@ func runHooked(t *testing.T, c elftest.Case, prepare func(*Process)) (run hooked
 			check(t, p.Plant(NewHookSet(p.Space.Arch, hooks), bias, len(p.Space.areas) > 0))
 		case *Hit:
 			run.hits = append(run.hits, e.Hook.Addr)
-			checkRegisters(t, e, bias)
+			onHit(e, bias)
 		}
 	}
 	output, err := os.ReadFile(out.Name())
@@ -104,7 +117,8 @@ func checkRegisters(t *testing.T, h *Hit, bias uint64) {
 	}
 }
 
-func TestProbesAtEveryInstructionChangeNothingAndAgreeWithTraps(t *testing.T) {
+// eachMachine builds the fixture for each architecture that runs here, and gives what it prints untraced.
+func eachMachine(t *testing.T, test func(t *testing.T, c elftest.Case, want string)) {
 	machines := map[string]string{"native": ""}
 	if runtime.GOARCH == "amd64" {
 		machines["i386"] = elftest.M32
@@ -115,25 +129,61 @@ func TestProbesAtEveryInstructionChangeNothingAndAgreeWithTraps(t *testing.T) {
 				elftest.Need(t, elftest.M32Runtime)
 			}
 			c := elftest.Build(t, "systems/every-instruction", elftest.Flags(flags))
-			want := elftest.Output(t, c.Path("app"))
-			run := func(prepare func(*Process)) hookedRun {
-				result := make(chan hookedRun)
-				Go(func() {
-					defer close(result)
-					result <- runHooked(t, c, prepare)
-				})
-				return <-result
-			}
-			trapped := run(func(p *Process) { p.Space.areas = nil })
-			for mode, got := range map[string]hookedRun{
-				"probes": run(func(*Process) {}), "silent probes": run(func(p *Process) { check(t, p.SilenceProbes()) }), "traps": trapped,
-			} {
-				if got.output != want || len(got.hits) < 200 || !slices.Equal(got.hits, trapped.hits) {
-					t.Errorf("under %s it prints %q for %q, with %d hits for %d", mode, got.output, want, len(got.hits), len(trapped.hits))
-				}
-			}
+			test(t, c, elftest.Output(t, c.Path("app")))
 		})
 	}
+}
+
+func TestProbesAtEveryInstructionChangeNothingAndAgreeWithTraps(t *testing.T) {
+	eachMachine(t, func(t *testing.T, c elftest.Case, want string) {
+		run := func(prepare func(*Process)) hookedRun {
+			return runHooked(t, c, prepare, func(h *Hit, bias uint64) { checkRegisters(t, h, bias) })
+		}
+		trapped := run(withTraps)
+		for mode, got := range map[string]hookedRun{
+			"probes": run(withProbes), "silent probes": run(func(p *Process) { check(t, p.SilenceProbes()) }), "traps": trapped,
+		} {
+			if got.output != want || len(got.hits) < 200 || !slices.Equal(got.hits, trapped.hits) {
+				t.Errorf("under %s it prints %q for %q, with %d hits for %d", mode, got.output, want, len(got.hits), len(trapped.hits))
+			}
+		}
+	})
+}
+
+// abandon leaves the hit's thread in the middle of an injected call, as a tracer does that is killed.
+func abandon(t *testing.T, h *Hit) {
+	p := h.Thread.Process
+	s, err := p.stopForInjection()
+	check(t, err)
+	if h.trapped {
+		p.Space.restore()
+	}
+	_ = s.inject(nil, func(in *injector) error {
+		_, err := in.call(p.Space.Arch.Syscalls.Gettid, 1, 2, 3, 4, 5, 6)
+		check(t, err)
+		p.tracer.ring.close()
+		in.run(unix.PTRACE_DETACH, 0)
+		return errGone
+	})
+}
+
+func TestProbesSetUpLeadsHomeWithoutTheTracer(t *testing.T) {
+	eachMachine(t, func(t *testing.T, c elftest.Case, want string) {
+		for _, last := range []int{1, 60, 90, 130} {
+			for _, prepare := range []func(*Process){withProbes, withTraps} {
+				left := last
+				got := runHooked(t, c, prepare, func(h *Hit, _ uint64) {
+					left--
+					if left == 0 {
+						abandon(t, h)
+					}
+				})
+				if got.output != want || len(got.hits) != last {
+					t.Errorf("abandoned at hit %d, it makes %d and prints %q for %q", last, len(got.hits), got.output, want)
+				}
+			}
+		}
+	})
 }
 
 func TestARecordFillsWholeCacheLines(t *testing.T) {
