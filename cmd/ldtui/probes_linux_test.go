@@ -56,6 +56,18 @@ func TestProbesOutliveAKilledRecorder(t *testing.T) {
 	})
 }
 
+// attach returns once the recorder has hooked the process and written what it found.
+func attach(t *testing.T, path string, pid int) *process {
+	t.Helper()
+	_ = os.Remove(path)
+	p := command(t, "/", "ldtui", "record", "-o", path, "-p", strconv.Itoa(pid)).start()
+	waitUntil(t, "the snapshot is written", func() bool {
+		tr, err := trace.Open(path)
+		return err == nil && tr.OfKind(trace.KindBind).Len() > 0
+	})
+	return p
+}
+
 // holdings describes a process's address space and descriptors.
 func holdings(t *testing.T, pid int) (mappings []string, descriptors int) {
 	t.Helper()
@@ -78,12 +90,7 @@ func TestProbesFollowEveryAttachAndLeakNothing(t *testing.T) {
 		_, ownDescriptors := holdings(t, pid)
 		var first []string
 		for round, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL, syscall.SIGKILL, syscall.SIGINT, syscall.SIGINT} {
-			_ = os.Remove(path)
-			p := command(t, dir, "ldtui", "record", "-o", path, "-p", strconv.Itoa(pid)).start()
-			waitUntil(t, "the snapshot is written", func() bool {
-				tr, err := trace.Open(path)
-				return err == nil && tr.OfKind(trace.KindBind).Len() > 0
-			})
+			p := attach(t, path, pid)
 			program.requestPlugin()
 			must(t, p.Process.Signal(sig))
 			p.finish()
@@ -105,6 +112,26 @@ func TestProbesFollowEveryAttachAndLeakNothing(t *testing.T) {
 			t.Errorf("status %d, output %q", status, output)
 		}
 	})
+}
+
+// The kernel goes on with a sleep through restart_syscall. The call itself would start it afresh.
+func TestProbesSetUpDoesNotProlongASleep(t *testing.T) {
+	t.Parallel()
+	c := elftest.Build(t, "systems/on-request")
+	program := command(t, c.Dir, "./app", "sleep").start()
+	program.awaitLine()
+	pid := program.Process.Pid
+	asleep := func() bool { return procStatusHas(pid, "sleeping") }
+	waitUntil(t, "it sleeps", asleep)
+	p := attach(t, c.Path("x"), pid)
+	must(t, p.Process.Signal(syscall.SIGKILL)) // letting go would wake it once more
+	p.finish()
+	waitUntil(t, "it sleeps again", asleep)
+	call, err := os.ReadFile(fmt.Sprintf("/proc/%d/syscall", pid))
+	must(t, err)
+	if !strings.HasPrefix(string(call), strconv.Itoa(syscall.SYS_RESTART_SYSCALL)+" ") {
+		t.Errorf("it is in %s", call)
+	}
 }
 
 func TestProbesStayOutOfATightAddressSpace(t *testing.T) {
