@@ -6,12 +6,10 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/term"
-	"golang.org/x/sys/unix"
 
 	"ldtui/trace"
 	"ldtui/views/guard"
@@ -69,13 +67,12 @@ func Run(screen Screen) error {
 	if err := NeedTerminal(); err != nil {
 		return err
 	}
-	ended, stop := signal.NotifyContext(context.Background(), unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
-	defer stop()
-	job := jobControl{ended: ended, abandoned: make(chan struct{})}
-	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(job.suspend))
+	job := jobControl{abandoned: make(chan struct{})}
+	defer job.endOnSignals()()
+	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(job.filter))
 	defer guard.Terminal(func() { _ = program.ReleaseTerminal() })() // the panic is the error to show
 	err := job.run(program)
-	return cmp.Or(err, context.Cause(ended))
+	return cmp.Or(err, context.Cause(job.ended))
 }
 
 // framesPerSecond is as high as Bubble Tea goes. A frame waits for the next tick.

@@ -63,6 +63,7 @@ func (d *Debugger) open(tl *timeline.Timeline) {
 	first := d.runner.tl == nil
 	d.runner.tl, d.opened, d.navigator.history = tl, tl.Head(), nil
 	d.panels.reset()
+	tl.WatchWrites(d.runner.breakpoints.Writes())
 	t := tl.Trace()
 	switch loaders := t.OfKind(trace.KindLoader); {
 	case t.Incomplete != nil:

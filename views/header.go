@@ -63,7 +63,7 @@ func standing(s pane.Scene) string {
 	switch {
 	case !s.Timeline.Alive():
 		return ui.Accent.Of("◇ replay")
-	case s.Seq() < s.Timeline.Head():
+	case !s.Timeline.Present():
 		return ui.Accent.Of("◇ history")
 	}
 	return ui.Warn.Of("● stopped")

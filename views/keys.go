@@ -51,6 +51,7 @@ func (d *Debugger) keys() keyGroups {
 			ui.Bind("B", "breakpoints", "list the breakpoints", breaks.list),
 			ui.Bind("p", "processes", "choose among the processes", nav.listProcesses),
 			ui.Bind("a", "type", "hand the keyboard to the program; "+pane.ReleaseKey+" takes it back", handOver),
+			ui.Bind("!", "gdb", "hand the process to gdb, stopped where it is", gdbLauncher{d.tasks, d.dialog, run}.launch),
 			ui.Bind("w", "save", "save the run so far as a trace", func() { d.saver.ask(run.tl) }),
 		}},
 		{"Look around", false, append(ui.KeyMap{
@@ -61,6 +62,7 @@ func (d *Debugger) keys() keyGroups {
 			ui.Bind("tab right l", "focus", "focus the next panel", func() { nav.turnFocus(1) }),
 			ui.Bind("shift+tab left h", "", "focus the previous panel", func() { nav.turnFocus(-1) }),
 			ui.Bind(pane.WalkKey, "look-up", "how the loader found the selected binding's name, step by step", rows.showWalk),
+			ui.Bind("x", "examine", "look at the selected slot or mapping, or any address, in the Memory pane", rows.examine),
 			ui.Bind("z", "zoom", "zoom the focused panel", nav.zoom),
 			ui.Bind("d", "demangle", "demangle C++ and Rust names, or stop", d.toggleMangling),
 		}, paneKeys(d.panels)...)},

@@ -97,7 +97,7 @@ func TestOutputPaneShowsThePast(t *testing.T) {
 
 func TestThePaneFollowsUntilOneIsPicked(t *testing.T) {
 	u := onTour(t).keys("n").sees("[1 Maps]").goTo("bind:greet").sees("[2 GOT]").goTo("dlopen").sees("[5 Calls]")
-	u.keys("3 n n").sees("[3 Symbols]").keys("]").sees("[4 Search]").keys("[ [ [ [").sees("[8 Output]")
+	u.keys("3 n n").sees("[3 Symbols]").keys("]").sees("[4 Search]").keys("[ [ [ [").sees("[9 Memory]")
 	u.keys("f").sees("following").misses("[8 Output]")
 }
 

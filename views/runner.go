@@ -169,6 +169,7 @@ func (r *runner) continuing() bool { return r.move != nil && r.move.again != nil
 
 // breakpointsChanged makes a program that is running to a breakpoint honour the new set.
 func (r *runner) breakpointsChanged() {
+	r.tl.WatchWrites(r.breakpoints.Writes())
 	if !r.continuing() {
 		return
 	}

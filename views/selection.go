@@ -42,6 +42,16 @@ func (s *selection) showWalk() {
 	pane.ShowWalk(p.scene, seq)
 }
 
+// examine asks what to show in the Memory pane.
+func (s *selection) examine() {
+	var addr uint64
+	p := s.panels.panel(mainRegion)
+	if row, ok := p.selected(); ok && p.content.AddressAt != nil {
+		addr = p.content.AddressAt(row)
+	}
+	s.dialog.Ask(s.panels.tabs[pane.Memory].pane.(pane.Examiner).Question(p.scene, addr))
+}
+
 func (s *selection) open() {
 	if row, ok := s.Selected(); ok && s.active().content.Open != nil {
 		s.active().content.Open(row)

@@ -18,6 +18,7 @@ import (
 type jobControl struct {
 	ended         context.Context // by a signal
 	stoppedItself atomic.Bool
+	lent          atomic.Bool // another program has the terminal
 	// abandoned is closed if ldtui is to end while the shell has the terminal, as after `kill %1`.
 	abandoned chan struct{}
 }
@@ -70,9 +71,13 @@ func (j *jobControl) watch(program *tea.Program) (stop func()) {
 	signal.Notify(signals, unix.SIGTSTP, unix.SIGCONT)
 	guard.Go(func() {
 		for sig := range signals {
-			if sig == unix.SIGTSTP {
+			switch {
+			case j.lent.Load() && sig == unix.SIGTSTP:
+				_ = unix.Kill(os.Getpid(), unix.SIGSTOP) // with the other program, so that the shell sees the job stop
+			case j.lent.Load():
+			case sig == unix.SIGTSTP:
 				program.Send(tea.Suspend())
-			} else if !j.stoppedItself.Swap(false) && !j.endsInBackground() {
+			case !j.stoppedItself.Swap(false) && !j.endsInBackground():
 				program.Send(away(func() error { return nil }))
 			}
 		}
@@ -83,12 +88,20 @@ func (j *jobControl) watch(program *tea.Program) (stop func()) {
 	}
 }
 
+// filter carries out the messages that give the terminal up.
+func (j *jobControl) filter(_ tea.Model, msg tea.Msg) tea.Msg {
+	switch msg := msg.(type) {
+	case tea.SuspendMsg:
+		return j.suspend()
+	case loan:
+		return j.lend(msg)
+	}
+	return msg
+}
+
 // suspend replaces Bubble Tea's suspension, which needs SIGTSTP uncaught. There is
 // none when no shell could resume ldtui, as under `docker run` or `ssh -t`.
-func (j *jobControl) suspend(_ tea.Model, msg tea.Msg) tea.Msg {
-	if _, ok := msg.(tea.SuspendMsg); !ok {
-		return msg
-	}
+func (j *jobControl) suspend() tea.Msg {
 	if session, err := unix.Getsid(0); err != nil || session == unix.Getpgrp() {
 		return nil
 	}

@@ -15,7 +15,9 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
+	"ldtui/ptrace/session"
 	"ldtui/trace"
+	"ldtui/views/breakpoint"
 	"ldtui/views/timeline"
 )
 
@@ -25,6 +27,11 @@ const roleVariable = "LDTUI_TEST_SCREEN"
 func TestMain(m *testing.M) {
 	if os.Getenv(roleVariable) == "" {
 		m.Run()
+		return
+	}
+	if len(os.Args) > 2 { // a breakpoint, and a program
+		breaks, _ := breakpoint.ParseSet(os.Args[1:2])
+		fmt.Println("ended:", Debug(target(session.Options{Argv: os.Args[2:]}), Options{Breakpoints: breaks}))
 		return
 	}
 	tour, err := trace.Open(tourPath)

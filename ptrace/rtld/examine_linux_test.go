@@ -101,7 +101,7 @@ func checkExamining(t *testing.T, s traits) {
 	}
 	threads := d.examine(memory.Query{Topic: memory.Threads}).Rows
 	other := threads[len(threads)-1].Follow
-	if got := blocks(other.TID); got[0] != told["other-own"] || got[1] != 0 && !s.musl { // musl allocates at once
+	if got := blocks(other.TID); got[0] != told["other-own"] || got[1] == told["theirs"] {
 		t.Errorf("the other thread's are at %#x", got)
 	}
 

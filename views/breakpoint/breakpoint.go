@@ -15,13 +15,13 @@ import (
 )
 
 // Syntax describes what [Parse] takes, for a flag's help.
-const Syntax = "load:LIB, unload:LIB, init:LIB, fini:LIB, bind:SYMBOL, dl, " +
+const Syntax = "load:LIB, unload:LIB, init:LIB, fini:LIB, bind:SYMBOL, write:SYMBOL, dl, " +
 	"dlopen:LIB, dlsym:SYMBOL, dlclose:LIB, dlerror, main or fail; names are globs"
 
 // The kinds of breakpoint, by what they name.
 var (
 	libraryKinds  = []string{"load", "unload", "init", "fini", "dlopen", "dlclose", "dl"}
-	symbolKinds   = []string{"bind", "dlsym"}
+	symbolKinds   = []string{"bind", "write", "dlsym"}
 	namelessKinds = []string{"dlerror", "main", "fail"}
 )
 
@@ -65,6 +65,8 @@ func For(t *trace.Trace, e trace.Event) Breakpoint {
 	switch d := e.Data.(type) {
 	case *trace.Bind:
 		return Literal("bind", d.Symbol)
+	case *trace.Write:
+		return Literal("write", d.Symbol)
 	case *trace.Request:
 		return Literal("load", path.Base(d.Name))
 	case *trace.Load, *trace.Unload, *trace.Init, *trace.Fini:
@@ -91,6 +93,12 @@ func (b Breakpoint) Matches(tl *timeline.Timeline, e trace.Event) bool {
 	switch d := e.Data.(type) {
 	case *trace.Bind:
 		return is("bind", "") && b.namesSymbol(d.Symbol)
+	case *trace.Write:
+		return is("write") && b.namesSymbol(d.Symbol)
+	case *trace.Crash:
+		if is("write") {
+			return d.Slot != "" && b.namesSymbol(d.Slot)
+		}
 	case *trace.Load:
 		return is("load", "") && b.namesLoad(d)
 	case *trace.Reuse:

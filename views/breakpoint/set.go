@@ -51,3 +51,14 @@ func (s Set) Match(tl *timeline.Timeline) timeline.Match {
 		return hit
 	}
 }
+
+// Writes picks the symbols whose slots a live run has to watch. It is nil if there are none.
+func (s Set) Writes() func(symbol string) bool {
+	writes := slices.DeleteFunc(slices.Clone(s), func(b Breakpoint) bool { return b.kind != "write" })
+	if len(writes) == 0 {
+		return nil
+	}
+	return func(symbol string) bool {
+		return slices.ContainsFunc(writes, func(b Breakpoint) bool { return b.namesSymbol(symbol) })
+	}
+}

@@ -3,6 +3,7 @@ package console
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"sync"
@@ -39,6 +40,7 @@ type Console struct {
 	buffer   [4096]byte
 	chunks   []Chunk
 	size     int
+	mirror   io.Writer
 	seq      int // of the next event
 }
 
@@ -111,6 +113,9 @@ func (c *Console) readOutput(fd uintptr) bool {
 	for c.size += n; c.size > keepLimit && !c.keepAll; c.chunks = c.chunks[1:] {
 		c.size -= len(c.chunks[0].Text)
 	}
+	if c.mirror != nil {
+		_, _ = c.mirror.Write(c.buffer[:n]) // it is kept here in any case
+	}
 	c.changed()
 	return true
 }
@@ -136,6 +141,13 @@ func (c *Console) writeInput() {
 		default:
 		}
 	}
+}
+
+// Mirror also copies new output to w, until it is called with nil.
+func (c *Console) Mirror(w io.Writer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.mirror = w
 }
 
 // Chunks gives the output so far.

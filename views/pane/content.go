@@ -18,13 +18,14 @@ type Content struct {
 	Below   func(row, height int) []string
 	Reserve int // how many lines a long list leaves for Below
 
-	Open    func(row int)                       // enter
-	Moved   func(row int)                       // for a pane that keeps its selection elsewhere, and gives it as Home
-	Back    func() bool                         // escape; reports whether it undid something
-	BreakAt func(row int) breakpoint.Breakpoint // what b suggests
-	EventAt func(row int) (seq int)             // the event that a row stands for, or trace.None
-	SlotAt  func(row int) (addr uint64, symbol string)
-	Copy    func(row int) string // when the row itself is not what to copy
+	Open      func(row int)                       // enter
+	Moved     func(row int)                       // for a pane that keeps its selection elsewhere, and gives it as Home
+	Back      func() bool                         // escape; reports whether it undid something
+	BreakAt   func(row int) breakpoint.Breakpoint // what b suggests
+	EventAt   func(row int) (seq int)             // the event that a row stands for, or trace.None
+	SlotAt    func(row int) (addr uint64, symbol string)
+	AddressAt func(row int) uint64 // what x suggests
+	Copy      func(row int) string // when the row itself is not what to copy
 }
 
 // minListHeight is the least that a list keeps before what is around it gives way.

@@ -56,14 +56,17 @@ func (gotPane) Content(s Scene) *Content {
 		Reserve: reserve,
 		Hints:   append(hints, WalkKey),
 		Open: func(i int) {
-			if slots[i].Bound() {
+			if slots[i].Write != nil {
+				showEvent(s, slots[i].Written)
+			} else if slots[i].Bound() {
 				showEvent(s, slots[i].Seq)
 			} else {
 				showUnbound(s, slots[i])
 			}
 		},
-		EventAt: func(i int) int { return slots[i].Seq },
-		BreakAt: func(i int) breakpoint.Breakpoint { return breakpoint.Literal("bind", slots[i].Slot().Symbol) },
+		EventAt:   func(i int) int { return slots[i].Seq },
+		BreakAt:   func(i int) breakpoint.Breakpoint { return breakpoint.Literal("bind", slots[i].Slot().Symbol) },
+		AddressAt: func(i int) uint64 { return slots[i].Addr },
 		SlotAt: func(i int) (uint64, string) {
 			symbol := s.Names.Symbol(slots[i].Slot().Symbol)
 			if !isCallable(s, slots[i]) {
@@ -103,9 +106,12 @@ func homeSlot(s Scene, slots []trace.GOTSlot, symbol string) (home, moment, boun
 	}
 	step, _ := s.Event().Data.(*trace.Step)
 	wanted := func(g trace.GOTSlot) bool { return !g.Bound() }
+	justWritten := func(g trace.GOTSlot) bool { return g.Write != nil && g.Written >= s.Seq() }
 	switch {
 	case symbol != "":
 		wanted = func(g trace.GOTSlot) bool { return g.Slot().Symbol == symbol }
+	case slices.ContainsFunc(slots, justWritten):
+		wanted, moment = justWritten, s.Seq()
 	case step != nil && step.Slot != 0:
 		wanted, moment = func(g trace.GOTSlot) bool { return g.Addr == step.Slot }, s.Seq()
 	case moment == s.Seq(), moment != trace.None && slots[home].Bind.FirstCall():
@@ -155,6 +161,10 @@ func slotRow(s Scene, g trace.GOTSlot, since int) ui.Row {
 		mark = bindingMark(g.Bind)
 	}
 	switch {
+	case g.Write != nil && !byLoader(s, g.Write):
+		mark, how = markSuspect.String(), ui.Bad.Of("patched")
+	case g.Write != nil:
+		how = "just now"
 	case !g.Bound():
 		how, target = ui.Muted.Of("not yet"), ui.Muted.Over(target)
 	case g.Bind.Is(trace.BindForeign):
@@ -166,14 +176,21 @@ func slotRow(s Scene, g trace.GOTSlot, since int) ui.Row {
 	case g.Bind.FirstCall():
 		how = ui.Good.Of("lazily")
 	}
-	return ui.Row{Mark: mark, Changed: g.Seq >= since && !g.Bind.Is(trace.BindFound|trace.BindForeign), Cells: []string{
+	changed := g.Seq >= since && !g.Bind.Is(trace.BindFound|trace.BindForeign) || g.Write != nil && g.Written >= since
+	return ui.Row{Mark: mark, Changed: changed, Cells: []string{
 		ui.Muted.Of(shortAddress(g.Addr)), s.Names.Symbol(g.Slot().Symbol), target,
 		ui.Muted.Of(slotValue(g)), ui.Muted.Of(text.Safe(g.Type())), how,
 	}}
 }
 
+func byLoader(s Scene, w *trace.Write) bool {
+	return w.Seen() && s.Loader() != nil && w.By.Object == s.Loader().Object
+}
+
 func slotTarget(s Scene, g trace.GOTSlot) string {
 	switch {
+	case g.Write != nil:
+		return s.location(g.Write.Target)
 	case !g.Bound():
 		return firstTarget(s, g)
 	case g.Bind.To == 0 && g.Bind.Is(trace.BindWeak) && !g.Bind.Is(trace.BindForeign):

@@ -64,14 +64,14 @@ func callStages(s Scene, g trace.GOTSlot, now *trace.Step, justBound bool) []sta
 	stages = append(stages, stage{title: "GOT slot", name: shortAddress(g.Addr), detail: text.Hex(g.Value()), link: leadsTo})
 
 	target := stage{title: "target", name: "?", detail: "not yet", style: ui.Muted}
-	if g.Bound() {
+	if g.Bound() || g.Write != nil {
 		target = stageAt(s, "target", s.Target(s.Subject, g))
 	}
-	if g.Bound() && g.Bind.Is(trace.BindIfunc) {
+	if g.Bound() && g.Write == nil && g.Bind.Is(trace.BindIfunc) {
 		target.title = "variant"
 	}
 	target.link, target.roles = leadsTo, []trace.StepRole{trace.StepTarget}
-	if !g.Bound() && g.Lazy != nil || justBound && g.Bind.FirstCall() {
+	if g.Write == nil && (!g.Bound() && g.Lazy != nil || justBound && g.Bind.FirstCall()) {
 		target.link = detoursTo
 		stages = append(stages, stage{
 			title: "loader", name: "resolver", detail: "via PLT0", style: ui.Warn, link: detoursTo,
@@ -124,6 +124,8 @@ func tlsStages(s Scene, g trace.GOTSlot) []stage {
 
 func slotNote(s Scene, g trace.GOTSlot) string {
 	switch {
+	case g.Write != nil:
+		return ui.Muted.Of(s.Names.Sentence(s.event(g.Written)))
 	case !g.Bound() && g.Lazy != nil:
 		return ui.Muted.Of("Unbound: the first call goes to the resolver.")
 	case !g.Bound():

@@ -42,12 +42,13 @@ func (mapsPane) Content(s Scene) *Content {
 			Len: len(maps), Home: home, Moment: moment, Edition: [...]any{s.moment(), len(maps)},
 			Row: func(i int) ui.Row { return mappingRow(s, maps[i], s.Width < roomy) },
 		},
-		Empty:   []string{"The address space is empty.", "Step with s to watch the kernel and then the loader fill it."},
-		Note:    ui.When(len(maps) > 0, ui.Muted.Of(note)),
-		Above:   func(i int) []string { return addressSpace(s, maps, i) },
-		Below:   func(i, _ int) []string { return mappingFacts(s, maps[i], s.Width) },
-		Reserve: min(max(s.Height/5, 3), 6),
-		Open:    func(i int) { showEvent(s, maps[i].Changed) },
+		Empty:     []string{"The address space is empty.", "Step with s to watch the kernel and then the loader fill it."},
+		Note:      ui.When(len(maps) > 0, ui.Muted.Of(note)),
+		Above:     func(i int) []string { return addressSpace(s, maps, i) },
+		Below:     func(i, _ int) []string { return mappingFacts(s, maps[i], s.Width) },
+		Reserve:   min(max(s.Height/5, 3), 6),
+		Open:      func(i int) { showEvent(s, maps[i].Changed) },
+		AddressAt: func(i int) uint64 { return maps[i].Start },
 		BreakAt: func(i int) breakpoint.Breakpoint {
 			if seq := s.Trace().LoadSeq(maps[i].Object); seq != trace.None {
 				return breakpoint.For(s.Trace(), s.event(seq))

@@ -21,13 +21,14 @@ var tabs = []struct {
 	follows []trace.Kind
 }{
 	{Maps, create[mapsPane], kinds(trace.KindExec, trace.KindMmap, trace.KindMprotect, trace.KindMunmap, trace.KindLoad, trace.KindUnload)},
-	{GOT, create[gotPane], kinds(trace.KindRelocate, trace.KindBind, trace.KindStep, trace.KindMain)},
+	{GOT, create[gotPane], kinds(trace.KindRelocate, trace.KindBind, trace.KindWrite, trace.KindStep, trace.KindMain)},
 	{Symbols, create[symbolsPane], nil},
 	{Search, create[searchPane], kinds(trace.KindRequest, trace.KindSearch, trace.KindReuse)},
 	{Calls, create[callsPane], kinds(trace.KindEnter, trace.KindDlopen, trace.KindDlsym, trace.KindDlclose, trace.KindDlerror)},
 	{Time, create[timePane], kinds(trace.KindInit, trace.KindFini, trace.KindRoutine, trace.KindReturn, trace.KindExit)},
 	{Findings, create[findingsPane], nil},
 	{Output, create[outputPane], kinds(trace.KindOutput)},
+	{Memory, create[memoryPane], nil},
 }
 
 func create[T any]() Pane { return any(new(T)).(Pane) }

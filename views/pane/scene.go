@@ -11,10 +11,11 @@ import (
 
 // View is what the user has chosen to look at. A zero field follows the current event.
 type View struct {
-	Pane   ID
-	Object trace.ObjectID
-	Symbol string // the slot to select in the GOT pane, as the file spells it
-	Zoom   bool   // only the focused panel shows
+	Pane    ID
+	Object  trace.ObjectID
+	Symbol  string // the slot to select in the GOT pane, as the file spells it
+	Examine string // what the Memory pane shows, as it is typed after x
+	Zoom    bool   // only the focused panel shows
 }
 
 // Scene is all that a pane is drawn from. Unless the user has chosen otherwise,

@@ -137,6 +137,7 @@ func (tl *Timeline) search() {
 	switch {
 	case m.drive != nil && tl.Alive():
 		m.running = true
+		tl.runs++
 		tl.session.run(m.drive, m.match)
 	case m.exact:
 		tl.stop(tl.cursor, Result{})

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"ldtui/trace"
+	"ldtui/trace/memory"
 	"ldtui/views/console"
 	"ldtui/views/guard"
 )
@@ -26,6 +27,13 @@ type Process interface {
 	// RunToCall runs until the next call through a slot, and ends with a
 	// [trace.Step] event at the PLT stub, or at the call site when there is none.
 	RunToCall(ctx context.Context, pid int, slot uint64, on func(trace.Event) (stop bool)) error
+	// HandOver lets every process go, and leaves that of one thread in a job-control stop.
+	HandOver(ctx context.Context, tid int, on func(trace.Event) (stop bool)) error
+	// WatchWrites asks for a [trace.Write] at each write to the slots of some symbols, or
+	// of none if match is nil. It is safe at any time.
+	WatchWrites(match func(symbol string) bool)
+	// Examine reads the process once it is stopped. It is safe from any goroutine.
+	Examine(memory.Query) (memory.Page, error)
 	Header() trace.Header
 	// Close kills a program that ldtui started, and lets go of one that it
 	// attached to. It is safe at any time, from any goroutine, more than once.

@@ -22,6 +22,7 @@ type Timeline struct {
 
 	target  Target
 	session *session // nil for a replay
+	runs    int      // how often the process has been let run
 	over    bool     // the process has ended
 	output  []console.Chunk
 	walks   map[int]*trace.Walk // that the user asked for, by the seq of their bindings

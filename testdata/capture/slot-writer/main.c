@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 extern ElfW(Dyn) _DYNAMIC[];
+extern char __ehdr_start[];
 static void *volatile *slot;
 
 static pid_t impostor(void) { return 1; }
@@ -24,9 +25,13 @@ int main(int argc, char **argv)
     const char *how = argc > 1 ? argv[1] : "";
     if (getppid() < 0)
         return 1;
-    // The GOT follows the dynamic section.
+    ElfW(Dyn) *got = _DYNAMIC;
+    while (got->d_tag != DT_PLTGOT)
+        got++;
+    // glibc adds the base to that entry, and musl does not.
+    uintptr_t base = (uintptr_t)__ehdr_start, addr = got->d_un.d_ptr;
     void *real = dlsym(RTLD_DEFAULT, "getppid");
-    for (slot = (void *)_DYNAMIC; *slot != real;)
+    for (slot = (void *)(addr < base ? base + addr : addr); *slot != real;)
         slot++;
     if (!strcmp(how, "unlock"))
         mprotect((void *)((uintptr_t)slot & -getpagesize()), getpagesize(), PROT_READ | PROT_WRITE);

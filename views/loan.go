@@ -1,0 +1,46 @@
+package views
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+
+	tea "charm.land/bubbletea/v2"
+	"golang.org/x/sys/unix"
+
+	"ldtui/views/guard"
+)
+
+// loan is the message that lends the terminal to another program. Its context ends when ldtui has to.
+type loan struct {
+	run   func(context.Context) error
+	ended tea.ExecCallback
+}
+
+func (j *jobControl) lend(l loan) tea.Msg {
+	return tea.Exec(errand(func() error {
+		j.lent.Store(true)
+		defer j.lent.Store(false)
+		return l.run(j.ended)
+	}), l.ended)()
+}
+
+// endOnSignals sets j.ended. While the terminal is lent, the signals that its keys send are the borrower's.
+func (j *jobControl) endOnSignals() (stop func()) {
+	var end context.CancelCauseFunc
+	j.ended, end = context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
+	guard.Go(func() {
+		for sig := range signals {
+			if !j.lent.Load() || sig != unix.SIGINT && sig != unix.SIGQUIT {
+				end(fmt.Errorf("%s signal received", sig))
+			}
+		}
+	})
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}
