@@ -47,18 +47,21 @@ func alike(a, b string) bool {
 	return numbers.ReplaceAllString(a, "") == numbers.ReplaceAllString(b, "")
 }
 
-func (o outcome) describe() string {
-	detail := cmp.Or(o.fatal, o.lastLine[1], o.lastLine[0])
-	if detail != "" {
-		detail = " (" + detail + ")"
-	}
+func (o outcome) brief() string {
 	switch {
 	case o.timedOut:
 		return "did not end in time"
 	case o.ending != "":
-		return "ended with " + o.ending + detail
+		return "ended with " + o.ending
 	case o.fatal != "":
-		return "ended with status 0, but lost a process" + detail
+		return "ended with status 0, but lost a process"
 	}
 	return "succeeded"
+}
+
+func (o outcome) describe() string {
+	if detail := cmp.Or(o.fatal, o.lastLine[1], o.lastLine[0]); detail != "" {
+		return o.brief() + " (" + detail + ")"
+	}
+	return o.brief()
 }

@@ -67,7 +67,7 @@ func (v *Verifier) Verify(ctx context.Context, first *Run, findings []explain.Fi
 	if s.timeout == 0 {
 		s.timeout = min(max(slowdown*first.Took, minTimeout), defaultTimeout)
 	}
-	v.Progress("run 1 " + s.failure.describe())
+	v.Progress("run 1 " + s.failure.brief())
 	findings = slices.Clone(findings)
 	stopped := s.checkRepeats(ctx, findings)
 	results := map[string]result{}
@@ -187,7 +187,7 @@ func (s *series) run(ctx context.Context, experiment []string) (*Run, error) {
 		return nil, interrupted
 	}
 	if err == nil {
-		s.Progress("  it " + run.outcome().describe())
+		s.Progress("  it " + run.outcome().brief())
 	}
 	return run, err
 }
