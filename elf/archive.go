@@ -48,7 +48,8 @@ func ParseArchive(data []byte) ([]Member, error) {
 		if m.Name == "//" {
 			longNames = m.Data
 		}
-		if m = m.withFullName(longNames); !isTable && !strings.HasPrefix(m.Name, "__.SYMDEF") {
+		m = m.withFullName(longNames)
+		if !isTable && !strings.HasPrefix(m.Name, "__.SYMDEF") {
 			members = append(members, m)
 		}
 	}

@@ -113,7 +113,7 @@ func (f *File) dyn() *dynamicTables { return f.tables.get(f.findTables) }
 
 func (f *File) findTables() dynamicTables {
 	t := dynamicTables{
-		symbols:   symbolTable{image{f.table(elf.DT_SYMTAB), f.wide}, f.table(elf.DT_STRTAB)},
+		symbols:   symbolTable{fileBytes{f.table(elf.DT_SYMTAB), f.wide}, f.table(elf.DT_STRTAB)},
 		versym:    f.table(elf.DT_VERSYM),
 		gnuHash:   f.table(elf.DT_GNU_HASH),
 		sysvHash:  f.table(elf.DT_HASH),

@@ -3,7 +3,7 @@
 //
 // Tables are read in place and on first use. Damage never causes a panic: a
 // table that lies outside the file is empty. Addresses are the file's own,
-// without a load bias. Strings and byte slices point into the file's image; see
+// without a load bias. Strings and byte slices point into the file's bytes; see
 // [Guard] before keeping one. A [File] is safe for concurrent use.
 package elf
 
@@ -25,9 +25,9 @@ type File struct {
 	// Segments are the PT_LOAD headers, in the file's order.
 	Segments []Segment
 
-	image
+	fileBytes
 	size    uint64       // of the file, of which an outline holds little
-	mapping *Mapping     // nil if the caller owns the image
+	mapping *Mapping     // nil if the caller owns the bytes
 	others  []progHeader // every header but PT_LOAD
 	dynamic []byte       // up to DT_NULL
 
@@ -41,7 +41,7 @@ type File struct {
 	names    lazy[*addressIndex]
 }
 
-// Parse reads a program or library from its image, which it keeps. Anything
+// Parse reads a program or library from its bytes, which it keeps. Anything
 // else gives a [*FormatError].
 func Parse(data []byte) (*File, error) {
 	h, err := readHeader(data)
@@ -57,7 +57,7 @@ func Parse(data []byte) (*File, error) {
 	default:
 		return nil, damaged("its type is unknown")
 	}
-	f := &File{Target: h.target, Entry: h.entry, Fixed: h.kind == elf.ET_EXEC, image: h.image, size: uint64(len(data))}
+	f := &File{Target: h.target, Entry: h.entry, Fixed: h.kind == elf.ET_EXEC, fileBytes: h.fileBytes, size: uint64(len(data))}
 	if err := f.readProgHeaders(h); err != nil {
 		return nil, err
 	}
@@ -92,24 +92,24 @@ func (l *lazy[T]) build(build func() T) {
 	}
 }
 
-// image is the bytes of a little-endian ELF file.
-type image struct {
+// fileBytes is all or part of a little-endian ELF file.
+type fileBytes struct {
 	data []byte
 	wide bool // ELFCLASS64
 }
 
 // pick returns the argument for the file's class.
-func (m image) pick(narrow, wide int) int {
+func (m fileBytes) pick(narrow, wide int) int {
 	if m.wide {
 		return wide
 	}
 	return narrow
 }
 
-func (m image) wordSize() int { return m.pick(4, 8) }
+func (m fileBytes) wordSize() int { return m.pick(4, 8) }
 
 // word reads an address-sized value.
-func (m image) word(b []byte) uint64 {
+func (m fileBytes) word(b []byte) uint64 {
 	if m.wide {
 		return u64(b)
 	}

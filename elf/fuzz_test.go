@@ -59,13 +59,17 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(_ *testing.T, data []byte) { readEverything(data) })
 }
 
+func damage(t *rapid.T, data []byte) {
+	word := rapid.SampledFrom([]string{"\x00\x00\x00\x00", "\x01", "\xff", "\xff\xff\xff\x7f", "\xff\xff\xff\xff\xff\xff\xff\xff"})
+	copy(data[4*rapid.IntRange(4, len(data)/4).Draw(t, "at"):], word.Draw(t, "word"))
+}
+
 func TestDamageNeverPanics(t *testing.T) {
 	files := seeds(t)
 	rapid.Check(t, func(t *rapid.T) {
 		data := slices.Clone(files[rapid.IntRange(0, len(files)-1).Draw(t, "file")])
 		for range 30 {
-			word := rapid.SampledFrom([]string{"\x00\x00\x00\x00", "\x01", "\xff", "\xff\xff\xff\x7f", "\xff\xff\xff\xff\xff\xff\xff\xff"}).Draw(t, "word")
-			copy(data[4*rapid.IntRange(4, len(data)/4).Draw(t, "at"):], word)
+			damage(t, data)
 			readEverything(data)
 		}
 		readEverything(data[:rapid.IntRange(0, len(data)).Draw(t, "length")])

@@ -22,7 +22,7 @@ func sysvHash(name string) uint32 {
 
 // gnuTable is DT_GNU_HASH. The zero value stands for none.
 type gnuTable struct {
-	bloom   image
+	bloom   fileBytes
 	buckets []byte
 	chains  []byte // a hash per symbol from first on; bit 0 ends a chain
 	first   uint32
@@ -42,7 +42,7 @@ func (f *File) readGNUTable() gnuTable {
 	if bloomEnd == headerSize || bucketsEnd == bloomEnd || bucketsEnd > uint64(len(b)) {
 		return gnuTable{}
 	}
-	return gnuTable{image{b[headerSize:bloomEnd], f.wide}, b[bloomEnd:bucketsEnd], b[bucketsEnd:], u32(b[4:]), u32(b[12:])}
+	return gnuTable{fileBytes{b[headerSize:bloomEnd], f.wide}, b[bloomEnd:bucketsEnd], b[bucketsEnd:], u32(b[4:]), u32(b[12:])}
 }
 
 // askBloom asks the Bloom filter, whose length is a power of two.
@@ -98,7 +98,8 @@ func (f *File) Probe(name string, hash uint32) Probe {
 	} else if table := f.dyn().sysvHash; len(table) >= 8 {
 		p.SysV, p.Hash, buckets = true, sysvHash(name), window(table, 8, 4*uint64(u32(table)))
 	}
-	if p.Buckets = uint32(len(buckets) / 4); p.Buckets > 0 && !p.Rejected {
+	p.Buckets = uint32(len(buckets) / 4)
+	if p.Buckets > 0 && !p.Rejected {
 		p.Bucket = p.Hash % p.Buckets
 		p.first = u32(buckets[4*uint64(p.Bucket):])
 	}

@@ -52,7 +52,7 @@ const magic = elf.ELFMAG
 
 // header is the ELF header, less the section table's fields.
 type header struct {
-	image
+	fileBytes
 	target       Target
 	kind         elf.Type
 	entry, phoff uint64
@@ -65,7 +65,7 @@ func readHeader(data []byte) (header, error) {
 		return header{}, identify(data)
 	}
 	wide := len(data) > elf.EI_CLASS && elf.Class(data[elf.EI_CLASS]) == elf.ELFCLASS64
-	h := header{image: image{data, wide}}
+	h := header{fileBytes: fileBytes{data, wide}}
 	if size := h.pick(52, 64); len(data) < size {
 		return header{}, truncated(uint64(len(data)), uint64(size))
 	}

@@ -12,7 +12,7 @@ type Object struct {
 	Sections []Section // by index
 	Symbols  []Symbol  // by index; one that stands for a section has its name
 
-	image
+	fileBytes
 	largeIndices lazy[[]byte]
 }
 
@@ -25,7 +25,7 @@ type PendingReloc struct {
 	Addend  int64 // zero where the place itself holds it, as on i386
 }
 
-// ParseObject reads a relocatable object from its image, which it keeps.
+// ParseObject reads a relocatable object from its bytes, which it keeps.
 // Anything else gives a [*FormatError].
 func ParseObject(data []byte) (*Object, error) {
 	h, err := readHeader(data)
@@ -35,7 +35,7 @@ func ParseObject(data []byte) (*Object, error) {
 	if h.kind != elf.ET_REL {
 		return nil, &FormatError{KindOther, "an ELF file, but not a relocatable object"}
 	}
-	o := &Object{Target: h.target, Sections: h.readSections(), image: h.image}
+	o := &Object{Target: h.target, Sections: h.readSections(), fileBytes: h.fileBytes}
 	if o.Sections == nil {
 		return nil, damaged("its section headers are missing or cut short")
 	}
@@ -93,12 +93,14 @@ func (o *Object) Relocs() []PendingReloc {
 		if s.Type != elf.SHT_REL && s.Type != elf.SHT_RELA {
 			continue
 		}
-		table := relocTable{image{window(o.contents(s), 0, budget), o.wide}, s.Type == elf.SHT_RELA}
+		table := relocTable{fileBytes{window(o.contents(s), 0, budget), o.wide}, s.Type == elf.SHT_RELA}
 		budget -= uint64(len(table.data))
 		for i := range table.len() {
 			b := table.data[i*table.entrySize():]
 			symbol, number := table.info(b)
-			pending := PendingReloc{Section: o.sectionName(uint64(s.info)), Offset: table.word(b), Type: o.typeName(number), Addend: table.addend(b)}
+			pending := PendingReloc{
+				Section: o.sectionName(uint64(s.info)), Offset: table.word(b), Type: o.typeName(number), Addend: table.addend(b),
+			}
 			if uint64(symbol) < uint64(len(o.Symbols)) {
 				pending.Symbol = o.Symbols[symbol].Name
 			}

@@ -50,7 +50,8 @@ func (r *chunkReader) outline(head []byte) *File {
 	f.data, f.dynamic = bytes.Clone(head[:keep]), nil
 	if dynamic.FileSize > 0 {
 		table := r.at(f, dynamic.Addr, dynamic.FileSize)
-		if f.dynamic = bytes.Clone(f.upToNull(table)); len(f.dynamic) == len(table) {
+		f.dynamic = bytes.Clone(f.upToNull(table))
+		if len(f.dynamic) == len(table) {
 			return nil
 		}
 	}

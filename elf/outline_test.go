@@ -49,8 +49,7 @@ func TestOutlinesOfDamagedFiles(t *testing.T) {
 				t.Fatal(err)
 			}
 			checkOutline(t, path)
-			word := rapid.SampledFrom([]string{"\x00\x00\x00\x00", "\x01", "\xff", "\xff\xff\xff\x7f", "\xff\xff\xff\xff\xff\xff\xff\xff"})
-			copy(data[4*rapid.IntRange(4, len(data)/4).Draw(t, "at"):], word.Draw(t, "word"))
+			damage(t, data)
 		}
 	})
 }

@@ -90,7 +90,8 @@ func (f *File) readPLT() PLT {
 		p.scan(d, f.Bytes(r.Start, r.Size()), r.Start, math.MaxInt)
 	}
 	if p.Ranges == nil {
-		if p.Header = f.findPLTHeader(d); p.Header != 0 {
+		p.Header = f.findPLTHeader(d)
+		if p.Header != 0 {
 			p.Ranges = []Range{{p.Header, p.scan(d, f.at(p.Header), p.Header, maxPLTGap)}}
 		}
 	}

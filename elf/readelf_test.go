@@ -30,7 +30,10 @@ func TestFixturesMatchReadelf(t *testing.T) {
 func TestSystemLibrariesMatchReadelf(t *testing.T) {
 	elftest.Need(t, "readelf")
 	var paths []string
-	for _, pattern := range []string{"/lib*/ld-*.so.?", "/usr/lib*/libc.so.6", "/usr/lib/*/lib[cm].so.6", "/usr/lib/*/libstdc++.so.6", "/usr/lib/*/lib[gz]*.so.1", "/bin/[ls][sh]"} {
+	for _, pattern := range []string{
+		"/lib*/ld-*.so.?", "/usr/lib*/libc.so.6", "/usr/lib/*/lib[cm].so.6", "/usr/lib/*/libstdc++.so.6",
+		"/usr/lib/*/lib[gz]*.so.1", "/bin/[ls][sh]",
+	} {
 		matches, _ := filepath.Glob(pattern)
 		paths = append(paths, matches[:min(len(matches), 8)]...)
 	}
@@ -164,7 +167,8 @@ func compareSymbols(t *testing.T, f *elf.File, output string) {
 		if len(row) > 8 { // a required version, even of a symbol defined by a copy
 			name = strings.Replace(name, "@", "@@", 1)
 		}
-		want = append(want, fmt.Sprintln(name, hex(row[1]), size, row[6] != "UND", row[4] == "WEAK", row[4] == "UNIQUE", row[3] == "IFUNC", row[3] == "TLS"))
+		want = append(want, fmt.Sprintln(name, hex(row[1]), size, row[6] != "UND",
+			row[4] == "WEAK", row[4] == "UNIQUE", row[3] == "IFUNC", row[3] == "TLS"))
 
 		s := f.Symbol(uint32(index))
 		switch name = s.Name; {

@@ -19,7 +19,7 @@ type Reloc struct {
 
 // relocTable is an array of Rel or Rela entries.
 type relocTable struct {
-	image
+	fileBytes
 	addends bool
 }
 
@@ -51,7 +51,7 @@ func (t *relocTable) addend(b []byte) int64 {
 }
 
 func (f *File) relocTable(addr, size Tag, addends bool) relocTable {
-	return relocTable{image{window(f.table(addr), 0, f.Value(size)), f.wide}, addends}
+	return relocTable{fileBytes{window(f.table(addr), 0, f.Value(size)), f.wide}, addends}
 }
 
 // dataRelocs returns DT_RELA or DT_REL, less the run of relative relocations at

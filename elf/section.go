@@ -31,7 +31,7 @@ func (f *File) SectionsIn(segment Segment) []string {
 	return names
 }
 
-func (m image) readSections() []Section {
+func (m fileBytes) readSections() []Section {
 	size := m.pick(40, 64)
 	offset := m.word(m.data[m.pick(32, 40):])
 	table := from(m.data, offset)
@@ -58,7 +58,7 @@ func (m image) readSections() []Section {
 	return sections
 }
 
-func (m image) section(b, names []byte) Section {
+func (m fileBytes) section(b, names []byte) Section {
 	flags := elf.SectionFlag(u32(b[8:]))
 	return Section{
 		Name:       cString(names, uint64(u32(b))),
@@ -78,20 +78,20 @@ func (m image) section(b, names []byte) Section {
 
 // SectionBytes gives what the file holds of a section, which is nothing for .bss, or for
 // code in a separate debug file.
-func (m image) SectionBytes(s Section) []byte {
+func (m fileBytes) SectionBytes(s Section) []byte {
 	if s.Type == elf.SHT_NOBITS {
 		return nil
 	}
 	return m.contents(s)
 }
 
-func (m image) contents(s Section) []byte { return window(m.data, s.Offset, s.Size) }
+func (m fileBytes) contents(s Section) []byte { return window(m.data, s.Offset, s.Size) }
 
 // symbolSection returns the first symbol table of a type, or an empty one.
-func (m image) symbolSection(sections []Section, kind elf.SectionType) symbolTable {
+func (m fileBytes) symbolSection(sections []Section, kind elf.SectionType) symbolTable {
 	for _, s := range sections {
 		if s.Type == kind && uint64(s.link) < uint64(len(sections)) {
-			return symbolTable{image{m.contents(s), m.wide}, m.contents(sections[s.link])}
+			return symbolTable{fileBytes{m.contents(s), m.wide}, m.contents(sections[s.link])}
 		}
 	}
 	return symbolTable{}

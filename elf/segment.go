@@ -57,7 +57,7 @@ func (f *File) readProgHeaders(h header) error {
 	return nil
 }
 
-func (m image) progHeader(b []byte) progHeader {
+func (m fileBytes) progHeader(b []byte) progHeader {
 	flags := elf.ProgFlag(u32(b[m.pick(24, 4):]))
 	return progHeader{kind: elf.ProgType(u32(b)), Segment: Segment{
 		Offset:   m.word(b[m.pick(4, 8):]),

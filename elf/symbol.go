@@ -70,7 +70,7 @@ func (s Symbol) Local() bool {
 
 // symbolTable is the entries of a symbol table, with their names.
 type symbolTable struct {
-	image
+	fileBytes
 	names []byte
 }
 

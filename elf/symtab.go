@@ -147,7 +147,8 @@ func (x *addressIndex) newGrid() addressGrid {
 	// cells gives the first cell that a symbol touches, and the one after its last.
 	cells := func(index uint32) (first, end uint64) {
 		start, length := x.extent(index)
-		if first = (start - g.base) >> g.shift; first > lastCell || start == 0 && length == 0 { // an import
+		first = (start - g.base) >> g.shift
+		if first > lastCell || start == 0 && length == 0 { // an import
 			return 0, 0
 		}
 		return first, min((start-g.base+min(length, size))>>g.shift, lastCell) + 1

@@ -55,7 +55,9 @@ cannot be read.`,
 		if cmd.Flags().Changed("root") && *root == "" {
 			return errors.New("--root needs a folder, and was given an empty name")
 		}
-		options := inspect.Options{Environ: os.Environ(), Root: *root, Brief: job.tree || job.check, Check: job.check, Exhaustive: job.asJSON}
+		options := inspect.Options{
+			Environ: os.Environ(), Root: *root, Brief: job.tree || job.check, Check: job.check, Exhaustive: job.asJSON,
+		}
 		if job.inspector, err = inspect.New(options); err != nil {
 			return fmt.Errorf("--root %w; give the folder that holds the other system's /lib and /usr", err)
 		}

@@ -109,7 +109,8 @@ func TestInspectChecksAFolder(t *testing.T) {
 
 	broken := elftest.Build(t, "search/runpath-is-not-inherited")
 	output, err := tryInspect("--check", healthy.Path("app"), broken.Path("app"))
-	if exit, _ := errors.AsType[exitError](err); exit.status != 1 || !strings.Contains(output, "library libb.so, needed by liba.so: not found") {
+	exit, _ := errors.AsType[exitError](err)
+	if exit.status != 1 || !strings.Contains(output, "library libb.so, needed by liba.so: not found") {
 		t.Errorf("%v:\n%s", err, output)
 	}
 	output, err = tryInspect("--check", healthy.Path("build.sh"), healthy.Path("app"))
@@ -125,7 +126,8 @@ func BenchmarkInspect(b *testing.B) {
 	const llvm = "/usr/lib/x86_64-linux-gnu/libLLVM-14.so.1"
 	elftest.Need(b, llvm)
 	for name, args := range map[string][]string{
-		"LLVM": {llvm}, "LLVM/json": {"--json", llvm}, "tree": {"--tree", "/usr/bin", "/usr/sbin"}, "check": {"--check", "/usr/bin", "/usr/sbin"},
+		"LLVM": {llvm}, "LLVM/json": {"--json", llvm},
+		"tree": {"--tree", "/usr/bin", "/usr/sbin"}, "check": {"--check", "/usr/bin", "/usr/sbin"},
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

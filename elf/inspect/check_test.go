@@ -43,7 +43,8 @@ func TestCheckFailsWhereTheLoaderDoes(t *testing.T) {
 			}
 			c := elftest.Build(t, name)
 			_, got := check(t, inspect.Options{Environ: c.Env}, c.Path("app"))
-			if !strings.HasPrefix(got, want) || want == "" && got != "" || strings.Contains(got, "version") && strings.Contains(got, "symbol") {
+			toldTwice := strings.Contains(got, "version") && strings.Contains(got, "symbol")
+			if !strings.HasPrefix(got, want) || want == "" && got != "" || toldTwice {
 				t.Errorf("problems %q, want %q", got, want)
 			}
 		})
@@ -54,7 +55,8 @@ func TestCheckFindsWhatALibraryOfAProgramLacks(t *testing.T) {
 	for _, cc := range []string{"cc", "musl-gcc"} {
 		elftest.Need(t, cc)
 		c := elftest.Build(t, "elf/filter", elftest.CC(cc))
-		elftest.Output(t, "sh", "-c", `echo 'int gone(void); int entry(void) { return gone(); }' | $0 -shared -fPIC -xc -o "$1" -`, cc, c.Path("libfilter.so"))
+		const source = "int gone(void); int entry(void) { return gone(); }"
+		elftest.Output(t, "sh", "-c", `echo "$0" | $1 -shared -fPIC -xc -o "$2" -`, source, cc, c.Path("libfilter.so"))
 		_, problems := check(t, inspect.Options{}, c.Path("app"))
 		if c.Command().Run() == nil || problems != "symbol gone for libfilter.so;" {
 			t.Errorf("%s: %q", cc, problems)
@@ -73,8 +75,8 @@ func TestOldestGlibcMatchesReadelf(t *testing.T) {
 	elftest.Need(t, program)
 	want := elftest.Output(t, "sh", "-c", `readelf -V "$0" | grep -o 'GLIBC_2[0-9.]*' | sort -V | tail -n 1`, program)
 	r, _ := check(t, inspect.Options{}, program)
-	need := r.Oldest[0]
-	if need.Version+"\n" != want || !strings.Contains(elftest.Output(t, "readelf", "-W", "--dyn-syms", program), " "+need.Symbol+"@"+need.Version) {
+	need, symbols := r.Oldest[0], elftest.Output(t, "readelf", "-W", "--dyn-syms", program)
+	if need.Version+"\n" != want || !strings.Contains(symbols, " "+need.Symbol+"@"+need.Version) {
 		t.Errorf("got %+v, want %s", need, want)
 	}
 }

@@ -56,7 +56,8 @@ func (d *disk) stat(name string) place {
 			return place{err: &os.PathError{Op: "open", Path: name, Err: errors.Unwrap(err)}}
 		}
 		stat := info.Sys().(*syscall.Stat_t)
-		return place{host: host, id: fileID{uint64(stat.Dev), stat.Ino}, mode: info.Mode(), size: info.Size()} //nolint:unconvert // narrower on macOS
+		id := fileID{uint64(stat.Dev), stat.Ino} //nolint:unconvert // narrower on macOS
+		return place{host: host, id: id, mode: info.Mode(), size: info.Size()}
 	})
 }
 

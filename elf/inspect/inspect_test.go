@@ -128,7 +128,8 @@ func TestFilteeProvidesForItsFilter(t *testing.T) {
 		t.Fatalf("the loader did not choose the filtee: %v", err)
 	}
 	r := report(t, c.Path("app"), nil)
-	if needs := r.Dependencies[0].Needs; !slices.ContainsFunc(needs, func(d inspect.Dependency) bool { return d.Filtee && d.Name == "libreal.so" }) {
+	needs := r.Dependencies[0].Needs
+	if !slices.ContainsFunc(needs, func(d inspect.Dependency) bool { return d.Filtee && d.Name == "libreal.so" }) {
 		t.Errorf("no filtee among %+v", needs)
 	}
 	for _, d := range flatten(r.Dependencies) {

@@ -123,12 +123,14 @@ func (g *graph) symbols(versioned bool) string {
 		use := "call(" + name + ")"
 		switch form := g.pick(forms...); form {
 		case "strong", "weak":
-			fmt.Fprintf(&definitions, "__attribute__((%s)) void *%s(void) { return &here; }\n", strings.Replace(form, "strong", "used", 1), name)
+			fmt.Fprintf(&definitions, "__attribute__((%s)) void *%s(void) { return &here; }\n",
+				strings.Replace(form, "strong", "used", 1), name)
 			use = name + "()"
 		default:
 			fmt.Fprintf(&definitions, "__attribute__((weak)) void *%s(void);\n", name)
 			for i, version := range strings.Fields(form) {
-				fmt.Fprintf(&definitions, "void *%s_%d(void) { return &here; } __asm__(\".symver %[1]s_%[2]d, %[1]s%[3]s\");\n", name, i, version)
+				fmt.Fprintf(&definitions, "void *%s_%d(void) { return &here; } __asm__(\".symver %[1]s_%[2]d, %[1]s%[3]s\");\n",
+					name, i, version)
 			}
 			if strings.Contains(form, "@@") {
 				use = ""

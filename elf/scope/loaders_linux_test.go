@@ -89,7 +89,8 @@ func compareTrace(t *testing.T, g *graph, tr *trace.Trace, providers map[use]str
 	}
 	// Whoever asks for a library decides where it is found.
 	for _, load := range rtldtest.All[*trace.Load](tr) {
-		if by := tr.LoadOf(load.By); load.Reason == trace.ReasonNeeded && !slices.Contains(slices.Concat(by.Needed, by.Filtees), load.Name) {
+		by := tr.LoadOf(load.By)
+		if load.Reason == trace.ReasonNeeded && !slices.Contains(slices.Concat(by.Needed, by.Filtees), load.Name) {
 			t.Errorf("%s did not ask for %s", by.Path, load.Name)
 		}
 	}

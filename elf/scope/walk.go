@@ -42,7 +42,9 @@ func (s Scope[O]) Walk(q Query) (w Walk[O]) {
 	visited := map[O]bool{}
 	w.Provider, w.Definition, w.Rule = s.find(q, func(o O, f *elf.File) (elf.Symbol, bool) {
 		v := Visit[O]{Object: o, Probe: f.Probe(q.reference.Name, q.hash)}
-		symbol, defines := q.search(f, func(index uint32, verdict Verdict) { v.Chain = append(v.Chain, Candidate{f.Symbol(index), verdict}) })
+		symbol, defines := q.search(f, func(index uint32, verdict Verdict) {
+			v.Chain = append(v.Chain, Candidate{f.Symbol(index), verdict})
+		})
 		if !visited[o] {
 			v.Defines, visited[o] = defines, true
 			w.Visits = append(w.Visits, v)

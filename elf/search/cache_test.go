@@ -30,7 +30,8 @@ func writeCache(t testing.TB, format string) (path string, data []byte) {
 func compareWithLdconfig(t *testing.T, path string, data []byte) {
 	t.Helper()
 	var got, want []search.CacheEntry
-	for _, m := range regexp.MustCompile(`\t(\S+) \((.*)\) => (.*)`).FindAllStringSubmatch(elftest.Output(t, ldconfig, "-p", "-C", path), -1) {
+	entry := regexp.MustCompile(`\t(\S+) \((.*)\) => (.*)`)
+	for _, m := range entry.FindAllStringSubmatch(elftest.Output(t, ldconfig, "-p", "-C", path), -1) {
 		want = append(want, search.CacheEntry{Name: m[1], Path: m[3], Hwcaps: strings.Contains(m[2], "hwcap")})
 	}
 	cache := search.ParseCache(data)

@@ -36,7 +36,7 @@ func NewLoader(root Root, interpreter string, file *elf.File) *Loader {
 	} else {
 		defaults := glibcDefaults(file)
 		l.defaults = func() []string { return defaults }
-		l.CachePath, l.PreloadPath = compiledPath(file, "/etc/ld.so.cache"), compiledPath(file, "/etc/ld.so.preload")
+		l.CachePath, l.PreloadPath = compiledPath(file, ".so.cache"), compiledPath(file, ".so.preload")
 	}
 	l.cache = sync.OnceValue(func() *Cache { return ParseCache(l.read(l.CachePath)) })
 	return l
@@ -185,10 +185,9 @@ func glibcDefaults(file *elf.File) []string {
 	return longest
 }
 
-// compiledPath finds the loader's own place for a file. One that was built under
-// another prefix, as by Nix or Homebrew, has the usual name in another folder.
-func compiledPath(file *elf.File, usual string) string {
-	ending := usual[strings.Index(usual, ".so."):]
+// compiledPath finds the loader's own place for /etc/ld.ENDING. One that was built under
+// another prefix, as by Nix or Homebrew, has it in another folder.
+func compiledPath(file *elf.File, ending string) string {
 	for _, data := range constants(file) {
 		if before, _, found := bytes.Cut(data, []byte(ending+"\x00")); found {
 			if _, name, absolute := bytes.Cut(before[bytes.LastIndexByte(before, 0)+1:], []byte("/")); absolute {
@@ -196,7 +195,7 @@ func compiledPath(file *elf.File, usual string) string {
 			}
 		}
 	}
-	return usual
+	return "/etc/ld" + ending
 }
 
 // folderRun reads the strings at the start of data for as long as they name

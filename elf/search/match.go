@@ -106,7 +106,8 @@ func (l *Loader) isHwcapsFolder(dir, parent string) bool {
 				return false
 			}
 		}
-		if dir = path.Dir(dir); dir == parent {
+		dir = path.Dir(dir)
+		if dir == parent {
 			return true
 		}
 	}

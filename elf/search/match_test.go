@@ -143,7 +143,8 @@ func TestMuslStepsMatchStrace(t *testing.T) {
 	p := processOf(t, c.Path("app"), "LD_LIBRARY_PATH=/one::/two/")
 	// With both copies gone, musl goes through every step.
 	elftest.Output(t, "rm", c.Path("own/liba.so"))
-	log := elftest.Output(t, "sh", "-c", `strace -E LD_LIBRARY_PATH="$1" -e trace=open,openat "$0" 2>&1 || true`, c.Path("app"), p.LibraryPath)
+	log := elftest.Output(t, "sh", "-c", `strace -E LD_LIBRARY_PATH="$1" -e trace=open,openat "$0" 2>&1 || true`,
+		c.Path("app"), p.LibraryPath)
 
 	var got, want []string
 	for _, m := range regexp.MustCompile(`"(.*)/liba.so"`).FindAllStringSubmatch(log, -1) {

@@ -27,7 +27,8 @@ func (r Root) Readlink(name string) (string, error) {
 		return os.Readlink(name)
 	}
 	dir, base := path.Split(name)
-	if dir = r.Path(dir); dir == "" {
+	dir = r.Path(dir)
+	if dir == "" {
 		return "", os.ErrNotExist
 	}
 	return os.Readlink(dir + "/" + base)

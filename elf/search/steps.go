@@ -160,7 +160,8 @@ func (p *Process) appendGlibcList(steps []Step, like Step, list string) []Step {
 	seen := map[string]bool{}
 	for entry := range strings.SplitSeq(list, ":") {
 		dir, skipped := p.expand(entry, cmp.Or(like.Owner, p.Program, &Object{}))
-		if dir = trimSlashes(dir); seen[dir] {
+		dir = trimSlashes(dir)
+		if seen[dir] {
 			continue
 		}
 		seen[dir] = true

@@ -67,7 +67,8 @@ func TestDlopenFromTheAllocatorOfAnotherDlopen(t *testing.T) {
 				got = append(got, fmt.Sprint(base(tr, l.Object), " for ", base(tr, l.By)))
 			}
 			slices.Sort(got)
-			checkLines(t, slices.DeleteFunc(got, func(line string) bool { return line == "libdl.so.2 for app" || line == "libc.so.6 for app" }),
+			got = slices.DeleteFunc(got, func(line string) bool { return line == "libdl.so.2 for app" || line == "libc.so.6 for app" })
+			checkLines(t, got,
 				"./inner.so is inner.so", "./outer.so is outer.so", "inner.so for app",
 				"libinner-base.so for inner.so", "libouter-base.so for outer.so", "outer.so for app")
 		})

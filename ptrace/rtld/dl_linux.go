@@ -41,7 +41,8 @@ func (dl *dlCalls) enterOpen(h *ptrace.Hit) {
 		call.Func, call.Namespace = "dlmopen", int(dl.space.Signed(h.Args[3]))
 		namespace = call.Namespace
 	case sites.InternalOpen:
-		if call.Func = trace.InternalOpen; h.Args[1]&auditFlag != 0 {
+		call.Func = trace.InternalOpen
+		if h.Args[1]&auditFlag != 0 {
 			namespace = newNamespace
 		}
 	}

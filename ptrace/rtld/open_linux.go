@@ -43,7 +43,8 @@ func (mp *mapper) opened(h *ptrace.Hit) {
 	}
 	attempt := &trace.Search{Name: r.Name, By: r.By, Path: file.path, Result: trace.ResultFound, Duration: mp.since(r.lastTry)}
 	r.lastTry = mp.mark()
-	if attempt.Rule, attempt.Owner = r.label(name); attempt.Rule == trace.RuleUnknown {
+	attempt.Rule, attempt.Owner = r.label(name)
+	if attempt.Rule == trace.RuleUnknown {
 		attempt.Rule, attempt.Owner = r.label(file.path) // musl's $ORIGIN can be relative
 	}
 	attempt.Passed = r.passed()

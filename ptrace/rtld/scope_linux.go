@@ -11,7 +11,8 @@ import (
 // findScopes works out which search lists an object looks in, and reports those
 // that are new.
 func (rl *relocator) findScopes(o *object) {
-	if o.scopes = rl.readScopes(o); o.scopes == nil {
+	o.scopes = rl.readScopes(o)
+	if o.scopes == nil {
 		o.scopes = rl.inferScopes(o)
 	}
 	for _, id := range o.scopes {

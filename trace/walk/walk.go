@@ -68,8 +68,8 @@ func (fs *files) get(id trace.ObjectID) *elf.File {
 	}
 	paths := []string{load.Path}
 	if fs.pid != 0 {
-		mapped, _ := filepath.Glob(fmt.Sprintf("/proc/%d/map_files/%x-*", fs.pid, load.Start))
-		paths = append(mapped, search.Root(fmt.Sprintf("/proc/%d/root", fs.pid)).Path(load.Path), load.Path)
+		paths, _ = filepath.Glob(fmt.Sprintf("/proc/%d/map_files/%x-*", fs.pid, load.Start))
+		paths = append(paths, search.Root(fmt.Sprintf("/proc/%d/root", fs.pid)).Path(load.Path), load.Path)
 	}
 	for _, path := range paths {
 		f, err := elf.Open(path)

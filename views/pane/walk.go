@@ -206,7 +206,8 @@ func (p walkPage) outcome() (entries []Entry) {
 	}
 	switch {
 	case w.Provider != b.To || b.Is(trace.BindForeign):
-		say(ui.Warn.Of("But in the run the slot got " + text.Hex(b.Value) + ui.When(b.To != w.Provider && b.To != 0, ", from "+p.Names.Object(b.To)) + "."))
+		from := ui.When(b.To != w.Provider && b.To != 0, ", from "+p.Names.Object(b.To))
+		say(ui.Warn.Of("But in the run the slot got " + text.Hex(b.Value) + from + "."))
 	case w.Ifunc:
 		say(ui.Muted.Of("That is an IFUNC's resolver, which chose " + text.Hex(b.Value) + "."))
 	case w.Provider != 0 && w.Address == b.Value && !b.Is(trace.BindInferred):

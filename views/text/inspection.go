@@ -150,7 +150,8 @@ func (p inspection) object(o *inspect.Object) {
 		return []string{cmp.Or(Safe(s.Section), "undefined"), s.Value.String(), decimal(s.Size), s.Type, s.Bind, p.definition(&s)}
 	})
 	listing(p, "Pending relocations", "place,type,target", o.Relocations, func(r inspect.Relocation) []string {
-		return []string{Safe(r.Section) + "+" + Hex(r.Offset), r.Type, p.names.Symbol(r.Symbol) + when(r.Addend != 0, fmt.Sprintf("%+d", r.Addend))}
+		addend := when(r.Addend != 0, fmt.Sprintf("%+d", r.Addend))
+		return []string{Safe(r.Section) + "+" + Hex(r.Offset), r.Type, p.names.Symbol(r.Symbol) + addend}
 	})
 }
 

@@ -51,7 +51,8 @@ func (tl *Timeline) Snapshot() []trace.Event {
 	from := 0
 	for _, extra := range insertions {
 		before := events[extra.at-1]
-		merged = append(append(merged, events[from:extra.at]...), trace.Event{Time: before.Time, PID: before.PID, TID: before.TID, Data: extra.data})
+		merged = append(merged, events[from:extra.at]...)
+		merged = append(merged, trace.Event{Time: before.Time, PID: before.PID, TID: before.TID, Data: extra.data})
 		from = extra.at
 	}
 	return append(merged, events[from:]...)
