@@ -109,7 +109,7 @@ func (h *hunt) spelledIn(m *trace.Missing, o *object) {
 		case s.Name == m.Symbol || madeByLinker(s.Name) || len(wanted) < 3:
 		case len(s.Name) < len(m.Symbol)+8 && len(m.Symbol) < len(s.Name)+8 && letters(s.Name) == wanted, h.closed && isTypo(m.Symbol, s.Name):
 			addLead(m, trace.CauseSpelling, o.Path, o.Object, s)
-		case h.closed && sharesWords(m.Symbol, s.Name):
+		case h.closed && o.own && sharesWords(m.Symbol, s.Name):
 			alike = append(alike, s)
 		}
 	}

@@ -40,13 +40,14 @@ type image struct {
 // object is a loaded file. Forked processes share it.
 type object struct {
 	*trace.Load
-	file   *file
-	search *search.Object
-	rule   trace.Rule // that found it
-	own    bool       // the user's, as opposed to installed
-	opened bool       // a dlopen has returned it
-	needs  []*object
-	told   map[*group]bool // its duplicate definitions that are in the trace
+	file    *file
+	search  *search.Object
+	rule    trace.Rule  // that found it
+	own     bool        // the user's, as opposed to installed
+	opened  bool        // a dlopen has returned it
+	checked fs.FileInfo // its path, when a later dlopen last compared that
+	needs   []*object
+	told    map[*group]bool // its duplicate definitions that are in the trace
 }
 
 // file is what holds for an ELF file in every process.

@@ -82,7 +82,7 @@ func (d *doctor) gaveUpAt(e trace.Event, caller trace.ObjectID, name string, odd
 				return false
 			}
 		case *trace.Dlsym:
-			if call.Error == "" && call.Caller.Object == caller && !d.inSameSeries(e, call) {
+			if call.Error == "" && call.Caller.Object == caller && call.Pseudo == "" && !d.inSameSeries(e, call) {
 				return false
 			}
 		}
@@ -152,7 +152,14 @@ func (x *index) wentOn(e trace.Event, caller trace.ObjectID) bool {
 		if !b.FirstCall() || !x.isOwn(b.From) || x.t.At(bound.Seq).Phase() == trace.PhaseExit {
 			continue
 		}
-		if isRuntime(x.path(b.To)) && isWork(b.Symbol) || !isRuntime(x.path(b.To)) && b.From == caller && b.To != caller && !isReport(b.Symbol) {
+		switch {
+		case b.From != caller && x.load(b.From).Reason == trace.ReasonDlopen && x.t.Inside(bound.Seq) == trace.None && !x.isAncestor(b.From, caller):
+			return true // another plugin is at work
+		case isRuntime(x.path(b.To)):
+			if isWork(b.Symbol) {
+				return true
+			}
+		case b.From == caller && b.To != caller && !isReport(b.Symbol):
 			return true
 		}
 	}

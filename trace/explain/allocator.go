@@ -44,6 +44,7 @@ func (d *doctor) splitAllocators() {
 	for _, s := range d.programs() {
 		if others {
 			d.splitAllocator(s)
+			d.lateAllocator(s)
 		}
 	}
 }
@@ -122,5 +123,35 @@ func (d *doctor) reportAllocators(s trace.State, take, give seen[*trace.Bind]) {
 		f.try(override.Override{Kind: override.Rebind, User: name, Symbol: "*", Library: name})
 	} else {
 		f.tryPreloading(s, d.path(allocator))
+	}
+}
+
+// lateAllocator reports a death in an allocator, in a program where one that came too late
+// for malloc still serves other calls, such as operator new.
+func (d *doctor) lateAllocator(s trace.State) {
+	death := d.death(s.Event())
+	if death.crash == nil {
+		return
+	}
+	var malloc seen[*trace.Bind]
+	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
+		if malloc.data == nil && (b.Symbol == "malloc" || b.Symbol == "free") {
+			malloc = seen[*trace.Bind]{e.Seq, e.PID, b}
+		}
+		late := malloc.data != nil && b.To != malloc.data.To && b.To != b.From && d.defs.shared["malloc"][b.To] != nil
+		if !late || !isAllocation(b.Symbol) || trace.IsCLibrary(d.path(b.To)) || d.isInterposer(b.To) || d.fromStart(b.To) ||
+			!diedInAllocator(death) && d.blamed(death).Object != b.To {
+			continue
+		}
+		f := d.report(SymbolCollision, e, behindDeath)
+		f.summary("The allocator %s came in through dlopen, too late to replace malloc and free, but %s gets %s from it.",
+			d.name(b.To), d.name(b.From), words.Brief(b.Symbol))
+		f.cite(malloc.seq, "%s was already bound to %s, so blocks pass between two allocators.", malloc.data.Symbol, d.path(malloc.data.To))
+		f.add(d.origin(b.To))
+		d.tie(f, death)
+		f.fix("An allocator can replace the C library's only from the start: run with LD_PRELOAD=%s.", words.Shell(d.path(b.To)))
+		f.fix("Or link %s without it.", d.name(d.load(b.To).By))
+		f.tryPreloading(s, d.path(b.To))
+		return
 	}
 }

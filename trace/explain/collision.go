@@ -185,6 +185,12 @@ func (d *doctor) fixCollision(f *draft, c *collision, l loss) {
 	case d.soname(c.winner) == d.soname(c.loser):
 		f.Summary += " They are two copies of one library."
 		f.fix("Load only one of the copies.")
+	case (c.sharesCode || l.lost.Data && len(c.losses) > 1) &&
+		d.load(c.winner).Role == trace.RoleProgram && d.load(c.loser).Soname != "" && d.fromStart(c.loser):
+		f.Summary += " That library seems to be linked in statically too."
+		f.fix("Link %s against the shared %s alone, and not against its static archive.", winner, loser)
+	case trace.IsCLibrary(d.path(c.winner)) && c.loser != l.From:
+		f.fix("Rename it in %s, or give that library symbol versions (-Wl,--default-symver) and relink %s.", loser, d.name(l.From))
 	case trace.IsCLibrary(d.path(c.loser)):
 		f.fix("Rename it in %s, or make it static or hidden there: the C library has that name.", winner)
 	case d.load(c.winner).Role == trace.RoleProgram:

@@ -14,10 +14,13 @@ const maxComparedInline = 16
 
 // rankCollision judges a collision as a whole, and picks the loss that is likeliest to have done harm.
 func (d *doctor) rankCollision(c *collision) (worst loss, r rank) {
+	const minAlike = 8 // variables, short of a function
+	alike := 0
 	for _, l := range c.losses {
 		switch {
-		case !l.lost.Data && !l.lost.Weak && !l.differs():
-			c.sharesCode = true
+		case !l.lost.Weak && !l.differs():
+			alike++
+			c.sharesCode = c.sharesCode || !l.lost.Data || alike >= minAlike
 		case l.lost.Weak && !l.lost.Data && trace.IsStandardCXX(l.Symbol):
 			c.otherOptions = c.otherOptions || l.won.Size != l.lost.Size
 		case l.lost.Weak && !l.lost.Data:
@@ -120,7 +123,7 @@ func (d *doctor) rankAgainstLibc(c *collision, l loss, death death) rank {
 // isPortabilityShim reports whether projects carry their own copy of a function for the
 // C libraries that lack it. It does the same as the real one.
 func isPortabilityShim(symbol string) bool {
-	return hasAnyPrefix(symbol, "_", "arc4random", "getopt", "strl", "argp_", "obstack_", "fts_", "re_") || slices.Contains([]string{
+	return hasAnyPrefix(symbol, "_", "arc4random", "getopt", "strl", "argp_", "obstack_", "fts_") || slices.Contains([]string{
 		"asprintf", "vasprintf", "explicit_bzero", "getdelim", "getline", "getentropy", "getrandom", "gettid", "memfd_create", "memmem",
 		"mempcpy", "memrchr", "stpcpy", "strcasestr", "strchrnul", "strdup", "strndup", "strnlen", "strsep", "strverscmp", "closefrom",
 		"regcomp", "regexec", "regerror", "regfree", "fnmatch", "timegm", "qsort_r",

@@ -121,23 +121,35 @@ func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, miss *trace.Undefin
 		}
 	}
 	r := routine
-	if lead.Path != "" && d.isOwnFile(lead.Path) && (!guess || d.gaveUpAt(e, caller, call.Symbol, true)) {
+	served, asked := d.around(e, call)
+	if lead.Path != "" && d.isOwnFile(lead.Path) && (!guess || (asked || !served) && d.gaveUpAt(e, caller, call.Symbol, true)) {
 		r = nearMiss
 	} else if d.isOwn(caller) || call.Object != 0 && d.isOwn(call.Object) {
 		r = unusual
 	}
-	if r < nearMiss && call.Object != 0 && d.isOwn(call.Object) && d.gaveUpAt(e, call.Object, call.Symbol, false) && !d.foundLater(e, caller) {
-		return max(gaveUp, d.rankCall(e, caller, call.Symbol, r))
+	if r == nearMiss || call.Object == 0 {
+		return d.rankCall(e, caller, call.Symbol, r)
+	}
+	switch {
+	case served && !asked && (death.crash == nil || death.crash.PC.Addr != 0):
+		return r // it has its entry point, and took no interest in the error
+	case !served && d.isOwn(call.Object) && d.gaveUpAt(e, caller, call.Symbol, true):
+		return max(gaveUp, d.rankCall(e, caller, call.Symbol, r)) // a plugin that offers nothing that its host wants
 	}
 	return d.rankCall(e, caller, call.Symbol, r)
 }
 
-// foundLater reports whether a caller went on to a look-up that succeeded.
-func (x *index) foundLater(e trace.Event, caller trace.ObjectID) bool {
-	for later := range x.callsAfter(e) {
-		if next, ok := later.(*trace.Dlsym); ok && next.Error == "" && next.Caller.Object == caller {
-			return true
+// around tells whether the handle of a failed dlsym had served an earlier one, and whether dlerror came next.
+func (x *index) around(e trace.Event, failed *trace.Dlsym) (served, asked bool) {
+	for earlier, call := range newestFirst[*trace.Dlsym](x.t.At(e.Seq).OfKind(trace.KindDlsym)) {
+		served = call.Object == failed.Object && call.Error == ""
+		if served || earlier.Seq < x.t.LoadSeq(failed.Object) {
+			break
 		}
 	}
-	return false
+	for next := range x.callsAfter(e) {
+		_, asked = next.(*trace.Dlerror)
+		break
+	}
+	return served, asked
 }

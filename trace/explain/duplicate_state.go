@@ -20,6 +20,7 @@ func (d *doctor) duplicateState() {
 	}
 	for _, s := range d.programs() {
 		d.twinLibraries(s)
+		d.embeddedCopy(s)
 	}
 }
 
@@ -164,4 +165,49 @@ func (d *doctor) reportTwinLibrary(e trace.Event, first, second *trace.Load) {
 	}
 	f.fix("Make %s a symbolic link to %s, or have both users ask for one name.", words.Spelled(d.path(b)), words.Spelled(d.path(a)))
 	f.tryUsing(second.Name, d.path(a))
+}
+
+// embeddedCopy reports a crash in one of two objects that both hold one whole library, as
+// when a program that has an interpreter linked in opens the shared one.
+func (d *doctor) embeddedCopy(s trace.State) {
+	const minFunctions, minVariables = 16, 4
+	death := d.death(s.Event())
+	blamed := d.blamed(death).Object
+	if blamed == 0 || isRuntime(d.path(blamed)) || death.routine != nil {
+		return
+	}
+	functions, variables := map[trace.ObjectID]int{}, map[trace.ObjectID]int{}
+	for symbol, owners := range d.defs.shared {
+		if len(owners[blamed]) == 0 || owners[blamed][0].Weak || trace.IsStandardCXX(symbol) {
+			continue
+		}
+		for id, definitions := range owners {
+			if definitions[0].Data {
+				variables[id]++
+			} else {
+				functions[id]++
+			}
+		}
+	}
+	for _, load := range sofar[*trace.Load](s) {
+		other := load.Object
+		renamed := family(load.Path) == family(d.path(blamed)) && death.crash.Signal == "SIGABRT" && !d.isSystem(other)
+		if other == blamed || functions[other] < minFunctions || variables[other] < minVariables || !renamed && !death.inside(other) ||
+			slices.Contains(d.needs[other], blamed) || slices.Contains(d.needs[blamed], other) || d.twoMajors(blamed, other) {
+			continue
+		}
+		first, second := min(blamed, other), max(blamed, other)
+		a, b := d.distinctNames(first, second)
+		f := d.report(DuplicateState, death.event, fatal)
+		f.summary("%s and %s each hold a copy of one library, with its own state, and the process died in %s.", a, b, d.name(blamed))
+		f.cite(d.t.LoadSeq(second), "Both export the same %s and %s.",
+			words.Count(functions[other], "function"), words.Count(variables[other], "variable"))
+		f.add(d.origin(first), d.origin(second))
+		d.tie(f, death)
+		f.fix("Keep to one copy: have what uses %s use the one in %s.", b, a)
+		if d.load(first).Role == trace.RoleLibrary {
+			f.tryUsing(d.load(second).Name, d.path(first))
+		}
+		return
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"ldtui/ptrace/rtld/rtldtest"
 	"ldtui/trace"
 	"ldtui/trace/explain"
+	"ldtui/trace/override"
 )
 
 // fixture is a case of testdata/diagnose, with what its case.json says beyond [elftest.Case].
@@ -20,6 +21,7 @@ type fixture struct {
 	Needs        []string // tools and files
 	Root         bool     // only root can build it
 	Avoid        []string // advice that does not work
+	Incurable    bool     // without this cause, it fails for another
 	Alone        bool     // no other finding is above a note
 }
 
@@ -75,6 +77,9 @@ func TestEachFaultIsNamed(t *testing.T) {
 				return
 			}
 			f := findingOf(t, c, findings)
+			if len(f.Experiment) > 0 && c.Exit != 0 {
+				checkExperiment(t, c, f)
+			}
 			if c.Alone && explain.Problems(findings) > 1 {
 				t.Errorf("one cause, but: %s", findings[1].Summary)
 			}
@@ -89,6 +94,29 @@ func TestEachFaultIsNamed(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// checkExperiment runs a fixture again, from its first state, without the cause of its finding.
+func checkExperiment(t *testing.T, c fixture, f explain.Finding) {
+	t.Helper()
+	fresh := elftest.Build(t, c.Name)
+	o := rtldtest.Options(t, fresh)
+	for flag := range slices.Chunk(f.Experiment, 2) {
+		value := strings.ReplaceAll(flag[1], c.Dir, fresh.Dir)
+		if flag[0] == "-e" {
+			key, _, _ := strings.Cut(value, "=")
+			o.Env = append(slices.DeleteFunc(o.Env, func(old string) bool { return strings.HasPrefix(old, key+"=") }), value)
+			continue
+		}
+		parsed, err := override.Parse(override.Kind(strings.TrimPrefix(flag[0], "--")), value)
+		if err != nil {
+			t.Fatal(err)
+		}
+		o.Overrides = append(o.Overrides, parsed)
+	}
+	if status := rtldtest.Status(rtldtest.Run(t, o)); (status == 0) == c.Incurable {
+		t.Errorf("status %d with %q", status, f.Experiment)
 	}
 }
 

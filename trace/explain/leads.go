@@ -107,6 +107,9 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 		f.fix("Rebuild %s against this %s, or install the release of that which it was built for.", name, owner)
 		return fmt.Sprintf("%s defines its kin but not it, so %s was built for another release of that (inferred)", owner, name)
 	case trace.CauseSpelling:
+		if base, _, _ := strings.Cut(owner, "."); strings.Contains(m.Symbol, strings.TrimPrefix(base, "lib")) {
+			f.fix("The host makes that name from the file's, so give the file the name that it was built with.")
+		}
 		f.fix("Ask for %s, or export the name that is asked for from %s.", words.Spelled(lead.Symbol), owner)
 		return fmt.Sprintf("%s has the similar %s", owner, words.Concise(lead.Symbol))
 	case trace.CauseUnlinked:

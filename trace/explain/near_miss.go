@@ -30,7 +30,7 @@ func (x *index) explainMiss(f *draft, failed failure, lookup trace.Lookup, miss 
 	file, wanted := miss.Place.Path, path.Base(request.Name)
 	switch miss.Likeness {
 	case trace.SameName:
-		if miss.Place.Searched && !x.setTooLate(new(draft), failed, miss.Place) {
+		if miss.Place.Searched {
 			return x.explainPassedOver(f, lookup, miss.Place)
 		}
 		return x.explainFolder(f, failed, request, miss.Place)
@@ -65,6 +65,7 @@ func (x *index) explainPassedOver(f *draft, lookup trace.Lookup, at trace.Place)
 		if path.Clean(try.Path) == at.Path && try.Path != at.Path {
 			f.cite(e.Seq, "The loader tried %s. The kernel goes through the folder before a .., and follows it if it is a link.",
 				words.Spelled(try.Path))
+			f.tryUsing(lookup.Name, at.Path)
 			slip := x.citeRunPath(f, x.load(cmp.Or(try.Owner, lookup.By)))
 			if slip != "" {
 				return "which is in " + dir + slip
@@ -92,7 +93,10 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 		f.fix("Give the library a soname (-Wl,-soname,%s), and relink %s with %s.", words.Shell(path.Base(request.Name)), name, flag)
 		return "a path that the linker copied because the library had no soname; the file is now in " + dir
 	case strings.Contains(request.Name, "/"):
-		f.fix("Use the path %s. A relative one starts at the working directory, not at the program.", words.Spelled(at.Path))
+		f.fix("Use the path %s.", words.Spelled(at.Path))
+		if !path.IsAbs(request.Name) {
+			f.fix("A relative one starts at the working directory, not at the program.")
+		}
 		return "but the file is in " + dir
 	case exec != nil && exec.Secure:
 		x.citeRunPath(f, by)

@@ -30,9 +30,11 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 		d.fixAbsent(finding, f.state, request)
 	} else {
 		finding.summary("%s, %s.", asked, d.explainMiss(finding, f, lookup, near[0]))
-		d.tryMiss(finding, f.state, request, near[0])
+		if near[0].Likeness != trace.SameName || !near[0].Place.Searched { // else explainPassedOver has seen to it
+			d.tryMiss(finding, f.state, request, near[0])
+		}
 	}
-	if finding.rank < suspect && len(near) > 0 {
+	if finding.rank < suspect && len(finding.Experiment) > 0 {
 		finding.Fix = ""
 		finding.fix("The program carries on without it, so it needs nothing unless you want that part: the experiment loads it.")
 	}
@@ -78,7 +80,7 @@ func (x *index) tryMiss(f *draft, s trace.State, request trace.Request, miss tra
 	exec := s.Process().Exec
 	switch {
 	case miss.Likeness == trace.DanglingLink:
-	case miss.Likeness == trace.SameName && !miss.Place.Searched && !strings.Contains(request.Name, "/") && exec != nil && !exec.Secure &&
+	case miss.Likeness == trace.SameName && !strings.Contains(request.Name, "/") && exec != nil && !exec.Secure &&
 		x.setAtLaunch(s, libraryPathVariable) && !strings.ContainsAny(miss.Place.Path, ":;$") && len(f.Experiment) == 0:
 		// The folder serves what the library needs in turn.
 		f.trySetting(libraryPathVariable, strings.TrimPrefix(variable(s, libraryPathVariable)+":"+path.Dir(miss.Place.Path), ":"))

@@ -23,10 +23,13 @@ var runtimes = []*runtime{
 	{"unwinder", []string{"_Unwind_"}, (*doctor).rankUnwinders, (*doctor).fixUnwinders},
 	{
 		"C++ runtime",
-		[]string{"__cxa_throw", "__cxa_begin_catch", "__cxa_get_globals", "__gxx_personality", "_ZNSt6locale", "_ZNSt8ios_base"},
+		[]string{"__cxa_throw", "__cxa_begin_catch", "__cxa_get_globals", "__gxx_personality", "_ZNSt6locale", "_ZNSt8ios_base", facetID},
 		(*doctor).rankCXX, (*doctor).fixCXX,
 	},
 }
+
+// facetID starts the names of the numbers by which a locale finds its ways to print.
+const facetID = "_ZNSt7num_put"
 
 func runtimeOf(symbol string) *runtime {
 	for _, r := range runtimes {
@@ -39,11 +42,12 @@ func runtimeOf(symbol string) *runtime {
 
 // split is the use that one program makes of the runtimes of a kind.
 type split struct {
-	members []trace.ObjectID                     // that define its functions
-	uses    map[trace.ObjectID]seen[*trace.Bind] // a binding to each from outside them
-	crossed seen[*trace.Bind]                    // one that passed over the runtime that its object was built for
-	meant   trace.ObjectID                       // that runtime
-	own     bool                                 // one of the users is the user's own
+	members         []trace.ObjectID                     // that define its functions
+	uses            map[trace.ObjectID]seen[*trace.Bind] // a binding to each from outside them
+	crossed         seen[*trace.Bind]                    // one that passed over the runtime that its object was built for
+	meant           trace.ObjectID                       // that runtime
+	facets, locales []trace.ObjectID                     // the C++ runtimes that take another's facet numbers, and its locale code
+	own             bool                                 // one of the users is the user's own
 }
 
 // twoRuntimes reports the programs whose calls go to two runtimes of one kind.
@@ -83,6 +87,11 @@ func (x *index) splits(s trace.State) map[*runtime]*split {
 		for _, other := range append([]trace.ObjectID{b.From}, x.scope(e.Seq, b.From)...) {
 			if other != b.To && x.defs.shared[b.Symbol][other] != nil && !x.isInterposer(other) {
 				use.include(other)
+				if other == b.From && strings.HasPrefix(b.Symbol, facetID) && strings.HasSuffix(b.Symbol, "2idE") {
+					use.facets = append(use.facets, other)
+				} else if other == b.From && strings.HasPrefix(b.Symbol, "_ZNSt6locale") && !x.defs.shared[b.Symbol][other][0].Data {
+					use.locales = append(use.locales, other)
+				}
 				if use.crossed.data == nil || x.isOwn(b.From) {
 					use.crossed, use.meant = bound, other
 				}
@@ -192,6 +201,10 @@ func (d *doctor) rankCXX(use *split, death death) rank {
 		return trivial
 	case inRuntime || badCast:
 		return behindDeath
+	case slices.ContainsFunc(use.facets, func(id trace.ObjectID) bool {
+		return d.isOwn(id) && !slices.Contains(use.locales, id) && (d.deepBound(id) || !d.bindsLazily(id))
+	}):
+		return accident // it numbers its facets as the other does, but keeps them in locales of its own
 	case slices.ContainsFunc(use.members, func(id trace.ObjectID) bool { return d.isOwn(id) && death.inside(id) }):
 		return suspect
 	}
@@ -210,11 +223,17 @@ func (d *doctor) fixCXX(f *draft, use *split) {
 		if !isRuntime(d.path(id)) {
 			f.fix("Link %s against the shared C++ runtime, without -static-libstdc++.", d.name(id))
 			f.fix("Or keep its copy to itself with -Wl,--exclude-libs,ALL.")
-		} else if len(f.Experiment) == 0 {
+		} else if len(f.Experiment) == 0 && !d.fromStart(id) {
 			f.tryPreloading(d.t.At(f.Seq), d.path(id))
 		}
 	}
 	if f.Fix == "" {
 		f.fix("Build every part against one C++ library (-stdlib=).")
 	}
+}
+
+// bindsLazily reports whether an object has calls that the trace may not show.
+func (x *index) bindsLazily(id trace.ObjectID) bool {
+	o, _ := x.end(x.t.Events()[max(0, x.t.LoadSeq(id))]).Object(id)
+	return o.Relocation == nil || o.Relocation.Lazy
 }

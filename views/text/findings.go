@@ -118,6 +118,8 @@ func blindSpots(t *trace.Trace) string {
 		what := ""
 		if gap, ok := e.Data.(*trace.Gap); ok {
 			what = gap.What
+		} else if loader, ok := e.Data.(*trace.Loader); ok && loader.Flavor == trace.Static {
+			what = "what a statically linked program loads by itself"
 		} else if detach, ok := e.Data.(*trace.Detach); ok && detach.Early {
 			what = "the rest of a process that it let go"
 		}

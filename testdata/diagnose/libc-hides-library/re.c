@@ -1,0 +1,4 @@
+int re_comp(long dialect)
+{
+    return dialect != 3;
+}
