@@ -21,12 +21,13 @@ type recording struct {
 	start  traceStart
 	events int
 
-	rootPID int
-	program string // the last that the first process ran
-	status  int
-	failure bool // something failed, which may be harmless
-	printed bool // the loader complained, or a process crashed
-	remarks []string
+	rootPID        int
+	program        string // the last that the first process ran
+	status         int
+	failure        bool // something failed, which may be harmless
+	lastOpenFailed bool
+	printed        bool // the loader complained, or a process crashed
+	remarks        []string
 }
 
 func (r *recording) add(e trace.Event) {
@@ -57,6 +58,9 @@ func (r *recording) add(e trace.Event) {
 		if d.Early {
 			r.remark(fmt.Sprintf("process %d was not traced further: %s", e.PID, d.Reason))
 		}
+	case *trace.Dlopen:
+		r.lastOpenFailed = d.Error != "" && d.Func != trace.InternalOpen
+		r.failure = r.failure || d.Error != ""
 	case *trace.Message, *trace.Crash:
 		r.printed = true
 	default:
@@ -95,16 +99,23 @@ func (r *recording) advice() string {
 		return ""
 	}
 	if r.events > maxDiagnosedEvents || len(r.start) == maxDiagnosedBytes {
+		if !r.printed && !r.lastOpenFailed {
+			return ""
+		}
 		return "something failed; to learn whether the loader had a part in it"
 	}
 	t, err := trace.Read(bytes.NewReader(r.start))
 	if err != nil {
 		return ""
 	}
-	if findings := explain.Findings(t); explain.Problems(findings) > 0 {
+	switch findings := explain.Findings(t); {
+	case explain.Problems(findings) == 0:
+		return ""
+	case findings[0].Severity == explain.Error:
 		return fmt.Sprintf("the run hit a loader fault (%s); for its cause and a fix", findings[0].Kind)
+	default:
+		return fmt.Sprintf("the run may have hit a loader fault (%s); for the evidence and a fix", findings[0].Kind)
 	}
-	return ""
 }
 
 // The longest run that record diagnoses by itself.
