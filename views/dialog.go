@@ -50,6 +50,9 @@ func (d *dialog) footer(sentence string, hints ui.KeyMap, width, height int) []s
 	}
 	lines := make([]string, height)
 	notice := (d.notice.style | ui.Bold).Of(d.notice.text)
+	if !d.Asking() && len(ui.Paragraph(ui.Join(" ", notice, sentence), width)) >= height {
+		sentence = ui.CutFolders(sentence, 0)
+	}
 	copy(lines, ui.Clip(ui.Paragraph(ui.Join(" ", notice, sentence), width), width, height-1))
 	lines[height-1] = " " + last
 	return lines

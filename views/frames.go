@@ -1,7 +1,6 @@
 package views
 
 import (
-	"fmt"
 	"strings"
 
 	"ldtui/views/pane"
@@ -68,14 +67,17 @@ func (f frames) tabs() (tabs []string, at area) {
 	}
 	gap := ui.Space(min(max((at.width-namedTabsWidth())/len(ids), 0)+1, 2))
 	for i, id := range ids {
-		caption := fmt.Sprint(i+1, ui.When(at.width >= namedTabsWidth() || id == s.Pane, " "+string(id)))
 		style := ui.Muted
-		if id == s.Pane {
-			caption, style = "["+caption+"]", ui.Accent|ui.Bold
-		} else if tabbed, ok := f.panels.tabs[id].pane.(pane.Tabbed); ok {
+		if tabbed, ok := f.panels.tabs[id].pane.(pane.Tabbed); ok {
 			style = tabbed.TabStyle(s)
 		}
-		tabs = append(tabs, style.Of(caption)+ui.When(i < len(ids)-1, gap))
+		caption := style.Format("%d", i+1)
+		if id == s.Pane {
+			caption = (ui.Accent | ui.Bold).Format("[%d %s]", i+1, id)
+		} else if at.width >= namedTabsWidth() {
+			caption = ui.Accent.Format("%d ", i+1) + style.Of(string(id))
+		}
+		tabs = append(tabs, caption+ui.When(i < len(ids)-1, gap))
 	}
 	return tabs, at
 }

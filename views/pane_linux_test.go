@@ -45,3 +45,8 @@ func TestSearchShowsTheStepsThatWerePassedOver(t *testing.T) {
 	u := newUser(t, timeline.Replay(run), 140, 40).keys("c 4").sees("✗ 1").sees("✗ libback.so.1", "not found")
 	u.sees("– RUNPATH of app", "only its owner's direct dependencies").sees("– ld.so.cache", "no entry", "(inferred)")
 }
+
+func TestCallsShowsTheStackOfTheSelectedCall(t *testing.T) {
+	u := debug(t, target(fixture(t, "tour", elftest.Flags("-g"))), "dlopen:libgreet").keys("c 5")
+	u.sees("#0", "libplugin.so!", "plugin.c:").sees("app!main", "app.c:")
+}

@@ -51,7 +51,7 @@ func (s *screen) drawBoth(width, height int) string {
 			value := ui.Bold.Of(text.Safe(evidence(s.differences[s.shown])[i].Value))
 			under = ui.Clip(ui.Paragraph(value, w), w-1, scoreHeight)
 		}
-		under = append([]string{s.eventLine(i, marked[i])}, under...)
+		under = append([]string{ui.CutFolders(s.eventLine(i, marked[i]), w)}, under...)
 		columns = append(columns, ui.Stack(side.DrawPane(side.title(w-4), w, paneHeight), ui.Block(under, w, 1+scoreHeight)))
 	}
 	sentence := ui.Clip(ui.Paragraph(s.sentence(here), width), width-1, sentenceHeight)

@@ -41,16 +41,22 @@ func (callsPane) Content(s Scene) *Content {
 		},
 		Empty: []string{"No dl* call has been made yet.", "A running program loads libraries with dlopen, and looks into them with dlsym."},
 		Note:  ui.When(calls.Len() > 0, ui.Muted.Of(words.Count(calls.Len(), "call"))),
-		Below: func(i, _ int) []string {
+		Below: func(i, height int) []string {
 			c := describeCall(s, call(i))
 			lines := append([]string{ui.Rule(c.call(), s.Width)}, s.sentence(latest(i), s.Width)...)
 			var within string
 			if outer := s.Trace().Inside(call(i).Begin); outer != trace.None {
 				within = text.Label(s.event(outer).Data) + " " + s.Names.Summary(s.event(outer))
 			}
-			return append(lines, flow(s.Width, fact("from", s.Names.Location(c.caller)), fact("inside", within))...)
+			stack := s.Names.Stack(trace.StackOf(s.event(call(i).Begin).Data))
+			from := ui.When(stack == nil, s.Names.Location(c.caller))
+			lines = append(lines, flow(s.Width, fact("from", from), fact("inside", within))...)
+			for _, frame := range stack[:min(len(stack), height)] {
+				lines = append(lines, " "+hue(frame.Object).Of(frame.Value))
+			}
+			return lines
 		},
-		Reserve: min(max(s.Height/3, 4), 6),
+		Reserve: min(max(s.Height*2/5, 5), 12),
 		Open:    func(i int) { showEvent(s, latest(i)) },
 		BreakAt: func(i int) breakpoint.Breakpoint { return breakpoint.For(s.Trace(), s.event(call(i).Begin)) },
 	}

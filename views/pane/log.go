@@ -134,7 +134,7 @@ func (l *Log) Content(s Scene) *Content {
 	several := s.Timeline.Chosen() == 0 && s.Trace().OfKind(trace.KindFork).Len() > 0
 	return &Content{
 		Rows: ui.Rows{
-			Columns: []ui.Column{{Right: true}, {Right: true}, {Right: true, Drop: 1}, {}, {Min: 30, Fill: true}},
+			Columns: []ui.Column{{Right: true}, {Right: true}, {Right: true, Drop: 1}, {}, {Min: 30, Fill: true, Path: true}},
 			Len:     n, Home: home, Moment: s.Seq(), Edition: [...]any{s.Names, s.Timeline.Chosen()},
 			Text: func(row int) string {
 				e := event(row)

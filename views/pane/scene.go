@@ -103,5 +103,5 @@ func (s Scene) location(at trace.Location) string {
 
 // sentence explains an event, in lines that fit inside a panel.
 func (s Scene) sentence(seq, width int) []string {
-	return ui.Paragraph(s.Names.Sentence(s.event(seq)), width)
+	return ui.Paragraph(ui.CutFolders(s.Names.Sentence(s.event(seq)), 2*width), width)
 }

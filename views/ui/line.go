@@ -6,6 +6,7 @@
 package ui
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,26 @@ func Tail(line string, width int) string {
 		return ansi.TruncateLeft(line, over+1, "…")
 	}
 	return line
+}
+
+// folders matches those of a path, and the first character of its file name.
+var folders = regexp.MustCompile(`/(?:[^/\s\x1b]+/)+[^/\s\x1b…]`)
+
+// CutFolders shortens a line towards a width, by taking the first folders off its paths.
+func CutFolders(line string, width int) string {
+	over := lipgloss.Width(line) - width
+	if over <= 0 {
+		return line
+	}
+	return folders.ReplaceAllStringFunc(line, func(path string) string {
+		if over <= 0 {
+			return path
+		}
+		start := min(over+1, strings.LastIndexByte(path, '/'))
+		start += strings.IndexByte(path[start:], '/')
+		over -= lipgloss.Width(path[:start]) - 1
+		return "…" + path[start:]
+	})
 }
 
 // Fit cuts or pads a line to exactly width.

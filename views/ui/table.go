@@ -2,7 +2,6 @@ package ui
 
 import (
 	"slices"
-	"strings"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -13,7 +12,7 @@ type Column struct {
 	Title string
 	Min   int  // how far it is cut before any column is dropped; 0 keeps it whole
 	Right bool // aligned to the right
-	Path  bool // a path in it loses its folders before its file name
+	Path  bool // paths in it lose their folders before anything else is cut
 	Fill  bool // takes the width that is left over
 	Drop  int  // when room is short, the column with the highest goes first; 0 stays
 }
@@ -149,7 +148,7 @@ func (t table) line(row Row, selected bool) string {
 			continue
 		}
 		if t.columns[i].Path {
-			cell = cutFolders(cell, t.widths[i])
+			cell = CutFolders(cell, t.widths[i])
 		}
 		if t.columns[i].Right {
 			cell = Space(t.widths[i]-lipgloss.Width(cell)) + cell
@@ -161,16 +160,6 @@ func (t table) line(row Row, selected bool) string {
 		return (Fresh | Bold).Under(line)
 	}
 	return line
-}
-
-// cutFolders shortens a path from the left towards a width, but no further than to its file name.
-func cutFolders(path string, width int) string {
-	plain := ansi.Strip(path)
-	slash := strings.LastIndexByte(plain, '/')
-	if slash <= 0 {
-		return path
-	}
-	return Tail(path, max(width, lipgloss.Width(plain[slash:])+1))
 }
 
 // Table draws the last rows that fit, with no selection.

@@ -142,7 +142,9 @@ func TestColumnsAreDroppedInOrder(t *testing.T) {
 
 func TestAPathLosesItsFoldersFirst(t *testing.T) {
 	rows := []Row{{Cells: []string{Muted.Of("/usr/lib/_ssl.cpython.so")}}}
-	for width, want := range map[int]string{30: "/usr/lib/_ssl.cpython.so", 22: "…lib/_ssl.cpython.so", 12: "…/_ssl.cp…"} {
+	for width, want := range map[int]string{
+		30: "/usr/lib/_ssl.cpython.so", 22: "…/_ssl.cpython.so", 23: "…/lib/_ssl.cpython.so", 12: "…/_ssl.cp…",
+	} {
 		if got := strings.TrimSpace(ansi.Strip(Table([]Column{{Min: 1, Path: true}}, rows, width, 1)[0])); got != want {
 			t.Errorf("at width %d got %q, want %q", width, got, want)
 		}
