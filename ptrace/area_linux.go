@@ -143,11 +143,15 @@ func (in *injector) mapArea(hint uint64) error {
 	space.areas = append(space.areas, area{addr: addr, used: alignBlock(len(space.Arch.Routine))})
 	space.regions = append(space.regions, Region{addr, areaSize, true})
 
+	// That page costs two more stops, which the short processes of a build would not earn back.
+	if len(space.areas) > 1 || len(in.Process.threads) > 1 || len(space.users) > 1 || in.Process.parent != nil {
+		return nil
+	}
 	_, err = in.call(space.Arch.Syscalls.Madvise, addr+areaSize-pageSize, pageSize, unix.MADV_WIPEONFORK) // since Linux 4.14
 	if errors.Is(err, errGone) {
 		return err
 	}
-	if err == nil && len(space.areas) == 1 && len(in.Process.threads) == 1 && len(space.users) == 1 {
+	if err == nil {
 		space.alone = space.writeWord(addr+onlyThread, uint64(in.probeID.tid)) == nil
 	}
 	return nil

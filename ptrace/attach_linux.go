@@ -14,7 +14,7 @@ func (t *Tracer) Attach(tid int) (*Process, error) {
 	if err != nil {
 		return nil, unix.ESRCH
 	}
-	p := t.addProcess(st.tgid, t.newSpace(t.tokenFor(st.nested)))
+	p := t.addProcess(st.tgid, t.newSpace(t.names.tokenFor(st.nested)))
 	p.nested = st.nested
 	refusal := error(unix.ESRCH)
 	// A thread that is not seized yet can start another, so look until none is new. Once the

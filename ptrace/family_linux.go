@@ -2,44 +2,12 @@ package ptrace
 
 import (
 	"os"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 const options = unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE |
 	unix.PTRACE_O_TRACEEXEC | unix.PTRACE_O_TRACEEXIT | unix.PTRACE_O_TRACESYSGOOD
-
-// stranger is a new thread whose first stop came before its parent's event.
-type stranger struct {
-	status
-	since time.Time
-}
-
-// strangerPatience is how long a stranger waits for that event. It never comes
-// if the parent was killed inside fork.
-const strangerPatience = 2 * time.Second
-
-func (t *Tracer) handleStranger(s status) {
-	switch {
-	case s.Stopped():
-		t.strangers[s.tid] = stranger{s, time.Now()}
-	case t.child != nil && s.tid == t.child.PID: // released, but still ours to reap
-		t.report(Exit{t.child, s.WaitStatus})
-		t.child = nil
-	default:
-		delete(t.strangers, s.tid)
-	}
-}
-
-func (t *Tracer) dismissStrangers(patience time.Duration) {
-	for tid, s := range t.strangers {
-		if len(t.statuses) == 0 && time.Since(s.since) >= patience {
-			_ = request(unix.PTRACE_DETACH, tid, 0)
-			delete(t.strangers, tid)
-		}
-	}
-}
 
 func (t *Tracer) handleClone(th *Thread, vfork bool) {
 	th.Process.Space.expectCompany()
@@ -60,7 +28,7 @@ func (t *Tracer) handleClone(th *Thread, vfork bool) {
 		}
 		space := parent.Space
 		if !sharesMemory(th.ID, tid, vfork) {
-			space = space.clone(t.tokenFor(st.nested))
+			space = space.clone(t.names.tokenFor(st.nested))
 		}
 		child := t.addProcess(tid, space)
 		child.nested, child.restrictions, child.parent = st.nested, parent.restrictions, th
@@ -78,10 +46,7 @@ func (t *Tracer) handleClone(th *Thread, vfork bool) {
 			child.leaving, t.halting[child] = true, true
 		}
 	}
-	if s, ok := t.strangers[tid]; ok {
-		delete(t.strangers, tid)
-		t.enqueue(s.status)
-	}
+	t.reaper.claim(tid)
 }
 
 func sharesMemory(a, b int, vfork bool) bool {
@@ -125,16 +90,6 @@ func (th *Thread) Peer(id int) *Thread {
 	return nil
 }
 
-// tokenFor gives a new address space what its probes need, besides a thread ID,
-// to name a thread.
-func (t *Tracer) tokenFor(nested bool) uint32 {
-	if !nested {
-		return 0
-	}
-	t.lastToken++
-	return t.lastToken
-}
-
 // handleExec starts the process afresh. Whichever thread called exec, it now
 // has the leader's ID and the others are gone.
 func (t *Tracer) handleExec(leader *Thread) {
@@ -146,7 +101,7 @@ func (t *Tracer) handleExec(leader *Thread) {
 	}
 	p.trapAction = nil
 	p.leaveSpace()
-	p.enter(t.newSpace(t.tokenFor(p.nested)))
+	p.enter(t.newSpace(t.names.tokenFor(p.nested)))
 	th := p.addThread(p.PID, p.innerID(p.PID))
 	th.stop, th.stepping, t.held = atEvent, stepping, th
 	p.Space.openMemory()

@@ -87,16 +87,16 @@ func NewHookSet(arch *machine.Arch, hooks []Hook) *HookSet {
 }
 
 // number gives each of a set's probes its tag. Traps serve a set for which none are left.
-func (t *Tracer) number(set *HookSet) {
+func (n *probeNames) number(set *HookSet) {
 	if set.probes != nil {
 		return
 	}
-	if len(t.hooks)+len(set.probed) > tagIndexMask {
+	if len(n.hooks)+len(set.probed) > tagIndexMask {
 		set.windows, set.probed, set.missed = nil, nil, set.hooks
 	}
 	for _, hook := range set.probed {
-		set.probes = append(set.probes, machine.Probe{Site: hook.Addr, Tag: hook.tag(len(t.hooks)), Args: hook.Args})
-		t.hooks = append(t.hooks, hook)
+		set.probes = append(set.probes, machine.Probe{Site: hook.Addr, Tag: hook.tag(len(n.hooks)), Args: hook.Args})
+		n.hooks = append(n.hooks, hook)
 	}
 }
 
@@ -106,7 +106,7 @@ func (set *HookSet) Unprobed() []*Hook { return set.missed }
 // Plant installs hooks in a file loaded at bias. No thread may be running that
 // file's code. Traps serve what probes cannot, unless probesOnly is set.
 func (p *Process) Plant(set *HookSet, bias uint64, probesOnly bool) error {
-	p.tracer.number(set)
+	p.tracer.names.number(set)
 	s, needTraps := p.Space, set.missed
 	if err := p.plantProbes(set, bias); errors.Is(err, errNoRoom) && !probesOnly {
 		needTraps = set.hooks

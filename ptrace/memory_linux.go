@@ -135,7 +135,8 @@ func (s *Space) openMemory() {
 func (s *Space) descriptor() int {
 	if auxv := s.mem.auxv; auxv != nil {
 		s.mem.auxv = nil
-		if s.openMemory(); s.mem.fd >= 0 && !bytes.Equal(s.readProc("auxv"), auxv) {
+		s.openMemory()
+		if s.mem.fd >= 0 && !bytes.Equal(s.readProc("auxv"), auxv) {
 			s.files.close(s)
 		}
 	}
@@ -230,7 +231,8 @@ func (s *Space) stoppedThread() *Thread {
 	}
 	for _, th := range threads {
 		if th.hasMemory() {
-			if th.halt(); stoppedHere(th) {
+			th.halt()
+			if stoppedHere(th) {
 				return th
 			}
 		}

@@ -47,12 +47,28 @@ func (h *Hook) tag(index int) uint32 {
 	return tag
 }
 
+// probeNames is the numbers by which records name hooks and threads.
+type probeNames struct {
+	hooks     []*Hook // by the index in a tag
+	threads   map[probeID]*Thread
+	lastToken uint32
+}
+
 // tagged returns nil for a tag that the program has made up.
-func (t *Tracer) tagged(tag uint32) *Hook {
-	if index := int(tag & tagIndexMask); index < len(t.hooks) {
-		return t.hooks[index]
+func (n *probeNames) tagged(tag uint32) *Hook {
+	if index := int(tag & tagIndexMask); index < len(n.hooks) {
+		return n.hooks[index]
 	}
 	return nil
+}
+
+// tokenFor gives a new address space what its probes need, besides a thread ID, to name a thread.
+func (n *probeNames) tokenFor(nested bool) uint32 {
+	if !nested {
+		return 0
+	}
+	n.lastToken++
+	return n.lastToken
 }
 
 // SetGate turns the space's gated hooks on or off. They start off.
@@ -70,7 +86,7 @@ func (t *Tracer) nextHit() bool {
 	for rec := t.ring.next(); rec != nil; rec = t.ring.next() {
 		// The program can write to the ring, so nothing in it is trusted.
 		tag := rec.tag
-		th, hook := t.byProbeID[probeID{rec.token, rec.owner.Load() &^ ownerAsleep}], t.tagged(tag)
+		th, hook := t.names.threads[probeID{rec.token, rec.owner.Load() &^ ownerAsleep}], t.names.tagged(tag)
 		h := &t.hit
 		h.Thread, h.Hook, h.Args, h.trapped = th, hook, rec.args, false
 		if th == nil || hook == nil || !h.complete() {
@@ -89,10 +105,8 @@ func (t *Tracer) nextHit() bool {
 			rec.free()
 			return true
 		}
-		h.record, t.heldSince = rec, h.Time
-		if h.Time.Before(t.thawedAt) {
-			t.heldSince = t.thawedAt // the time frozen is no wait for the tracer
-		}
+		h.record = rec
+		t.holdClock.start(h.Time)
 		return true
 	}
 	return false
@@ -101,7 +115,7 @@ func (t *Tracer) nextHit() bool {
 // finishHit lets the thread of the last hit go on, if it waits in a probe.
 func (t *Tracer) finishHit() {
 	if h := &t.hit; h.record != nil {
-		h.Thread.account(t.heldSince)
+		h.Thread.account(t.holdClock.since)
 		h.record.free()
 		h.record = nil
 	}
@@ -111,7 +125,7 @@ func (t *Tracer) finishHit() {
 // tag and the program's stack pointer in the first two registers.
 func (t *Tracer) silentHit(th *Thread, r *registers) {
 	space := th.Process.Space
-	hook, sp := t.tagged(uint32(*r.at(1))), space.truncate(*r.at(2))
+	hook, sp := t.names.tagged(uint32(*r.at(1))), space.truncate(*r.at(2))
 	r.setPC(r.pc() - space.Arch.TrapSkip + uint64(len(space.Arch.Trap)))
 	saved, err := space.savedRegisters(sp)
 	if th.setRegisters(r) != nil || err != nil || hook == nil {

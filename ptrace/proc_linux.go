@@ -31,7 +31,8 @@ func readProc(path string) ([]byte, error) {
 		if n <= 0 {
 			return data, err
 		}
-		if data = data[:len(data)+n]; len(data) == cap(data) {
+		data = data[:len(data)+n]
+		if len(data) == cap(data) {
 			data = append(data, 0)[:len(data)]
 		}
 	}

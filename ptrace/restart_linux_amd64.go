@@ -2,6 +2,8 @@ package ptrace
 
 import "ldtui/ptrace/restart"
 
+const losesFirstArg = false
+
 // restartState is empty, because the kernel does the restarting.
 type restartState struct{} //nolint:unused // arm64 needs it
 

@@ -19,7 +19,10 @@ import (
 // restartState is the last call that the tracer has set.
 type restartState struct{ restart.Call }
 
-const svcSize = 4
+const (
+	svcSize       = 4
+	losesFirstArg = true
+)
 
 func (r *registers) setSyscall(number int64) { *r.at(machine.X8) = uint64(number) }
 

@@ -39,7 +39,8 @@ func newRing() (*ring, error) {
 	}
 	first := newSegment(memory)
 	return &ring{
-		first: first, segments: []*segment{first}, sysv: sysv, deathUnseen: first.reportDeath(), clock: newClock(), lastCPU: noCPU,
+		first: first, segments: []*segment{first}, sysv: sysv, deathUnseen: first.reportDeath(),
+		clock: newClock(), placement: newPlacement(), lastCPU: noCPU,
 	}, nil
 }
 
@@ -92,6 +93,7 @@ func (r *ring) close() {
 }
 
 func (r *ring) unmap() {
+	r.placement.close()
 	for _, s := range r.segments {
 		_ = unix.MunmapPtr(unsafe.Pointer(s.ringMemory), uintptr(ringSize))
 	}
@@ -104,20 +106,26 @@ func (r *ring) collect() bool {
 		return true
 	}
 	for _, s := range r.segments {
-		r.batch = s.collect(r.batch)
+		r.batch = s.collect(r.batch, r.tracerCPU())
 	}
 	if len(r.batch) == 0 {
 		return false
 	}
 	r.clock.calibrate()
 	r.lastCPU = r.batch[0].cpu
-	if r.lastCPU == processor() {
-		r.placement.avoid(r.lastCPU, r.clock.now)
-		for _, s := range r.segments {
-			s.tracerCPU.Store(processor())
-		}
+	r.placement.update(r.lastCPU, r.clock.now)
+	for _, s := range r.segments {
+		s.tracerCPU.Store(r.tracerCPU())
 	}
 	return true
+}
+
+// tracerCPU tells a probe that waits whether to spin: not on that processor, and with noCPU on none.
+func (r *ring) tracerCPU() uint32 {
+	if r.placement.crowded() {
+		return noCPU
+	}
+	return processor()
 }
 
 // next returns the oldest collected record, or nil.
@@ -132,7 +140,9 @@ func (r *ring) next() *record {
 
 // worthSpinning reports whether the thread that last wrote is likely to be running,
 // on another processor.
-func (r *ring) worthSpinning() bool { return r.lastCPU != noCPU && r.lastCPU != processor() }
+func (r *ring) worthSpinning() bool {
+	return r.lastCPU != noCPU && r.lastCPU != processor() && !r.placement.crowded()
+}
 
 // spin watches for a record for a few microseconds.
 func (r *ring) spin() {

@@ -82,9 +82,9 @@ func (s *segment) wordAt(offset uint64) *atomic.Uint32 {
 }
 
 // collect appends the published records, newest first.
-func (s *segment) collect(batch []*record) []*record {
-	if cpu := processor(); s.tracerCPU.Load() != cpu {
-		s.tracerCPU.Store(cpu)
+func (s *segment) collect(batch []*record, tracerCPU uint32) []*record {
+	if s.tracerCPU.Load() != tracerCPU {
+		s.tracerCPU.Store(tracerCPU)
 	}
 	// Probes must not poll for room: a thousand of them would starve the tracer.
 	if s.full.Load() != 0 {
@@ -153,8 +153,15 @@ func wakeFutex(word *atomic.Uint32) {
 }
 
 // waitFutex always has a timeout, so that a signal handler ends the wait despite SA_RESTART.
+// waitFutex keeps its processor during a short wait. Giving that up costs more than the wait, and
+// makes the runtime's monitor thread wake every 20 µs.
 func waitFutex(word *atomic.Uint32, value uint32, limit time.Duration) {
 	timeout := unix.NsecToTimespec(int64(limit))
+	if limit <= napTime {
+		_, _, _ = unix.RawSyscall6(
+			unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&timeout)), 0, 0)
+		return
+	}
 	_, _, _ = unix.Syscall6(
 		unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&timeout)), 0, 0)
 }

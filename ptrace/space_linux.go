@@ -148,7 +148,8 @@ func (s *Space) Text(addr uint64) string {
 		chunk := make([]byte, size)
 		chunk = chunk[:s.ReadSome(addr+uint64(len(text)), chunk)]
 		head, _, ended := bytes.Cut(chunk, []byte{0})
-		if text = append(text, head...); ended || len(chunk) < size {
+		text = append(text, head...)
+		if ended || len(chunk) < size {
 			break
 		}
 	}

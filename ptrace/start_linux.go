@@ -56,8 +56,9 @@ func (t *Tracer) Start(c Command) (*Process, error) {
 		t.Kill()
 		return nil, err
 	}
-	t.held, t.heldSince = th, time.Now()
-	t.frozenAt = t.heldSince // the program has not begun, so it is not waiting yet
+	t.held = th
+	t.holdClock.start(time.Now())
+	t.holdClock.freeze() // the program has not begun, so it is not waiting yet
 	t.report(Exec{Stopped{th}})
 	return t.child, nil
 }
@@ -80,7 +81,8 @@ func (th *Thread) seizeChild() error {
 	if err != nil {
 		return errGone
 	}
-	if space.Arch = saved.arch(); saved.pc() == 0 { // 32-bit Arm has fewer registers
+	space.Arch = saved.arch()
+	if saved.pc() == 0 { // 32-bit Arm has fewer registers
 		return ErrForeign
 	}
 	arch, buffer := space.Arch, saved.sp()-machine.RedZone

@@ -53,7 +53,8 @@ func (t *Tracer) handleStep(th *Thread, info siginfo) bool {
 	if !th.stepInFlight || info.code == breakpointCode {
 		return false
 	}
-	if th.endStep(); th.stepping {
+	th.endStep()
+	if th.stepping {
 		t.reportStep(th)
 	}
 	return true

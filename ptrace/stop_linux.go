@@ -10,15 +10,20 @@ import (
 func (t *Tracer) handle(s status) {
 	th := t.threads[s.tid]
 	switch {
+	case th == nil && t.child != nil && s.tid == t.child.PID && !s.Stopped(): // released, but still ours to reap
+		t.report(Exit{t.child, s.WaitStatus})
+		t.child = nil
+		return
 	case th == nil:
-		t.handleStranger(s)
+		t.reaper.setAside(s)
 		return
 	case !s.Stopped():
 		t.handleExit(th, s)
 		return
 	}
 	th.stop, th.inVfork = atEvent, false
-	t.held, t.heldSince = th, time.Now()
+	t.held = th
+	t.holdClock.start(time.Now())
 	switch s.event() {
 	case unix.PTRACE_EVENT_FORK, unix.PTRACE_EVENT_VFORK, unix.PTRACE_EVENT_CLONE:
 		t.handleClone(th, s.event() == unix.PTRACE_EVENT_VFORK)

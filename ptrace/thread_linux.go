@@ -16,6 +16,7 @@ type Process struct {
 	Space *Space
 	Held  time.Duration // how long any of its threads has been waiting for the tracer
 
+	born        time.Time
 	heldUntil   time.Time
 	tracer      *Tracer
 	threads     map[int]*Thread
@@ -210,7 +211,7 @@ func (th *Thread) edit(change func(*registers) error) error {
 }
 
 func (t *Tracer) addProcess(pid int, space *Space) *Process {
-	p := &Process{PID: pid, tracer: t, threads: map[int]*Thread{}}
+	p := &Process{PID: pid, born: time.Now(), tracer: t, threads: map[int]*Thread{}}
 	t.processes[pid] = p
 	p.enter(space)
 	return p
@@ -229,12 +230,12 @@ func (t *Tracer) removeProcess(p *Process) {
 // addThread registers a thread, whose ID in its own PID namespace is innerID.
 func (p *Process) addThread(tid, innerID int) *Thread {
 	th := &Thread{ID: tid, Process: p, probeID: probeID{p.Space.config.token, uint32(innerID)}}
-	p.threads[tid], p.tracer.threads[tid], p.tracer.byProbeID[th.probeID] = th, th, th
+	p.threads[tid], p.tracer.threads[tid], p.tracer.names.threads[th.probeID] = th, th, th
 	return th
 }
 
 func (p *Process) removeThread(th *Thread) {
 	delete(p.threads, th.ID)
 	delete(p.tracer.threads, th.ID)
-	delete(p.tracer.byProbeID, th.probeID)
+	delete(p.tracer.names.threads, th.probeID)
 }

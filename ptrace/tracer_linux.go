@@ -7,10 +7,6 @@
 package ptrace
 
 import (
-	"os"
-	"os/signal"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -22,16 +18,6 @@ const (
 	// Backlog is one that takes only what the tracer has gathered already.
 	Backlog = time.Duration(-1)
 
-	// spinTime is how long the tracer polls before it sleeps. A loader at work
-	// reaches hooks more often than this, and waking a sleeper costs more than
-	// serving a hook.
-	spinTime = 200 * time.Microsecond
-	// napTime is how long it then sleeps without being woken for a hit whose
-	// thread does not wait, so that such hits come in batches.
-	napTime = 500 * time.Microsecond
-	// dozeTime is how long it goes on to sleep in stretches that double.
-	dozeTime = 20 * time.Millisecond
-
 	// choreInterval is how often the tracer looks at what the kernel sends no
 	// notice of.
 	choreInterval = 10 * time.Millisecond
@@ -41,71 +27,47 @@ const (
 type Tracer struct {
 	threads   map[int]*Thread
 	processes map[int]*Process
-	byProbeID map[probeID]*Thread
 	child     *Process // started by the tracer, until it is reaped
 	memFiles  *memFiles
 
-	ring      *ring
-	hooks     []*Hook // by the index in a probe's tag
-	lastToken uint32
-	woken     atomic.Bool
-	childNews chan os.Signal // nil until the first long sleep
-	listener  sync.WaitGroup
+	ring   *ring
+	names  probeNames
+	reaper *reaper
+	idler  idler
 
-	statuses  []status          // reaped and not yet handled
-	unsorted  bool              // the ring may hold records older than a status
-	ended     map[int]*Process  // reported as such, and not yet reaped
-	strangers map[int]stranger  // stopped before their parent reported them
 	halting   map[*Process]bool // being brought to a full stop
 	ready     []Event           // to hand out before the held thread runs on
 	held      *Thread           // stopped for the event last handed out
 	parked    []*Thread         // stopped for an Attached event, or by Hit.WaitFor
-	heldSince time.Time         // less the time frozen
 	hit       Hit               // reused for every event
-	thawedAt  time.Time
-	frozenAt  time.Time // zero unless frozen
+	holdClock holdClock
 }
 
 // New returns a tracer with no process yet.
 func New() (*Tracer, error) {
-	t := &Tracer{
-		threads:   map[int]*Thread{},
-		processes: map[int]*Process{},
-		byProbeID: map[probeID]*Thread{},
-		memFiles:  newMemFiles(),
-		ended:     map[int]*Process{},
-		strangers: map[int]stranger{},
-		halting:   map[*Process]bool{},
-	}
-	var err error
-	if t.ring, err = newRing(); err != nil {
+	ring, err := newRing()
+	if err != nil {
 		return nil, err
 	}
-	return t, nil
+	threads := map[int]*Thread{}
+	return &Tracer{
+		threads: threads, processes: map[int]*Process{}, halting: map[*Process]bool{}, memFiles: newMemFiles(),
+		ring: ring, names: probeNames{threads: map[probeID]*Thread{}}, reaper: newReaper(threads), idler: idler{ring: ring},
+	}, nil
 }
 
 // Close frees the tracer, after which every probe passes through. Processes
 // that were not released or killed first run on when the calling thread exits.
 // [Tracer.Wake] must not be called afterwards.
 func (t *Tracer) Close() {
-	t.dismissStrangers(0)
-	for _, p := range t.ended {
-		p.reap()
-	}
+	t.reaper.close()
 	t.ring.close()
-	if t.childNews != nil {
-		signal.Stop(t.childNews)
-		close(t.childNews)
-		t.listener.Wait()
-	}
+	t.idler.stopListening()
 	t.ring.unmap()
 }
 
 // Wake makes the current or the next call of [Tracer.Next] return.
-func (t *Tracer) Wake() {
-	t.woken.Store(true)
-	t.ring.wake()
-}
+func (t *Tracer) Wake() { t.idler.wake() }
 
 // HoldAtEveryHook makes every hook wait, as if it had Wait set.
 func (t *Tracer) HoldAtEveryHook() { t.ring.holdAtEveryHook() }
@@ -114,7 +76,7 @@ func (t *Tracer) HoldAtEveryHook() { t.ring.holdAtEveryHook() }
 // event. It returns nil if there is none within the timeout, or after a call
 // of [Tracer.Wake].
 func (t *Tracer) Next(timeout time.Duration) Event {
-	t.thaw()
+	t.holdClock.thaw()
 	t.finishHit()
 	var idleSince time.Time
 	for {
@@ -126,7 +88,7 @@ func (t *Tracer) Next(timeout time.Duration) Event {
 		if event != nil {
 			return event
 		}
-		if timeout == Backlog || t.woken.Load() && t.woken.Swap(false) {
+		if timeout == Backlog || t.idler.takeWake() {
 			return nil
 		}
 		if t.poll() {
@@ -140,21 +102,10 @@ func (t *Tracer) Next(timeout time.Duration) Event {
 			idleSince = time.Now()
 		}
 		idle := time.Since(idleSince)
-		switch {
-		case idle >= timeout:
+		if idle >= timeout || timeout < spinTime && !t.ring.worthSpinning() { // the kernel cannot sleep so briefly
 			return nil
-		case idle < spinTime && t.ring.worthSpinning():
-			t.ring.spin()
-		case timeout < spinTime:
-			return nil // the kernel cannot sleep so briefly
-		case idle < napTime:
-			t.sleep(napping, min(napTime, timeout-idle))
-		case idle < dozeTime && t.childNews == nil:
-			t.sleep(sleeping, min(idle, timeout-idle))
-		default:
-			t.listenForChildren()
-			t.sleep(sleeping, timeout-idle)
 		}
+		t.pause(idle, timeout-idle)
 	}
 }
 
@@ -169,7 +120,7 @@ func (t *Tracer) pending() Event {
 		}
 		if thread := t.held; thread != nil {
 			t.held = nil
-			thread.account(t.heldSince)
+			thread.account(t.holdClock.since)
 			t.resume(thread)
 			continue
 		}
@@ -180,105 +131,37 @@ func (t *Tracer) pending() Event {
 		if t.nextHit() {
 			return &t.hit
 		}
-		if len(t.statuses) == 0 {
+		switch r := t.reaper; {
+		case len(r.queue) == 0:
 			return nil
-		}
-		if t.unsorted {
-			t.unsorted = false
+		case r.fresh: // the ring may hold records older than that
+			r.fresh = false
 			t.ring.collect()
-			continue
+		default:
+			next := r.queue[0]
+			r.queue = r.queue[1:]
+			t.handle(next)
 		}
-		next := t.statuses[0]
-		t.statuses = t.statuses[1:]
-		t.handle(next)
 	}
 }
 
 // poll gathers what the kernel and the ring have, and reports whether there was
 // anything.
 func (t *Tracer) poll() bool {
-	reaped := t.reap(unix.WNOHANG)
+	reaped := t.reaper.poll()
 	return t.ring.collect() || reaped
 }
 
-func (t *Tracer) sleep(depth uint32, limit time.Duration) {
-	if len(t.strangers) > 0 || len(t.halting) > 0 {
+func (t *Tracer) pause(idle, limit time.Duration) {
+	if len(t.reaper.newborns) > 0 || len(t.halting) > 0 {
 		limit = min(limit, choreInterval)
 	}
-	t.ring.sleep(depth, limit, func() bool { return t.woken.Load() || t.poll() })
-	t.dismissStrangers(strangerPatience)
-	for process := range t.halting {
-		t.settle(process)
-	}
-}
-
-// listenForChildren makes a long sleep safe. The tracer sleeps on the ring, not in
-// wait4, and SIGCHLD interrupts it. One that comes just before is missed, which a short
-// sleep makes up for by ending. Catching them slows each stop, so a busy tracer does not.
-func (t *Tracer) listenForChildren() {
-	if t.childNews != nil {
+	if !t.idler.pause(idle, limit, t.poll) {
 		return
 	}
-	t.childNews = make(chan os.Signal, 1)
-	signal.Notify(t.childNews, unix.SIGCHLD)
-	t.listener.Go(func() {
-		for range t.childNews {
-			t.ring.wake()
-		}
-	})
-}
-
-// Freeze stops every thread until the next call of [Tracer.Next].
-func (t *Tracer) Freeze() {
-	if t.frozenAt.IsZero() {
-		t.frozenAt = time.Now()
-	}
-	for _, thread := range t.threads {
-		thread.interrupt()
-	}
-	// The kernel leaves the trap flag set when a tracer dies, which would kill
-	// the thread. Resuming clears it, and the interrupt stops it again at once.
-	if thread := t.held; thread != nil && thread.stop == atStep {
-		thread.stepping, t.held = false, nil
-		_ = request(unix.PTRACE_INTERRUPT, thread.ID, 0)
-		t.resume(thread)
-	}
-	t.mendFrozenCalls()
-}
-
-// mendFrozenCalls sees to the calls that freezing has cut short, as the tracer may not live to thaw.
-func (t *Tracer) mendFrozenCalls() {
-	const patience = 5 * time.Millisecond // a thread that takes longer is in no call that can be cut
-	for start := time.Now(); time.Since(start) < patience; {
-		if t.reap(unix.WNOHANG) {
-			start = time.Now()
-		} else if !t.anyRunning() {
-			break
-		} else {
-			time.Sleep(patience / 100)
-		}
-	}
-	for _, s := range t.statuses {
-		if th := t.threads[s.tid]; th != nil && s.event() == unix.PTRACE_EVENT_STOP {
-			th.mendCall(s)
-		}
-	}
-}
-
-func (t *Tracer) anyRunning() bool {
-	for _, th := range t.threads {
-		if th.stop == running && !th.inVfork {
-			return true
-		}
-	}
-	return false
-}
-
-func (t *Tracer) thaw() {
-	if !t.frozenAt.IsZero() {
-		t.thawedAt = time.Now()
-		t.heldSince = t.heldSince.Add(t.thawedAt.Sub(t.frozenAt))
-		t.frozenAt = time.Time{}
+	t.reaper.detachNewborns(newbornPatience)
+	for process := range t.halting {
+		t.settle(process)
 	}
 }
 

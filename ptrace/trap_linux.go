@@ -218,7 +218,7 @@ func (t *Tracer) passTrap(th *Thread) bool {
 		return nil
 	})
 	if s.isSignal() && s.StopSignal() != unix.SIGTRAP {
-		t.enqueue(s)
+		t.reaper.enqueue(s)
 		return false
 	}
 	if inst.Flow == machine.Syscall && th.Process.leaving {

@@ -2,8 +2,6 @@ package ptrace
 
 import (
 	"errors"
-	"slices"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -46,8 +44,14 @@ func peek(flags int) (s status, err error) {
 	const exited, killed, dumped = 1, 2, 3 // si_code
 	const stopMark, coreMark = 0x7f, 0x80
 	var info siginfo
-	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-		err = unix.Waitid(unix.P_ALL, 0, (*unix.Siginfo)(unsafe.Pointer(&info)), flags|ownChildren|unix.WEXITED|unix.WNOWAIT, nil)
+	// It blocks only for a thread that is about to stop. See waitFutex for why the call is raw.
+	errno := unix.EINTR
+	for errno == unix.EINTR {
+		options := uintptr(flags | ownChildren | unix.WEXITED | unix.WNOWAIT)
+		_, _, errno = unix.RawSyscall6(unix.SYS_WAITID, unix.P_ALL, 0, uintptr(unsafe.Pointer(&info)), options, 0, 0)
+	}
+	if errno != 0 {
+		return s, errno
 	}
 	s = status{int(int32(info.addr)), unix.WaitStatus(info.status)}
 	switch info.code {
@@ -59,84 +63,7 @@ func peek(flags int) (s status, err error) {
 	default:
 		s.WaitStatus = s.WaitStatus<<8 | stopMark
 	}
-	return s, err
-}
-
-// wait returns the next status. Two kinds are left with the kernel until they are handled or
-// hide another. Taking that of a signal would make the kernel drop the signal if the tracer
-// died. Taking that of a process's end tells its parent, which may unmount its files at once.
-// SIGTRAP is taken, being mostly the tracer's own.
-func (t *Tracer) wait(flags int) (status, bool) {
-	for {
-		seen, err := peek(flags)
-		if err != nil { // before Linux 4.7, waitid refuses these flags
-			return wait4(-1, flags)
-		}
-		if seen.tid == 0 {
-			return seen, false
-		}
-		th := t.threads[seen.tid]
-		ended := !seen.Stopped()
-		if ended && th != nil && th.ID == th.Process.PID && t.ended[th.ID] == nil {
-			t.ended[th.ID] = th.Process
-			return seen, true
-		}
-		if p := t.ended[seen.tid]; p != nil && ended {
-			p.reap()
-			continue
-		}
-		left := th != nil && seen.isSignal() && seen.StopSignal() != unix.SIGTRAP
-		if left && th.stop == running {
-			return seen, true
-		}
-		switch s, ok := wait4(seen.tid, unix.WNOHANG); {
-		case ok && th != nil && th.guard.phase > guardDue && s.StopSignal() == syscallStop:
-			th.passGuard()
-		case ok && (!left || s != seen):
-			return s, true
-		}
-	}
-}
-
-// reap hands a process that has ended over to its parent.
-func (p *Process) reap() {
-	if p.parent != nil && p.tracer.threads[p.parent.ID] == p.parent {
-		p.parent.observeSleep()
-	}
-	wait4(p.PID, unix.WNOHANG)
-	delete(p.tracer.ended, p.PID)
-}
-
-// waitSoon waits for a thread that has only a few instructions to run. If that is on
-// another processor it polls at first, as waking from a sleep takes longer than they do.
-func (t *Tracer) waitSoon() (status, bool) {
-	for start := time.Now(); t.ring.worthSpinning() && time.Since(start) < spinTime/2; {
-		if s, ok := t.wait(unix.WNOHANG); ok {
-			return s, true
-		}
-	}
-	return t.wait(0)
-}
-
-// reap queues one status, if there is one.
-func (t *Tracer) reap(flags int) bool {
-	s, ok := t.wait(flags)
-	if ok {
-		t.enqueue(s)
-	}
-	return ok
-}
-
-func (t *Tracer) enqueue(s status) {
-	if th := t.threads[s.tid]; th != nil {
-		// A second status means that the thread was killed in its stop, and
-		// after an exec its ID names another thread.
-		if th.stop == reaped {
-			t.statuses = slices.DeleteFunc(t.statuses, func(old status) bool { return old.tid == s.tid && old.Stopped() })
-		}
-		th.stop = reaped
-	}
-	t.statuses, t.unsorted = append(t.statuses, s), true
+	return s, nil
 }
 
 // await returns the next stop of one thread, and queues all other news. It
@@ -145,7 +72,7 @@ func (t *Tracer) enqueue(s status) {
 func (th *Thread) await() (status, error) {
 	t := th.Process.tracer
 	for {
-		s, ok := t.waitSoon()
+		s, ok := t.reaper.waitSoon(t.ring.worthSpinning())
 		switch {
 		case !ok:
 			return s, errGone
@@ -153,7 +80,7 @@ func (th *Thread) await() (status, error) {
 			th.stop = atEvent
 			return s, nil
 		default:
-			t.enqueue(s)
+			t.reaper.enqueue(s)
 			if s.tid == th.ID {
 				return s, errGone
 			}
@@ -184,7 +111,8 @@ func (th *Thread) awaitInterrupt() error {
 			_ = request(unix.PTRACE_INTERRUPT, th.ID, 0) // any stop uses the request up
 			return false
 		}
-		if th.stop = atInterrupt; s.StopSignal() != unix.SIGTRAP {
+		th.stop = atInterrupt
+		if s.StopSignal() != unix.SIGTRAP {
 			th.stop = atGroupStop
 		}
 		return true
@@ -198,6 +126,6 @@ func (th *Thread) halt() {
 	}
 	th.interrupt()
 	if s, err := th.await(); err == nil {
-		th.Process.tracer.enqueue(s)
+		th.Process.tracer.reaper.enqueue(s)
 	}
 }

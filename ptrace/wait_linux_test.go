@@ -68,8 +68,8 @@ func TestASignalOutlivesTheTracerThatHeldIt(t *testing.T) {
 
 func TestASignalIsReportedOnce(t *testing.T) {
 	output := runToSignal(t, func(tracer *Tracer) {
-		if tracer.reap(unix.WNOHANG) {
-			t.Errorf("it is reported again: %+v", tracer.statuses)
+		if tracer.reaper.poll() {
+			t.Errorf("it is reported again: %+v", tracer.reaper.queue)
 		}
 		for tracer.Next(Forever) != (Done{}) {
 			continue

@@ -49,7 +49,7 @@ func (t *Tracer) handleWatch(th *Thread, info siginfo) bool {
 	switch {
 	case err != nil:
 	case s.StopSignal() != unix.SIGTRAP: // a signal came first
-		t.enqueue(s)
+		t.reaper.enqueue(s)
 	default:
 		th.stop = atSignal
 		th.restoreTrapState(false)

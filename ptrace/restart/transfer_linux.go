@@ -89,7 +89,8 @@ func (t transfer) plan(f *frame) {
 		return
 	}
 	d := f.describe(c.Args[0])
-	if want = t.awaited(f, d, want); done >= want {
+	want = t.awaited(f, d, want)
+	if done >= want {
 		return
 	}
 	if t.flags(c.Args)&unix.MSG_PEEK != 0 { // it has taken nothing

@@ -44,6 +44,7 @@ enum {
     FUTEX_OWNER_DIED = 0x40000000,
 };
 #define OWNER_ASLEEP 0x80000000u
+#define NO_CPU 0xffffffffu
 
 struct record {
     u32 owner, next, tag, token, cpu, unused;
@@ -140,8 +141,11 @@ static void publish(struct ring *ring, struct record *record) {
 
 // await returns once the tracer has freed the record, or has died.
 static void await(struct ring *ring, struct record *record, u32 tid) {
-    // On the tracer's own processor, spinning would keep it from running.
-    for (u32 spins = 0, cpu = processor(); spins < SPINS && cpu != LOAD(ring->tracer_cpu); spins++) {
+    // On the tracer's own processor, or with none idle, spinning would keep others from running.
+    for (u32 spins = 0, cpu = processor(); spins < SPINS; spins++) {
+        u32 tracer_cpu = LOAD(ring->tracer_cpu);
+        if (tracer_cpu == cpu || tracer_cpu == NO_CPU)
+            break;
         if (LOAD(record->owner) != tid)
             return;
         relax();
