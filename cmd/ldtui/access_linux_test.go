@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -88,4 +89,15 @@ func TestAProcessThatHidesItsMemoryIsLetGoUnharmed(t *testing.T) {
 			t.Errorf("of %d processes, %d are seen to load the library and %d are let go", processes, seen, left)
 		}
 	})
+}
+
+func TestADescriptorThatTheProgramClosesIsClosed(t *testing.T) {
+	t.Parallel()
+	p := command(t, t.TempDir(), "sh", "-c", `exec "$0" record -o x sh -c 'exec >&- 3>&-; read x; exit 7' 3>&1`, ldtuiPath(t)).start()
+	if _, err := io.ReadAll(p.stdout); err != nil {
+		t.Errorf("its output does not end: %v", err)
+	}
+	if status, _ := p.finish(); status != 7 {
+		t.Errorf("status %d, errors %q", status, &p.stderr)
+	}
 }

@@ -117,7 +117,14 @@ func (f *recordFlags) record(argv []string) error {
 		remark("recording process %d; press Ctrl-C to stop", l.pid)
 	}
 	output.start(s)
-	err = s.Record(r.add)
+	started := l.pid != 0
+	err = s.Record(func(e trace.Event) {
+		if !started { // a program that runs untraced starts only just before its first event
+			started = true
+			dropInherited(f.keep.output)
+		}
+		r.add(e)
+	})
 	output.drain()
 	if err == nil && f.keep.output {
 		err = s.Record(r.add) // for the last of the output

@@ -149,6 +149,8 @@ func (s traits) excuse(name string) string {
 	switch {
 	case s.traps && among("far-libc"):
 		return "the instruction under a trap cannot run that far from its place"
+	case os.Getenv("LDTUI_TEST_HIDES_X0") != "" && among("long-calls"): // set by .ci/arm64
+		return "this kernel does not show the first argument of an interrupted call"
 	case s.traps && among("flood"):
 		return "it is there to fill the ring, which traps do not use"
 	case s.musl && among("address-reuse", "dl-threads", "odd-constructors"):
