@@ -24,9 +24,9 @@ func (t *thread) readArgv0() {
 		return
 	}
 	if i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg+"=", "--argv0=") }); i > 0 {
-		var joined bool // only musl takes that form
-		if _, t.argv0, joined = strings.Cut(args[i], "="); !joined {
-			t.argv0 = args[i+1]
+		t.argv0 = args[i+1]
+		if _, value, joined := strings.Cut(args[i], "="); joined { // only musl takes that form
+			t.argv0 = value
 		}
 	}
 }

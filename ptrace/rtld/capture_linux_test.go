@@ -80,7 +80,8 @@ func TestDlCalls(t *testing.T) {
 	tr, output := rtldtest.RecordOutput(t, c)
 	var calls, errors []string
 	note := func(err string, format string, args ...any) {
-		if calls = append(calls, fmt.Sprintf(format, args...)); err != "" {
+		calls = append(calls, fmt.Sprintf(format, args...))
+		if err != "" {
 			calls[len(calls)-1] += " failed"
 			errors = append(errors, err)
 		}

@@ -88,7 +88,8 @@ func (ms *messages) printed(message string) {
 			ms.relocator.abandonRelocation()
 		}
 	}
-	if message = strings.TrimSpace(message); message != "" {
+	message = strings.TrimSpace(message)
+	if message != "" {
 		ms.request = nil
 		ms.emit(&trace.Message{Text: message})
 	}

@@ -135,7 +135,7 @@ func (t *thread) register(file *binary, base uint64, describe func(*trace.Load))
 	case trace.RoleLoader:
 		t.loader, t.flavor, t.search.Loader = o.Object, flavorOf(file), file.searchModel(t.root, o.Path)
 	}
-	file.holds++
+	file.use()
 	t.add(o)
 	return o
 }

@@ -1,8 +1,11 @@
 package rtld
 
 import (
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -39,8 +42,10 @@ type cacheKey struct {
 type binary struct {
 	*elf.File
 	id    fileID
+	stat  fs.FileInfo
 	facts trace.Load // at base 0
 	holders
+	users     int  // the holds that are for a process
 	relocated bool // in some process
 
 	// Only a file that was on a stack has these.
@@ -96,6 +101,7 @@ func (c *fileCache) read(fd int) (b *binary, err error) {
 		maps.DeleteFunc(c.known, func(_ cacheKey, b *binary) bool { return b.Closed() && b.hooks == nil })
 		c.inUse = len(c.known)
 	}
+	b.stat, _ = os.Stat("/proc/self/fd/" + strconv.Itoa(fd))
 	b.id, c.known[key], c.unscanned = key.fileID, b, append(c.unscanned, file)
 	return b, nil
 }

@@ -32,12 +32,28 @@ func (q *Queue) release(h *holders, closeIt func()) (last bool) {
 	return true
 }
 
+// use takes a hold on a process's behalf.
+func (b *binary) use() {
+	b.holds++
+	b.users++
+}
+
+// Overdue reports whether, since the last call, a later stage has been left as the last holder of a
+// file. That stage has to finish before the program goes on.
+func (w *Watcher) Overdue() bool {
+	overdue := w.run.overdue
+	w.run.overdue = false
+	return overdue
+}
+
 // releaseFiles closes the files that nobody else holds at once, since the program may be
 // about to delete or unmount them.
 func (r *run) releaseFiles(files []*binary) {
 	closing := false
 	for _, file := range files {
 		closing = r.release(&file.holders, file.Close) || closing
+		file.users--
+		r.overdue = r.overdue || file.users == 0 && file.holds > 0
 	}
 	if closing {
 		r.files.scanForUnusual()
@@ -55,7 +71,7 @@ func (t *thread) readFile(fd int, err error) (*binary, error) {
 	if err != nil {
 		return nil, err
 	}
-	file.holds++
+	file.use()
 	t.heldFiles = append(t.heldFiles, file)
 	return file, nil
 }
@@ -86,7 +102,7 @@ func (im *image) holdCopy() {
 		im.pin.holds++
 	}
 	for _, o := range im.byAddr {
-		o.file.holds++
+		o.file.use()
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 // announce reports an object, and hooks it if it is part of the C library or a sanitizer.
 func (t *thread) announce(o *object) {
-	t.enqueue(o.Load, queued{Event: Event{File: o.file.File}})
+	t.enqueue(o.Load, queued{Event: Event{File: o.file.File, Stat: o.file.stat}})
 	t.mapping = true
 	if !o.Found {
 		t.planter.hookLibrary(o)
@@ -83,7 +83,8 @@ func (pl *planter) hookLoader(stopped ptrace.Stopped) {
 	pl.emit(event)
 	pl.hooked = true
 	pl.plant(loader)
-	if pl.starting = pl.flavor == trace.Musl && !loader.Found; pl.starting {
+	pl.starting = pl.flavor == trace.Musl && !loader.Found
+	if pl.starting {
 		pl.setGate()
 	}
 }

@@ -94,9 +94,9 @@ func (im *image) clone(space *ptrace.Space) *image {
 	}
 	c.byID, c.byAddr = make(map[trace.ObjectID]*object, len(im.byID)), make([]*object, len(im.byAddr))
 	for i, o := range im.byAddr {
-		twin := *o
-		twin.bound, twin.log.filled = slices.Clone(o.bound), slices.Clip(o.log.filled)
-		c.byID[o.Object], c.byAddr[i] = &twin, &twin
+		copied := *o
+		copied.bound, copied.log.filled = slices.Clone(o.bound), slices.Clip(o.log.filled)
+		c.byID[o.Object], c.byAddr[i] = &copied, &copied
 	}
 	return &c
 }

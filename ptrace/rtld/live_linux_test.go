@@ -111,7 +111,8 @@ func (d debugger) stepThroughCall(slot uint64, into bool) (roles []trace.StepRol
 		if step.Slot != slot || step.Caller.Function != "main" {
 			d.Fatalf("left the call: %+v", step)
 		}
-		if roles, steps = append(roles, step.Role), steps+1; step.Role == trace.StepTarget {
+		roles, steps = append(roles, step.Role), steps+1
+		if step.Role == trace.StepTarget {
 			if step.At.Function != "greet" || step.At.Offset != 0 {
 				d.Errorf("the target is %+v", step.At)
 			}

@@ -52,7 +52,8 @@ func (mp *mapper) protected(h *ptrace.Hit) {
 	}
 	if o := mp.objectAt(m.Addr); o != nil {
 		m.Object, m.Segment = o.Object, o.segmentAt(m.Addr)
-		if m.Relro = m.Prot == trace.ProtRead && o.RelroEnd != 0 && m.Addr == pageDown(o.RelroStart); m.Relro {
+		m.Relro = m.Prot == trace.ProtRead && o.RelroEnd != 0 && m.Addr == pageDown(o.RelroStart)
+		if m.Relro {
 			mp.relocator.relocated(o)
 		}
 	}

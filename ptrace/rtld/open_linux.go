@@ -68,7 +68,8 @@ func (r *request) label(path string) (rule trace.Rule, owner trace.ObjectID) {
 	if step.Owner != nil {
 		owner = trace.ObjectID(step.Owner.ID)
 	}
-	switch rule = trace.Rule(step.Rule); {
+	rule = trace.Rule(step.Rule)
+	switch {
 	case rule == trace.RulePath && r.Reason == trace.ReasonPreload:
 		rule = trace.RulePreload
 	case rule == trace.RulePath && r.Reason == trace.ReasonPreloadFile:

@@ -141,3 +141,11 @@ func TestTheTraceOfAnOverriddenRunIsTrue(t *testing.T) {
 		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
 }
+
+func TestARebindIsNotTakenForTheProgramsWrite(t *testing.T) {
+	c := elftest.Build(t, "systems/overrides")
+	tr, _ := runUnder(t, c, "--rebind helper=provider.so", "helpers ./provider.so:helper helpers ./extra.so:absent")
+	if writes := rtldtest.All[*trace.Write](tr); len(writes) > 0 || len(rtldtest.All[*trace.Crash](tr)) != 1 {
+		t.Errorf("at the crash the writes are %+v", writes)
+	}
+}

@@ -54,16 +54,16 @@ func (w *Watcher) Fork(e ptrace.Fork) {
 	if t.image == nil {
 		return
 	}
-	twin := newThread(e.Child, t.image, w.run)
+	forked := newThread(e.Child, t.image, w.run)
 	if !shared {
-		twin.image, twin.frames = t.clone(child.Space), slices.Clone(t.frames)
-		inherited, own := t.unique, twin.unique
+		forked.image, forked.frames = t.clone(child.Space), slices.Clone(t.frames)
+		inherited, own := t.unique, forked.unique
 		t.enqueue(nil, queued{release: func() { maps.Copy(own, inherited) }}) // once the parent's bindings so far are explained
-		twin.holdCopy()
+		forked.holdCopy()
 	} else {
 		t.users++
 	}
-	w.images[child], w.threads[e.Child] = twin.image, twin
+	w.images[child], w.threads[e.Child] = forked.image, forked
 }
 
 // Signal takes a thread that is about to get a signal, and reports whether it is a crash.

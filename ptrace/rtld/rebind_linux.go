@@ -163,8 +163,11 @@ func (rb *rebinder) write(r rebinding) (written []slotValue) {
 }
 
 func (rb *rebinder) report(user *object, slot slotValue, old uint64) {
-	if slot.PLT && int(slot.Index) < len(user.bound) {
+	if addr := user.Base + slot.Offset; slot.PLT && int(slot.Index) < len(user.bound) && !user.bound[slot.Index] {
 		user.bound[slot.Index] = true
+		user.log.fill(addr, slot.value)
+	} else {
+		user.log.rewrite(slotWord{addr, slot.value})
 	}
 	b := rb.binder(user, false)
 	bind := b.bind(slot)

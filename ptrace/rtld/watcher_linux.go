@@ -3,6 +3,7 @@
 package rtld
 
 import (
+	"io/fs"
 	"time"
 
 	"ldtui/elf"
@@ -31,6 +32,7 @@ type Event struct {
 	trace.Event
 	Stack *source.Stack // of an event that has one
 	File  *elf.File     // of a Load
+	Stat  fs.FileInfo   // of that file, as the loader opened it
 	Root  search.Root   // of an Exec; it lasts until the program and its forks have ended
 }
 
@@ -54,6 +56,7 @@ type run struct {
 	unwinder       unwinder
 	lastObject     trace.ObjectID
 	mapping        bool
+	overdue        bool
 }
 
 // NewWatcher returns a watcher that adds its events to a queue.

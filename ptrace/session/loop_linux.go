@@ -1,18 +1,12 @@
 package session
 
 import (
-	"cmp"
-	"errors"
 	"io"
-	"os"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"ldtui/elf"
 	"ldtui/ptrace"
 	"ldtui/ptrace/evidence"
-	"ldtui/ptrace/relay"
 	"ldtui/ptrace/rtld"
 	"ldtui/ptrace/source"
 	"ldtui/trace"
@@ -36,15 +30,11 @@ type loop struct {
 	lines    *source.Stage
 	stepper  stepper
 	releaser releaser
-	relay    *relay.Relay // nil without RelaySignals
+	root     root
 
-	rootPID  int
-	starting string          // the program's file, until its exec is seen
-	untraced *ptrace.Command // not started yet
-	refusal  error           // the kernel's, of the program's file
-	failed   bool            // ldtui has, and the recorded program should not pay for that
-	killing  bool
-	done     bool
+	failed  bool // ldtui has, and the recorded program should not pay for that
+	killing bool
+	done    bool
 
 	on   func(trace.Event) (stop bool)
 	stop bool
@@ -55,81 +45,22 @@ func newLoop(o Options, tracer *ptrace.Tracer) *loop {
 	gatherer, attached := evidence.New(), o.PID != 0
 	l.lines = source.New(func(e trace.Event) { l.stop = l.on(e) || l.stop }, tracer.Wake)
 	l.queue = rtld.NewQueue(func(e rtld.Event) {
-		gatherer.Pass(evidence.Event{Event: e.Event, File: e.File, Root: e.Root}, func(next trace.Event) {
+		gatherer.Pass(evidence.Event{Event: e.Event, File: e.File, Stat: e.Stat, Root: e.Root}, func(next trace.Event) {
 			l.lines.Pass(next, e.Stack)
 			e.Stack = nil // the rest is evidence
 		})
 	})
 	l.watcher = rtld.NewWatcher(rtld.Options{
 		Bind: o.Bind, KeepArgs: o.KeepArgs, Attached: attached, Snapshot: o.Snapshot,
-		CountPages: o.Live, GuardExec: !privileged(),
-		Overrides: o.Overrides, Dir: o.Dir,
+		CountPages: o.Live, GuardExec: !privileged(), Overrides: o.Overrides, Dir: o.Dir,
 	}, l.queue)
+	l.root = root{Options: &l.Options, tracer: tracer, queue: l.queue}
 	l.stepper = stepper{tracer: tracer, watcher: l.watcher, attached: attached}
 	l.releaser = releaser{tracer: tracer, watcher: l.watcher, attached: attached, reasons: map[*ptrace.Process]string{}}
 	if o.Live {
 		tracer.HoldAtEveryHook()
 	}
 	return l
-}
-
-// begin attaches, or starts the program.
-func (l *loop) begin(leave func()) error {
-	if l.PID != 0 {
-		process, err := attach(l.tracer, l.PID)
-		if err == nil {
-			l.rootPID = process.PID
-		}
-		return err
-	}
-	command, err := l.command()
-	if err != nil {
-		return err
-	}
-	if err := cmp.Or(l.checkOverrides(command.Path), l.setPersonality()); err != nil {
-		return err
-	}
-	if l.RelaySignals {
-		if l.relay, err = relay.New(leave); err != nil {
-			return err
-		}
-	}
-	if command.Untraced { // it cannot be held at its first instruction, so it waits until it is to run
-		l.untraced = &command
-		return nil
-	}
-	return l.start(command)
-}
-
-func (l *loop) startUntraced() error {
-	command := l.untraced
-	if command == nil {
-		return nil
-	}
-	l.untraced = nil
-	return l.start(*command)
-}
-
-func (l *loop) start(command ptrace.Command) error {
-	file := rtld.Absolute(l.Dir, command.Path)
-	process, err := start(l.tracer, command)
-	if refusal, ok := errors.AsType[*StartError](err); ok {
-		l.refusal, l.rootPID = refusal, os.Getpid()
-		l.queue.Add(l.rootPID, &trace.ExecFailed{Path: file, Errno: unix.ErrnoName(refusal.errno)})
-		l.queue.Add(l.rootPID, &trace.Exit{Status: refusal.Status})
-		return nil
-	} else if err != nil {
-		return err
-	}
-	l.rootPID = process.PID
-	l.relay.Start(process.PID, !command.Untraced)
-	if command.Untraced {
-		l.queue.Add(l.rootPID, &trace.Exec{Path: file})
-		l.queue.Add(l.rootPID, &trace.Detach{Reason: privilegeReason(file), Early: true})
-	} else {
-		l.starting = file
-	}
-	return nil
 }
 
 // run lets the process run until it has to be held, or the run is over. It asks hold before each event.
@@ -139,7 +70,7 @@ func (l *loop) run(on func(trace.Event) bool, prepare func() error, hold func() 
 	err := prepare()
 	// A library that is overwritten in place costs the event at hand.
 	for err == nil && elf.Guard(func() { err = l.pump(hold) }) != nil {
-		l.queue.Add(l.rootPID, &trace.Gap{What: "some events", Why: "a library was overwritten while it was loaded"})
+		l.queue.Add(l.root.pid, &trace.Gap{What: "some events", Why: "a library was overwritten while it was loaded"})
 	}
 	l.stepper.end()
 	l.tracer.Freeze()
@@ -151,10 +82,11 @@ func (l *loop) pump(hold func() bool) error {
 	for patience := mappingDelay; ; {
 		paused := hold()
 		l.stop = paused || l.stop
-		if l.Live || l.done || l.stop || l.queue.Len() >= maxQueued {
+		drain := l.watcher.Overdue() || l.Live || l.done || l.stop
+		if drain || l.queue.Len() >= maxQueued {
 			l.queue.Flush()
 		}
-		if l.Live || l.done || l.stop {
+		if drain || l.stop {
 			l.lines.Flush()
 			l.queue.Flush() // of the files that it has released
 		}
@@ -197,7 +129,7 @@ func (l *loop) handle(event ptrace.Event) {
 		l.watcher.Hit(e)
 		l.releaser.hit(e)
 	case ptrace.Exec:
-		l.starting = ""
+		l.root.starting = ""
 		l.watcher.Exec(e)
 	case ptrace.Attached:
 		l.watcher.Attached(e)
@@ -210,22 +142,22 @@ func (l *loop) handle(event ptrace.Event) {
 			l.kill()
 		}
 	case ptrace.Signal:
-		l.relayOf(e.Process).Delivered(e)
+		l.root.relayOf(e.Process).Delivered(e)
 		if l.watcher.Signal(e) && e.Fault && e.Process.IsInit() {
 			l.releaser.release(e.Process, "it is PID 1 of its namespace, which cannot die of a fault while it is traced")
 		}
 	case ptrace.JobControl:
-		l.relayOf(e.Thread.Process).Suspended(e.Asleep)
+		l.root.relayOf(e.Thread.Process).Suspended(e.Asleep)
 	case ptrace.Wrote:
 		l.watcher.Wrote(e)
 	case ptrace.Exiting:
 		l.watcher.Exiting(e)
 	case ptrace.ThreadExit:
-		l.watcher.ThreadExit(e, l.relay.Interrupted())
+		l.watcher.ThreadExit(e, l.root.relay.Interrupted())
 	case ptrace.Exit:
 		l.exit(e)
 	case ptrace.Released:
-		l.relayOf(e.Process).Released()
+		l.root.relayOf(e.Process).Released()
 		if e.Lost != nil {
 			l.releaser.release(e.Process, e.Lost.Error())
 		}
@@ -236,22 +168,14 @@ func (l *loop) handle(event ptrace.Event) {
 	l.stop = l.stepper.observe(event) || l.stop
 }
 
-// relayOf is nil for any process but the program itself.
-func (l *loop) relayOf(p *ptrace.Process) *relay.Relay {
-	if p.PID != l.rootPID {
-		return nil
-	}
-	return l.relay
-}
-
 func (l *loop) exit(e ptrace.Exit) {
-	if l.starting != "" && e.Status.Signal() == unix.SIGSEGV { // the kernel gave up half-way, as it does with a truncated file
-		l.queue.Add(l.rootPID, &trace.ExecFailed{Path: l.starting, Errno: unix.ErrnoName(unix.EFAULT)})
+	isRoot := e.Process.PID == l.root.pid
+	if isRoot {
+		l.root.ended(e.Status)
 	}
 	l.watcher.Exit(e)
 	l.releaser.forget(e.Process)
-	l.relayOf(e.Process).ProgramEnded()
-	if e.Process.PID == l.rootPID && !l.WaitChildren {
+	if isRoot && !l.WaitChildren {
 		l.releaser.releaseAll("it outlived the program")
 	}
 }
@@ -262,7 +186,7 @@ func (l *loop) kill() {
 }
 
 func (l *loop) close() {
-	l.relay.Stop()
+	l.root.relay.Stop()
 	if l.PID != 0 || l.failed {
 		l.tracer.ReleaseAll()
 		for l.tracer.Next(ptrace.Forever) != (ptrace.Done{}) {

@@ -76,7 +76,7 @@ func Start(o Options) (*Session, error) {
 			return err
 		}
 		s.mailbox.tracer, s.loop = tracer, newLoop(o, tracer)
-		if err = s.loop.begin(s.Leave); err != nil {
+		if err = s.loop.root.begin(s.Leave); err != nil {
 			s.loop.close()
 		}
 		return err
@@ -109,11 +109,11 @@ func (s *Session) Header() trace.Header { return s.header }
 
 // StartError returns a [*StartError] if the program could not be started. The
 // session then has only the events that explain this.
-func (s *Session) StartError() error { return s.loop.refusal }
+func (s *Session) StartError() error { return s.loop.root.refusal }
 
 // Continue lets the process run.
 func (s *Session) Continue(ctx context.Context, on func(trace.Event) (stop bool)) error {
-	return s.run(ctx, spelledOut(on), s.loop.startUntraced)
+	return s.run(ctx, spelledOut(on), s.loop.root.startUntraced)
 }
 
 // Record lets the process run to its end, for a [trace.Writer]. The bindings of a
@@ -122,7 +122,7 @@ func (s *Session) Record(on func(trace.Event)) error {
 	err := s.run(context.Background(), func(e trace.Event) bool {
 		on(e)
 		return false
-	}, s.loop.startUntraced)
+	}, s.loop.root.startUntraced)
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
@@ -173,7 +173,7 @@ func (s *Session) run(ctx context.Context, on func(trace.Event) bool, prepare fu
 
 // Output adds what the program wrote to the events. It is safe from any goroutine.
 func (s *Session) Output(fd int, text string) {
-	s.mailbox.post(func() { s.loop.queue.Add(s.loop.rootPID, &trace.Output{FD: fd, Text: text}) })
+	s.mailbox.post(func() { s.loop.queue.Add(s.loop.root.pid, &trace.Output{FD: fd, Text: text}) })
 }
 
 // WatchWrites makes an event of each write to the slots of the symbols that match, with its

@@ -15,5 +15,8 @@ int entry(void)
 }
 
 #ifdef PROGRAM
-int main(void) { return 0; }
+#include <dlfcn.h>
+
+/* Its stack is still being looked up when it has exited. */
+int main(void) { return !dlopen(0, RTLD_NOW); }
 #endif
