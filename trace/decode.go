@@ -13,8 +13,7 @@ const (
 
 var (
 	errMalformed = fmt.Errorf("%w (a block does not hold events)", ErrDamaged)
-	errMemory    = fmt.Errorf("%w (its events would take more than %d GiB of memory, or over %d times the file's size)",
-		ErrTooLarge, maxMemory>>30, maxExpansion)
+	errMemory    = fmt.Errorf("%w (its events would take over %d GiB of memory, or too much for its size)", ErrTooLarge, maxMemory>>30)
 )
 
 // decoder turns a shape and its variables back into records. After an error it reads zeros.

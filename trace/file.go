@@ -31,11 +31,12 @@ type File struct {
 	// Progress is told of each pass. It may be nil.
 	Progress Progress
 
-	source  source
-	extent  Extent
-	survey  survey
-	whole   *Trace // of a short file, once it is read
-	outline []entry
+	source    source
+	expansion int64 // see maxExpansion
+	extent    Extent
+	survey    survey
+	whole     *Trace // of a short file, once it is read
+	outline   []entry
 }
 
 // source is a file's bytes.
@@ -90,6 +91,10 @@ func newFile(from source, first io.Reader, progress Progress) (*File, error) {
 	defer f.endPass()
 	r, err := newReader(first, f.budget())
 	if err == nil {
+		f.expansion = maxExpansion
+		if r.dec.version1 {
+			f.expansion = version1Expansion
+		}
 		err = f.survey.read(r, &f.extent, f.budget)
 		f.Header = r.header
 	}
@@ -118,14 +123,17 @@ func (f *File) Close() error {
 // Len is the number of events.
 func (f *File) Len() int { return f.extent.Events }
 
+// usualCost is about the bytes of memory that an event takes.
+const usualCost = 256
+
 // short reports whether the file is read whole, whatever the question.
-func (f *File) short() bool {
-	const usualCost = 256
-	return f.Len() <= 3*f.Window/usualCost
-}
+func (f *File) short() bool { return f.Len() <= 3*f.Window/usualCost }
+
+// Fits reports whether [File.Whole] can be expected to hold every event.
+func (f *File) Fits() bool { return f.Len() <= f.budget()/usualCost }
 
 // budget is how many bytes of events may be in memory at one time.
-func (f *File) budget() int { return int(min(freeMemory+maxExpansion*f.source.Size(), maxMemory)) }
+func (f *File) budget() int { return int(min(freeMemory+f.expansion*f.source.Size(), maxMemory)) }
 
 // endAt makes the file end before an event, for every later pass too.
 func (f *File) endAt(seq int, why error) {

@@ -85,9 +85,10 @@ const (
 	maxForkDepth = 4096      // generations of fork without an exec
 
 	// The events that are in memory at one time may take freeMemory, and
-	// maxExpansion more for each byte of the file, up to maxMemory.
+	// maxExpansion more for each byte of the file, up to maxMemory. A compiler
+	// that has run before takes 10 kB of a file, and 12 MB of memory.
 	freeMemory   = 512 << 20
-	maxExpansion = 200
+	maxExpansion = 2000
 	maxMemory    = 4 << 30
 )
 

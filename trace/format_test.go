@@ -2,6 +2,7 @@ package trace
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -175,7 +176,11 @@ func oneEvent(shape []byte) []byte {
 func TestLimits(t *testing.T) {
 	const items = 20 << 20
 	hugeList := binary.AppendUvarint([]byte{byte(KindDuplicates), 2<<wireBits | wireList}, items)
-	if _, err := Read(bytes.NewReader(framed(t, oneEvent(append(hugeList, make([]byte, items+1)...))))); !errors.Is(err, ErrTooLarge) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := w.Write(framed(t, oneEvent(append(hugeList, make([]byte, items+1)...))))
+	equal(t, "error", errors.Join(err, w.Close()), nil)
+	if _, err := Read(&packed); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("a list that expands too far: %v", err)
 	}
 

@@ -55,7 +55,7 @@ func (t *nameTable) internShape(shape []byte) int {
 // find adds a name unless it is there. It may lie in a mapped file, where any read can
 // fault, so it is not counted until it has been copied.
 func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int, isNew bool) {
-	if len(t.names) >= len(t.buckets)/2 {
+	if len(t.names) >= len(t.buckets)*3/4 {
 		t.grow()
 	}
 	mask := uint32(len(t.buckets) - 1)
@@ -80,7 +80,7 @@ func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int
 }
 
 func (t *nameTable) grow() {
-	t.buckets = make([]uint32, max(1024, 4*len(t.buckets)))
+	t.buckets = make([]uint32, max(1024, 2*len(t.buckets)))
 	mask := uint32(len(t.buckets) - 1)
 	for index, name := range t.names {
 		i := name.hash & mask

@@ -14,6 +14,9 @@ const (
 	version1NameBytes = 8 << 20
 )
 
+// version1Expansion takes the place of maxExpansion.
+const version1Expansion = 200
+
 // version1Entry reads a header, or an event as a run of one.
 func (r *reader) version1Entry() (isRun bool) {
 	d := &r.dec

@@ -215,7 +215,7 @@ func (o *Overview) open(p readProcess, number int) {
 	o.debugger = New(tl, o.options)
 	if p.abridged > 0 {
 		o.debugger.dialog.warn("This process repeats its dl* calls, and " + words.Count(p.abridged, "event") + " of those are left out.")
-	} else if o.debugger.dialog.notice.text == "" {
+	} else if p.trace.Incomplete == nil {
 		o.debugger.dialog.Say(ui.Accent, "p goes back to the processes.")
 	}
 	o.updateDebugger(tea.WindowSizeMsg{Width: o.width, Height: o.height})

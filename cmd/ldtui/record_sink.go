@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
@@ -98,13 +99,13 @@ func (r *recording) advice() string {
 	if !r.printed && (!r.failure || r.status == 0) {
 		return ""
 	}
-	if r.events > maxDiagnosedEvents || len(r.start) == maxDiagnosedBytes {
+	if r.events > maxDiagnosedEvents || r.start.size > maxDiagnosedBytes {
 		if !r.printed && !r.lastOpenFailed {
 			return ""
 		}
 		return "something failed; to learn whether the loader had a part in it"
 	}
-	t, err := trace.Read(bytes.NewReader(r.start))
+	t, err := trace.Read(io.MultiReader(r.start.blocks...))
 	if err != nil {
 		return ""
 	}
@@ -124,10 +125,16 @@ const (
 	maxDiagnosedBytes  = 8 << 20
 )
 
-// traceStart is a copy of a trace's first bytes.
-type traceStart []byte
+// traceStart is a copy of a trace's first blocks.
+type traceStart struct {
+	blocks []io.Reader
+	size   int // of the whole trace
+}
 
-func (s *traceStart) Write(p []byte) (int, error) {
-	*s = append(*s, p[:min(len(p), maxDiagnosedBytes-len(*s))]...)
-	return len(p), nil
+func (s *traceStart) Write(block []byte) (int, error) {
+	s.size += len(block)
+	if s.size <= maxDiagnosedBytes {
+		s.blocks = append(s.blocks, bytes.NewReader(bytes.Clone(block)))
+	}
+	return len(block), nil
 }

@@ -54,6 +54,11 @@ func viewPair(source *source, paths []string, options views.Options) error {
 		return err
 	}
 	return asViewed(readFiles(paths, func(files []*trace.File) error {
+		for i, f := range files {
+			if !f.Fits() {
+				return fmt.Errorf("%s is too long to show beside another; use `ldtui diff`, and view each alone", paths[i])
+			}
+		}
 		return pair.Replay([2]string(paths), [2]*trace.Trace{files[0].Whole(), files[1].Whole()}, options)
 	}))
 }
