@@ -21,25 +21,8 @@ type Stub struct {
 
 // Stub returns the address of the entry that jumps through slot, or zero.
 func (p *PLT) Stub(slot uint64) uint64 {
-	lo, hi := 0, len(p.Stubs)
-	// Most slots lie in one row, at the end of the table, where Prefetch looks, or else at its start.
-	if hi > 0 {
-		const size = 8
-		for _, i := range [...]uint64{uint64(hi-1) - (p.Stubs[hi-1].Slot-slot)/size, (slot - p.Stubs[0].Slot) / size} {
-			if i < uint64(hi) && p.Stubs[i].Slot == slot && (i == 0 || p.Stubs[i-1].Slot != slot) {
-				return p.Stubs[i].Addr
-			}
-		}
-	}
-	for lo < hi {
-		if mid := (lo + hi) / 2; p.Stubs[mid].Slot < slot {
-			lo = mid + 1
-		} else {
-			hi = mid
-		}
-	}
-	if lo < len(p.Stubs) && p.Stubs[lo].Slot == slot {
-		return p.Stubs[lo].Addr
+	if i, found := slices.BinarySearchFunc(p.Stubs, slot, func(s Stub, slot uint64) int { return cmp.Compare(s.Slot, slot) }); found {
+		return p.Stubs[i].Addr
 	}
 	return 0
 }

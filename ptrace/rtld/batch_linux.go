@@ -48,7 +48,6 @@ func (b *batch) full() bool { return len(b.indexes) == batchSize }
 func (b *batch) explain() []trace.Bind {
 	var room [batchSize]elf.Reloc
 	relocs := b.from.file.AppendRelocs(room[:0], b.indexes)
-	b.from.file.Prefetch(relocs)
 	binds := make([]trace.Bind, 0, len(relocs))
 	if len(b.calls) > 0 {
 		binds = b.explainCalls(binds, relocs)
