@@ -10,12 +10,12 @@ import (
 // complete carries a system call's first argument from the hook before the call to the
 // one after it, and reports whether the hit is one that the caller asked for.
 func (h *Hit) complete() bool {
-	if h.Hook.mute {
+	if h.Hook.savesEntryArg {
 		h.Thread.entryArg = h.Args[0]
 	} else if i := slices.Index(h.Hook.Args, machine.Register(machine.EntryX0)); i >= 0 {
 		h.Args[i] = h.Thread.entryArg
 	}
-	return !h.Hook.mute
+	return !h.Hook.savesEntryArg
 }
 
 // errRunning is a hit whose thread did not wait.

@@ -33,7 +33,7 @@ type Hook struct {
 	// and is planted only where traps serve.
 	Sigaction bool
 
-	mute bool // it only keeps the first argument of a system call, for a hook that reads machine.EntryX0
+	savesEntryArg bool // it comes before a system call, only to serve a hook after it that reads machine.EntryX0
 }
 
 // HookSet is the hooks of one file, ready for any process that maps it.
@@ -59,7 +59,8 @@ func NewHookSet(arch *machine.Arch, hooks []Hook) *HookSet {
 		}
 		if slices.Contains(hook.Args, machine.Register(machine.EntryX0)) {
 			call := hook.Addr - uint64(len(arch.Syscall))
-			set.hooks = append(set.hooks, &Hook{Addr: call, In: hook.In, Args: arch.SyscallArgs[:1], Gated: hook.Gated, mute: true})
+			before := &Hook{Addr: call, In: hook.In, Args: arch.SyscallArgs[:1], Gated: hook.Gated, savesEntryArg: true}
+			set.hooks = append(set.hooks, before)
 		}
 		set.hooks = append(set.hooks, hook)
 	}

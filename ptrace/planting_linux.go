@@ -31,9 +31,9 @@ func (p *Process) plantProbes(set *HookSet, bias uint64) error {
 	if len(set.windows) == 0 {
 		return nil
 	}
-	planted, err := s.place(set, bias)
+	planted, err := s.writeBlock(set, bias)
 	if errors.Is(err, errNoRoom) && p.mapAreaNear(set.windows[0].Addr()+bias) == nil {
-		planted, err = s.place(set, bias)
+		planted, err = s.writeBlock(set, bias)
 	}
 	if err != nil {
 		return err
@@ -43,8 +43,8 @@ func (p *Process) plantProbes(set *HookSet, bias uint64) error {
 	return s.apply(planted.Patches)
 }
 
-// place puts a set's trampolines in a block: one that has them already, one that it has left, or a new one.
-func (s *Space) place(set *HookSet, bias uint64) (*planting, error) {
+// writeBlock puts a set's trampolines in a block: one that has them already, one that it has left, or a new one.
+func (s *Space) writeBlock(set *HookSet, bias uint64) (*planting, error) {
 	assemble := func(a *area, at uint64) (*planting, []byte) {
 		code, err := s.Arch.Assemble(set.windows, set.probes, bias, at+blockHeader, a.addr)
 		if err != nil {

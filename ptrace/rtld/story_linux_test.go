@@ -85,7 +85,11 @@ func checkAttach(t *testing.T, s traits, c elftest.Case) {
 		}
 	}
 	d.check(feed.Close())
-	if d.finish(); rtldtest.Status(d.trace) != 0 || strings.Contains(retell(d.trace), "fini libplugin.so") == s.traps {
+	d.finish()
+	if !s.traps {
+		checkNoGap(t, d.trace)
+	}
+	if rtldtest.Status(d.trace) != 0 || strings.Contains(retell(d.trace), "fini libplugin.so") == s.traps {
 		t.Errorf("it exits %d, and the trace tells\n%s", rtldtest.Status(d.trace), retell(d.trace))
 	}
 	_ = cmd.Wait() // the session may have reaped it
