@@ -31,12 +31,6 @@ func (h *Hit) registers() (registers, error) {
 	return h.Thread.Process.Space.savedRegisters(h.SP)
 }
 
-// Registers gives the general registers at the hook, each at its number less one, for a thread that waits.
-func (h *Hit) Registers() ([]uint64, error) {
-	r, err := h.registers()
-	return h.Thread.Process.Space.general(&r), err
-}
-
 func (s *Space) general(r *registers) []uint64 {
 	values := make([]uint64, s.Arch.Registers)
 	for i := range values {

@@ -11,11 +11,12 @@ import (
 
 // arch is what a machine's ABI says about frames.
 type arch struct {
-	wordSize  uint64
-	sp        int
-	link      int    // holds the return address after a call; zero where the stack does
-	preserved uint64 // the registers that a function leaves as it found them
-	columns   []int  // the register behind each of DWARF's numbers
+	wordSize     uint64
+	sp           int
+	framePointer int
+	link         int    // holds the return address after a call; zero where the stack does
+	preserved    uint64 // the registers that a function leaves as it found them
+	columns      []int  // the register behind each of DWARF's numbers
 	// pushesArguments makes the stack pointer after a call useless without a table: the
 	// callee may pop some, and the code after one that does not return expects others.
 	pushesArguments bool
@@ -48,13 +49,14 @@ const (
 
 // Those of arm64 that have a part in frames.
 const (
+	x29   = 29
 	x30   = 30
 	armSP = 31
 )
 
 var arches = map[elf.Machine]*arch{
 	elf.AMD64: {
-		wordSize: 8, sp: sp, preserved: 1<<bx | 1<<sp | 1<<bp | 0xf<<12,
+		wordSize: 8, sp: sp, framePointer: bp, preserved: 1<<bx | 1<<sp | 1<<bp | 0xf<<12,
 		columns: []int{ax, dx, cx, bx, si, di, bp, sp, 8, 9, 10, 11, 12, 13, 14, 15, pcIndex},
 		atEntry: afterPushedCall(8),
 		sigreturns: []sigreturn{
@@ -63,7 +65,7 @@ var arches = map[elf.Machine]*arch{
 		execute: (*Walker).executeX86, endsWithCall: x86EndsWithCall,
 	},
 	elf.I386: {
-		wordSize: 4, sp: sp, preserved: 1<<bx | 1<<sp | 1<<bp | 1<<si | 1<<di,
+		wordSize: 4, sp: sp, framePointer: bp, preserved: 1<<bx | 1<<sp | 1<<bp | 1<<si | 1<<di,
 		columns: []int{ax, cx, dx, bx, sp, bp, si, di, pcIndex}, pushesArguments: true,
 		atEntry: afterPushedCall(4),
 		sigreturns: []sigreturn{
@@ -73,7 +75,7 @@ var arches = map[elf.Machine]*arch{
 		execute: (*Walker).executeX86, endsWithCall: x86EndsWithCall,
 	},
 	elf.ARM64: {
-		wordSize: 8, sp: armSP, link: x30, preserved: 0x7ff<<19 | 1<<armSP,
+		wordSize: 8, sp: armSP, framePointer: x29, link: x30, preserved: 0x7ff<<19 | 1<<armSP,
 		columns: arm64Columns,
 		atEntry: &row{cfa: rule{kind: inRegister, from: armSP}, returnAddress: x30},
 		sigreturns: []sigreturn{

@@ -24,6 +24,18 @@ func NewRegisters(machine elf.Machine, pc uint64, general []uint64) Registers {
 	return r
 }
 
+// AtCall gives the few registers that callers' frames depend on, as they are at a function's
+// first instruction.
+func AtCall(machine elf.Machine, sp, returnAddress, framePointer uint64) Registers {
+	r := Registers{arch: arches[machine]}
+	r.set(r.arch.sp, sp)
+	r.set(r.arch.framePointer, framePointer)
+	if r.arch.link != 0 {
+		r.set(r.arch.link, returnAddress)
+	}
+	return r
+}
+
 func (r *Registers) get(number int) (uint64, bool) { return r.values[number], r.known>>number&1 != 0 }
 
 func (r *Registers) pc() uint64 { return r.values[pcIndex] }

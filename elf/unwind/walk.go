@@ -70,7 +70,7 @@ func (w *Walker) Walk(p Process, at Registers, limit int) ([]Frame, error) {
 }
 
 // WalkCallers is like [Walker.Walk] for a thread at the first instruction of a function,
-// which it leaves out. It needs no program counter.
+// which it leaves out. See [AtCall].
 func (w *Walker) WalkCallers(p Process, at Registers, limit int) ([]Frame, error) {
 	w.begin(p, at)
 	caller, err := w.apply(w.arch.atEntry, &state{Registers: at})

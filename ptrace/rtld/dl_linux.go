@@ -53,7 +53,7 @@ func (dl *dlCalls) enterOpen(h *ptrace.Hit) {
 	if dl.Bind == "lazy" && given&call.Flags&trace.OpenNow != 0 && h.Hook.Wait {
 		call.MadeLazy = setOpenFlags(h, call.Flags&^trace.OpenNow|trace.OpenLazy) == nil
 	}
-	stack := dl.name(dl.backtraceOfCall(h, call.Caller.Addr))
+	stack := dl.name(dl.backtraceOfCall(entryOf(h, call.Caller)))
 	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, stack: stack, outer: dl.loading})
 	dl.countOpening(+1)
 	dl.loading = loading{namespace: min(max(namespace, newNamespace), maxNamespaces)}
@@ -88,14 +88,14 @@ func (dl *dlCalls) enterDlsym(h *ptrace.Hit) {
 	if h.Hook.Kind == sites.Dlvsym {
 		call.Version = dl.space.Text(h.Args[3])
 	}
-	dl.push(frame{sp: h.SP, start: dl.mark(), data: call})
+	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, entry: entryOf(h, call.Caller)})
 }
 
 // failing reads the stack of a dlsym when the loader raises an error. Such a call waits nowhere else.
-func (dl *dlCalls) failing(h *ptrace.Hit) {
+func (dl *dlCalls) failing() {
 	top := dl.top()
-	if call, ok := top.data.(*trace.Dlsym); ok && top.failedAt == nil {
-		top.failedAt = dl.backtraceOfCall(h, call.Caller.Addr)
+	if _, ok := top.data.(*trace.Dlsym); ok && top.failedAt == nil {
+		top.failedAt = dl.backtraceOfCall(top.entry)
 	}
 }
 
@@ -104,7 +104,7 @@ func (dl *dlCalls) enterDlclose(h *ptrace.Hit) {
 	if o := dl.objectOf(h.Args[0]); o != nil {
 		call.Object, call.Name = o.Object, o.Path
 	}
-	stack := dl.name(dl.backtraceOfCall(h, call.Caller.Addr))
+	stack := dl.name(dl.backtraceOfCall(entryOf(h, call.Caller)))
 	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, stack: stack})
 	dl.emitWith(stack, &trace.Enter{Func: "dlclose", Name: call.Name, Object: call.Object, Caller: call.Caller})
 }

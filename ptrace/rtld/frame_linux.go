@@ -23,7 +23,8 @@ type frame struct {
 	data trace.Data
 
 	stack    *source.Stack // of a dlopen or a dlclose
-	failedAt *backtrace    // of a dlsym
+	entry    callEntry     // of a dlsym
+	failedAt *backtrace    // the same, once it has failed
 
 	err   string  // the loader's last error inside it
 	outer loading // what a dlopen interrupted

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strconv"
 
+	"ldtui/elf"
 	"ldtui/elf/unwind"
 	"ldtui/ptrace"
+	"ldtui/ptrace/rtld/sites"
 	"ldtui/ptrace/source"
 	"ldtui/trace"
 )
@@ -61,12 +63,12 @@ func (a addressSpace) Executable(addr uint64) bool {
 	return m.Perms != "" && m.Perms[2] == 'x'
 }
 
-func (t *thread) registers(pc uint64, values []uint64) (unwind.Registers, bool) {
+func (t *thread) machine() (elf.Machine, bool) {
 	program := t.byID[t.program]
-	if program == nil || !unwind.Supports(program.file.Target) {
-		return unwind.Registers{}, false
+	if program == nil {
+		return 0, false
 	}
-	return unwind.NewRegisters(program.file.Target.Machine, pc, values), true
+	return program.file.Target.Machine, unwind.Supports(program.file.Target)
 }
 
 func (t *thread) keep(frames []unwind.Frame, err error) *backtrace {
@@ -92,7 +94,7 @@ var (
 // address than its instruction's, say that it ran.
 func (t *thread) backtraceAt(s ptrace.Stopped, ran bool, limit int) *backtrace {
 	pc, values, err := s.Registers()
-	regs, ok := t.registers(pc, values)
+	machine, ok := t.machine()
 	if err != nil || !ok {
 		return noRegisters
 	}
@@ -100,23 +102,27 @@ func (t *thread) backtraceAt(s ptrace.Stopped, ran bool, limit int) *backtrace {
 	if ran {
 		space.running = pc
 	}
-	return t.keep(t.unwinder.walker.Walk(space, regs, limit))
+	return t.keep(t.unwinder.walker.Walk(space, unwind.NewRegisters(machine, pc, values), limit))
 }
 
-// backtraceOfCall reads the stack of a thread that waits at a hook inside a dl* call, from
-// that call's return address on.
-func (t *thread) backtraceOfCall(h *ptrace.Hit, caller uint64) *backtrace {
-	values, err := h.Registers()
-	regs, ok := t.registers(t.byID[t.loader].Base+h.Hook.Addr, values)
-	if err != nil || !ok {
+// callEntry is a thread as it entered a dl* call.
+type callEntry struct{ sp, returnAddress, framePointer, caller uint64 }
+
+func entryOf(h *ptrace.Hit, caller trace.Location) callEntry {
+	returnAddress, framePointer := sites.CallOf(h)
+	return callEntry{h.SP, returnAddress, framePointer, caller.Addr}
+}
+
+// backtraceOfCall reads the callers of a dl* call, in which the thread has to be waiting. It leaves
+// out the frames by which libc comes to a load of its own.
+func (t *thread) backtraceOfCall(call callEntry) *backtrace {
+	machine, ok := t.machine()
+	if !ok {
 		return noRegisters
 	}
-	walk := t.unwinder.walker.WalkCallers
-	if h.Hook.Addr != h.Hook.In.Start { // only musl has such a hook, and it is its own loader
-		walk = t.unwinder.walker.Walk
-	}
-	frames, err := walk(addressSpace{thread: t}, regs, maxStackFrames)
-	first := slices.IndexFunc(frames, func(f unwind.Frame) bool { return f.PC == caller })
+	regs := unwind.AtCall(machine, call.sp, call.returnAddress, call.framePointer)
+	frames, err := t.unwinder.walker.WalkCallers(addressSpace{thread: t}, regs, maxStackFrames)
+	first := slices.IndexFunc(frames, func(f unwind.Frame) bool { return f.PC == call.caller })
 	return t.keep(frames[max(first, 0):], err)
 }
 

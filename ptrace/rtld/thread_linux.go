@@ -86,15 +86,15 @@ func (t *thread) dispatch(h *ptrace.Hit) {
 	case sites.DlReturn:
 		t.dl.leaveDl(h)
 	case sites.Error:
-		t.dl.failing(h)
+		t.dl.failing()
 		t.messages.errorThrown(h)
 	case sites.Exception:
-		t.dl.failing(h)
+		t.dl.failing()
 		t.messages.exceptionThrown(h)
 	case sites.ErrorBuffer:
 		t.messages.errorBuffer = h.Args[0]
 	case sites.ErrorWritten:
-		t.dl.failing(h)
+		t.dl.failing()
 		t.messages.errorFormatted()
 	case sites.Print:
 		t.messages.printed(t.messages.writtenText(h))

@@ -1,6 +1,8 @@
 package sites
 
 import (
+	"slices"
+
 	"ldtui/elf"
 	"ldtui/ptrace"
 	"ldtui/ptrace/machine"
@@ -49,6 +51,15 @@ const (
 	prSetTSC      = 26
 )
 
+// withCall adds what [CallOf] needs to the operands of a hook at a function's first instruction.
+func (f *finder) withCall(operands ...machine.Operand) []machine.Operand {
+	framePointer := machine.BP
+	if f.arch == machine.ARM64 {
+		framePointer = machine.X0 + 29
+	}
+	return slices.Concat(operands, args(f.arch.ReturnAddress, machine.Register(framePointer)))
+}
+
 func (f *finder) findDlFunctions() {
 	arg, caller := f.arch.Args, f.arch.ReturnAddress
 	returned := ptrace.Hook{Kind: DlReturn, Args: args(f.arch.Result)}
@@ -57,12 +68,12 @@ func (f *finder) findDlFunctions() {
 		name  string
 		entry ptrace.Hook
 	}{
-		{"dlopen", ptrace.Hook{Kind: Dlopen, Wait: true, Text: true, Args: args(arg[0], arg[1], caller)}},
-		{"dlmopen", ptrace.Hook{Kind: Dlmopen, Wait: true, Text: true, Args: args(arg[1], arg[2], caller, arg[0])}},
-		{"dlsym", ptrace.Hook{Kind: Dlsym, Text: true, Args: args(arg[1], arg[0], caller)}},
-		{"__dlsym_time64", ptrace.Hook{Kind: Dlsym, Text: true, Args: args(arg[1], arg[0], caller)}}, // 32-bit musl
-		{"dlvsym", ptrace.Hook{Kind: Dlvsym, Wait: true, Text: true, Args: args(arg[1], arg[0], caller, arg[2])}},
-		{"dlclose", ptrace.Hook{Kind: Dlclose, Wait: true, Args: args(arg[0], caller)}},
+		{"dlopen", ptrace.Hook{Kind: Dlopen, Wait: true, Text: true, Args: f.withCall(arg[0], arg[1], caller)}},
+		{"dlmopen", ptrace.Hook{Kind: Dlmopen, Wait: true, Text: true, Args: f.withCall(arg[1], arg[2], caller, arg[0])}},
+		{"dlsym", ptrace.Hook{Kind: Dlsym, Text: true, Args: f.withCall(arg[1], arg[0], caller)}},
+		{"__dlsym_time64", ptrace.Hook{Kind: Dlsym, Text: true, Args: f.withCall(arg[1], arg[0], caller)}}, // 32-bit musl
+		{"dlvsym", ptrace.Hook{Kind: Dlvsym, Wait: true, Text: true, Args: f.withCall(arg[1], arg[0], caller, arg[2])}},
+		{"dlclose", ptrace.Hook{Kind: Dlclose, Wait: true, Args: f.withCall(arg[0], caller)}},
 		{"dlerror", ptrace.Hook{Kind: Dlerror, Args: args(caller)}},
 	} {
 		functions := f.exported(call.name)

@@ -142,7 +142,7 @@ func (f *finder) errorHook(arg ...machine.Operand) ptrace.Hook {
 
 func (f *finder) findInternalOpen() {
 	for _, function := range f.mentioning("invalid mode for dlopen()") {
-		f.add(function, function.Start, ptrace.Hook{Kind: InternalOpen, Wait: true, Text: true, Args: f.arch.Args[:3]})
+		f.add(function, function.Start, ptrace.Hook{Kind: InternalOpen, Wait: true, Text: true, Args: f.withCall(f.arch.Args[:3]...)})
 		f.atReturns(function, ptrace.Hook{Kind: DlReturn, Wait: !f.runAhead, Args: args(f.arch.Result)})
 		f.InternalOpen = elf.Range{Start: function.Start, End: function.End}
 	}

@@ -88,3 +88,10 @@ func args(operands ...machine.Operand) []machine.Operand { return operands }
 func (s *Set) FollowsLoads() bool {
 	return (s.Has(Open) || s.Has(OpenResult) && s.Has(Started)) && s.Has(Mmap) && s.Has(Mprotect) && s.Has(Munmap) && s.Has(Close)
 }
+
+// CallOf gives the last two Args of the entry to dlopen, dlmopen, an internal open, dlsym, dlvsym or
+// dlclose. With the stack pointer, they lead to the frames of its callers.
+func CallOf(h *ptrace.Hit) (returnAddress, framePointer uint64) {
+	n := len(h.Hook.Args)
+	return h.Args[n-2], h.Args[n-1]
+}
