@@ -106,8 +106,9 @@ func traceHooked(t *testing.T, c elftest.Case, prepare func(*Process), onHit fun
 // checkRegisters compares what the probe saved with what it recorded, and with what a stop inside it shows.
 func checkRegisters(t *testing.T, h *Hit, bias uint64) {
 	arch := h.Thread.Process.Space.Arch
-	saved, err := h.Registers()
+	r, err := h.registers()
 	check(t, err)
+	saved := h.Thread.Process.Space.general(&r)
 	h.Thread.halt()
 	pc, stopped, err := Stopped{h.Thread}.Registers()
 	check(t, err)

@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sys/unix"
 
+	"ldtui/trace"
 	"ldtui/views/console"
 	"ldtui/views/timeline"
 )
@@ -28,6 +29,7 @@ func (g gdbLauncher) launch() { g.runner.whenStopped(true, g.handOver) }
 
 func (g gdbLauncher) handOver() {
 	tl := g.runner.tl
+	pid, tid := tl.State().Process().PID, tl.Thread()
 	path, err := exec.LookPath("gdb")
 	switch {
 	case tl.Recorded():
@@ -36,11 +38,13 @@ func (g gdbLauncher) handOver() {
 	case !tl.Alive():
 		g.dialog.warn("The run is over, so there is no process to hand to gdb; r restarts it.")
 		return
+	case tl.Trace().At(tl.Head()).For(pid).Process().Ended != trace.None:
+		g.dialog.warn("This process has ended, or ldtui has let it go; p chooses another.")
+		return
 	case err != nil:
 		g.dialog.warn("gdb is not on the PATH. Install it and press ! again; the process is still here.")
 		return
 	}
-	pid, tid := tl.State().Process().PID, tl.Thread()
 	g.runner.begin(move{ended: func(result timeline.Result) {
 		if result.Err != nil {
 			return

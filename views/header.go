@@ -63,6 +63,8 @@ func standing(s pane.Scene) string {
 	switch {
 	case !s.Timeline.Alive():
 		return ui.Accent.Of("◇ replay")
+	case s.Process().Ended != trace.None:
+		return ui.Muted.Of("○ untraced")
 	case !s.Timeline.Present():
 		return ui.Accent.Of("◇ history")
 	}

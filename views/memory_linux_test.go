@@ -27,10 +27,10 @@ func (u *user) examine(what string) *user {
 func TestTheMemoryPane(t *testing.T) {
 	u := debugCase(t, "stacks/examined", []string{"./app"}, "dlerror").keys("c 9")
 	events := u.Timeline().Trace().Len()
-	u.awaits("app!stop_here", "app.c:").keys("down").awaits("▸", "// the stop")
-	u.keys("o").awaits("[threads]").keys("down enter").awaits("app!wait_in_thread")
+	u.awaits("stop_here+", "app.c:").sees("▸", "// the stop")
+	u.keys("o").awaits("[threads]").keys("down enter").awaits("wait_in_thread+")
 	u.keys("o o").awaits("[registers]").sees("rsp", "→ anonymous memory")
-	u.examine("auxv").awaits("AT_ENTRY", "app!_start")
+	u.examine("auxv").awaits("AT_ENTRY", "_start in app")
 	u.examine("r_debug").awaits("r_state", "RT_CONSISTENT")
 	u.keys("down enter").awaits("l_next", "link_map of")
 	u.keys("down down enter").awaits("DT_NEEDED", `"libc.so.6"`)

@@ -129,13 +129,19 @@ func (e *examiner) got() memory.Page {
 		return page
 	}
 	if first := &page.Rows[0]; first.Value == o.File.DynamicAddr() {
-		first.Follow, first.Text = memory.Query{Topic: memory.Dynamic, Object: o.Object}, "before the load bias is added"
+		first.Follow, first.Text = memory.Query{Topic: memory.Dynamic, Object: o.Object}, "(less the bias)"
+	}
+	if resolver := &page.Rows[2]; resolver.Target.Object != 0 && resolver.Target.Function == "" {
+		resolver.Target.Function, resolver.Target.Offset = "the resolver", 0
 	}
 	for i := range o.File.NumPLTRelocs() {
 		reloc, _ := o.File.PLTReloc(i)
 		if value, err := e.space.Word(o.Base + reloc.Offset); err == nil {
 			row := e.pointer(fmt.Sprintf("GOT[%d]", (reloc.Offset-addr)/e.wordSize()), o.Base+reloc.Offset, value)
 			row.Symbol = strings.Clone(o.File.Symbol(reloc.Symbol).Name)
+			if value == o.Base+o.File.Word(reloc.Offset) {
+				row.Target, row.Text = trace.Location{}, "unbound: back into the PLT"
+			}
 			page.Rows = append(page.Rows, row)
 		}
 	}

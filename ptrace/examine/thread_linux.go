@@ -3,6 +3,7 @@ package examine
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,6 +81,7 @@ func (e *examiner) stack() (page memory.Page) {
 		row.Frame, row.Source = frame, e.excerpt(files[frame.File], frame)
 		page.Rows = append(page.Rows, row)
 	}
+	page.Home = max(slices.IndexFunc(page.Rows, func(row memory.Row) bool { return row.Source.Lines != nil }), 0)
 	if stack.Incomplete != "" {
 		page.Incomplete = "The stack cannot be followed further: " + stack.Incomplete + "."
 	}

@@ -134,6 +134,8 @@ func slotNote(s Scene, g trace.GOTSlot) string {
 		return ui.Muted.Of(s.Names.Sentence(s.event(g.Seq)))
 	case g.Bind.FirstCall():
 		return ui.Muted.Of("was ") + firstTarget(s, g) + ui.Muted.Of(", now ") + slotTarget(s, g)
+	case isVariable(s, g):
+		return ui.Muted.Of("This word is a variable. It shows what the loader put there, which the program may change.")
 	case !isCallable(s, g), g.Bind.Is(trace.BindFound | trace.BindForeign), g.Bind.To == 0:
 		return ui.Muted.Of(s.Names.Sentence(s.event(g.Seq)))
 	case g.Bind.Stub == 0:
@@ -142,4 +144,11 @@ func slotNote(s Scene, g trace.GOTSlot) string {
 		return ui.Muted.Of("Filled at load: its stub (.plt.got) is never lazy.")
 	}
 	return ui.Muted.Of("Filled at load, before any call.")
+}
+
+// isVariable reports whether a slot is an address in ordinary data, which is not read again.
+func isVariable(s Scene, g trace.GOTSlot) bool {
+	load := s.Trace().LoadOf(s.Subject)
+	inGOT := g.Type() == "GLOB_DAT" || g.Type() == "JUMP_SLOT"
+	return !inGOT && g.Bind.Holds() == trace.HoldsAddress && load != nil && (g.Addr < load.RelroStart || g.Addr >= load.RelroEnd)
 }

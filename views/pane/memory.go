@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ldtui/trace"
 	"ldtui/trace/memory"
 	"ldtui/views/text"
 	"ldtui/views/ui"
@@ -158,6 +159,8 @@ func unavailable(s Scene) []string {
 		return []string{"The program is running; space pauses it.", what}
 	case !s.Timeline.Alive() || process.Exit != nil:
 		return []string{"The process has ended, and its memory with it; r restarts the run.", what}
+	case process.Ended != trace.None:
+		return []string{"ldtui has let this process go, and cannot read it any more.", what}
 	}
 	return nil
 }

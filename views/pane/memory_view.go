@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"ldtui/trace"
 	"ldtui/trace/memory"
 	"ldtui/views/text"
 	"ldtui/views/ui"
@@ -39,14 +40,14 @@ func (v memoryView) content() *Content {
 		c.Note = ui.Muted.Of("as it is now, at " + v.number(v.Timeline.Head()))
 	}
 	cells := v.fieldCells
-	c.Columns = []ui.Column{{Drop: 2}, {Min: 14}, {Right: true, Drop: 1}, {Min: 24, Fill: true}}
+	c.Columns = []ui.Column{{Drop: 2}, {Min: 16}, {Right: true, Drop: 1}, {Min: 16, Fill: true}}
 	switch v.query.Topic {
 	case memory.Stack:
-		cells, c.Columns = v.frameCells, []ui.Column{{Right: true}, {Min: 24}, {Min: 14, Fill: true}, {Drop: 1}}
+		cells, c.Columns = v.frameCells, []ui.Column{{Right: true}, {Min: 24}, {Min: 16}, {Min: 12, Drop: 1}, {Drop: 2}}
 		c.Below, c.Reserve = func(i, height int) []string { return v.sourceLines(v.row(i), height) }, v.Height*2/5
 		c.Copy = nil
 	case memory.Hex:
-		cells, c.Columns = v.hexCells, []ui.Column{{}, {Min: 12, Drop: 3}, {Drop: 2}, {Drop: 1}, {Right: true}, {Min: 20, Fill: true}}
+		cells, c.Columns = v.hexCells, []ui.Column{{}, {Min: 8, Drop: 1}, {Drop: 2}, {Right: true}, {Min: 16, Fill: true}}
 	}
 	c.Row = func(i int) ui.Row {
 		switch row := v.row(i); {
@@ -57,7 +58,9 @@ func (v memoryView) content() *Content {
 		}
 		return ui.Row{Cells: cells(i)}
 	}
-	if v.page.Incomplete != "" {
+	if len(v.page.Rows) == 0 {
+		c.Picture = append(v.heading(), ui.Notice(v.Width, v.Height-1, text.Safe(v.page.Incomplete))...)
+	} else if v.page.Incomplete != "" {
 		c.Len++
 	}
 	return c
@@ -106,11 +109,19 @@ func (v memoryView) meaning(row memory.Row) string {
 		target = "GOT of " + v.name(to.Object)
 	case strings.HasPrefix(row.Text, `"`):
 	case row.Target.Object != 0:
-		target = v.location(row.Target)
+		target = ui.Join(ui.Muted.Of(" in "), v.code(row.Target), ui.When(row.Target.Function != "", v.name(row.Target.Object)))
 	default:
 		target = ui.Muted.Of(text.Base(row.Region))
 	}
 	return ui.Join(" ", ui.When(row.Follow.Topic != "", ui.Border.Of("→")), target, text.Safe(row.Text))
+}
+
+// code names an address without its object if it can, since a long name would leave no room for the rest.
+func (v memoryView) code(at trace.Location) string {
+	if at.Function == "" {
+		return v.location(at)
+	}
+	return strings.TrimPrefix(v.Names.Location(at), v.Names.Object(at.Object)+"!")
 }
 
 func (v memoryView) fieldCells(i int) []string {
@@ -121,8 +132,8 @@ func (v memoryView) fieldCells(i int) []string {
 func (v memoryView) hexCells(i int) []string {
 	row := v.row(i)
 	return []string{
-		ui.Muted.Of(shortAddress(row.Addr)), v.label(row), ui.Muted.Format("% x", row.Bytes), ui.Muted.Of(characters(row.Bytes)),
-		fmt.Sprintf("%0*x", 2*len(row.Bytes), row.Value), v.meaning(row),
+		ui.Muted.Of(shortAddress(row.Addr)), v.label(row), ui.Muted.Format("% x", row.Bytes),
+		fmt.Sprintf("%0*x", 2*len(row.Bytes), row.Value), cmp.Or(v.meaning(row), ui.Muted.Of(characters(row.Bytes))),
 	}
 }
 
@@ -138,11 +149,11 @@ func characters(raw string) string {
 
 func (v memoryView) frameCells(i int) []string {
 	f := *v.row(i).Frame
-	name := v.location(f.Location) + ui.When(f.Inlined, ui.Muted.Of(" (inlined)"))
+	name := v.code(f.Location) + ui.When(f.Inlined, ui.Muted.Of(" (inlined)"))
 	if f.Signal {
 		name = ui.Warn.Of(v.Names.Frame(f))
 	}
-	return []string{ui.Muted.Format("#%d", i), name, text.SourceLine(f), ui.Muted.Of(text.Hex(f.Addr))}
+	return []string{ui.Muted.Format("#%d", i), name, text.SourceLine(f), ui.When(f.Object != 0, v.name(f.Object)), ui.Muted.Of(text.Hex(f.Addr))}
 }
 
 func (v memoryView) closeUp(row memory.Row) []string {
@@ -168,7 +179,7 @@ func (v memoryView) sourceLines(row memory.Row, height int) []string {
 		return append([]string{ui.Rule(v.Names.Frame(*f), v.Width)}, ui.Paragraph(ui.Muted.Of("This code has no debugging information."), v.Width)...)
 	case source.Lines == nil:
 		missing := ui.Muted.Of("The source is not here: ") + text.Safe(f.File)
-		return append([]string{ui.Rule(text.SourceLine(*f), v.Width)}, ui.Paragraph(missing, v.Width)...)
+		return append([]string{ui.Rule(v.Names.Frame(*f), v.Width)}, ui.Paragraph(missing, v.Width)...)
 	}
 	lines := []string{ui.Rule(facts(text.SourceLine(*f), ui.When(source.Newer, ui.Warn.Of("edited since the build"))), v.Width)}
 	first := max(f.Line-(height-2)/2, source.First)
