@@ -36,7 +36,7 @@ func (f *verifyFlags) check(s *source, args []string) error {
 	case f.timeout < 0:
 		return errors.New("--timeout takes a time above zero, such as 90s")
 	case f.enabled && (len(args) == 0 || len(s.program()) != len(args) || s.pid != ""):
-		return errors.New("--verify runs a program again, which a trace or a process ID does not allow; use `ldtui doctor --verify -- PROGRAM`")
+		return errors.New("--verify has to run the program itself; use `ldtui doctor --verify -- PROGRAM`")
 	}
 	return nil
 }

@@ -51,7 +51,8 @@ func TestVerifyConfirmsACauseAndRepeatsTheInput(t *testing.T) {
 	if !strings.HasPrefix(said, "ldtui: --verify runs the program several times") || strings.Count(said, "\noutput\n") != 1 {
 		t.Errorf("it says:\n%s", said)
 	}
-	if status, _ := command(t, c.Dir, slices.Concat([]string{"ldtui", "record", "-o", "t"}, f.Experiment, c.Argv)...).start().finish(); status != 0 {
+	argv := slices.Concat([]string{"ldtui", "record", "-o", "t"}, f.Experiment, c.Argv)
+	if status, _ := command(t, c.Dir, argv...).start().finish(); status != 0 {
 		t.Errorf("under %q the status is %d", f.Experiment, status)
 	}
 }

@@ -38,7 +38,7 @@ func TestABadOverrideIsRefusedBeforeTheStart(t *testing.T) {
 		"--dlopen extra.so=+FAST":      "DEEPBIND",
 		"--dlopen extra.so=+NOW,+LAZY": "contradict",
 	} {
-		p := command(t, c.Dir, slices.Concat([]string{"ldtui", "record", "-o", "t"}, strings.Fields(flags), []string{"./app", "word"})...).start()
+		p := command(t, c.Dir, strings.Fields("ldtui record -o t "+flags+" ./app word")...).start()
 		status, output := p.finish()
 		if _, err := os.Stat(c.Path("t")); err == nil || status != statusRecordFailed || output != "" ||
 			strings.Count(p.stderr.String(), "\n") != 1 || !strings.Contains(p.stderr.String(), want) {

@@ -71,7 +71,7 @@ func (f *startFlags) launch(argv []string, stdio [3]*os.File) (l launch, done fu
 	switch f.bind {
 	case "", "lazy", "now":
 	case "both":
-		return l, nil, errors.New("--bind both needs the screen; record once with --bind lazy and once with --bind now, then `ldtui view` the two")
+		return l, nil, errors.New("--bind both needs the screen; record with --bind lazy and with --bind now, then `ldtui view` the two")
 	default:
 		return l, nil, fmt.Errorf("--bind takes lazy, now or both, not %q", f.bind)
 	}

@@ -69,7 +69,8 @@ func checkAgainstStrace(t *testing.T, c elftest.Case, tr *trace.Trace) {
 		t.Fatal(err)
 	}
 	var want, got []string
-	pattern := regexp.MustCompile(`openat\(.*?, "(.*?\.so(?:\.\d+)*)", O_RDONLY\|O_CLOEXEC[) ]|mmap\(\w+, (\d+), [\w|]+, [\w|]*MAP_DENYWRITE, \d+<(.*?)>, (\w+)`)
+	pattern := regexp.MustCompile(`openat\(.*?, "(.*?\.so(?:\.\d+)*)", O_RDONLY\|O_CLOEXEC[) ]|` +
+		`mmap\(\w+, (\d+), [\w|]+, [\w|]*MAP_DENYWRITE, \d+<(.*?)>, (\w+)`)
 	for _, m := range pattern.FindAllStringSubmatch(string(text), -1) {
 		want = append(want, strings.TrimSpace(strings.Join(m[1:], " ")))
 	}
@@ -122,7 +123,9 @@ func TestRacingCallsAreAllCounted(t *testing.T) {
 		}
 	}
 	const calls = 8 * 16
-	for kind, want := range map[trace.Kind]int{trace.KindDlopen: calls, trace.KindDlsym: 2 * calls, trace.KindDlerror: calls, trace.KindDlclose: calls} {
+	for kind, want := range map[trace.Kind]int{
+		trace.KindDlopen: calls, trace.KindDlsym: 2 * calls, trace.KindDlerror: calls, trace.KindDlclose: calls,
+	} {
 		if got := tr.OfKind(kind).Len(); got != want {
 			t.Errorf("%d %s events, want %d", got, kind, want)
 		}

@@ -89,9 +89,11 @@ func TestDlCalls(t *testing.T) {
 	for _, e := range tr.Events() {
 		switch d := e.Data.(type) {
 		case *trace.Dlopen:
-			note(d.Error, "%s(%s, %#x) in %s: open %d", d.Func, filepath.Base(d.Name), uint32(d.Flags), base(tr, d.Caller.Object), d.OpenCount)
+			note(d.Error, "%s(%s, %#x) in %s: open %d",
+				d.Func, filepath.Base(d.Name), uint32(d.Flags), base(tr, d.Caller.Object), d.OpenCount)
 		case *trace.Dlsym:
-			note(d.Error, "dlsym(%s%s@%s) in %s: null %t from %s", d.Pseudo, d.Symbol, d.Version, d.Caller.Function, d.Value == 0, base(tr, d.Provider))
+			note(d.Error, "dlsym(%s%s@%s) in %s: null %t from %s",
+				d.Pseudo, d.Symbol, d.Version, d.Caller.Function, d.Value == 0, base(tr, d.Provider))
 		case *trace.Dlclose:
 			note(d.Error, "dlclose: open %d, unloaded %t", d.OpenCount, d.Unloaded)
 		case *trace.Dlerror:
@@ -132,7 +134,8 @@ func TestDlCalls(t *testing.T) {
 	tool, _ := first(t, tr, func(l *trace.Load) bool { return l.Soname == "libtool.so.1" })
 	checkLines(t, slices.Concat([]string{tool.LinkerName, tool.Path}, tool.Links, tool.Defines),
 		c.Path("libtool.so"), c.Path("libtool.so.1"), c.Path("libtool.so.1.2"), "TOOL_1")
-	if found, _ := first(t, tr, func(s *trace.Search) bool { return s.Path == tool.Path }); found.Rule != trace.RuleRunPath || base(tr, found.Owner) != "app" {
+	found, _ := first(t, tr, func(s *trace.Search) bool { return s.Path == tool.Path })
+	if found.Rule != trace.RuleRunPath || base(tr, found.Owner) != "app" {
 		t.Errorf("found by %+v", found)
 	}
 	if r, _ := first(t, tr, func(r *trace.Relocate) bool { return base(tr, r.Object) == "libbroken.so" }); !r.Partial {
@@ -171,7 +174,8 @@ func TestExecChain(t *testing.T) {
 			got[len(got)-1] += " " + base(tr, d.At.Object)
 		}
 	}
-	checkLines(t, got, ". app glibc app", "absent ENOENT", "script app glibc app", ". fix glibc fixed", ". sta static", ". ld- glibc app", ". app glibc app")
+	checkLines(t, got,
+		". app glibc app", "absent ENOENT", "script app glibc app", ". fix glibc fixed", ". sta static", ". ld- glibc app", ". app glibc app")
 }
 
 func TestDeathInTheLoader(t *testing.T) {
@@ -183,7 +187,8 @@ func TestDeathInTheLoader(t *testing.T) {
 	for _, u := range rtldtest.All[*trace.Unfinished](tr) {
 		got = append(got, u.Call+" "+u.Name)
 	}
-	checkLines(t, got, "symbol lookup error: ./libunbound.so: undefined symbol: absent", "SIGSEGV libcrash.so crash", "init crash", "dlopen ./libcrash.so")
+	checkLines(t, got, "symbol lookup error: ./libunbound.so: undefined symbol: absent",
+		"SIGSEGV libcrash.so crash", "init crash", "dlopen ./libcrash.so")
 }
 
 func TestNamespacesKeepTheirOwnScopes(t *testing.T) {
@@ -248,7 +253,8 @@ func TestTheLoadersDebugOutputIsNoMessage(t *testing.T) {
 	t.Parallel()
 	c := elftest.Build(t, "capture/two-calls")
 	c.Env = []string{"LD_DEBUG=bindings,libs", "LD_PRELOAD=libnowhere.so"}
-	if messages := rtldtest.All[*trace.Message](rtldtest.Record(t, c)); len(messages) != 1 || !strings.Contains(messages[0].Text, "cannot be preloaded") {
+	messages := rtldtest.All[*trace.Message](rtldtest.Record(t, c))
+	if len(messages) != 1 || !strings.Contains(messages[0].Text, "cannot be preloaded") {
 		t.Errorf("%d messages: %+v", len(messages), messages[:min(1, len(messages))])
 	}
 }

@@ -121,7 +121,8 @@ func (d debugger) stepThroughCall(slot uint64, into bool) (roles []trace.StepRol
 	}
 }
 
-func (d debugger) slotOf(symbol string) uint64 {
+func (d debugger) slotOfGreet() uint64 {
+	const symbol = "greet"
 	for _, r := range rtldtest.All[*trace.Relocate](d.trace) {
 		if i := slices.IndexFunc(r.Unbound, func(s trace.Slot) bool { return s.Symbol == symbol }); i >= 0 {
 			return r.Unbound[i].Addr
@@ -147,7 +148,7 @@ func TestSteppingThroughTwoCalls(t *testing.T) {
 			d := debug(t, elftest.Build(t, "capture/two-calls", elftest.Flags(flags)))
 			d.until(trace.KindMain)
 			for _, want := range want {
-				if roles, steps := d.stepThroughCall(d.slotOf("greet"), false); fmt.Sprint(roles) != want || steps > 12 {
+				if roles, steps := d.stepThroughCall(d.slotOfGreet(), false); fmt.Sprint(roles) != want || steps > 12 {
 					t.Errorf("%v in %d steps, want %s", roles, steps, want)
 				}
 			}
@@ -162,7 +163,7 @@ func TestSteppingIntoTheResolverShowsOnlyTheFilesBytes(t *testing.T) {
 	t.Parallel()
 	d := debug(t, elftest.Build(t, "capture/two-calls"))
 	d.until(trace.KindMain)
-	if _, steps := d.stepThroughCall(d.slotOf("greet"), true); steps < 100 {
+	if _, steps := d.stepThroughCall(d.slotOfGreet(), true); steps < 100 {
 		t.Errorf("only %d steps", steps)
 	}
 	for _, step := range rtldtest.All[*trace.Step](d.trace) {
@@ -173,7 +174,8 @@ func TestSteppingIntoTheResolverShowsOnlyTheFilesBytes(t *testing.T) {
 		file, err := os.ReadFile(load.Path)
 		d.check(err)
 		for _, s := range load.Segments {
-			if offset := step.At.Addr - s.Addr; offset < s.FileSize && (step.Code == "" || !strings.HasPrefix(string(file[s.Offset+offset:][:16]), step.Code)) {
+			offset := step.At.Addr - s.Addr
+			if offset < s.FileSize && (step.Code == "" || !strings.HasPrefix(string(file[s.Offset+offset:][:16]), step.Code)) {
 				t.Errorf("%+v is not in the file", step)
 			}
 		}

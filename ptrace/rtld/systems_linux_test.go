@@ -245,7 +245,7 @@ func checkStepping(t *testing.T, s traits) {
 		if runtime.GOARCH == "arm64" { // its stubs load the slot, which leads straight to PLT0
 			want = slices.Insert(slices.DeleteFunc(want, func(r trace.StepRole) bool { return r == trace.StepPush }), 0, trace.StepStub)
 		}
-		if roles, _ := d.stepThroughCall(d.slotOf("greet"), into); !slices.Equal(roles, want) {
+		if roles, _ := d.stepThroughCall(d.slotOfGreet(), into); !slices.Equal(roles, want) {
 			t.Errorf("call %d goes through %v, want %v", call, roles, want)
 		}
 	}
@@ -263,7 +263,7 @@ func checkCallsWithoutPLT(t *testing.T, s system) {
 	d := debug(t, s.build(t, "systems/no-plt"))
 	d.until(trace.KindMain)
 	for call := range 2 {
-		roles, _ := d.stepThroughCall(d.slotOf("greet"), false)
+		roles, _ := d.stepThroughCall(d.slotOfGreet(), false)
 		if !slices.Equal(roles, []trace.StepRole{trace.StepGOTJump, trace.StepTarget}) {
 			t.Errorf("call %d goes through %v", call, roles)
 		}

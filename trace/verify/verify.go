@@ -44,7 +44,8 @@ func (v *Verifier) FirstTimeout() time.Duration { return cmp.Or(v.Timeout, defau
 // Plan tells the user what is about to happen.
 func (v *Verifier) Plan() string {
 	return fmt.Sprintf("--verify runs the program several times, with all its side effects: at most %d runs, and none starts after %s. "+
-		"A run is ended after %s at the latest (--timeout), and only the first one's output is shown.", maxRuns, v.budget(), v.FirstTimeout())
+		"A run is ended after %s at the latest (--timeout), and only the first one's output is shown.",
+		maxRuns, v.budget(), v.FirstTimeout())
 }
 
 // stopError is why no further experiment can be judged.

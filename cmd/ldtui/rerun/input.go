@@ -48,7 +48,7 @@ func (in *Input) Next() (file *os.File, done func(), err error) {
 		_, err = in.source.Seek(in.offset, io.SeekStart)
 		return in.source, func() {}, err
 	case in.size > maxKept:
-		return nil, nil, fmt.Errorf("the program's input is over %d MiB, too much to repeat; put it in a file, and use --stdin", maxKept>>20)
+		return nil, nil, fmt.Errorf("the input is over %d MiB, too much to repeat; put it in a file, and use --stdin", maxKept>>20)
 	}
 	return in.pipe()
 }

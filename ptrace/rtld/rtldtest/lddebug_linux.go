@@ -112,7 +112,8 @@ func (a *account) checkBindings() {
 	for b := range logged {
 		// The log also has dlsym calls, and what glibc looks up for itself.
 		own := b.from == theProgram && slices.Contains([]string{"malloc", "calloc", "realloc", "free", "_r_debug"}, b.symbol)
-		if !traced[b] && !lookedUp[b.symbol] && !own && (b.from != b.to || !strings.HasPrefix(b.symbol, "_Unwind_")) && a.relocates(b.from, b.symbol) {
+		if !traced[b] && !lookedUp[b.symbol] && !own && (b.from != b.to || !strings.HasPrefix(b.symbol, "_Unwind_")) &&
+			a.relocates(b.from, b.symbol) {
 			a.Errorf("the trace lacks the binding %v", b)
 		}
 	}

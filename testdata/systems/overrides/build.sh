@@ -20,4 +20,4 @@ shared -o needy.so word.c -DNAME=needy -DWORD='extra()' -Wl,--unresolved-symbols
 shared -o user.so word.c -DNAME=user -DWORD='word()' -Lfirst -lword -Wl,-rpath,'$ORIGIN/first'
 shared -o liar.so liar.c -fno-builtin
 
-cc -o app main.c -fno-builtin -Lfirst -lword -lleft -lright -ldl -Wl,-rpath,"$PWD/first:$PWD/second"
+cc -o app main.c -fno-builtin -Lfirst -lword -lleft -lright -ldl -Wl,-rpath,'$ORIGIN/first:$ORIGIN/second'
