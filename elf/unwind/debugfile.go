@@ -67,7 +67,7 @@ func findShared(file sectionTable, paths []string, open func(string) []byte) *de
 		}
 		sections := sectionTable{found.Sections, found.SectionBytes, found.Target.WordSize()}
 		if _, note := sections.find(".note.gnu.build-id"); bytes.HasSuffix(note, id) {
-			return newDebugInfo(sections, nil)
+			return readDebugInfo(sections, nil)
 		}
 	}
 	return nil

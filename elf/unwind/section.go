@@ -4,6 +4,7 @@ import (
 	"bytes"
 	stdelf "debug/elf"
 	"io"
+	"math/bits"
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
@@ -37,34 +38,37 @@ func (t sectionTable) hasDWARF() bool {
 	return len(plain)+len(compressed) > 0
 }
 
-// section is one of DWARF's sections.
-type section struct {
-	data []byte    // as much as is ready
-	rest io.Reader // nil when that is all
-}
+// Bounds on a compressed section, far above what compilers' output reaches. They keep a small
+// file from filling the memory.
+const (
+	maxExpansion = 1000
+	maxSection   = 4 << 30
+)
 
-// maxExpansion is far above what compilers' output reaches, and keeps a small file from
-// filling the memory.
-const maxExpansion = 1000
-
-// open gives an empty section for one that is missing or cannot be read.
-func (t sectionTable) open(name string) *section {
+// read gives one of DWARF's sections, or as much of it as can be read.
+func (t sectionTable) read(name string) []byte {
 	header, stored := t.find(".debug_" + name)
 	c, compression := cursor{data: stored}, stdelf.COMPRESS_ZLIB
+	var size uint64
 	switch {
-	case header.Compressed: // Elf_Chdr is three words, and begins with the type
-		chdr := c.part(3 * uint64(t.wordSize))
-		compression = stdelf.CompressionType(chdr.unsigned(4))
+	case header.Compressed: // Elf_Chdr is three words: the type, the size and the alignment
+		word := uint64(t.wordSize)
+		compression, size = stdelf.CompressionType(uint32(c.unsigned(word))), c.unsigned(word)
+		c.bytes(word)
 	case len(stored) > 0:
-		return &section{data: stored}
-	default: // GNU's older form begins with a name and a size
+		return stored
+	default: // GNU's older form begins with a name, and a big-endian size
 		_, c.data = t.find(".zdebug_" + name)
-		c.bytes(uint64(len("ZLIB")) + 8)
+		c.bytes(uint64(len("ZLIB")))
+		size = bits.ReverseBytes64(c.unsigned(8))
 	}
-	if stream := decompressor(compression, c.data); stream != nil {
-		return &section{rest: io.LimitReader(stream, maxExpansion*int64(len(c.data)))}
+	stream := decompressor(compression, c.data)
+	if stream == nil || size > min(maxSection, maxExpansion*uint64(len(c.data))) {
+		return nil
 	}
-	return new(section)
+	data := make([]byte, size)
+	n, _ := io.ReadFull(stream, data)
+	return data[:n]
 }
 
 func decompressor(compression stdelf.CompressionType, data []byte) io.Reader {
@@ -80,17 +84,4 @@ func decompressor(compression stdelf.CompressionType, data []byte) io.Reader {
 		}
 	}
 	return nil
-}
-
-// inflate makes up to limit bytes ready, and reports whether any are new.
-func (s *section) inflate(limit int64) bool {
-	if s.rest == nil || int64(len(s.data)) >= limit {
-		return false
-	}
-	ready := bytes.NewBuffer(s.data)
-	n, err := io.CopyN(ready, s.rest, limit-int64(len(s.data)))
-	if s.data = ready.Bytes(); err != nil {
-		s.rest = nil
-	}
-	return n > 0
 }

@@ -3,9 +3,9 @@ package unwind
 import (
 	"cmp"
 	"debug/dwarf"
-	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"ldtui/elf"
 )
@@ -17,126 +17,94 @@ type Line struct {
 	Number   int
 }
 
-// Place is what a file's debugging information says about an address.
-type Place struct {
-	// Symbol holds the address, at Offset. It comes from a separate debug file.
-	Symbol string
-	Offset uint64
-	// Lines has one for each function that was inlined there, innermost first, and
-	// then one for the function itself. It is empty where DWARF says nothing.
-	Lines []Line
-}
-
-// Source finds places in one file's source. It can take seconds over a large file, and
-// is not safe for concurrent use.
+// Source finds places in one file's source. It is not safe for concurrent use, and its results
+// share no memory with any file.
 type Source struct {
 	separate *elf.File
-	info     *debugInfo // nil if there is none
+	info     func() *debugInfo // which is nil if there is none
 }
 
 // NewSource finds the debugging information of file: in itself, or else in a separate
 // file. Paths are the names that the file goes by, and open reads another, or gives nil.
 func NewSource(file *elf.File, paths []string, open func(path string) []byte) *Source {
-	s := new(Source)
-	if !sectionsOf(file).hasDWARF() {
-		if s.separate, paths = findSeparate(file, paths, open); s.separate == nil {
-			return s
-		}
-		file = s.separate
+	s, sections := new(Source), sectionsOf(file)
+	if !sections.hasDWARF() {
+		s.separate, paths = findSeparate(file, paths, open)
 	}
-	if sections := sectionsOf(file); sections.hasDWARF() {
-		s.info = newDebugInfo(sections, findShared(sections, paths, open))
+	if s.separate != nil {
+		sections = sectionsOf(s.separate)
 	}
+	s.info = sync.OnceValue(func() *debugInfo { return readDebugInfo(sections, findShared(sections, paths, open)) })
 	return s
 }
 
-// At describes an address of the file. The result shares no memory with any file.
-func (s *Source) At(addr uint64) (place Place) {
+// SymbolAt is like [elf.File.SymbolAt] for the symbols that only a separate debug file has.
+func (s *Source) SymbolAt(addr uint64) (name string, offset uint64) {
 	if s.separate != nil {
-		name, offset, _ := s.separate.SymbolAt(addr)
-		place.Symbol, place.Offset = strings.Clone(name), offset
+		name, offset, _ = s.separate.SymbolAt(addr)
 	}
-	if s.info != nil {
-		place.Lines = s.info.linesAt(addr)
-	}
-	return place
+	return strings.Clone(name), offset
 }
 
-// linesAt reads as much of the sections as the answer takes.
+// LinesAt gives a line for each function that was inlined at an address, innermost first, and then one
+// for the function itself. It is empty where DWARF says nothing. The first call can take seconds.
+func (s *Source) LinesAt(addr uint64) []Line {
+	if d := s.info(); d != nil {
+		return d.linesAt(addr)
+	}
+	return nil
+}
+
 func (d *debugInfo) linesAt(addr uint64) []Line {
-	for {
-		if lines, ok := d.tryLinesAt(addr); ok || !d.grow() {
-			return lines
-		}
-	}
-}
-
-func (d *debugInfo) tryLinesAt(addr uint64) (lines []Line, ok bool) {
 	defer survive()
 	top := d.units.find(addr)
 	if top == nil {
-		return nil, false
+		return nil
 	}
-	table, err := d.data.LineReader(top)
+	table, _ := d.data.LineReader(top)
 	if table == nil {
-		return nil, err == nil
+		return nil
 	}
-	at, err := lineAt(table, addr)
-	if err != nil {
-		return nil, false
+	var lines []Line
+	at := lineAt(table, addr)
+	for _, scope := range slices.Backward(d.scopesAt(top, addr)) {
+		at.Function = d.nameOf(scope, maxIndirections)
+		lines, at = append(lines, at), callSite(scope, table.Files())
 	}
-	scopes, err := d.scopesAt(top, addr)
-	files, ok := table.Files(), err == nil
-	for _, scope := range slices.Backward(scopes) {
-		at.Function, err = d.nameOf(scope, maxIndirections)
-		lines, at, ok = append(lines, at), callSite(scope, files), ok && err == nil
+	if lines == nil {
+		return []Line{at}
 	}
-	if len(lines) == 0 {
-		lines = []Line{at}
-	}
-	return lines, ok
+	return lines
 }
-
-// survive ends a panic of debug/dwarf, which is not hardened against damaged files.
-func survive() { _ = recover() }
 
 // lineAt does not use [dwarf.LineReader.SeekPC], which expects a unit's sequences in order.
 // Code in several sections has them in any.
-func lineAt(table *dwarf.LineReader, addr uint64) (Line, error) {
-	var row, next dwarf.LineEntry
+func lineAt(table *dwarf.LineReader, addr uint64) Line {
 	discarded := false // the linker has put the sequence at address 0
-	for row.EndSequence = true; ; {
-		if err := table.Next(&next); err == io.EOF {
-			return Line{}, nil
-		} else if err != nil {
-			return Line{}, err
-		}
+	for row, next := (dwarf.LineEntry{EndSequence: true}), new(dwarf.LineEntry); table.Next(next) == nil; row = *next {
 		if row.EndSequence {
 			discarded = next.Address == 0
 		} else if !discarded && row.Address <= addr && addr < next.Address && row.File != nil {
-			return Line{File: row.File.Name, Number: row.Line}, nil
+			return Line{File: row.File.Name, Number: row.Line}
 		}
-		row = next
 	}
+	return Line{}
 }
 
 // scopesAt gives the function that holds addr, and then those inlined into it there.
-func (d *debugInfo) scopesAt(top *dwarf.Entry, addr uint64) (scopes []*dwarf.Entry, err error) {
-	function, err := d.functionAt(top, addr)
+func (d *debugInfo) scopesAt(top *dwarf.Entry, addr uint64) (scopes []*dwarf.Entry) {
+	function := d.functionsIn(top).find(addr)
 	if function == nil {
-		return nil, err
+		return nil
 	}
 	r := d.data.Reader()
 	r.Seek(function.Offset)
 	for {
-		e, err := r.Next()
+		e, _ := r.Next()
 		if e == nil || e.Tag == 0 { // the end of the innermost scope that holds addr
-			return scopes, err
+			return scopes
 		}
-		ranges, err := d.data.Ranges(e)
-		if err != nil {
-			return scopes, err
-		}
+		ranges, _ := d.data.Ranges(e)
 		if !slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= addr && addr < r[1] }) {
 			r.SkipChildren()
 			continue
@@ -145,7 +113,7 @@ func (d *debugInfo) scopesAt(top *dwarf.Entry, addr uint64) (scopes []*dwarf.Ent
 			scopes = append(scopes, e)
 		}
 		if !e.Children {
-			return scopes, nil
+			return scopes
 		}
 	}
 }
@@ -164,19 +132,17 @@ const maxIndirections = 8
 
 // nameOf prefers the name that the linker knows, which has a C++ function's class and
 // namespace. It may be on the entry that this one completes.
-func (d *debugInfo) nameOf(e *dwarf.Entry, indirections int) (string, error) {
+func (d *debugInfo) nameOf(e *dwarf.Entry, indirections int) string {
 	const attrMIPSLinkageName = 0x2007
-	if name := cmp.Or(d.text(e, dwarf.AttrLinkageName), d.text(e, attrMIPSLinkageName)); strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R") {
-		return name, nil
+	linkage := cmp.Or(d.text(e, dwarf.AttrLinkageName), d.text(e, attrMIPSLinkageName))
+	if strings.HasPrefix(linkage, "_Z") || strings.HasPrefix(linkage, "_R") {
+		return linkage
 	}
 	origin := cmp.Or(e.AttrField(dwarf.AttrAbstractOrigin), e.AttrField(dwarf.AttrSpecification))
-	if origin == nil || indirections == 0 {
-		return d.text(e, dwarf.AttrName), nil
+	if origin != nil && indirections > 0 {
+		if holder, declaration := d.follow(origin); declaration != nil {
+			return cmp.Or(holder.nameOf(declaration, indirections-1), d.text(e, dwarf.AttrName))
+		}
 	}
-	holder, declaration, err := d.follow(origin)
-	if declaration == nil {
-		return d.text(e, dwarf.AttrName), err
-	}
-	name, err := holder.nameOf(declaration, indirections-1)
-	return cmp.Or(name, d.text(e, dwarf.AttrName)), err
+	return d.text(e, dwarf.AttrName)
 }

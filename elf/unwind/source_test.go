@@ -44,7 +44,7 @@ func callsIn(t testing.TB, path string) (addrs []uint64) {
 func linesOf(s *Source, addrs []uint64) (all []string) {
 	for _, addr := range addrs {
 		var places []string
-		for _, line := range s.At(addr).Lines {
+		for _, line := range s.LinesAt(addr) {
 			if line.Number != 0 {
 				places = append(places, fmt.Sprintf("%s:%d", filepath.Base(line.File), line.Number))
 			}
@@ -103,7 +103,7 @@ func TestLinesAgreeWithLLVM(t *testing.T) {
 
 func functionsOf(s *Source, addrs []uint64) (names []string) {
 	for _, addr := range addrs {
-		for _, line := range s.At(addr).Lines {
+		for _, line := range s.LinesAt(addr) {
 			names = append(names, line.Function)
 		}
 	}
@@ -142,7 +142,7 @@ func TestEveryFormOfDebugFile(t *testing.T) {
 		"another build ID": "objcopy --add-gnu-debuglink=lib.debug lib.so && objcopy -R .note.gnu.build-id lib.debug",
 		"another checksum": "objcopy -R .note.gnu.build-id --add-gnu-debuglink=lib.debug lib.so && echo >>lib.debug",
 	} {
-		if s := rework(t, built, split+change); s.At(addrs[len(addrs)-1]).Lines != nil {
+		if s := rework(t, built, split+change); s.LinesAt(addrs[len(addrs)-1]) != nil {
 			t.Errorf("a debug file with %s was used", name)
 		}
 	}
@@ -158,19 +158,13 @@ func rework(t *testing.T, built, script string) *Source {
 	})
 }
 
-func TestOnlyTheStartOfLibcsDebugFileIsRead(t *testing.T) {
+func TestADistributionsDebugFile(t *testing.T) {
 	const libc = "/lib/x86_64-linux-gnu/libc.so.6"
 	elftest.Need(t, libc)
 	file := parse(t, readFile(libc))
 	elftest.Need(t, byBuildID(file.BuildID())[0])
 	s := sourceOf(t, libc)
-	if got := s.At(file.Definitions("__libc_start_main")[0].Value + 8).Lines; len(got) != 1 || filepath.Base(got[0].File) != "libc-start.c" {
-		t.Errorf("__libc_start_main is at %v", got)
-	}
-	if s.info.limit != firstPart {
-		t.Errorf("it read %d bytes of each section", s.info.limit)
-	}
-	if got := s.At(file.Definitions("dlopen")[0].Value + 8).Lines; len(got) == 0 || filepath.Base(got[0].File) != "dlopen.c" {
+	if got := s.LinesAt(file.Definitions("dlopen")[0].Value + 8); len(got) == 0 || filepath.Base(got[0].File) != "dlopen.c" {
 		t.Errorf("dlopen is at %v", got)
 	}
 }
@@ -191,7 +185,7 @@ func FuzzSource(f *testing.F) {
 		text, _ := sectionsOf(file).find(".text")
 		s := NewSource(file, []string{"/lib.so"}, func(string) []byte { return data })
 		for offset := range uint64(24) {
-			s.At(text.Addr + offset)
+			s.LinesAt(text.Addr + offset)
 		}
 	})
 }

@@ -25,6 +25,9 @@ type backtrace struct {
 	frames     []unwind.Frame
 	objects    []*object // of each frame
 	incomplete string
+	// ofCall marks the stack of a dl* call. Each passes through the C library, whose lines say
+	// nothing there, and whose debug file takes longer to read than a short run does.
+	ofCall bool
 }
 
 // unwinder reads the stacks of a run's threads.
@@ -123,7 +126,9 @@ func (t *thread) backtraceOfCall(call callEntry) *backtrace {
 	regs := unwind.AtCall(machine, call.sp, call.returnAddress, call.framePointer)
 	frames, err := t.unwinder.walker.WalkCallers(addressSpace{thread: t}, regs, maxStackFrames)
 	first := slices.IndexFunc(frames, func(f unwind.Frame) bool { return f.PC == call.caller })
-	return t.keep(frames[max(first, 0):], err)
+	b := t.keep(frames[max(first, 0):], err)
+	b.ofCall = true
+	return b
 }
 
 // name gives the stack for an event.
@@ -132,7 +137,7 @@ func (t *thread) name(b *backtrace) *source.Stack {
 		return nil
 	}
 	u := &t.unwinder
-	u.key = append(u.key[:0], b.incomplete...)
+	u.key = strconv.AppendBool(append(u.key[:0], b.incomplete...), b.ofCall)
 	for i, f := range b.frames {
 		for _, n := range [...]uint64{f.PC, f.Within(), uint64(b.objects[i].id())} {
 			u.key = strconv.AppendUint(append(u.key, ' '), n, 16)
@@ -170,6 +175,7 @@ func (t *thread) nameAnew(b *backtrace) *source.Stack {
 		}
 		paths := append([]string{o.Path}, o.Links...)
 		stack.Code[i] = source.Code{File: o.file.source, Addr: f.Within() - o.Base, Bias: o.Base, Paths: paths, Root: t.root}
+		stack.Code[i].NameOnly = b.ofCall && (o.Role == trace.RoleLoader || isLibc(o.Soname))
 		o.file.holds++
 		held = append(held, o.file)
 	}

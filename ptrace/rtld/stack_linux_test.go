@@ -150,6 +150,9 @@ func TestStacksAgreeWithGDB(t *testing.T) {
 		c := elftest.Case{Dir: c.Dir, Argv: []string{"/usr/bin/python3", "-I", "-S", "-c", "import ssl"}}
 		got := likeGDB(rtldtest.All[*trace.Dlopen](rtldtest.Record(t, c))[0].Stack)
 		want := gdbStack(t, c, "break dlopen", "run")
+		for i := range want { // a call's frames in libc have no lines
+			want[i] = regexp.MustCompile(` libc[-_].*`).ReplaceAllString(want[i], " .:0")
+		}
 		if len(got) < 15 || !slices.Equal(got, want[1:]) {
 			t.Errorf("the stack is\n%q, and gdb's\n%q", got, want)
 		}

@@ -12,11 +12,23 @@ type File struct {
 	elf    *elf.File
 	source *unwind.Source
 	opened []*elf.Mapping
-	places map[uint64]unwind.Place
+	places map[question]place
+}
+
+type question struct {
+	addr  uint64
+	lines bool
+}
+
+// place is what a file's debugging information says about an address.
+type place struct {
+	symbol string
+	offset uint64
+	lines  []unwind.Line
 }
 
 // NewFile reads nothing yet.
-func NewFile(file *elf.File) *File { return &File{elf: file, places: map[uint64]unwind.Place{}} }
+func NewFile(file *elf.File) *File { return &File{elf: file, places: map[question]place{}} }
 
 // Close lets go of the debug files, and remembers the answers in case the file is loaded
 // again. Every [Stack] that has the file must have been released.
@@ -27,23 +39,26 @@ func (f *File) Close() {
 	f.source, f.opened = nil, nil
 }
 
-func (c Code) place() unwind.Place {
-	f := c.File
+func (c Code) place() place {
+	f, q := c.File, question{c.Addr, !c.NameOnly}
 	if f == nil {
-		return unwind.Place{}
+		return place{}
 	}
-	place, known := f.places[c.Addr]
+	found, known := f.places[q]
 	if known {
-		return place
+		return found
 	}
 	_ = elf.Guard(func() { // a file that was overwritten has no lines
 		if f.source == nil {
 			f.source = unwind.NewSource(f.elf, c.Paths, c.open)
 		}
-		place = f.source.At(c.Addr)
+		found.symbol, found.offset = f.source.SymbolAt(c.Addr)
+		if q.lines {
+			found.lines = f.source.LinesAt(c.Addr)
+		}
 	})
-	f.places[c.Addr] = place
-	return place
+	f.places[q] = found
+	return found
 }
 
 // open tries the process's own root, and then ldtui's: a container seldom has debug files.

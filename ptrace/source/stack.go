@@ -20,11 +20,12 @@ type Stack struct {
 
 // Code is where a frame's instruction lies in its file.
 type Code struct {
-	File  *File  // nil if there is none, or it cannot be read
-	Addr  uint64 // without the load bias
-	Bias  uint64
-	Paths []string // of the file, in Root
-	Root  search.Root
+	File     *File  // nil if there is none, or it cannot be read
+	Addr     uint64 // without the load bias
+	Bias     uint64
+	Paths    []string // of the file, in Root
+	Root     search.Root
+	NameOnly bool // its lines are not worth the time
 }
 
 func (s *Stack) finished() bool {
@@ -45,12 +46,12 @@ func (s *Stack) lookUp() {
 	s.found.Incomplete = s.Incomplete
 	for i, frame := range s.Frames {
 		place := s.Code[i].place()
-		if frame.Function == "" && place.Symbol != "" {
-			frame.Function, frame.Offset = place.Symbol, place.Offset+frame.Addr-s.Code[i].Bias-s.Code[i].Addr
+		if frame.Function == "" && place.symbol != "" {
+			frame.Function, frame.Offset = place.symbol, place.offset+frame.Addr-s.Code[i].Bias-s.Code[i].Addr
 		}
-		for n, line := range place.Lines {
+		for n, line := range place.lines {
 			frame.File, frame.Line = line.File, line.Number
-			if n < len(place.Lines)-1 {
+			if n < len(place.lines)-1 {
 				at := trace.Location{Addr: frame.Addr, Object: frame.Object, Function: cmp.Or(line.Function, "?")}
 				s.found.Frames = append(s.found.Frames, trace.Frame{Location: at, File: line.File, Line: line.Number, Inlined: true})
 			}
