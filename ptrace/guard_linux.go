@@ -35,7 +35,11 @@ func (th *Thread) guardSiblings(sig unix.Signal) {
 		return
 	}
 	st, err := readStatus(th.ID)
-	if err != nil || !(sig != 0 && st.ignores(sig)) && !slices.ContainsFunc((st.sharedPending&^st.blocked).Signals(), st.ignores) {
+	signals := (st.sharedPending &^ st.blocked).Signals()
+	if sig != 0 {
+		signals = append(signals, sig)
+	}
+	if err != nil || !slices.ContainsFunc(signals, st.ignores) {
 		return
 	}
 	for _, sibling := range th.Process.threads {

@@ -202,7 +202,8 @@ func (s *Space) poke(addr uint64, data []byte) error {
 		if value == Uint(old[i:i+word]) {
 			continue
 		}
-		_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_POKETEXT, uintptr(th.ID), uintptr(start)+uintptr(i), uintptr(value), 0, 0)
+		at := uintptr(start) + uintptr(i)
+		_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_POKETEXT, uintptr(th.ID), at, uintptr(value), 0, 0)
 		if errno == unix.ESRCH {
 			return errGone
 		} else if errno != 0 {

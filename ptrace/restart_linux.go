@@ -43,7 +43,7 @@ func (th *Thread) mendCall(s status) {
 	sig := s.StopSignal()
 	goesOn := sig == unix.SIGTRAP // an interrupt, and not job control
 	if s.isSignal() {
-		goesOn = st.ignores(sig) && !(sig == unix.SIGCONT && th.Process.continued)
+		goesOn = st.ignores(sig) && (sig != unix.SIGCONT || !th.Process.continued)
 	}
 	if goesOn {
 		// A filter that the tracer has too is taken to allow ppoll.

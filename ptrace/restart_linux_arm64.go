@@ -60,7 +60,8 @@ func (th *Thread) lastCall(r *registers, stopped restart.Thread) (restart.Call, 
 	}
 	c.Args[0] = arg
 	// A handler returns to the state that was set, with sigreturn's x0 on record.
-	return c, ok && !(c.PC == last.PC && c.SP == last.SP && c.Result == last.Result && arg != last.Args[0])
+	afterHandler := c.PC == last.PC && c.SP == last.SP && c.Result == last.Result && arg != last.Args[0]
+	return c, ok && !afterHandler
 }
 
 func (th *Thread) setCall(r *registers, c restart.Call) error {

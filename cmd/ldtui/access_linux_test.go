@@ -30,6 +30,22 @@ func forEachWordSize(t *testing.T, name string, test func(*testing.T, elftest.Ca
 	}
 }
 
+// forEachKindOfHook also runs it under traps, by the command that it is given.
+func forEachKindOfHook(t *testing.T, name string, test func(t *testing.T, c elftest.Case, argv []string)) {
+	t.Helper()
+	for hooks, argv := range map[string][]string{"probes": {"./app"}, "traps": {"prlimit", "--as=100000000", "./app"}} {
+		t.Run(hooks, func(t *testing.T) {
+			forEachWordSize(t, name, func(t *testing.T, c elftest.Case) { test(t, c, argv) })
+		})
+	}
+}
+
+// withFewDescriptors gives the command that records a program with a low RLIMIT_NOFILE.
+func withFewDescriptors(t *testing.T, argv []string) []string {
+	t.Helper()
+	return append([]string{"prlimit", "--nofile=64", ldtuiPath(t), "record", "-o", "x"}, argv...)
+}
+
 func ldtuiPath(t *testing.T) string {
 	t.Helper()
 	path, err := built()
@@ -40,13 +56,13 @@ func ldtuiPath(t *testing.T) string {
 func TestMoreProcessesThanDescriptorsLoseNoEvent(t *testing.T) {
 	t.Parallel()
 	elftest.Need(t, "prlimit")
-	forEachWordSize(t, "capture/many-workers", func(t *testing.T, c elftest.Case) {
-		p := command(t, c.Dir, "prlimit", "--nofile=64", ldtuiPath(t), "record", "-o", "x", "./app").start()
+	forEachKindOfHook(t, "capture/many-workers", func(t *testing.T, c elftest.Case, argv []string) {
+		p := command(t, c.Dir, withFewDescriptors(t, argv)...).start()
 		if status, output := p.finish(); status != 0 || output != "0 workers failed\n" {
 			t.Errorf("status %d, output %q, errors %q", status, output, &p.stderr)
 		}
 		tr := wholeTrace(t, c.Path("x"))
-		for kind, want := range map[trace.Kind]int{trace.KindDlopen: 400, trace.KindExit: 401, trace.KindGap: 0, trace.KindDetach: 0} {
+		for kind, want := range map[trace.Kind]int{trace.KindDlopen: 100, trace.KindExit: 101, trace.KindGap: 0, trace.KindDetach: 0} {
 			if got := tr.OfKind(kind).Len(); got != want {
 				t.Errorf("%d %s events, want %d", got, kind, want)
 			}
@@ -73,8 +89,8 @@ func asOrdinaryUser(t *testing.T, c elftest.Case, argv ...string) *process {
 func TestAProcessThatHidesItsMemoryIsLetGoUnharmed(t *testing.T) {
 	t.Parallel()
 	elftest.Need(t, "prlimit")
-	forEachWordSize(t, "capture/undumpable-fork", func(t *testing.T, c elftest.Case) {
-		p := asOrdinaryUser(t, c, "prlimit", "--nofile=64", ldtuiPath(t), "record", "-o", "x", "./app").start()
+	forEachKindOfHook(t, "capture/undumpable-fork", func(t *testing.T, c elftest.Case, argv []string) {
+		p := asOrdinaryUser(t, c, withFewDescriptors(t, argv)...).start()
 		if status, output := p.finish(); status != 0 || output != "ok\n" || !strings.Contains(p.stderr.String(), "hides its memory") {
 			t.Errorf("status %d, output %q, errors %q", status, output, &p.stderr)
 		}

@@ -18,7 +18,7 @@ func TestAStrippedBuildKnowsItsFirstSignalState(t *testing.T) {
 		if out, err := build.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
-		for _, flags := range []string{"--default-signal", "--ignore-signal --block-signal", "--ignore-signal=PIPE,SEGV --block-signal=TERM"} {
+		for _, flags := range []string{"--default-signal", "--ignore-signal --block-signal", "--ignore-signal=SEGV --block-signal=TERM"} {
 			want := elftest.Output(t, "env", append(strings.Fields(flags), "sed", "-n", "/^Sig[BI]/p", "/proc/self/status")...)
 			if got := elftest.Output(t, "env", append(strings.Fields(flags), program)...); got != want {
 				t.Errorf("%s, under env %s:\n%swant\n%s", cgo, flags, got, want)

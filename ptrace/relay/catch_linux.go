@@ -28,7 +28,7 @@ const (
 // sigaction is the kernel's struct.
 type sigaction struct{ handler, flags, restorer, mask uintptr }
 
-// The handlers read these.
+//nolint:unused // the handlers read these
 var (
 	pipeEnd   int32
 	goHandler uintptr

@@ -150,7 +150,7 @@ func (r *Relay) pass(got reception, toGroup, sure bool) {
 		if endsRun(sig) {
 			r.leave()
 		}
-	case r.arrived(got, toGroup) && !(sig == unix.SIGCONT && r.asleep):
+	case r.arrived(got, toGroup) && (sig != unix.SIGCONT || !r.asleep):
 	case int(got.Sender) != r.pid || sig == unix.SIGCONT:
 		got.sendTo(r.pid)
 	case sure && !toGroup: // the program has signalled its parent, as an X server does once it is ready

@@ -122,7 +122,7 @@ func (f *frame) addPoll(d descriptor, sends bool, expired unix.Errno) bool {
 		spec = f.storeTimespec(f.Arch.WordSize, left)
 	}
 	// ppoll would wait for more bytes than the call still needs.
-	early := !sends && d.least > 1 && f.end.Total > 0 && !(d.terminal && timeout > 0)
+	early := !sends && d.least > 1 && f.end.Total > 0 && (!d.terminal || timeout == 0)
 	if f.filtered || d.unknownTimeouts || early {
 		return true
 	}

@@ -41,7 +41,8 @@ var kinds = map[*machine.Arch]map[int64]kind{
 	},
 	machine.I386: {
 		3: read, 4: write, 145: readv, 146: writev, 378: preadv2, 379: pwritev2,
-		371: recvfrom, 369: sendto, 372: recvmsg, 370: sendmsg, 337: recvmmsg{timespec32}, 417: recvmmsg{timespec64}, 345: sendmmsg{sendmsg: 370},
+		371: recvfrom, 369: sendto, 372: recvmsg, 370: sendmsg,
+		337: recvmmsg{timespec32}, 417: recvmmsg{timespec64}, 345: sendmmsg{sendmsg: 370},
 		364: accept{}, 362: connect{}, 102: socketcall{},
 		187: sendfile, 239: sendfile, 313: splice, 377: copyFileRange, 355: getrandom{},
 		256: wait{3, millis},     // epoll_wait

@@ -46,8 +46,10 @@ func (pl *planter) hookSanitizer(o *object) {
 }
 
 func isLibc(soname string) bool {
-	return strings.HasPrefix(soname, "libc.so.") || strings.HasPrefix(soname, "libdl.so.")
+	return strings.HasPrefix(soname, "libc.so.") || strings.HasPrefix(soname, "libdl.so.") || isPthread(soname)
 }
+
+func isPthread(soname string) bool { return strings.HasPrefix(soname, "libpthread.so.") }
 
 // hookLoader readies the process for hooks, plants the loader's, and reports
 // what kind of loader it is.

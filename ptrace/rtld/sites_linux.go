@@ -24,6 +24,9 @@ func (r *run) sitesIn(arch *machine.Arch, file *binary) (set sites.Set) {
 	case trace.Musl:
 		set = sites.Musl(arch, file.File, r.GuardExec, r.extraSites())
 	default:
+		if isPthread(file.facts.Soname) {
+			return sites.Pthread(arch, file.File)
+		}
 		if isLibc(file.facts.Soname) {
 			return sites.Libc(arch, file.File, r.GuardExec)
 		}
