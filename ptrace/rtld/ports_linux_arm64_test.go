@@ -30,3 +30,10 @@ func TestARM64RefusesA32BitProgram(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARM64SeesCallsUnderAnAuditor(t *testing.T) {
+	if programOf(t, elftest.Build(t, "capture/two-calls")).Interpreter() != "/lib/ld-linux-aarch64.so.1" {
+		t.Skip("only glibc has auditors")
+	}
+	checkUnwrittenSlots(t, elftest.Build(t, "capture/plt-auditor"))
+}
