@@ -174,7 +174,7 @@ func (s *Space) findAreas(mappings []Mapping) (areas []area, ring uint64) {
 			continue
 		}
 		// The kernel joins an area to like memory on either side.
-		for _, addr := range slices.Compact([]uint64{m.Start, m.End - codeSize}) {
+		for _, addr := range slices.Compact([]uint64{m.Start, max(m.Start, m.End-areaSize), m.End - codeSize}) {
 			if s.Read(addr, head) != nil || !bytes.Equal(head[machine.ConfigSize:], routine[machine.ConfigSize:]) {
 				continue
 			}

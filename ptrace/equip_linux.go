@@ -112,8 +112,8 @@ func (s Stopped) filtersForProbes(st procStatus) (seccompFilters, error) {
 	return filters, err
 }
 
-// mapAreaNear gives the process another probe area, as close to addr as it can be.
-func (p *Process) mapAreaNear(addr uint64) error {
+// mapAreaNear gives the process another probe area, if there is a place for one that a set's jumps reach.
+func (p *Process) mapAreaNear(set *HookSet, bias uint64) error {
 	s, err := p.stopForInjection()
 	if err != nil {
 		return err
@@ -126,6 +126,9 @@ func (p *Process) mapAreaNear(addr uint64) error {
 	if err != nil {
 		return err
 	}
-	hint := nearestGap(s.Mappings(), s.heapStart(), addr, areaSize)
+	hint := nearestGap(s.Mappings(), s.heapStart(), set.windows[0].Addr()+bias, areaSize)
+	if _, err := p.Space.Arch.Assemble(set.windows, set.probes, bias, hint, hint); err != nil {
+		return err
+	}
 	return s.inject(filters, func(in *injector) error { return in.mapArea(hint) })
 }

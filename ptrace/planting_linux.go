@@ -32,7 +32,7 @@ func (p *Process) plantProbes(set *HookSet, bias uint64) error {
 		return nil
 	}
 	planted, err := s.writeBlock(set, bias)
-	if errors.Is(err, errNoRoom) && p.mapAreaNear(set.windows[0].Addr()+bias) == nil {
+	if errors.Is(err, errNoRoom) && p.mapAreaNear(set, bias) == nil {
 		planted, err = s.writeBlock(set, bias)
 	}
 	if err != nil {
@@ -114,11 +114,22 @@ func (s *Space) evacuate(p *planting) {
 // undo takes out each patch that is still in the code. A thread that is
 // between a window's two jumps is first sent back to that window.
 func (s *Space) undo(t machine.Trampolines) (err error) {
-	s.moveParked(func(pc uint64) uint64 { return cmp.Or(t.Pads[pc], pc) })
+	s.moveParked(func(pc uint64) uint64 {
+		isPad := func(patch machine.Patch) bool { return pc-patch.Addr < uint64(len(patch.New)) && s.hasPatch(patch) }
+		if t.Pads[pc] != 0 && slices.ContainsFunc(t.Patches, isPad) {
+			return t.Pads[pc]
+		}
+		return pc
+	})
 	for _, patch := range t.Patches {
 		err = errors.Join(err, s.apply([]machine.Patch{{Addr: patch.Addr, Old: patch.New, New: patch.Old}}))
 	}
 	return err
+}
+
+func (s *Space) hasPatch(patch machine.Patch) bool {
+	code := make([]byte, len(patch.New))
+	return s.Read(patch.Addr, code) == nil && bytes.Equal(code, patch.New)
 }
 
 // apply makes patches, which are in address order, with one write for those

@@ -187,6 +187,28 @@ func TestProbesSetUpLeadsHomeWithoutTheTracer(t *testing.T) {
 	})
 }
 
+// A tracer that left cleanly has taken its patches out, and a pad's address is the program's own again.
+func TestProbesOfAnEarlierTracerMoveNoThreadOnceTheyAreOut(t *testing.T) {
+	eachMachine(t, func(t *testing.T, c elftest.Case, want string) {
+		got := runHooked(t, c, withTraps, func(h *Hit, bias uint64) {
+			th, pc := h.Thread, bias+h.Hook.Addr
+			code := make([]byte, 1)
+			check(t, th.Process.Space.Read(pc, code))
+			stop := th.stop
+			th.stop = atInterrupt
+			out := machine.Patch{Addr: pc, Old: code, New: []byte{^code[0]}}
+			check(t, th.Process.Space.undo(machine.Trampolines{Patches: []machine.Patch{out}, Pads: map[uint64]uint64{pc: bias}}))
+			th.stop = stop
+			if now, _, _ := (Stopped{th}).Position(); now != pc {
+				t.Fatalf("it has moved from %#x to %#x", pc, now)
+			}
+		})
+		if got.output != want {
+			t.Errorf("it prints %q for %q", got.output, want)
+		}
+	})
+}
+
 func TestARecordFillsWholeCacheLines(t *testing.T) {
 	if size, start := unsafe.Sizeof(record{}), unsafe.Offsetof(ringMemory{}.records); size != 256 || start != 256 {
 		t.Errorf("records of %d bytes start at %d", size, start)
