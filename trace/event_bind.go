@@ -74,20 +74,20 @@ type Bind struct {
 	Variant *Location // the code that an IFUNC chose
 }
 
-func (d *Bind) fields(v visitor) {
-	number(v, "from", asObject, &d.From)
-	number(v, "to", asObject, &d.To)
-	v.text("symbol", &d.Symbol)
-	v.text("version", &d.Version)
-	v.text("type", &d.Type)
-	number(v, "slot", asAddress, &d.Slot)
-	number(v, "old", asAddress, &d.Old)
-	number(v, "value", asAddress, &d.Value)
-	number(v, "stub", asAddress, &d.Stub)
-	optionalLocation(v, "caller", &d.Caller)
-	number(v, "flags", asBindFlags, &d.Flags)
-	number(v, "size", asUnsigned, &d.Size)
-	optionalLocation(v, "variant", &d.Variant)
+func (b *Bind) fields(v visitor) {
+	number(v, "from", asObject, &b.From)
+	number(v, "to", asObject, &b.To)
+	v.text("symbol", &b.Symbol)
+	v.text("version", &b.Version)
+	v.text("type", &b.Type)
+	number(v, "slot", asAddress, &b.Slot)
+	number(v, "old", asAddress, &b.Old)
+	number(v, "value", asAddress, &b.Value)
+	number(v, "stub", asAddress, &b.Stub)
+	optionalLocation(v, "caller", &b.Caller)
+	number(v, "flags", asBindFlags, &b.Flags)
+	number(v, "size", asUnsigned, &b.Size)
+	optionalLocation(v, "variant", &b.Variant)
 }
 
 // Holding is what a binding leaves in its slot.

@@ -81,9 +81,9 @@ func (f *File) excerptOf(entries []entry, x excerpt) *Trace {
 }
 
 // appendNumbered adds to an excerpt an event whose Seq is its number.
-func (t *Trace) appendNumbered(e Event) Event {
+func (t *Trace) appendNumbered(e Event) {
 	if seq := t.Len(); t.Number(seq) != e.Seq {
 		t.excerpt.skipped.set(seq, e.Seq-seq)
 	}
-	return t.Append(e)
+	t.Append(e)
 }

@@ -247,6 +247,14 @@ func FuzzBlock(f *testing.F) {
 	f.Fuzz(func(t *testing.T, block []byte) {
 		if tr, err := Read(bytes.NewReader(framed(t, block))); err == nil && len(block) < 4096 {
 			askEverything(end(tr))
+			f := fileOf(t, framed(t, block))
+			f.Window = len(block)
+			for part := range f.Parts(0) {
+				askEverything(end(part))
+			}
+			for part, e := range f.Select(Filter{}) {
+				equal(t, "streamed", numberedEvent(part, e), tr.Events()[part.Number(e.Seq)])
+			}
 			equal(t, "events saved again", read(t, saved(t, tr)).Events(), tr.Events())
 		}
 	})

@@ -72,7 +72,8 @@ func TestWhatCannotBeAPattern(t *testing.T) {
 		spoil(&binds[0])
 		equal(t, name, NewPattern(binds, objects), nil)
 	}
-	equal(t, "moved to a fixed address", NewPattern(bindsAt(objects[0], objects[1]), objects).At([]Placement{{3, 4096, 8192}, objects[1]}), nil)
+	pattern := NewPattern(bindsAt(objects[0], objects[1]), objects)
+	equal(t, "moved to a fixed address", pattern.At([]Placement{{3, 4096, 8192}, objects[1]}), nil)
 }
 
 func TestARepeatKnowsEveryFieldThatMoves(t *testing.T) {
@@ -85,5 +86,6 @@ func TestARepeatKnowsEveryFieldThatMoves(t *testing.T) {
 			moving = append(moving, field.Name)
 		}
 	}
-	equal(t, "teach NewPattern and Repeat.Bind the new field", moving, []string{"from", "to", "slot", "old", "value", "stub", "caller", "variant"})
+	equal(t, "teach NewPattern and Repeat.Bind the new field", moving,
+		[]string{"from", "to", "slot", "old", "value", "stub", "caller", "variant"})
 }

@@ -13,9 +13,9 @@ import (
 type State struct {
 	t     *Trace
 	seq   int
-	limit int // seq, or the process's last event: a vfork parent goes on using its image
+	limit int // seq, or the process's last event: a vfork parent goes on using its address space
 	proc  *process
-	img   *image
+	space *addressSpace
 }
 
 // At gives the state just after an event, of the process that it happened in.
@@ -31,14 +31,14 @@ func (s State) For(pid int) State {
 	all := s.t.byPID[pid]
 	n := countUpTo(all, s.seq, func(p *process) int { return p.started })
 	if n == 0 {
-		return s.of(newProcess(pid, None, newImage()))
+		return s.of(newProcess(pid, None, newAddressSpace()))
 	}
 	return s.of(all[n-1])
 }
 
 func (s State) of(p *process) State {
-	img, _ := p.images.at(s.seq)
-	s.proc, s.img, s.limit = p, img.value, s.seq
+	space, _ := p.spaces.at(s.seq)
+	s.proc, s.space, s.limit = p, space.value, s.seq
 	if p.ended != None {
 		s.limit = min(s.seq, p.ended)
 	}
@@ -79,7 +79,7 @@ func (s State) OfKind(k Kind) List { return s.list(topic{ofKind, uint32(k)}) }
 func Own[T Data](s State) iter.Seq2[Event, T] {
 	return func(yield func(Event, T) bool) {
 		var kind T
-		events := s.t.list(upTo(s.img.topics[topic{ofKind, uint32(kind.Kind())}], s.limit))
+		events := s.t.list(upTo(s.space.topics[topic{ofKind, uint32(kind.Kind())}], s.limit))
 		for e, data := range Each[T](events) {
 			if e.PID == s.proc.pid && (s.t.excerpt == nil || !s.t.excerpt.later[s.t.Number(e.Seq)]) && !yield(e, data) {
 				return
@@ -91,10 +91,10 @@ func Own[T Data](s State) iter.Seq2[Event, T] {
 // Loader gives the program's loader, or nil before it is known.
 func (s State) Loader() *Loader { return dataAt[*Loader](s.t, s.OfKind(KindLoader).Last()) }
 
-// image is one address space, from an exec or a fork to the next exec. A forked
+// addressSpace lasts from an exec or a fork to the next exec. A forked
 // one holds only what happened since, and reads the rest from its parent.
-type image struct {
-	parent *image
+type addressSpace struct {
+	parent *addressSpace
 	forked int // the last seq at which the parent's events count
 	depth  int
 
@@ -104,7 +104,7 @@ type image struct {
 	ends   map[int32]int // the seq that ended a call, by index in Trace.frames
 }
 
-// topic names one of an image's lists of events.
+// topic names one of an address space's lists of events.
 type topic struct {
 	about subject
 	id    uint32 // a Kind or an ObjectID, where the subject needs one
@@ -126,40 +126,40 @@ const (
 	ofProvided
 )
 
-func newImage() *image {
-	return &image{
+func newAddressSpace() *addressSpace {
+	return &addressSpace{
 		loaded: journal[presence]{settle: settlePresence},
 		memory: journal[span]{settle: settleSpans},
 	}
 }
 
-func (img *image) fork(seq int) *image {
-	return &image{
-		parent: img, forked: seq, depth: img.depth + 1,
-		loaded: img.loaded.fork(seq), memory: img.memory.fork(seq),
+func (space *addressSpace) fork(seq int) *addressSpace {
+	return &addressSpace{
+		parent: space, forked: seq, depth: space.depth + 1,
+		loaded: space.loaded.fork(seq), memory: space.memory.fork(seq),
 	}
 }
 
-func (img *image) add(key topic, seq int) {
-	if img.topics == nil {
-		img.topics = map[topic][]int32{}
+func (space *addressSpace) add(key topic, seq int) {
+	if space.topics == nil {
+		space.topics = map[topic][]int32{}
 	}
-	img.topics[key] = append(img.topics[key], int32(seq))
+	space.topics[key] = append(space.topics[key], int32(seq))
 }
 
 // latest gives the newest event of a topic that is not after seq, or None.
-func (img *image) latest(key topic, seq int) int {
-	for ; img != nil; img, seq = img.parent, img.forked {
-		if run := upTo(img.topics[key], seq); len(run) > 0 {
+func (space *addressSpace) latest(key topic, seq int) int {
+	for ; space != nil; space, seq = space.parent, space.forked {
+		if run := upTo(space.topics[key], seq); len(run) > 0 {
 			return int(run[len(run)-1])
 		}
 	}
 	return None
 }
 
-func (img *image) runs(key topic, seq int) (runs [][]int32) {
-	for ; img != nil; img, seq = img.parent, img.forked {
-		if run := upTo(img.topics[key], seq); len(run) > 0 {
+func (space *addressSpace) runs(key topic, seq int) (runs [][]int32) {
+	for ; space != nil; space, seq = space.parent, space.forked {
+		if run := upTo(space.topics[key], seq); len(run) > 0 {
 			runs = append(runs, run)
 		}
 	}
@@ -167,8 +167,8 @@ func (img *image) runs(key topic, seq int) (runs [][]int32) {
 	return runs
 }
 
-func (s State) list(key topic) List  { return s.t.list(s.img.runs(key, s.limit)...) }
-func (s State) latest(key topic) int { return s.img.latest(key, s.limit) }
+func (s State) list(key topic) List  { return s.t.list(s.space.runs(key, s.limit)...) }
+func (s State) latest(key topic) int { return s.space.latest(key, s.limit) }
 
 // reached gives seq if the cursor has come to it, and otherwise None.
 func (s State) reached(seq int) int {

@@ -36,7 +36,7 @@ func (th *thread) setTop(seq int, top int32) {
 	}
 }
 
-func (t *Trace) indexCall(e Event, img *image, th *thread) {
+func (t *Trace) indexCall(e Event, space *addressSpace, th *thread) {
 	switch d := e.Data.(type) {
 	case *Exec:
 		th.setTop(e.Seq, None)
@@ -47,17 +47,17 @@ func (t *Trace) indexCall(e Event, img *image, th *thread) {
 		t.enter(e, th)
 		return
 	case *Enter:
-		img.add(topic{about: ofCalls}, e.Seq)
+		space.add(topic{about: ofCalls}, e.Seq)
 		t.enter(e, th)
 		return
 	case *Return:
-		t.leave(e, img, th, t.frame(th.top).routine)
+		t.leave(e, space, th, t.frame(th.top).routine)
 	case *Dlopen:
-		t.leaveCall(e, img, th, d.Func)
+		t.leaveCall(e, space, th, d.Func)
 	case *Dlclose:
-		t.leaveCall(e, img, th, "dlclose")
+		t.leaveCall(e, space, th, "dlclose")
 	case *Dlsym, *Dlerror:
-		img.add(topic{about: ofCalls}, e.Seq)
+		space.add(topic{about: ofCalls}, e.Seq)
 	}
 	t.notes[e.Seq].inside = th.top
 }
@@ -77,26 +77,26 @@ func (t *Trace) enter(e Event, th *thread) {
 }
 
 // leave ends a frame, and drops any that a longjmp or an exception left inside it.
-func (t *Trace) leave(e Event, img *image, th *thread, i int32) {
+func (t *Trace) leave(e Event, space *addressSpace, th *thread, i int32) {
 	if i == None {
 		return
 	}
-	if img.ends == nil {
-		img.ends = map[int32]int{}
+	if space.ends == nil {
+		space.ends = map[int32]int{}
 	}
-	if _, done := img.ends[i]; !done {
-		img.ends[i] = e.Seq
+	if _, done := space.ends[i]; !done {
+		space.ends[i] = e.Seq
 	}
 	t.notes[e.Seq].link = i
 	th.setTop(e.Seq, t.frames[i].parent)
 }
 
-func (t *Trace) leaveCall(e Event, img *image, th *thread, function string) {
+func (t *Trace) leaveCall(e Event, space *addressSpace, th *thread, function string) {
 	i := t.frame(th.top).call
 	if enter := dataAt[*Enter](t, t.frame(i).begin); enter != nil && enter.Func == function {
-		t.leave(e, img, th, i)
+		t.leave(e, space, th, i)
 	} else {
-		img.add(topic{about: ofCalls}, e.Seq)
+		space.add(topic{about: ofCalls}, e.Seq)
 	}
 }
 
@@ -133,8 +133,8 @@ func (s State) Call(seq int) Call {
 }
 
 func (s State) endOf(frame int32) int {
-	for img, limit := s.img, s.limit; img != nil; img, limit = img.parent, img.forked {
-		if end, ok := img.ends[frame]; ok && end <= limit {
+	for space, limit := s.space, s.limit; space != nil; space, limit = space.parent, space.forked {
+		if end, ok := space.ends[frame]; ok && end <= limit {
 			return end
 		}
 	}
@@ -164,7 +164,7 @@ func (s State) Innermost(tid int) int { return s.t.frame(s.top(tid)).begin }
 func (s State) top(tid int) int32 {
 	if th := s.proc.threads[tid]; th != nil {
 		// An exec ends the other threads without an event.
-		began, _ := s.proc.images.at(s.limit)
+		began, _ := s.proc.spaces.at(s.limit)
 		if top, ok := th.tops.at(s.limit); ok && top.seq >= began.seq {
 			return top.value
 		}

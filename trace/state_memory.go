@@ -35,10 +35,10 @@ const (
 	untouched = -2 // by an mprotect
 )
 
-func indexMemory(e Event, img *image) {
+func indexMemory(e Event, space *addressSpace) {
 	add := func(addr, size uint64, mapped int) {
 		if end := (addr + size + pageSize - 1) &^ (pageSize - 1); size > 0 && end > addr {
-			img.memory.add(e.Seq, span{addr, end, int32(mapped), int32(e.Seq)})
+			space.memory.add(e.Seq, span{addr, end, int32(mapped), int32(e.Seq)})
 		}
 	}
 	switch d := e.Data.(type) {
@@ -120,7 +120,7 @@ func (c canvas) blank(i int) int {
 
 // Maps gives what the kernel, the loader and ldtui have mapped, by address.
 func (s State) Maps() []Mapping {
-	spans := s.img.memory.at(s.limit)
+	spans := s.space.memory.at(s.limit)
 	all := make([]Mapping, len(spans))
 	for i, sp := range spans {
 		all[i] = s.t.mapping(sp)
@@ -130,7 +130,7 @@ func (s State) Maps() []Mapping {
 
 // MappingAt gives the mapping that holds an address.
 func (s State) MappingAt(addr uint64) (Mapping, bool) {
-	spans := s.img.memory.at(s.limit)
+	spans := s.space.memory.at(s.limit)
 	i := sort.Search(len(spans), func(i int) bool { return spans[i].end > addr })
 	if i == len(spans) || spans[i].start > addr {
 		return Mapping{}, false

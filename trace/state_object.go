@@ -44,7 +44,7 @@ func settlePresence(edits []presence) []presence {
 	return set
 }
 
-func (t *Trace) indexObject(e Event, img *image) {
+func (t *Trace) indexObject(e Event, space *addressSpace) {
 	about := ofLife
 	switch d := e.Data.(type) {
 	case *Mmap:
@@ -56,9 +56,9 @@ func (t *Trace) indexObject(e Event, img *image) {
 		if d.Object != 0 && t.LoadSeq(d.Object) == None {
 			t.objects[d.Object] = origin{d.name(), e.Seq}
 		}
-		img.loaded.add(e.Seq, presence{d.Object, true})
+		space.loaded.add(e.Seq, presence{d.Object, true})
 	case *Unload:
-		img.loaded.add(e.Seq, presence{d.Object, false})
+		space.loaded.add(e.Seq, presence{d.Object, false})
 	case *Init, *Fini, *Return:
 	case *Relocate:
 		about = ofRelocation
@@ -69,17 +69,17 @@ func (t *Trace) indexObject(e Event, img *image) {
 	default:
 		return
 	}
-	img.add(topic{about, uint32(Subject(e.Data))}, e.Seq)
+	space.add(topic{about, uint32(Subject(e.Data))}, e.Seq)
 }
 
 // VDSOPath stands for the vDSO's file, which it does not have.
 const VDSOPath = "[vdso]"
 
-func (d *Load) name() string {
-	if d.Role == RoleVDSO {
+func (l *Load) name() string {
+	if l.Role == RoleVDSO {
 		return VDSOPath
 	}
-	return d.Path
+	return l.Path
 }
 
 // Path gives an object's file, from its first mapping on; empty for an unknown ID.
@@ -154,7 +154,7 @@ func (o *Object) apply(s State, e Event) {
 // Objects gives the objects that are loaded now, in the order of loading.
 // OfKind(KindLoad) also lists those that have gone.
 func (s State) Objects() []Object {
-	set := s.img.loaded.at(s.limit)
+	set := s.space.loaded.at(s.limit)
 	objects := make([]Object, len(set))
 	for i, p := range set {
 		objects[i], _ = s.Object(p.id)

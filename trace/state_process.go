@@ -16,7 +16,7 @@ type process struct {
 	parent         *process
 	started, ended int
 	events         []int32
-	images         timeline[*image]
+	spaces         timeline[*addressSpace]
 	threads        map[int]*thread
 	phase          Phase
 	firstPhase     Phase
@@ -31,11 +31,11 @@ type thread struct {
 	interrupted []int32
 }
 
-func newProcess(pid, seq int, img *image) *process {
-	return &process{pid: pid, started: seq, ended: None, images: timeline[*image]{{seq, img}}}
+func newProcess(pid, seq int, space *addressSpace) *process {
+	return &process{pid: pid, started: seq, ended: None, spaces: timeline[*addressSpace]{{seq, space}}}
 }
 
-func (p *process) image() *image { return p.images[len(p.images)-1].value }
+func (p *process) space() *addressSpace { return p.spaces[len(p.spaces)-1].value }
 
 func (p *process) thread(tid int) *thread {
 	th := p.threads[tid]
@@ -62,12 +62,12 @@ func (t *Trace) indexProcess(e Event) *process {
 	if all := t.byPID[e.PID]; len(all) > 0 {
 		p = all[len(all)-1]
 	} else {
-		p = t.addProcess(newProcess(e.PID, e.Seq, newImage()))
+		p = t.addProcess(newProcess(e.PID, e.Seq, newAddressSpace()))
 	}
 	p.events = append(p.events, int32(e.Seq))
 	switch e.Data.(type) {
 	case *Exec:
-		p.images.set(e.Seq, newImage())
+		p.spaces.set(e.Seq, newAddressSpace())
 		p.exiting = false
 	case *Exit, *Detach:
 		if p.ended == None {
@@ -81,11 +81,11 @@ func (t *Trace) fork(e Event, f *Fork, parent *process, th *thread) {
 	if f.Child == e.PID {
 		return
 	}
-	img := parent.image()
+	space := parent.space()
 	if !f.SharesMemory {
-		img = img.fork(e.Seq)
+		space = space.fork(e.Seq)
 	}
-	child := t.addProcess(newProcess(f.Child, e.Seq, img))
+	child := t.addProcess(newProcess(f.Child, e.Seq, space))
 	child.parent, child.exiting = parent, parent.exiting
 	child.phase, child.firstPhase = parent.phase, parent.phase
 	// The child is inside the same calls as the thread that forked.
@@ -123,12 +123,12 @@ func (s State) Processes() []Node[Process] {
 func (t *Trace) Programs() []State {
 	var states []State
 	for _, p := range t.processes {
-		for i, img := range p.images {
+		for i, space := range p.spaces {
 			end := len(t.events)
-			if i+1 < len(p.images) {
-				end = p.images[i+1].seq
+			if i+1 < len(p.spaces) {
+				end = p.spaces[i+1].seq
 			}
-			if own := upTo(p.events, end-1); len(own) > 0 && int(own[len(own)-1]) >= img.seq {
+			if own := upTo(p.events, end-1); len(own) > 0 && int(own[len(own)-1]) >= space.seq {
 				states = append(states, State{t: t, seq: int(own[len(own)-1])}.of(p))
 			}
 		}

@@ -29,11 +29,11 @@ type request struct {
 	attempts   []int32
 }
 
-func (t *Trace) indexRequest(e Event, img *image, th *thread) {
+func (t *Trace) indexRequest(e Event, space *addressSpace, th *thread) {
 	switch d := e.Data.(type) {
 	case *Request:
 		t.endRequest(e, th, Failed)
-		t.beginRequest(e, img, th)
+		t.beginRequest(e, space, th)
 	case *Search:
 		if th.request != None {
 			r := &t.requests[th.request]
@@ -48,7 +48,7 @@ func (t *Trace) indexRequest(e Event, img *image, th *thread) {
 	case *Reuse:
 		if th.request == None || dataAt[*Request](t, t.requests[th.request].begin).Name != d.Name {
 			t.endRequest(e, th, Failed)
-			t.beginRequest(e, img, th)
+			t.beginRequest(e, space, th)
 		}
 		t.endRequest(e, th, Reused)
 	case *Enter:
@@ -63,11 +63,11 @@ func (t *Trace) indexRequest(e Event, img *image, th *thread) {
 	}
 }
 
-func (t *Trace) beginRequest(e Event, img *image, th *thread) {
+func (t *Trace) beginRequest(e Event, space *addressSpace, th *thread) {
 	th.request = int32(len(t.requests))
 	t.requests = append(t.requests, request{begin: e.Seq, end: None, found: None})
 	t.notes[e.Seq].link = th.request
-	img.add(topic{about: ofRequests}, e.Seq)
+	space.add(topic{about: ofRequests}, e.Seq)
 }
 
 func (t *Trace) endRequest(e Event, th *thread, outcome Outcome) {

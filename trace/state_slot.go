@@ -50,24 +50,24 @@ func (g GOTSlot) Value() uint64 {
 	return g.Slot().Value
 }
 
-func (t *Trace) indexSlot(e Event, img *image) {
+func (t *Trace) indexSlot(e Event, space *addressSpace) {
 	if w, ok := e.Data.(*Write); ok {
-		img.add(topic{ofWrites, uint32(w.Object)}, e.Seq)
+		space.add(topic{ofWrites, uint32(w.Object)}, e.Seq)
 	}
 	b, ok := e.Data.(*Bind)
 	if !ok {
 		return
 	}
-	img.add(topic{ofProvided, uint32(b.To)}, e.Seq)
+	space.add(topic{ofProvided, uint32(b.To)}, e.Seq)
 	if b.Is(BindUnwritten) {
 		return
 	}
 	if !b.FirstCall() {
-		img.add(topic{ofEagerBinds, uint32(b.From)}, e.Seq)
+		space.add(topic{ofEagerBinds, uint32(b.From)}, e.Seq)
 		return
 	}
-	img.add(topic{ofLazyBinds, uint32(b.From)}, e.Seq)
-	if r := dataAt[*Relocate](t, img.latest(topic{ofRelocation, uint32(b.From)}, e.Seq)); r != nil {
+	space.add(topic{ofLazyBinds, uint32(b.From)}, e.Seq)
+	if r := dataAt[*Relocate](t, space.latest(topic{ofRelocation, uint32(b.From)}, e.Seq)); r != nil {
 		i, found := slices.BinarySearchFunc(r.Unbound, b.Slot, func(s Slot, addr uint64) int { return cmp.Compare(s.Addr, addr) })
 		if found {
 			t.notes[e.Seq].link = int32(i)
@@ -88,7 +88,7 @@ func (s State) eagerBinds(id ObjectID) List {
 	if s.relocation(id) == nil {
 		return s.list(key)
 	}
-	return s.t.list(s.img.runs(key, math.MaxInt32)...)
+	return s.t.list(s.space.runs(key, math.MaxInt32)...)
 }
 
 // EagerCount counts the symbols that were bound when an object was relocated.
@@ -132,7 +132,7 @@ func (s State) SlotCount(id ObjectID) (bound, total int) {
 	bound = eager.Index(s.limit + 1)
 	// Racing threads can each bind the same slot.
 	filled := make([]bool, len(r.Unbound))
-	for _, run := range s.img.runs(topic{ofLazyBinds, uint32(id)}, s.limit) {
+	for _, run := range s.space.runs(topic{ofLazyBinds, uint32(id)}, s.limit) {
 		for _, seq := range run {
 			i := s.t.notes[seq].link
 			if i == None {

@@ -60,13 +60,13 @@ func (t *Trace) Append(e Event) Event {
 	}
 
 	p := t.indexProcess(e)
-	img, th := p.image(), p.thread(e.TID)
-	img.add(topic{ofKind, uint32(kind)}, e.Seq)
-	t.indexRequest(e, img, th)
-	t.indexCall(e, img, th)
-	t.indexObject(e, img)
-	t.indexSlot(e, img)
-	indexMemory(e, img)
+	space, th := p.space(), p.thread(e.TID)
+	space.add(topic{ofKind, uint32(kind)}, e.Seq)
+	t.indexRequest(e, space, th)
+	t.indexCall(e, space, th)
+	t.indexObject(e, space)
+	t.indexSlot(e, space)
+	indexMemory(e, space)
 	t.indexPhase(e, p, th)
 	if fork, ok := e.Data.(*Fork); ok {
 		t.fork(e, fork, p, th)

@@ -247,7 +247,8 @@ func (o *Overview) header(width int) string {
 		name = text.Base(exec.Path)
 	}
 	left := ui.Join("  ", ui.Bold.Of(name), words.Count(len(o.nodes), "process"),
-		ui.When(len(o.failed) > 0, ui.Bad.Of("✗ "+words.Number(len(o.failed))+" failed")), ui.When(o.incomplete, ui.Warn.Of("! incomplete")))
+		ui.When(len(o.failed) > 0, ui.Bad.Of("✗ "+words.Number(len(o.failed))+" failed")),
+		ui.When(o.incomplete, ui.Warn.Of("! incomplete")))
 	return ui.Spread(" "+left, ui.Muted.Of(words.Count(o.events, "event"))+" ", width)
 }
 

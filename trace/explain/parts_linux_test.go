@@ -49,7 +49,8 @@ func TestTheFaultAtTheEndOfABuild(t *testing.T) {
 	}
 	checkInParts(t, tr, findings)
 
-	for name, want := range map[string][]string{"greet": {"Bound", "Undefined"}, "libextra.so": {"Who needed it", "Unloaded", "Loaded again"}} {
+	headings := map[string][]string{"greet": {"Bound", "Undefined"}, "libextra.so": {"Who needed it", "Unloaded", "Loaded again"}}
+	for name, want := range headings {
 		answers, _ := explain.WhyIn(asLongFile(t, tr), name, 1)
 		for _, heading := range want {
 			i := slices.IndexFunc(answers[0].Sections, func(s explain.Section) bool { return s.Heading == heading })
