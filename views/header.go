@@ -30,7 +30,8 @@ func header(s pane.Scene, title string, width int) string {
 		ui.When(failed > 0, ui.Bad.Format("✗ %d", failed)),
 		ui.When(missed > 0, ui.Muted.Format("∅ %d", missed)),
 		ui.When(s.Trace().Incomplete != nil, ui.Warn.Of("! incomplete")))
-	position := ui.Muted.Of("event ") + ui.Bold.Format("%d", s.Trace().Number(s.Seq())) + ui.Muted.Format("/%d", s.Trace().Extent().Events-1)
+	position := ui.Muted.Of("event ") + ui.Bold.Format("%d", s.Trace().Number(s.Seq())) +
+		ui.Muted.Format("/%d", s.Trace().Extent().Events-1)
 
 	room := width - 2 - lipgloss.Width(position) - 2
 	left := ui.FirstFit(room-2-lipgloss.Width(phases(s.Phase(), "▸")), ui.Join("  ", name, pid, status), ui.Join("  ", name, status), "")

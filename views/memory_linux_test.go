@@ -80,7 +80,8 @@ func TestNothingIsLostWithoutGDB(t *testing.T) {
 func TestGDBGetsTheProcessWhereItWas(t *testing.T) {
 	elftest.Need(t, "gdb")
 	c, home := elftest.Build(t, "stacks/shapes"), t.TempDir()
-	if err := os.WriteFile(filepath.Join(home, ".gdbinit"), []byte("set debuginfod enabled off\nset style enabled off\n"), 0o600); err != nil {
+	const settings = "set debuginfod enabled off\nset style enabled off\n"
+	if err := os.WriteFile(filepath.Join(home, ".gdbinit"), []byte(settings), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	term := inTerminal(t, `cd '`+c.Dir+`' && HOME='`+home+`' exec "$0" dlclose ./app thread`)

@@ -161,3 +161,7 @@ func TestTheFirstMinute(t *testing.T) {
 	u.sees("█ code").keys("?").sees("Words and marks on this screen").sees("loader", "runs before yours")
 	u.keys("esc").clicks("4 Search").sees("[4 Search]")
 }
+
+func TestAnUnresolvedWeakSymbolHasOneMark(t *testing.T) {
+	onTour(t).keys("m 2 / gmon enter").sees("▸∅", "__gmon_start__").keys("3 / gmon enter").sees("▸∅", "__gmon_start__")
+}
