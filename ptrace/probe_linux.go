@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"ldtui/ptrace/machine"
 )
 
@@ -125,6 +127,10 @@ func (t *Tracer) finishHit() {
 // tag and the program's stack pointer in the first two registers.
 func (t *Tracer) silentHit(th *Thread, r *registers) {
 	space := th.Process.Space
+	if space.config.silent == 0 { // it has met a filter that came unseen
+		space.config.silent = 1
+		_ = space.writeConfig() // or else each probe finds that out for itself
+	}
 	hook, sp := t.names.tagged(uint32(*r.at(1))), space.truncate(*r.at(2))
 	r.setPC(r.pc() - space.Arch.TrapSkip + uint64(len(space.Arch.Trap)))
 	saved, err := space.savedRegisters(sp)
@@ -166,6 +172,18 @@ func (th *Thread) cutTextShort() bool {
 	load, _ := space.Arch.Decode(space.Arch.Routine[space.Arch.Routine.LoadByte():], r.pc())
 	*r.at(space.Arch.Result.Base) = 0
 	r.setPC(load.End())
+	return th.setRegisters(&r) == nil
+}
+
+// failProbeCall reports whether a SIGSYS came from a filter that has refused a probe's
+// system call, and if so makes the call fail instead. The probe then traps.
+func (th *Thread) failProbeCall() bool {
+	space, errno := th.Process.Space, -int64(unix.EPERM)
+	r, err := th.registers()
+	if _, inProbe := space.areaAt(r.pc()); err != nil || !inProbe {
+		return false
+	}
+	*r.at(space.Arch.Result.Base) = uint64(errno)
 	return th.setRegisters(&r) == nil
 }
 

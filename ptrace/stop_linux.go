@@ -74,6 +74,9 @@ func (t *Tracer) handleSignal(th *Thread, s status) {
 	if (sig == unix.SIGSEGV || sig == unix.SIGBUS) && fromProcessor && th.cutTextShort() {
 		return
 	}
+	if sig == unix.SIGSYS && fromProcessor && th.failProbeCall() {
+		return
+	}
 	if sig == unix.SIGTRAP {
 		th.deliverTrap(fromProcessor)
 	}

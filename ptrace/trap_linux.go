@@ -100,7 +100,7 @@ func (s *Space) ClearBreaks() {
 func (t *Tracer) handleTrap(th *Thread, info siginfo) bool {
 	space := th.Process.Space
 	sent := info.code <= 0 && !th.stepInFlight
-	if info.code != breakpointCode && !sent || !space.usesTraps() {
+	if info.code != breakpointCode && !sent || !space.usesTraps() && (sent || len(space.areas) == 0) {
 		return false
 	}
 	r, err := th.registers()

@@ -44,6 +44,7 @@ enum {
     FUTEX_OWNER_DIED = 0x40000000,
 };
 #define OWNER_ASLEEP 0x80000000u
+#define NO_TAG 0xffffffffu
 #define NO_CPU 0xffffffffu
 
 struct record {
@@ -89,10 +90,14 @@ static u32 increment(u32 *counter) {
 
 static int tracer_died(struct ring *ring) { return LOAD(ring->tracer) & FUTEX_OWNER_DIED; }
 
+// Only a seccomp filter that the tracer did not see coming makes the routine's calls fail.
+static int refused(word result) { return (long)result < 0; }
+
 static void wake_tracer(struct ring *ring) {
     STORE(ring->asleep, 0);
     increment(&ring->bell);
-    system_call(SYS_futex, (word)&ring->bell, FUTEX_WAKE, 1, 0);
+    if (refused(system_call(SYS_futex, (word)&ring->bell, FUTEX_WAKE, 1, 0)))
+        trap(NO_TAG, 0);
 }
 
 // nap sleeps while a word holds a value, but not for long: nobody wakes it if the tracer dies.
@@ -162,12 +167,14 @@ __attribute__((used)) static void probe(const word *registers, const struct site
     u32 tag = site->tag, only = tag >> TAG_ONLY_SHIFT;
     if (tracer_died(ring) || (tag & TAG_GATED && !area->gate) || (only && (u32)evaluate(site->args, registers) != only))
         return;
-    if (area->silent) { // a seccomp filter could punish the system calls below
+    word tid = area->only_thread;
+    if (!tid && !area->silent)
+        tid = system_call(SYS_gettid, 0, 0, 0, 0);
+    if (area->silent || !tid || refused(tid)) { // a seccomp filter stands against the system calls below
         trap(tag, registers[SP]);
         return;
     }
 
-    u32 tid = area->only_thread ? area->only_thread : system_call(SYS_gettid, 0, 0, 0, 0);
     struct record *record = claim(ring, tid);
     if (!record)
         return;
