@@ -2,8 +2,8 @@ package trace
 
 import "reflect"
 
-// Rewrite gives a copy of an event's data with every text in it, at any depth, passed through edit.
-func Rewrite(data Data, edit func(string) string) Data {
+// Rewrite gives a copy of an event's data, or the like, with every text in it passed through edit.
+func Rewrite[T any](data T, edit func(string) string) T {
 	rewrite(reflect.ValueOf(&data).Elem(), edit)
 	return data
 }

@@ -29,6 +29,7 @@ type panels struct {
 	mangled       bool
 
 	objects, log *panel
+	walk         *panel
 	tabs         map[pane.ID]*panel
 	sheets       []*panel // the last is on top
 	edition      int      // changes whenever a pane's own state may have
@@ -37,6 +38,7 @@ type panels struct {
 // reset makes fresh panes, for a new run.
 func (ps *panels) reset() {
 	ps.objects, ps.log = &panel{pane: pane.Objects{}}, &panel{pane: &pane.Log{Breakpoints: &ps.runner.breakpoints}}
+	ps.walk = &panel{pane: pane.Walk{}}
 	ps.tabs, ps.view.Object = map[pane.ID]*panel{}, 0
 	for _, id := range pane.IDs() {
 		ps.tabs[id] = &panel{pane: id.New()}
@@ -46,6 +48,7 @@ func (ps *panels) reset() {
 func (ps *panels) each(do func(*panel)) {
 	do(ps.objects)
 	do(ps.log)
+	do(ps.walk)
 	for _, p := range ps.tabs {
 		do(p)
 	}
@@ -94,6 +97,9 @@ func (ps *panels) sceneIn(r region) pane.Scene {
 func (ps *panels) panel(r region) *panel {
 	s := ps.sceneIn(r)
 	p := [...]*panel{objectsRegion: ps.objects, mainRegion: ps.tabs[s.Pane], logRegion: ps.log, sheetRegion: ps.sheet()}[r]
+	if r == mainRegion && ps.view.Walk != 0 {
+		p = ps.walk
+	}
 	s.Filtered = p.list.Query() != ""
 	if p.scene != s || p.edition != ps.edition {
 		p.content, p.scene, p.edition = p.pane.Content(s), s, ps.edition

@@ -41,7 +41,7 @@ func (e *examiner) hex() (page memory.Page) {
 	slots := e.slotsIn(addr, elf.Range{Start: start, End: start + uint64(len(raw))})
 	for word := range slices.Chunk(raw, int(size)) {
 		row := e.pointer("", start, ptrace.Uint(word))
-		row.Symbol, row.Bytes = slots[start], string(word)
+		row.Symbol, row.Bytes = slots[start], slices.Clone(word)
 		if at := e.Locate(start); at.Function != "" && at.Offset == 0 {
 			row.Symbol = at.Function
 		} else if row.Symbol != "" {

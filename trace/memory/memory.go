@@ -2,7 +2,12 @@
 // answers. None of it is an event, so none of it can reach a trace.
 package memory
 
-import "ldtui/trace"
+import (
+	"slices"
+	"strings"
+
+	"ldtui/trace"
+)
 
 // Topic is one way to look at a process.
 type Topic string
@@ -36,6 +41,11 @@ type Query struct {
 	Name string
 }
 
+// NeedsObject reports whether the query is about one object.
+func (q Query) NeedsObject() bool {
+	return q.Topic == Dynamic || q.Topic == GOT || strings.HasSuffix(q.Name, "@got")
+}
+
 // Page is the answer to a query. Its strings come from the process, and are not safe to print.
 type Page struct {
 	Rows       []Row
@@ -49,7 +59,7 @@ type Row struct {
 	Symbol string         // mangled: whose slot it is, or what begins there
 	Object trace.ObjectID // whose block it is
 	Addr   uint64         // where it lies; zero for what is not in memory
-	Bytes  string         // of a row of Hex
+	Bytes  []byte         // of a row of Hex
 	Value  uint64
 	Text   string // the string that Value leads to, or else what it means
 
@@ -67,4 +77,19 @@ type Source struct {
 	First int // the number of the first
 	Lines []string
 	Newer bool // the file has changed since its object was built
+}
+
+// ParseQuery reads a topic, or else what to show in hex.
+func ParseQuery(typed string) Query {
+	typed = strings.TrimSpace(typed)
+	if slices.Contains(Topics, Topic(typed)) {
+		return Query{Topic: Topic(typed)}
+	}
+	return Query{Topic: Hex, Name: typed}
+}
+
+// Reading is a query with its answer, for a lesson to show after the process has moved on.
+type Reading struct {
+	Query Query
+	Page  Page
 }

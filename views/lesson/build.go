@@ -49,7 +49,7 @@ func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (stage,
 			failures = append(failures, at(command.line, fmt.Errorf("a command failed (%w)", err)))
 		}
 	}
-	return stage{printed, func(r run) (*timeline.Timeline, error) {
+	return stage{printed: printed, start: func(r run) (*timeline.Timeline, error) {
 		if errors.Is(unix.Access(filepath.Join(dir, r.argv[0]), unix.X_OK), unix.EACCES) {
 			return nil, fmt.Errorf("%s is mounted noexec; set TMPDIR to another folder", filepath.Dir(dir))
 		}

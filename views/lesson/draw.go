@@ -144,6 +144,9 @@ func (p *player) drawPanes(width, height int) string {
 		share := func(whole int) int { return whole*(i+1)/len(panes) - whole*i/len(panes) }
 		t, _ := p.show(shown) // seek tells of a failure
 		title := (ui.Accent | ui.Bold).Of(string(shown.kind)) + " of " + ui.Bold.Of(p.lesson.run(shown.run).spoken)
+		if shown.kind == lookupPane {
+			title = (ui.Accent | ui.Bold).Of("Look-up") + ", inferred, of " + ui.Bold.Of(text.Safe(shown.symbol))
+		}
 		if stacked {
 			blocks = append(blocks, t.DrawPane(title, width, share(height)))
 		} else {

@@ -23,10 +23,11 @@ type Lesson struct {
 	script   string // as it was written
 	mistakes mistakes
 
-	sources []source
-	targets []target
-	runs    []run
-	points  []point
+	sources  []source
+	targets  []target
+	runs     []run
+	points   []point
+	readings int // of memory, in all the points
 }
 
 // phrase is some text of the script, and the line that it starts on.
@@ -86,7 +87,9 @@ type shownPane struct {
 	kind           pane.ID
 	object, symbol string
 	only, row      string // as for [views.Debugger.Narrow]
+	examine        string // what the Memory pane shows
 	mangled        bool
+	reading        int // counts the lesson's Memory panes from 1
 }
 
 // run gives the run of a name, or the zero run.

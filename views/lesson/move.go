@@ -59,10 +59,18 @@ func parseMove(kind string, words []string) (move, error) {
 func (m move) matcher(tl *timeline.Timeline) timeline.Match {
 	return func(e trace.Event) bool {
 		return e.Data.Kind() == m.kind && !slices.ContainsFunc(m.tests, func(t test) bool {
-			got := field(e.Data, t.field, tl.Load)
-			return got != t.value && (!t.partial || !strings.Contains(got, t.value))
+			return !t.passes(field(e.Data, t.field, tl.Load))
 		})
 	}
+}
+
+func (t test) passes(got string) bool {
+	return got == t.value || t.partial && strings.Contains(got, t.value)
+}
+
+// watches reports whether a write to a symbol's slot could be the one that the move waits for.
+func (m move) watches(symbol string) bool {
+	return !slices.ContainsFunc(m.tests, func(t test) bool { return t.field == "symbol" && !t.passes(symbol) })
 }
 
 // make moves the cursor, and fails if the event does not happen.
@@ -73,12 +81,19 @@ func (m move) make(tl *timeline.Timeline) error {
 	case m.back:
 		begin = func() { tl.Backward(match) }
 	case m.call != "":
+		if s := tl.State(); len(s.Slots(s.Program())) == 0 { // they are not known until it is relocated
+			tl.Forward(func(e trace.Event) bool { return e.Data.Kind() == trace.KindMain })
+			finish(tl)
+		}
 		s := tl.State()
 		slot, err := slotOf(s, s.Program(), m.call)
 		if err != nil {
 			return err
 		}
 		begin = func() { tl.RunToCall(slot.Addr, nil) }
+	case m.kind == trace.KindWrite:
+		tl.WatchWrites(m.watches)
+		defer tl.WatchWrites(nil)
 	case m.kind == trace.KindStep:
 		begin, tries = func() { tl.Step(false) }, maxSteps
 	}

@@ -3,9 +3,11 @@ package lesson
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/trace/memory"
 	"ldtui/views"
 	"ldtui/views/pane"
 	"ldtui/views/timeline"
@@ -13,16 +15,21 @@ import (
 
 // stage is what a lesson is played on: programs just built, or their recording.
 type stage struct {
-	printed map[string]string // by each of [Lesson.commands]
-	start   func(run) (*timeline.Timeline, error)
+	printed  map[string]string // by each of [Lesson.commands]
+	readings readings          // of a recording
+	start    func(run) (*timeline.Timeline, error)
 }
+
+// readings are what the Memory panes of a lesson show, by their number.
+type readings map[int]*memory.Reading
 
 // player takes a lesson's runs to any point, wherever the user has left them.
 type player struct {
-	lesson *Lesson
-	stage  stage
-	takes  map[string]*take // by run; each starts when a point first needs it
-	played int              // how many points the takes have been through
+	lesson   *Lesson
+	stage    stage
+	takes    map[string]*take // by run; each starts when a point first needs it
+	played   int              // how many points the takes have been through
+	readings readings
 
 	at    int
 	words pointWords // of that point
@@ -46,7 +53,9 @@ type take struct {
 }
 
 func newPlayer(l *Lesson, s stage) *player {
-	return &player{lesson: l, stage: s, takes: map[string]*take{}}
+	p := &player{lesson: l, stage: s, takes: map[string]*take{}, readings: readings{}}
+	maps.Copy(p.readings, s.readings)
+	return p
 }
 
 func (p *player) point() point { return p.lesson.points[p.at] }
@@ -107,7 +116,7 @@ func (p *player) arrive(to int) error {
 
 // reclaim stops whatever the user set going, and reports whether the takes will
 // still do for the points ahead. A process that has run on has made its events,
-// but not the instructions between them, and is no longer company for another.
+// but not the instructions and the memory between them, and is no longer company for another.
 func (p *player) reclaim(ahead []point) bool {
 	usable := true
 	for name, t := range p.takes {
@@ -115,7 +124,8 @@ func (p *player) reclaim(ahead []point) bool {
 		tl := t.Timeline()
 		t.strayed = t.strayed || tl.Head() != t.head
 		spoilt := t.strayed && slices.ContainsFunc(ahead, func(pt point) bool {
-			return slices.ContainsFunc(pt.moves, func(m move) bool { return m.run != name || m.kind == trace.KindStep })
+			return slices.ContainsFunc(pt.panes, func(shown shownPane) bool { return shown.kind == pane.Memory }) ||
+				slices.ContainsFunc(pt.moves, func(m move) bool { return m.run != name || m.kind == trace.KindStep || m.kind == trace.KindWrite })
 		})
 		usable = usable && tl == t.scripted && !spoilt
 	}
@@ -145,7 +155,7 @@ func (p *player) play(pt point) error {
 	for _, t := range p.takes {
 		t.stops, t.head = append(t.stops, t.Timeline().Cursor()), t.Timeline().Head()
 	}
-	return nil
+	return p.readMemory(pt)
 }
 
 // take gives a run, which it starts if need be.
@@ -163,32 +173,16 @@ func (p *player) take(name string) (*take, error) {
 	return p.takes[name], nil
 }
 
-// show sets a run's debugger to a pane.
-func (p *player) show(shown shownPane) (*take, error) {
-	t, view := p.takes[shown.run], pane.View{Pane: shown.kind, Symbol: shown.symbol}
-	s := t.Timeline().State()
-	if shown.object != "" {
-		o, err := objectNamed(s, shown.object)
-		if err != nil {
-			return t, err
-		}
-		view.Object = o.ID
-	}
-	t.Show(view)
-	t.SetMangled(shown.mangled)
-	if !t.Narrow(shown.only, shown.row) {
-		return t, unlike("the %s pane of the run %q lacks the row to look at", shown.kind, shown.run)
-	}
-	return t, nil
-}
-
 // foremost gives the run that the point shows first. A point that shows none has
 // the one that comes next.
 func (p *player) foremost() (*take, error) {
 	if panes := p.point().panes; len(panes) > 0 {
-		whole := panes[0]
-		whole.only = ""
-		return p.show(whole)
+		t := p.takes[panes[0].run]
+		view, err := t.view(panes[0])
+		t.Show(view)
+		t.SetMangled(panes[0].mangled)
+		t.Narrow("", panes[0].row) // a look-up's row is not among the slots
+		return t, err
 	}
 	var names []string
 	for _, pt := range p.lesson.points[p.at:] {

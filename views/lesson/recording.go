@@ -15,6 +15,7 @@ import (
 
 	"ldtui/trace"
 	"ldtui/trace/words"
+	"ldtui/views/pane"
 	"ldtui/views/text"
 	"ldtui/views/timeline"
 )
@@ -29,6 +30,7 @@ const recordedFolder = "/lesson"
 type notes struct {
 	Inputs  string            `json:"inputs"` // a digest of what it was made from
 	Printed map[string]string `json:"printed"`
+	Memory  readings          `json:"memory,omitempty"`
 }
 
 // digest identifies all that a lesson's recording depends on. Its words may change.
@@ -46,6 +48,11 @@ func (l *Lesson) digest() string {
 	for _, p := range l.points {
 		for _, m := range p.moves {
 			fmt.Fprintln(sum, m.run, m.kind, m.call, m.tests, m.back)
+		}
+		for _, shown := range p.panes {
+			if shown.kind == pane.Memory || shown.kind == lookupPane {
+				fmt.Fprintln(sum, shown.run, shown.object, shown.symbol, shown.examine)
+			}
 		}
 	}
 	return fmt.Sprintf("%.8x", sum.Sum(nil))
@@ -77,7 +84,7 @@ func (l *Lesson) recording() (stage, error) {
 	case n.Inputs != l.digest():
 		return stage{}, errors.New("the lesson has changed since its recording; " + remedy)
 	}
-	return stage{n.Printed, func(r run) (*timeline.Timeline, error) {
+	return stage{printed: n.Printed, readings: n.Memory, start: func(r run) (*timeline.Timeline, error) {
 		data, err := fs.ReadFile(l.files, path.Join(recordingFolder, r.name+trace.Extension))
 		if err != nil {
 			return nil, fmt.Errorf("its recording cannot be read (%w); %s", err, remedy)
@@ -121,9 +128,12 @@ func (l *Lesson) Record(ctx context.Context, launch Launcher) (string, error) {
 func (p *player) record(dir string) ([]source, error) {
 	homes := words.Homes{os.Getenv("HOME")}
 	hide := func(s string) string { return homes.Hide(strings.ReplaceAll(s, dir, recordedFolder)) }
-	n := notes{Inputs: p.lesson.digest(), Printed: map[string]string{}}
+	n := notes{Inputs: p.lesson.digest(), Printed: map[string]string{}, Memory: readings{}}
 	for command, output := range p.stage.printed {
 		n.Printed[command] = hide(output)
+	}
+	for i, r := range p.readings {
+		n.Memory[i] = trace.Rewrite(r, hide)
 	}
 	var files []source
 	for _, r := range p.lesson.runs {

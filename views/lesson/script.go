@@ -141,7 +141,7 @@ func (l *Lesson) describe(p *point, key string, said phrase) error {
 		if l.run(name).name == "" {
 			return fmt.Errorf("there is no run called %q", name)
 		}
-		return p.watch(key, said.line, name, strings.Fields(rest))
+		return l.watch(p, key, said.line, name, strings.Fields(rest))
 	}
 	return nil
 }
@@ -188,7 +188,7 @@ func (l *Lesson) showBuild(p *point, files []string) error {
 }
 
 // watch takes in the keys that concern one run.
-func (p *point) watch(key string, line int, run string, args []string) error {
+func (l *Lesson) watch(p *point, key string, line int, run string, args []string) error {
 	switch {
 	case key == "output":
 		p.terminal = append(p.terminal, entry{run: run})
@@ -197,11 +197,16 @@ func (p *point) watch(key string, line int, run string, args []string) error {
 		return fmt.Errorf("%s: %s is incomplete", key, run)
 	case key == "pane":
 		shown, err := parsePane(args[0], args[1:])
-		if err == nil {
-			shown.line, shown.run = line, run
-			p.panes = append(p.panes, shown)
+		if err != nil {
+			return err
 		}
-		return err
+		if shown.kind == pane.Memory {
+			l.readings++
+			shown.reading = l.readings
+		}
+		shown.line, shown.run = line, run
+		p.panes = append(p.panes, shown)
+		return nil
 	}
 	m, err := parseMove(strings.ToLower(args[0]), args[1:])
 	if err == nil {
@@ -212,13 +217,13 @@ func (p *point) watch(key string, line int, run string, args []string) error {
 }
 
 func parsePane(name string, options []string) (p shownPane, err error) {
-	ids := pane.IDs()
+	ids := append(pane.IDs(), lookupPane)
 	i := slices.IndexFunc(ids, func(id pane.ID) bool { return strings.EqualFold(string(id), name) })
 	if i < 0 {
 		return p, fmt.Errorf("there is no pane called %q; the panes are %s", name, strings.Trim(fmt.Sprint(ids), "[]"))
 	}
 	p.kind = ids[i]
-	fields := map[string]*string{"object": &p.object, "symbol": &p.symbol, "only": &p.only, "row": &p.row}
+	fields := map[string]*string{"object": &p.object, "symbol": &p.symbol, "only": &p.only, "row": &p.row, "examine": &p.examine}
 	for _, option := range options {
 		key, value, _ := strings.Cut(option, "=")
 		switch key = strings.ToLower(key); {
@@ -229,6 +234,9 @@ func parsePane(name string, options []string) (p shownPane, err error) {
 		default:
 			return p, fmt.Errorf("a pane has no option %q", key)
 		}
+	}
+	if p.kind == lookupPane && p.symbol == "" {
+		return p, errors.New("a look-up needs symbol=NAME")
 	}
 	return p, nil
 }

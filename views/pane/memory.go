@@ -97,7 +97,7 @@ func (p *memoryPane) Question(s Scene, addr uint64) ui.Question {
 			return slices.DeleteFunc(slices.Clone(topics), func(topic string) bool { return !strings.HasPrefix(topic, typed) })
 		},
 		Accept: func(answer string) error {
-			q := parseQuery(answer)
+			q := memory.ParseQuery(answer)
 			if row, ok := s.Host.Selected(); ok && s.Pane == Memory && q.Name != "" {
 				p.follow(row, q)
 			} else {
@@ -109,19 +109,11 @@ func (p *memoryPane) Question(s Scene, addr uint64) ui.Question {
 	}
 }
 
-func parseQuery(typed string) memory.Query {
-	typed = strings.TrimSpace(typed)
-	if slices.Contains(memory.Topics, memory.Topic(typed)) {
-		return memory.Query{Topic: memory.Topic(typed)}
-	}
-	return memory.Query{Topic: memory.Hex, Name: typed}
-}
-
 // request completes the query from the scene.
 func (p *memoryPane) request(s Scene) memoryRequest {
 	q := p.place.Query
 	q.Topic, q.TID = p.topic(), cmp.Or(p.tid, s.Timeline.Thread())
-	if q.Topic == memory.Dynamic || q.Topic == memory.GOT || strings.HasSuffix(q.Name, "@got") {
+	if q.NeedsObject() {
 		q.Object = cmp.Or(q.Object, s.Subject)
 	}
 	return memoryRequest{q, s.Timeline.Runs()}
@@ -166,12 +158,17 @@ func unavailable(s Scene) []string {
 }
 
 func (p *memoryPane) Content(s Scene) *Content {
+	if r := s.View.Reading; r != nil {
+		c := memoryView{s, r.Query, r.Page}.content()
+		c.Edition, c.Note = r, ""
+		return c
+	}
 	if why := unavailable(s); why != nil {
 		return &Content{Empty: why}
 	}
 	if s.View.Examine != p.chosen {
 		p.chosen = s.View.Examine
-		p.begin(parseQuery(cmp.Or(p.chosen, string(memory.Stack))))
+		p.begin(memory.ParseQuery(cmp.Or(p.chosen, string(memory.Stack))))
 	}
 	r := p.request(s)
 	if r.stop != p.shown.stop && p.tid != 0 && p.shown.TID == p.tid {

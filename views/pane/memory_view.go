@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
@@ -53,7 +54,7 @@ func (v memoryView) content() *Content {
 		switch row := v.row(i); {
 		case i == len(v.page.Rows):
 			return ui.Row{Wide: ui.Warn.Of(text.Safe(v.page.Incomplete))}
-		case v.query.Topic == memory.Hex && row.Bytes == "":
+		case v.query.Topic == memory.Hex && row.Bytes == nil:
 			return ui.Row{Wide: ui.Muted.Of("… " + row.Name + " (enter)")}
 		}
 		return ui.Row{Cells: cells(i)}
@@ -109,7 +110,11 @@ func (v memoryView) meaning(row memory.Row) string {
 		target = "GOT of " + v.name(to.Object)
 	case strings.HasPrefix(row.Text, `"`):
 	case row.Target.Object != 0:
-		target = ui.Join(ui.Muted.Of(" in "), v.code(row.Target), ui.When(row.Target.Function != "", v.name(row.Target.Object)))
+		at := row.Target
+		if at.Function == "" {
+			at = v.Locate(row.Value) // which knows PLT stubs
+		}
+		target = ui.Join(ui.Muted.Of(" in "), v.code(at), ui.When(at.Function != "", v.name(at.Object)))
 	default:
 		target = ui.Muted.Of(text.Base(row.Region))
 	}
@@ -137,8 +142,8 @@ func (v memoryView) hexCells(i int) []string {
 	}
 }
 
-func characters(raw string) string {
-	shown := []byte(raw)
+func characters(raw []byte) string {
+	shown := bytes.Clone(raw)
 	for i, b := range shown {
 		if b < ' ' || b > '~' {
 			shown[i] = '.'
@@ -148,7 +153,7 @@ func characters(raw string) string {
 }
 
 func (v memoryView) frameCells(i int) []string {
-	f := *v.row(i).Frame
+	f := *cmp.Or(v.row(i).Frame, new(trace.Frame))
 	name := v.code(f.Location) + ui.When(f.Inlined, ui.Muted.Of(" (inlined)"))
 	if f.Signal {
 		name = ui.Warn.Of(v.Names.Frame(f))
@@ -157,12 +162,12 @@ func (v memoryView) frameCells(i int) []string {
 }
 
 func (v memoryView) closeUp(row memory.Row) []string {
-	if row.Name == "" && row.Bytes == "" {
+	if row.Name == "" && row.Bytes == nil {
 		return ui.Paragraph(text.Safe(v.page.Incomplete), v.Width)
 	}
 	title := ui.Join(" at ", v.label(row), ui.When(row.Addr != 0, text.Hex(row.Addr)))
 	value := ui.Join(" ", text.Hex(row.Value), v.meaning(row))
-	if row.Bytes != "" {
+	if row.Bytes != nil {
 		value = facts(value, ui.Muted.Format("% x", row.Bytes), ui.Muted.Of(characters(row.Bytes)))
 	}
 	lines := append([]string{ui.Rule(title, v.Width)}, ui.Paragraph(value, v.Width)...)

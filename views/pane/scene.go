@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/memory"
 	"ldtui/views/text"
 	"ldtui/views/timeline"
 	"ldtui/views/ui"
@@ -16,6 +17,10 @@ type View struct {
 	Symbol  string // the slot to select in the GOT pane, as the file spells it
 	Examine string // what the Memory pane shows, as it is typed after x
 	Zoom    bool   // only the focused panel shows
+
+	// These are for a host that draws one pane.
+	Reading *memory.Reading // for the Memory pane to show, in place of the process
+	Walk    int             // the seq of a binding whose kept look-up takes the main panel
 }
 
 // Scene is all that a pane is drawn from. Unless the user has chosen otherwise,

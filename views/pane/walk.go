@@ -44,6 +44,14 @@ func ShowWalk(s Scene, seq int) {
 	})
 }
 
+// Walk is the look-up that a view names, as a pane.
+type Walk struct{}
+
+// Content implements [Pane].
+func (Walk) Content(s Scene) *Content {
+	return walkPage{s, s.event(s.View.Walk).Data.(*trace.Bind), s.Timeline.Walk(s.View.Walk), true}.sheet().Content(s)
+}
+
 // walkPage lays out one look-up.
 type walkPage struct {
 	Scene

@@ -1,0 +1,7 @@
+void greet(const char *name);  // in libgreet.so
+
+int main(void)
+{
+    greet("Ada");
+    return 0;
+}

@@ -1,0 +1,4 @@
+#include <stdio.h>
+
+void greet(void) { puts("Hello!"); }
+void grumble(void) { puts("Go away."); }

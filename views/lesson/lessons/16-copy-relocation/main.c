@@ -1,0 +1,10 @@
+#include <stdio.h>
+
+extern int primes[];  // in libprimes.so
+void show(void);
+
+int main(void)
+{
+    printf("app:     primes is at %p\n", primes);
+    show();
+}
