@@ -13,8 +13,8 @@ func TestDemoListsALessonALine(t *testing.T) {
 	for line := range strings.Lines(printedBy(t, "demo", "--list")) {
 		ids = append(ids, strings.Fields(line)[0])
 	}
-	want := strings.Fields("lazy-binding lazy-vs-now dlopen callback scope lifetime mangling search interposition source-to-process sharing " +
-		"lookup got-overwrite ifunc tls copy-relocation")
+	want := strings.Fields("lazy-binding lazy-vs-now dlopen callback scope lifetime mangling search interposition " +
+		"source-to-process sharing lookup got-overwrite ifunc tls copy-relocation")
 	if !slices.Equal(ids, want) {
 		t.Errorf("the lessons are %v, want %v", ids, want)
 	}

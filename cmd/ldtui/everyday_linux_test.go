@@ -54,7 +54,8 @@ func TestLibs(t *testing.T) {
 	t.Run("the oldest glibc is the newest that readelf lists", func(t *testing.T) {
 		var got libs.Answer
 		must(t, json.Unmarshal([]byte(answer(t, 0, "libs", "--json", path)), &got))
-		newest := elftest.Output(t, "sh", "-c", `readelf -V app/bin/app app/lib/* outside/* | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1`)
+		newest := elftest.Output(t, "sh", "-c",
+			`readelf -V app/bin/app app/lib/* outside/* | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1`)
 		need := got.Oldest[0]
 		if need.Version != strings.TrimSpace(newest) {
 			t.Errorf("got %+v, want %s", got.Oldest, newest)
@@ -126,9 +127,9 @@ func TestTheAttachmentHidesHomeFoldersAndLosesNothing(t *testing.T) {
 	}
 	unpacked := filepath.Join(t.TempDir(), "unpacked")
 	must(t, os.WriteFile(unpacked, []byte(elftest.Output(t, "gzip", "-dc", attachment)), 0o600))
-	want := strings.ReplaceAll(answer(t, 0, "dump", "--json", path), c.Dir, "~")
-	if got := answer(t, 0, "dump", "--json", unpacked); got[strings.Index(got, "\n"):] != want[strings.Index(want, "\n"):] ||
-		strings.Contains(got, c.Dir) {
+	// The first line has the header too.
+	_, want, _ := strings.Cut(strings.ReplaceAll(answer(t, 0, "dump", "--json", path), c.Dir, "~"), "\n")
+	if got := answer(t, 0, "dump", "--json", unpacked); !strings.HasSuffix(got, "}\n"+want) || strings.Contains(got, c.Dir) {
 		t.Errorf("the copy differs in more than its home folder:\n%s", got)
 	}
 

@@ -113,7 +113,10 @@ func TestCompare(t *testing.T) {
 			a: app{children: child("/ls", ok)},
 			b: app{children: child("/ls", &trace.Exit{Status: 2})}, want: []Kind{Outcome},
 		},
-		"a preload": {b: app{preloaded: true, status: 1, env: []string{"LD_PRELOAD=x"}}, want: []Kind{Provider, Library, Outcome, Variable}},
+		"a preload": {
+			b:    app{preloaded: true, status: 1, env: []string{"LD_PRELOAD=x"}},
+			want: []Kind{Provider, Library, Outcome, Variable},
+		},
 		"a chosen temporary folder": {
 			a:    app{library: "/tmp/before/libgreet.so.1", env: []string{"LD_LIBRARY_PATH=/tmp/before"}},
 			b:    app{library: "/tmp/latest/libgreet.so.1", env: []string{"LD_LIBRARY_PATH=/tmp/latest"}},
@@ -165,7 +168,8 @@ func TestAMovedFolderIsOneDifference(t *testing.T) {
 }
 
 func TestTheSameBuildsElsewhereComeLastAsOne(t *testing.T) {
-	got := Compare(app{plugins: []string{"/a/x.so", "/b/y.so"}}.record(1), app{plugins: []string{"/c/x.so", "/d/y.so"}, status: 1}.record(2))
+	a, b := app{plugins: []string{"/a/x.so", "/b/y.so"}}, app{plugins: []string{"/c/x.so", "/d/y.so"}, status: 1}
+	got := Compare(a.record(1), b.record(2))
 	if len(got) != 2 || got[0].Kind != Outcome || !slices.Equal(got[1].Objects, []string{"/a/x.so", "/b/y.so"}) {
 		t.Errorf("%+v", got)
 	}

@@ -67,11 +67,11 @@ func (s *session) header(width int) string {
 
 // prose wraps a caption, and highlights what stands between backquotes.
 func prose(caption string, width int) []string {
-	var line string
-	for i, part := range strings.Split(caption, "`") {
-		line += [...]ui.Style{ui.Bold, ui.Fresh | ui.Bold}[i%2].Of(part)
+	parts := strings.Split(caption, "`")
+	for i, part := range parts {
+		parts[i] = [...]ui.Style{ui.Bold, ui.Fresh | ui.Bold}[i%2].Of(part)
 	}
-	return ui.Indent(ui.Wrap(line, min(width-2, maxCaptionWidth))...)
+	return ui.Indent(ui.Wrap(strings.Join(parts, ""), min(width-2, maxCaptionWidth))...)
 }
 
 // draw lays the point out. On a wide screen the source has a column of its own.

@@ -61,7 +61,8 @@ func (l *Lesson) inputsOf(t target, built []string) (inputs []string) {
 	}
 	for _, file := range append(files, built...) {
 		if slices.ContainsFunc(words, func(word string) bool {
-			return file == path.Clean(word) || file == path.Join(folder, word) || path.Base(file) == strings.Replace(word, "-l", "lib", 1)+".so"
+			return file == path.Clean(word) || file == path.Join(folder, word) ||
+				path.Base(file) == strings.Replace(word, "-l", "lib", 1)+".so"
 		}) {
 			inputs = append(inputs, file)
 		}

@@ -125,7 +125,9 @@ func (p *player) reclaim(ahead []point) bool {
 		t.strayed = t.strayed || tl.Head() != t.head
 		spoilt := t.strayed && slices.ContainsFunc(ahead, func(pt point) bool {
 			return slices.ContainsFunc(pt.panes, func(shown shownPane) bool { return shown.kind == pane.Memory }) ||
-				slices.ContainsFunc(pt.moves, func(m move) bool { return m.run != name || m.kind == trace.KindStep || m.kind == trace.KindWrite })
+				slices.ContainsFunc(pt.moves, func(m move) bool {
+					return m.run != name || m.kind == trace.KindStep || m.kind == trace.KindWrite
+				})
 		})
 		usable = usable && tl == t.scripted && !spoilt
 	}

@@ -109,7 +109,8 @@ func (s *screen) leave() error {
 
 // Draw implements [views.Screen].
 func (s *screen) Draw(width, height int) string {
-	body, last := "", " "+s.keys().Hints(width-2)
+	var body string
+	last := " " + s.keys().Hints(width-2)
 	switch {
 	case s.explored != nil:
 		body, last = s.explored.Draw(width, height-1), (ui.Fresh|ui.Inverse).Of(" Exploring ")+" "+last

@@ -87,12 +87,12 @@ func FuzzScript(f *testing.F) {
 	f.Add(lessons[0].script)
 	f.Fuzz(func(t *testing.T, script string) {
 		l := parsed(script)
-		shown := l.Title + l.Summary
+		shown := []string{l.Title, l.Summary}
 		for _, pt := range l.points {
-			shown += pt.heading.text
+			shown = append(shown, pt.heading.text)
 		}
-		if shown != text.Safe(shown) {
-			t.Errorf("%q would reach the terminal", shown)
+		if all := strings.Join(shown, " "); all != text.Safe(all) {
+			t.Errorf("%q would reach the terminal", all)
 		}
 		l.commands()
 		l.makefile()
@@ -109,19 +109,19 @@ func TestCheckNamesTheLineOfEachMistake(t *testing.T) {
 		{"# Two", ""}, {"to: app call nothing", "no slot for nothing"},
 		{"# Three", ""}, {"to: app main", ""}, {"pane: app GOT object=missing.so", "not loaded"},
 		{"# Four", ""}, {"pane: app Maps row=missing.so", "lacks the row"},
-		{"# Five", ""}, {"output: app", ""}, {"stress: missing", "the screen lacks"}, {"> Fine { }.", ""}, {"> {app no}", "nothing is known"},
+		{"# Five", ""}, {"output: app", ""}, {"stress: missing", "the screen lacks"}, {"> Fine { }.", ""},
+		{"> {app no}", "nothing is known"},
 		{"check: {app at} != main", "are both main"}, {"colour: red", "is no key"},
 		{"ask: Where?", ""}, {"choice: a => x", ""}, {"choice: b => y", ""}, {"answer: {app at}", "fits 0 choices"}, {"# Six", ""},
 	}
-	var script string
-	var want []string
+	var script, want []string
 	for i, line := range lines {
-		script += line.text + "\n"
+		script = append(script, line.text)
 		if line.want != "" {
 			want = append(want, fmt.Sprintf(`x/lesson.txt:%d: .*%s.*`, i+1, line.want))
 		}
 	}
-	l = parsed(script)
+	l = parsed(strings.Join(script, "\n"))
 	got := fmt.Sprint(l.locate(l.findMistakes(recording, l.mistakes)))
 	if !regexp.MustCompile("^" + strings.Join(want, "\n") + "$").MatchString(got) {
 		t.Errorf("got\n%s\nwant\n%s", got, strings.Join(want, "\n"))
