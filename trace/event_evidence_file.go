@@ -12,7 +12,7 @@ type Installation struct {
 func (d *Installation) fields(v visitor) { v.text("prefix", &d.Prefix) }
 
 // Literal says that an object's file spells out a text: the name that a failed dl*
-// call was given, or [StaticDlopenError]. It follows the [Exit] of a failed process.
+// call was given, [StaticDlopenError] or [StaticDlopenCall]. It follows the [Exit] of a failed process.
 type Literal struct {
 	Object ObjectID
 	Text   string
@@ -25,6 +25,9 @@ func (d *Literal) fields(v visitor) {
 
 // StaticDlopenError is all that dlopen does in a program linked statically with musl.
 const StaticDlopenError = "Dynamic loading not supported"
+
+// StaticDlopenCall stands for a call of dlopen in the code of a program linked statically with glibc.
+const StaticDlopenCall = "call dlopen"
 
 // Twins lists the variables, exported or not, that were linked from one source into
 // both an object and an earlier one. A [Bind] may yet make one of them use the other's.

@@ -55,7 +55,8 @@ func (s startup) play(g *evidence.Gatherer, pid int) (found []trace.Data) {
 		if load.Role == trace.RoleLibrary {
 			observe(&trace.Search{Path: load.Path, Rule: trace.RuleCache, Result: trace.ResultFound}, nil)
 		}
-		if observe(load, s.files[i]); load.Role == trace.RoleLoader {
+		observe(load, s.files[i])
+		if load.Role == trace.RoleLoader {
 			observe(&trace.Loader{Object: load.Object}, nil)
 		}
 	}
@@ -75,7 +76,8 @@ func TestDuplicatesMatchNm(t *testing.T) {
 		words := strings.Fields(line)
 		file, _, _ := strings.Cut(words[0], ":")
 		name, version, _ := strings.Cut(words[2], "@")
-		if words[1] != "A" && !strings.HasSuffix(version, "GLIBC_PRIVATE") && !slices.Contains(markers, name) && !slices.Contains(want[name], ids[file]) {
+		if words[1] != "A" && !strings.HasSuffix(version, "GLIBC_PRIVATE") && !slices.Contains(markers, name) &&
+			!slices.Contains(want[name], ids[file]) {
 			want[name] = append(want[name], ids[file])
 		}
 	}
@@ -97,7 +99,8 @@ func TestDuplicatesMatchNm(t *testing.T) {
 		}
 		for name, owners := range got {
 			slices.Sort(owners)
-			if owners = slices.Compact(owners); !slices.Equal(owners, want[name]) {
+			owners = slices.Compact(owners)
+			if !slices.Equal(owners, want[name]) {
 				t.Errorf("process %d: %s is in objects %v, but nm says %v", pid, name, owners, want[name])
 			}
 		}

@@ -27,7 +27,8 @@ func (g *Gatherer) failedExec(p *process, exec *trace.ExecFailed) {
 		if next == nil {
 			return
 		}
-		if name = p.abs(next.Path); p.disk.stat(name) == nil {
+		name = p.abs(next.Path)
+		if p.disk.stat(name) == nil {
 			next.Similar, next.Target = p.disk.similarProgram(next), p.disk.linkTarget(name)
 			if line, ok := strings.CutPrefix(p.disk.firstLine(next.File), "#!"); ok && line != "" && p.disk.stat(p.abs(line)) != nil {
 				next.Similar = line // a path with a space

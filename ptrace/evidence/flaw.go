@@ -77,7 +77,8 @@ func (g *Gatherer) damagedFiles(p *process, th *thread) {
 		if now := p.disk.stat(o.Path); now == nil || o.file.stat == nil || unchanged(o.file.stat, now) {
 			suspects = append(suspects, o.Path)
 		} else if os.SameFile(o.file.stat, now) {
-			g.emit(&trace.BadFile{Path: o.Path, Flaw: trace.FlawTruncated, Detail: "a file that was truncated or overwritten in place while it was loaded"})
+			const detail = "a file that was truncated or overwritten in place while it was loaded"
+			g.emit(&trace.BadFile{Path: o.Path, Flaw: trace.FlawTruncated, Detail: detail})
 		}
 	}
 	for _, name := range suspects {

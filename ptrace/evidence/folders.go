@@ -22,7 +22,8 @@ func (s *scene) filesAround(request trace.Request, by *object, how effort) iter.
 		for _, folder := range s.folders(request, by, how) {
 			for _, name := range s.disk.list(folder.Path).files {
 				at := folder
-				if at.Path = strings.TrimSuffix(folder.Path, "/") + "/" + name; !yield(at) {
+				at.Path = strings.TrimSuffix(folder.Path, "/") + "/" + name
+				if !yield(at) {
 					return
 				}
 			}

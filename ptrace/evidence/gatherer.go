@@ -141,7 +141,8 @@ type failure struct{ what, by, libraryPath string }
 // dig gathers a failure's evidence, unless that has been done. If the process
 // goes on to fail, it digs again thoroughly.
 func (g *Gatherer) dig(p *process, th *thread, key failure, now effort, gather func(*scene, effort) []trace.Data) {
-	if key.libraryPath = p.search.LibraryPath; g.dug[key] || p.program == nil {
+	key.libraryPath = p.search.LibraryPath
+	if g.dug[key] || p.program == nil {
 		return
 	}
 	s := g.scene(p, th.undone)
@@ -167,7 +168,8 @@ func (g *Gatherer) dig(p *process, th *thread, key failure, now effort, gather f
 // afford gives the effort that the run's budget still allows.
 func (g *Gatherer) afford(wanted effort) effort {
 	if wanted == thorough {
-		if g.thoroughDigs++; g.thoroughDigs > maxThorough {
+		g.thoroughDigs++
+		if g.thoroughDigs > maxThorough {
 			return nearby
 		}
 	}

@@ -39,7 +39,8 @@ func (h *hunt) hostLike(library *elf.File) *object {
 			if len(host.file.Definitions(s.Name)) > 0 {
 				shared++
 			}
-			if sampled++; sampled == maxSampled {
+			sampled++
+			if sampled == maxSampled {
 				break
 			}
 		}
@@ -107,7 +108,7 @@ func (h *hunt) spelledIn(m *trace.Missing, o *object) {
 	for s := range o.file.Exports() {
 		switch {
 		case s.Name == m.Symbol || madeByLinker(s.Name) || len(wanted) < 3:
-		case len(s.Name) < len(m.Symbol)+8 && len(m.Symbol) < len(s.Name)+8 && letters(s.Name) == wanted, h.closed && isTypo(m.Symbol, s.Name):
+		case len(s.Name) < 2*len(m.Symbol) && letters(s.Name) == wanted, h.closed && isTypo(m.Symbol, s.Name):
 			addLead(m, trace.CauseSpelling, o.Path, o.Object, s)
 		case h.closed && o.own && sharesWords(m.Symbol, s.Name):
 			alike = append(alike, s)

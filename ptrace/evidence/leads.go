@@ -67,14 +67,17 @@ func (h *hunt) scanned() []*trace.Missing {
 }
 
 func addLead(m *trace.Missing, cause trace.Cause, file string, id trace.ObjectID, s elf.Symbol) {
-	lead := trace.Lead{Cause: cause, Path: strings.Clone(path.Clean(file)), Object: id, Symbol: strings.Clone(s.Name), Version: strings.Clone(s.Version)}
+	lead := trace.Lead{
+		Cause: cause, Path: strings.Clone(path.Clean(file)), Object: id, Symbol: strings.Clone(s.Name), Version: strings.Clone(s.Version),
+	}
 	// An overload is the weakest lead, and a function can have more than maxLeads of them.
 	if len(m.Leads) > 0 && m.Leads[0].Cause == trace.CauseSignature && cause != trace.CauseSignature {
 		m.Leads = nil
 	} else if len(m.Leads) > 0 && m.Leads[0].Cause != trace.CauseSignature && cause == trace.CauseSignature {
 		return
 	}
-	if len(m.Leads) < maxLeads && !slices.ContainsFunc(m.Leads, func(l trace.Lead) bool { return l.Path == lead.Path && l.Symbol == lead.Symbol }) {
+	same := func(l trace.Lead) bool { return l.Path == lead.Path && l.Symbol == lead.Symbol }
+	if len(m.Leads) < maxLeads && !slices.ContainsFunc(m.Leads, same) {
 		m.Leads = append(m.Leads, lead)
 	}
 }

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"encoding/binary"
 	"path"
 	"slices"
 
@@ -43,6 +44,8 @@ func (g *Gatherer) literals(p *process) {
 	g.literalSearches++
 	if static && spells(p.program.file.File, trace.StaticDlopenError) {
 		g.emit(&trace.Literal{Object: p.program.Object, Text: trace.StaticDlopenError})
+	} else if static && callsDlopen(p.program.file.File) {
+		g.emit(&trace.Literal{Object: p.program.Object, Text: trace.StaticDlopenCall})
 	}
 	g.scene(p, nil).revisit(func() {
 		var told []string
@@ -66,4 +69,20 @@ func spells(f *elf.File, text string) bool {
 		}
 	}
 	return slices.ContainsFunc(f.Segments, func(s elf.Segment) bool { return !s.Write && holds(s.Addr, s.FileSize) })
+}
+
+// callsDlopen reports whether x86 code has a call to the dlopen in its symbol table. Static glibc
+// always holds that function, but calls it only by other names.
+func callsDlopen(f *elf.File) bool {
+	const call, callSize = 0xe8, 5
+	dlopen, found := f.LookupSymtab("dlopen")
+	return found && slices.ContainsFunc(f.Segments, func(s elf.Segment) bool {
+		code := f.Bytes(s.Addr, s.FileSize)
+		for i := 0; s.Exec && i+callSize <= len(code); i++ {
+			if code[i] == call && s.Addr+uint64(i+callSize)+uint64(int32(binary.LittleEndian.Uint32(code[i+1:]))) == dlopen.Value {
+				return true
+			}
+		}
+		return false
+	})
 }

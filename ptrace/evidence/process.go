@@ -14,7 +14,7 @@ import (
 
 // process is what the gatherer remembers of a traced process.
 type process struct {
-	*image
+	*linkMap
 	disk       *disk
 	threads    map[int]*thread
 	lastExec   *trace.ExecFailed
@@ -25,8 +25,8 @@ type process struct {
 
 const maxUnreadable = 8
 
-// image is a process's current program and its libraries.
-type image struct {
+// linkMap is a process's current program and its libraries.
+type linkMap struct {
 	exec     *trace.Exec
 	search   search.Process
 	program  *object
@@ -74,37 +74,37 @@ type thread struct {
 func (g *Gatherer) process(pid int) *process {
 	p := g.processes[pid]
 	if p == nil {
-		p = &process{image: newImage(&trace.Exec{}), disk: g.host}
+		p = &process{linkMap: newLinkMap(&trace.Exec{}), disk: g.host}
 		g.processes[pid] = p
 	}
 	return p
 }
 
-func newImage(exec *trace.Exec) *image {
-	return &image{
+func newLinkMap(exec *trace.Exec) *linkMap {
+	return &linkMap{
 		exec: exec, search: search.Process{Loader: search.AbsentLoader(elf.Target{}, false), Secure: exec.Secure},
 		byID: map[trace.ObjectID]*object{}, byFile: map[*file][]*object{},
 	}
 }
 
 // abs resolves a path against the working directory that the program started in.
-func (img *image) abs(name string) string {
+func (lm *linkMap) abs(name string) string {
 	if path.IsAbs(name) {
 		return path.Clean(name)
 	}
-	return path.Join(img.exec.Dir, name)
+	return path.Join(lm.exec.Dir, name)
 }
 
 func (g *Gatherer) exec(p *process, exec *trace.Exec) {
-	*p = process{image: newImage(exec), disk: p.disk}
+	*p = process{linkMap: newLinkMap(exec), disk: p.disk}
 }
 
 func (p *process) fork(sharesMemory bool) *process {
-	child := &process{image: p.image, disk: p.disk}
+	child := &process{linkMap: p.linkMap, disk: p.disk}
 	if !sharesMemory {
-		img := *p.image
-		img.objects, img.byID, img.byFile = slices.Clone(img.objects), maps.Clone(img.byID), maps.Clone(img.byFile)
-		child.image = &img
+		lm := *p.linkMap
+		lm.objects, lm.byID, lm.byFile = slices.Clone(lm.objects), maps.Clone(lm.byID), maps.Clone(lm.byFile)
+		child.linkMap = &lm
 	}
 	return child
 }
@@ -256,7 +256,8 @@ func (p *process) unload(th *thread, id trace.ObjectID) {
 	same := func(other *object) bool { return other == o }
 	th.undone, p.objects = append(th.undone, o), slices.DeleteFunc(p.objects, same)
 	delete(p.byID, id)
-	if p.byFile[o.file] = slices.DeleteFunc(slices.Clone(p.byFile[o.file]), same); len(p.byFile[o.file]) == 0 {
+	p.byFile[o.file] = slices.DeleteFunc(slices.Clone(p.byFile[o.file]), same)
+	if len(p.byFile[o.file]) == 0 {
 		delete(p.byFile, o.file)
 	}
 }

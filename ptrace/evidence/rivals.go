@@ -50,7 +50,7 @@ func (g *Gatherer) compareCopies(p *process, o *object, request trace.Request, r
 const maxRivals = 8
 
 // rivals describes the files among places that o's process could have loaded instead.
-func (img *image) rivals(d *disk, o *object, request trace.Request, places []trace.Place) []*trace.Rival {
+func (lm *linkMap) rivals(d *disk, o *object, request trace.Request, places []trace.Place) []*trace.Rival {
 	var found []*trace.Rival
 	var known fileSet
 	for _, at := range places {
@@ -64,7 +64,7 @@ func (img *image) rivals(d *disk, o *object, request trace.Request, places []tra
 		if !known.add(info) {
 			continue
 		}
-		if f := d.library(at.Path, img.search.Loader); f != nil {
+		if f := d.library(at.Path, lm.search.Loader); f != nil {
 			at.Path = strings.Clone(at.Path)
 			found = append(found, &trace.Rival{
 				Name: request.Name, By: request.By, Object: o.Object, Place: at,

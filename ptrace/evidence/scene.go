@@ -11,16 +11,16 @@ import (
 
 // scene is a process as it stood at a failure, kept for digging into later.
 type scene struct {
-	*image
+	*linkMap
 	disk         *disk
 	libraryPaths []string
 }
 
 // scene includes the objects that a failed dlopen has unloaded again.
 func (g *Gatherer) scene(p *process, undone []*object) *scene {
-	img := *p.image
-	img.objects, img.byID = slices.Concat(p.objects, undone), nil
-	return &scene{image: &img, disk: p.disk, libraryPaths: g.libraryPaths}
+	lm := *p.linkMap
+	lm.objects, lm.byID = slices.Concat(p.objects, undone), nil
+	return &scene{linkMap: &lm, disk: p.disk, libraryPaths: g.libraryPaths}
 }
 
 // object returns nil for an unknown ID.
@@ -74,23 +74,23 @@ func withNeeds(roots ...*object) []*object {
 }
 
 // exports reports whether a file has the definition that a reference would get.
-func (img *image) exports(f *file, symbol elf.Symbol) bool {
-	_, ok := img.search.Rules().Import(symbol.Name, symbol.Version).In(f.File)
+func (lm *linkMap) exports(f *file, symbol elf.Symbol) bool {
+	_, ok := lm.search.Rules().Import(symbol.Name, symbol.Version).In(f.File)
 	return ok
 }
 
 // steps gives the places where the loader looks for a request, and those that it skips.
-func (img *image) steps(request trace.Request, by *object) []search.Step {
+func (lm *linkMap) steps(request trace.Request, by *object) []search.Step {
 	r := search.Request{Name: request.Name, Dlopen: request.Reason == trace.ReasonDlopen}
 	if by != nil {
 		r.By = by.search
 	}
-	return img.search.Steps(r)
+	return lm.search.Steps(r)
 }
 
 // place gives the folder of a step, or its file if it has no folder.
-func (img *image) place(step search.Step) trace.Place {
-	at := trace.Place{Path: img.abs(step.Dir + step.File), Searched: step.Skipped == "", Rule: trace.Rule(step.Rule)}
+func (lm *linkMap) place(step search.Step) trace.Place {
+	at := trace.Place{Path: lm.abs(step.Dir + step.File), Searched: step.Skipped == "", Rule: trace.Rule(step.Rule)}
 	if step.Owner != nil {
 		at.Owner = trace.ObjectID(step.Owner.ID)
 	}

@@ -37,7 +37,8 @@ func (g *Gatherer) twins(p *process, o *object) {
 	var earlier []*object
 	for _, other := range p.objects {
 		if other.own && other.file != o.file && other.Namespace == o.Namespace {
-			if earlier = append(earlier, other); len(earlier) == 2 {
+			earlier = append(earlier, other)
+			if len(earlier) == 2 {
 				break
 			}
 		}
@@ -71,7 +72,8 @@ func (vs *variables) add(f *file) {
 	types := slices.ContainsFunc(f.Needed(), func(name string) bool { return strings.HasPrefix(name, "libc++") })
 	source, read := "", 0
 	for s := range f.Symtab() {
-		if read++; read > maxSymtab || len(vs.holders) >= maxVariables {
+		read++
+		if read > maxSymtab || len(vs.holders) >= maxVariables {
 			break
 		}
 		if s.Type() == stdelf.STT_FILE {
@@ -86,7 +88,8 @@ func (vs *variables) add(f *file) {
 		if s.Local() && !isOnePerProgram(s.Name) {
 			v.source = strings.Clone(source)
 		}
-		if f.variables = append(f.variables, v); len(vs.holders[v]) < maxHolders {
+		f.variables = append(f.variables, v)
+		if len(vs.holders[v]) < maxHolders {
 			vs.holders[v] = append(vs.holders[v], f)
 		}
 	}

@@ -35,7 +35,8 @@ func (g *Gatherer) undefinedSymbols(p *process, th *thread, c trace.Complaint, n
 			}
 			hunt := hunt{scene: s, by: o, scope: scope, libraries: o.needs, how: how, missing: undefined.Symbols}
 			found = append(append(found, undefined), hunt.run()...)
-			if lacking++; lacking == maxLacking {
+			lacking++
+			if lacking == maxLacking {
 				break
 			}
 		}
@@ -84,14 +85,16 @@ func (g *Gatherer) failedDlsym(p *process, call *trace.Dlsym) {
 		if caller == nil {
 			caller = s.program
 		}
-		undefined := &trace.Undefined{Object: caller.Object, Dlsym: true, Symbols: []trace.Missing{{Symbol: call.Symbol, Version: call.Version}}}
+		missing := []trace.Missing{{Symbol: call.Symbol, Version: call.Version}}
+		undefined := &trace.Undefined{Object: caller.Object, Dlsym: true, Symbols: missing}
 		hunt := hunt{scene: s, by: caller, dlsym: true, how: how, missing: undefined.Symbols}
 		if handle != nil && handle != s.program {
 			hunt.scope, hunt.libraries, hunt.closed = withNeeds(handle), []*object{handle}, true
 		} else {
 			hunt.scope = s.scope(caller)
 		}
-		if rivals := hunt.run(); len(undefined.Symbols[0].Leads) > 0 {
+		rivals := hunt.run()
+		if len(undefined.Symbols[0].Leads) > 0 {
 			return append([]trace.Data{undefined}, rivals...)
 		}
 		return nil

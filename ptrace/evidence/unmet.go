@@ -85,16 +85,16 @@ func (s *scene) unmet(request trace.Request, by *object, opened []*trace.Search,
 		miss.Place.Path = strings.Clone(miss.Place.Path)
 		info := s.disk.stat(miss.Place.Path)
 		if info == nil && miss.Likeness == trace.SameName {
-			if miss.Target = s.disk.linkTarget(miss.Place.Path); miss.Target != "" {
+			miss.Target = s.disk.linkTarget(miss.Place.Path)
+			if miss.Target != "" {
 				miss.Likeness = trace.DanglingLink
 				unmet.Near = append(unmet.Near, miss)
 			}
 			continue
 		}
 		f := s.disk.library(miss.Place.Path, s.search.Loader)
-		if f == nil || !known.add(info) || miss.Likeness == trace.SameName && miss.Place.Searched && slices.ContainsFunc(opened, func(try *trace.Search) bool {
-			return path.Clean(try.Path) == miss.Place.Path
-		}) {
+		tried := slices.ContainsFunc(opened, func(try *trace.Search) bool { return path.Clean(try.Path) == miss.Place.Path })
+		if f == nil || !known.add(info) || tried {
 			continue
 		}
 		if miss.Likeness == trace.OtherName && likeness(wanted, f.Soname()) == trace.OtherVersion {
@@ -112,7 +112,8 @@ func closerFirst(a, b trace.NearMiss) int {
 		if miss.Likeness == trace.DanglingLink && miss.Place.Searched {
 			return -1
 		}
-		return slices.Index([]trace.Likeness{trace.SameName, trace.OtherName, trace.OtherSpelling, trace.DanglingLink, trace.OtherVersion}, miss.Likeness)
+		likenesses := []trace.Likeness{trace.SameName, trace.OtherName, trace.OtherSpelling, trace.DanglingLink, trace.OtherVersion}
+		return slices.Index(likenesses, miss.Likeness)
 	}
 	// Of one file's names, the soname is the best to show.
 	linkerName := func(miss trace.NearMiss) int {

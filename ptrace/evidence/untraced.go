@@ -22,7 +22,7 @@ func (g *Gatherer) untraced(p *process) {
 	if err != nil {
 		return
 	}
-	s := &scene{image: newImage(p.exec), disk: p.disk, libraryPaths: g.libraryPaths}
+	s := &scene{linkMap: newLinkMap(p.exec), disk: p.disk, libraryPaths: g.libraryPaths}
 	s.program = &object{Load: &trace.Load{Path: name, Needed: cloneAll(f.Needed())}, search: search.NewObject(0, name, f, nil)}
 	s.program.file, s.objects = &file{File: f}, []*object{s.program}
 	s.search.Loader = search.NewLoader(p.disk.root, strings.Clone(f.Interpreter()), interpreter)

@@ -50,7 +50,7 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) {
 	}
 	d.tie(f, d.death(e))
 	if frames := crash.Frames(); at == crash.PC && len(frames) > 1 && trace.IsCLibrary(d.path(frames[1].Object)) {
-		f.fix("The C library still held it as a callback, such as a pthread key destructor or a signal handler, or a thread was running it.")
+		f.fix("The C library still held it as a callback, such as a pthread key destructor or a signal handler, or a thread ran it.")
 		f.fix("Undo that before dlclose (pthread_key_delete, sigaction, pthread_join).")
 	} else {
 		f.fix("Before dlclose, stop its threads and drop every pointer into it: callbacks, strings, and objects whose vtable it holds.")

@@ -130,7 +130,8 @@ func (x *index) usedNull(d death, caller trace.ObjectID) bool {
 	if d.crash.PC.Addr == 0 {
 		return d.inside(caller) || len(d.frames) == 1
 	}
-	return d.crash.Fault.Addr < page && x.blamed(d).Object == caller && d.passes(func(at trace.Frame) bool { return at.Function == "dlclose" })
+	return d.crash.Fault.Addr < page && x.blamed(d).Object == caller &&
+		d.passes(func(at trace.Frame) bool { return at.Function == "dlclose" })
 }
 
 // builtIn reports whether an installed object has a name compiled in. It was then
@@ -153,7 +154,8 @@ func (x *index) wentOn(e trace.Event, caller trace.ObjectID) bool {
 			continue
 		}
 		switch {
-		case b.From != caller && x.load(b.From).Reason == trace.ReasonDlopen && x.t.Inside(bound.Seq) == trace.None && !x.isAncestor(b.From, caller):
+		case b.From != caller && x.load(b.From).Reason == trace.ReasonDlopen && x.t.Inside(bound.Seq) == trace.None &&
+			!x.isAncestor(b.From, caller):
 			return true // another plugin is at work
 		case isRuntime(x.path(b.To)):
 			if isWork(b.Symbol) {

@@ -177,6 +177,8 @@ func (d *doctor) fixCollision(f *draft, c *collision, l loss) {
 		f.fix("Compile %s with -fno-gnu-unique, or hide the symbol.", loser)
 		d.tryRebinding(f, c)
 		return
+	case d.isPreloaded(c.winner):
+		f.fix("Unless that is its purpose, take %s out of %s.", winner, d.load(c.winner).Reason)
 	case d.twoMajors(c.winner, c.loser):
 		f.Summary += " They are two major versions of one library."
 		users := words.List(slices.Compact([]string{d.name(d.load(c.winner).By), d.name(d.load(c.loser).By)}))
@@ -229,7 +231,9 @@ func (x *index) tryRebinding(f *draft, c *collision) {
 		symbols[l.From].Add(l.Symbol)
 	}
 	for _, user := range users[:min(len(users), words.MaxListed)] {
-		rebind := override.Override{Kind: override.Rebind, User: x.pattern(user, c.winner), Symbol: "*", Library: x.pattern(c.loser, c.winner)}
+		rebind := override.Override{
+			Kind: override.Rebind, User: x.pattern(user, c.winner), Symbol: "*", Library: x.pattern(c.loser, c.winner),
+		}
 		if len(symbols[user].Names) > maxNamed {
 			f.try(rebind)
 			continue

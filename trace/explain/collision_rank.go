@@ -44,7 +44,12 @@ func (d *doctor) rankLoss(c *collision, l loss, death death) rank {
 		return d.rankBypass(c, l, death)
 	case isAllocation(l.Symbol), runtimeOf(l.Symbol) != nil, d.isInterposer(c.winner), isSanitizer(d.path(c.loser)):
 		return trivial // those have checks of their own
-	case d.isPreloaded(c.winner) || d.wraps(c.winner, l.Symbol):
+	case d.wraps(c.winner, l.Symbol):
+		return handled
+	case d.isPreloaded(c.winner):
+		if l.differs() && death.running(c.winner, l.Symbol) && d.blamed(death).Object == c.winner && len(d.wrapped[c.winner]) == 0 {
+			return behindDeath
+		}
 		return handled
 	case trace.IsCLibrary(d.path(c.loser)) || trace.IsCLibrary(d.path(c.winner)):
 		return d.rankAgainstLibc(c, l, death)
@@ -185,7 +190,8 @@ func (x *index) isInterposer(id trace.ObjectID) bool {
 func (x *index) related(a, b trace.ObjectID) bool {
 	const prefix = len("libxxxx")
 	nameA, nameB := x.name(a), x.name(b)
-	return slices.Contains(x.needs[a], b) || slices.Contains(x.needs[b], a) || len(nameA) >= prefix && strings.HasPrefix(nameB, nameA[:prefix])
+	return slices.Contains(x.needs[a], b) || slices.Contains(x.needs[b], a) ||
+		len(nameA) >= prefix && strings.HasPrefix(nameB, nameA[:prefix])
 }
 
 // twoMajors reports whether two objects are different versions of one library.

@@ -96,7 +96,8 @@ func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym, miss seen[*trace.
 	if target := d.load(call.Object); call.Object == 0 || target.Role == trace.RoleProgram {
 		f.fix("Unless it is optional, load the library that defines it with RTLD_GLOBAL, or link the program with -rdynamic if that does.")
 	} else {
-		f.fix("Unless it is optional, check its spelling and extern \"C\" against what %s exports: nm -D %s", handle, words.Shell(target.Path))
+		f.fix("Unless it is optional, check its spelling and extern \"C\" against what %s exports: nm -D %s",
+			handle, words.Shell(target.Path))
 	}
 	return f
 }

@@ -27,7 +27,8 @@ func (d *doctor) duplicateState() {
 // twinVariables reports the variables of which two objects each use their own copy.
 func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 	a, b, end := twins.Other, twins.Object, d.end(e)
-	if d.path(a) == d.path(b) || d.sameLibrary(a, b) || !d.first(e, "twins in "+d.path(a)+" and "+d.path(b)) {
+	if d.path(a) == d.path(b) || d.isInstance(a, b) || d.load(a).Soname != "" && d.load(a).Soname == d.load(b).Soname ||
+		!d.first(e, "twins in "+d.path(a)+" and "+d.path(b)) {
 		return
 	}
 	shared, used, meet := map[string]bool{}, map[copyKey]bool{}, d.lookedUp(end, a, b)
@@ -45,16 +46,20 @@ func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 		return d.defs.shared[symbol][id] != nil && !used[copyKey{id, symbol}] && d.load(id).Role == trace.RoleLibrary &&
 			!slices.Contains(d.load(id).Flags, "SYMBOLIC")
 	}
-	symbols := slices.DeleteFunc(slices.Clone(twins.Symbols), func(symbol string) bool { return shared[symbol] || idle(a, symbol) || idle(b, symbol) })
+	symbols := slices.DeleteFunc(slices.Clone(twins.Symbols), func(symbol string) bool {
+		return shared[symbol] || idle(a, symbol) || idle(b, symbol)
+	})
 	if len(symbols) == 0 {
 		return
 	}
-	// C++ promises one of each in a program. Two copies of a C library are harmless until they meet.
-	r, death := routine, d.death(e)
-	if meet || slices.ContainsFunc(symbols, func(symbol string) bool { return hasAnyPrefix(symbol, "_ZZN", "_ZTI") }) {
-		r = suspect
+	// C++ promises one of each in a program. Plugins from one C source are meant to have their own.
+	r, death := suspect, d.death(e)
+	fromOneSource := d.openedAlike(a, b) && d.load(a).FileSize == d.load(b).FileSize
+	if !meet && fromOneSource && !slices.ContainsFunc(symbols, func(symbol string) bool { return hasAnyPrefix(symbol, "_ZZN", "_ZTI") }) {
+		r = routine
 	}
 	f := d.report(DuplicateState, e, r)
+	f.because("two of", min(d.path(a), d.path(b)), max(d.path(a), d.path(b)))
 	first, second := d.distinctNames(a, b)
 	f.because("twins", symbols[0])
 	if strings.HasPrefix(symbols[0], "_ZTI") {
@@ -64,18 +69,17 @@ func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 		f.summary("%s and %s each have their own copy of %s, so what one stores there the other never sees.",
 			first, second, words.Symbols(3, symbols))
 	}
-	f.cite(e.Seq, "Both define %s, and neither was bound to the other's.", words.ListOf(2*words.MaxListed, len(symbols), func(i int) string {
-		return words.Concise(symbols[i])
-	}))
+	f.cite(e.Seq, "Both define %s, and neither was bound to the other's.",
+		words.ListOf(2*words.MaxListed, len(symbols), func(i int) string { return words.Concise(symbols[i]) }))
 	f.add(d.origin(a), d.origin(b))
 	if r == suspect && (death.inside(a) || death.inside(b)) {
 		f.rank = accident
 	}
 	f.fix("Define it in one shared library, export it from there, and link %s and %s against that.", first, second)
 	switch exported := d.defs.shared[symbols[0]]; {
-	case exported[a] != nil && exported[b] != nil && d.load(a).Reason == trace.ReasonDlopen:
-		f.fix("Or open %s with RTLD_GLOBAL.", first)
-		f.tryOpening(d.name(a), trace.OpenGlobal, 0)
+	case exported[a] != nil && exported[b] != nil && !d.fromStart(a) && d.opener(a).Object != d.opener(b).Object:
+		f.fix("Or open %s with RTLD_GLOBAL.", d.name(d.opener(a).Object))
+		f.tryOpening(d.name(d.opener(a).Object), trace.OpenGlobal, 0)
 	case strings.HasPrefix(symbols[0], "_Z"):
 		f.fix(`Or give its class __attribute__((visibility("default"))) in both, without -Bsymbolic, and link a program with -rdynamic.`)
 	}
@@ -109,10 +113,15 @@ func (d *doctor) ignoredCopy(e trace.Event, b *trace.Bind) {
 	f.fix("Link %s with -Wl,-Bsymbolic-functions instead, or compile %s with -fPIC.", d.name(b.To), d.name(b.From))
 }
 
-// sameLibrary reports whether two files are copies or builds of one library.
-func (x *index) sameLibrary(a, b trace.ObjectID) bool {
+// openedAlike reports whether one host opened both objects.
+func (x *index) openedAlike(a, b trace.ObjectID) bool {
 	one, other := x.load(a), x.load(b)
-	return one.Soname != "" && one.Soname == other.Soname || one.BuildID != "" && one.BuildID == other.BuildID
+	return one.Reason == trace.ReasonDlopen && other.Reason == trace.ReasonDlopen && one.By == other.By
+}
+
+// isInstance reports whether a host opened a copy of a plugin's file, as is done to get a second instance.
+func (x *index) isInstance(a, b trace.ObjectID) bool {
+	return x.openedAlike(a, b) && x.load(a).BuildID != "" && x.load(a).BuildID == x.load(b).BuildID
 }
 
 // twinLibraries reports the libraries that a program has loaded from two files.
@@ -137,8 +146,7 @@ func (d *doctor) twinLibraries(s trace.State) {
 func (d *doctor) reportTwinLibrary(e trace.Event, first, second *trace.Load) {
 	a, b, death := first.Object, second.Object, d.death(e)
 	// A host copies a plugin to get a second instance, and a repaired package renames the copy that it carries.
-	deliberate := first.Reason == trace.ReasonDlopen && second.Reason == trace.ReasonDlopen && first.By == second.By ||
-		first.Soname != second.Soname && first.Soname != "" && second.Soname != ""
+	deliberate := d.openedAlike(a, b) || first.Soname != second.Soname && first.Soname != "" && second.Soname != ""
 	blamed := d.blamed(death).Object
 	r := routine
 	switch {
@@ -155,7 +163,8 @@ func (d *doctor) reportTwinLibrary(e trace.Event, first, second *trace.Load) {
 	f.summary("One library is loaded twice, as %s and as %s, and each copy has its own variables.", d.path(a), d.path(b))
 	f.add(d.origin(a), d.origin(b))
 	if first.BuildID != "" && first.BuildID == second.BuildID {
-		f.cite(e.Seq, "They are two files with one build ID, %.12s. The loader knows a loaded library only by its names and its inode.", first.BuildID)
+		f.cite(e.Seq, "They are two files with one build ID, %.12s. The loader knows a loaded library only by its names and its inode.",
+			first.BuildID)
 	} else {
 		f.cite(e.Seq, "Both have the soname %s, but the second was asked for as %s.", first.Soname, words.Spelled(second.Name))
 	}

@@ -133,7 +133,8 @@ func findingOf(t *testing.T, c fixture, findings []explain.Finding) explain.Find
 func checkForm(t *testing.T, tr *trace.Trace, findings []explain.Finding) {
 	t.Helper()
 	for _, f := range findings {
-		if f.Summary == "" || f.Fix == "" || len(f.Evidence) == 0 || strings.Contains(wording(f), "%!") || strings.Contains(wording(f), "unknown object") {
+		if f.Summary == "" || f.Fix == "" || len(f.Evidence) == 0 || strings.Contains(wording(f), "%!") ||
+			strings.Contains(wording(f), "unknown object") {
 			t.Errorf("incomplete finding %+v", f)
 		}
 		for _, e := range f.Evidence {
@@ -170,7 +171,8 @@ func TestSeverity(t *testing.T) {
 
 // The Findings pane diagnoses a run while it grows, and a file can be cut anywhere.
 func TestEveryPrefixCanBeDiagnosed(t *testing.T) {
-	for _, name := range []string{"older-copy-already-loaded", "preload-after-chdir", "stale-data-pointer", "global-destroyed-twice", "handle-leaked"} {
+	for _, name := range []string{"older-copy-already-loaded", "preload-after-chdir", "stale-data-pointer", "global-destroyed-twice",
+		"handle-leaked"} {
 		_, whole := record(t, name)
 		var prefix trace.Trace
 		for _, e := range whole.Events() {

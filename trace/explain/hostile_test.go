@@ -27,7 +27,8 @@ func TestAnyEventsCanBeExplained(t *testing.T) {
 			case *trace.Request:
 				d.Reason = rapid.SampledFrom([]trace.Reason{trace.ReasonNeeded, trace.ReasonDlopen, trace.ReasonPreload}).Draw(t, "reason")
 			case *trace.Load:
-				d.Role, d.Reason = trace.RoleLibrary, rapid.SampledFrom([]trace.Reason{trace.ReasonNeeded, trace.ReasonDlopen}).Draw(t, "reason")
+				d.Role = trace.RoleLibrary
+				d.Reason = rapid.SampledFrom([]trace.Reason{trace.ReasonNeeded, trace.ReasonDlopen}).Draw(t, "reason")
 			case *trace.Dlclose:
 				d.Error = ""
 			}

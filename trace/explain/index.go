@@ -47,8 +47,9 @@ type scopeAt struct {
 
 func newIndex(t *trace.Trace) *index {
 	x := &index{
-		t: t, needs: map[trace.ObjectID][]trace.ObjectID{}, badFiles: map[string]seen[*trace.BadFile]{}, scopes: map[trace.ObjectID]scopeAt{},
-		wrapped: map[trace.ObjectID][]string{}, turns: map[int][]trace.Event{}, own: map[trace.ObjectID]bool{}, deaths: map[int]death{},
+		t: t, needs: map[trace.ObjectID][]trace.ObjectID{}, badFiles: map[string]seen[*trace.BadFile]{},
+		scopes: map[trace.ObjectID]scopeAt{}, wrapped: map[trace.ObjectID][]string{}, turns: map[int][]trace.Event{},
+		own: map[trace.ObjectID]bool{}, deaths: map[int]death{},
 	}
 	for _, dup := range all[*trace.Duplicates](t) {
 		x.defs.Add(dup)
@@ -201,7 +202,8 @@ func (x *index) nextTurn(e trace.Event) (trace.Event, bool) {
 		return x.t.Events()[ended], true
 	}
 	turns := x.turns[e.PID]
-	if i, _ := slices.BinarySearchFunc(turns, e.Seq+1, func(turn trace.Event, seq int) int { return cmp.Compare(turn.Seq, seq) }); i < len(turns) {
+	i, _ := slices.BinarySearchFunc(turns, e.Seq+1, func(turn trace.Event, seq int) int { return cmp.Compare(turn.Seq, seq) })
+	if i < len(turns) {
 		return turns[i], true
 	}
 	return e, false

@@ -190,7 +190,8 @@ func (d *doctor) hang(e trace.Event, exit *trace.Exit) {
 		}
 	}
 	if stuck != nil {
-		stuck.fix("Under dlopen a constructor holds the loader's lock, so it deadlocks if it waits for a thread that calls dlopen or dlsym.")
+		stuck.fix("Under dlopen a constructor holds the loader's lock, so it deadlocks if it waits for a thread that calls " +
+			"dlopen or dlsym.")
 		stuck.fix("Move the waiting into a function that the program calls.")
 	} else if len(waiting) > 0 {
 		stuck = d.report(LoadFailed, e, died)

@@ -102,6 +102,7 @@ func missingInterpreter(f *draft, seq int, in *trace.Interpreter) {
 	case in.Machine == "i386":
 		f.fix("It is a 32-bit (i386) program. Install the 32-bit C library, such as libc6:i386 or glibc.i686.")
 	default:
-		f.fix("It was built for another C library or system (%s). Install the one that provides %s, or rebuild it here.", in.Machine, wanted)
+		f.fix("It was built for another C library or system (%s). Install the one that provides %s, or rebuild it here.",
+			in.Machine, wanted)
 	}
 }

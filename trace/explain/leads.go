@@ -70,7 +70,8 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 	case trace.CauseHidden:
 		if d.load(lead.Object).Role == trace.RoleProgram { // mold makes local whatever a program does not export
 			f.fix(`Link %s with -rdynamic.`, owner)
-			f.fix(`The symbol must not be static or hidden (__attribute__((visibility("default")))), and must be global in any version script.`)
+			f.fix(`The symbol must not be static, needs __attribute__((visibility("default"))) under -fvisibility=hidden,` +
+				` and must be global in any version script.`)
 			return owner + " defines it but does not export it: it is static or hidden, or -rdynamic is missing"
 		}
 		f.fix(`In %s, export it: not static, marked __attribute__((visibility("default"))), and global in any version script.`, owner)

@@ -55,7 +55,8 @@ func (x *index) strayLibc(s trace.State) *trace.Load {
 		if load.Role != trace.RoleLibrary || !isGlibcPart(load) || x.isSystem(load.Object) && x.isSystem(loader.Object) {
 			continue
 		}
-		beside := path.Dir(load.RealPath()) == path.Dir(loader.RealPath()) || path.Dir(x.path(load.Object)) == path.Dir(x.path(loader.Object))
+		beside := path.Dir(load.RealPath()) == path.Dir(loader.RealPath()) ||
+			path.Dir(x.path(load.Object)) == path.Dir(x.path(loader.Object))
 		copied := slices.ContainsFunc(x.rivals[x.path(load.Object)], func(r seen[*trace.Rival]) bool { return r.data.Same })
 		// A private name can change with no new build ID, so a copy is cleared only while nothing fails over one.
 		if !beside && (!copied || x.privateFailure(s) != trace.None) {
@@ -110,10 +111,12 @@ func (d *doctor) mixedCLibraries() {
 			d.tie(f, death)
 		}
 		if d.isSystem(loader) {
-			f.fix("Take %s and glibc's other libraries out of %s, so that the system's are used.", d.name(stray.Object), d.folder(stray.Object))
+			f.fix("Take %s and glibc's other libraries out of %s, so that the system's are used.",
+				d.name(stray.Object), d.folder(stray.Object))
 			f.fix("Or ship the matching loader too, and start the program through it.")
 		} else {
-			f.fix("Put %s first on the program's RPATH, so that %s finds the libraries of its own release.", d.folder(loader), d.name(loader))
+			f.fix("Put %s first on the program's RPATH, so that %s finds the libraries of its own release.",
+				d.folder(loader), d.name(loader))
 		}
 		for _, load := range sofar[*trace.Load](s) {
 			if isGlibcPart(load) && load.Role == trace.RoleLibrary && d.folder(load.Object) == d.folder(stray.Object) {

@@ -51,7 +51,8 @@ func remedyFor(problem, file string) string {
 func unreadable(lookup trace.Lookup) *trace.Search {
 	for _, try := range newestFirst[*trace.Search](lookup.Attempts) {
 		// A file in the place of a folder is as good as a missing folder.
-		if try.Result == trace.ResultUnreadable && !strings.Contains(try.Detail, "ENOTDIR") && !strings.Contains(try.Detail, "ot a directory") {
+		if try.Result == trace.ResultUnreadable && !strings.Contains(try.Detail, "ENOTDIR") &&
+			!strings.Contains(try.Detail, "ot a directory") {
 			return try
 		}
 	}
@@ -158,7 +159,8 @@ func (d *doctor) crashWhileLoading(e trace.Event, crash *trace.Crash, frames []t
 // stillLoading reports whether a watched loader has yet to run any of a program's code.
 func stillLoading(s trace.State) bool {
 	loader, exec := s.Loader(), s.Process().Exec
-	if loader == nil || exec == nil || exec.Found || loader.Hooks == "none" || loader.Flavor == trace.Static || loader.Flavor == trace.Unknown {
+	if loader == nil || exec == nil || exec.Found || loader.Hooks == "none" || loader.Flavor == trace.Static ||
+		loader.Flavor == trace.Unknown {
 		return false
 	}
 	return s.OfKind(trace.KindInit).Len()+s.OfKind(trace.KindMain).Len()+s.OfKind(trace.KindGap).Len() == 0

@@ -71,7 +71,8 @@ func (x *index) explainPassedOver(f *draft, lookup trace.Lookup, at trace.Place)
 				return "which is in " + dir + slip
 			}
 			f.fix("Link %s with -Wl,-rpath,%[2]s, or run with LD_LIBRARY_PATH=%[2]s.", x.name(lookup.By), words.Shell(path.Dir(at.Path)))
-			return "which is in " + dir + "; the way there has a .. after a folder that is missing or a symbolic link, so it leads elsewhere"
+			return "which is in " + dir + "; the way there has a .. after a folder that is missing or a symbolic link, so it " +
+				"leads elsewhere"
 		} else if try.Path == at.Path {
 			f.fix("Create the file before it is loaded.")
 			return fmt.Sprintf("which was not in %s until later", dir)
@@ -113,12 +114,14 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 		return fmt.Sprintf("%s; only %s names that folder, and a RUNPATH is not inherited", there, x.rule(at.Rule, at.Owner))
 	case at.Rule == trace.RuleRPath && at.Owner != request.By && by.RunPath != "":
 		x.fixReachOf(f, request.By, at.Path)
-		return fmt.Sprintf("%s; %s names that folder, but %s has a RUNPATH, which turns off every RPATH", there, x.rule(at.Rule, at.Owner), name)
+		return fmt.Sprintf("%s; %s names that folder, but %s has a RUNPATH, which turns off every RPATH",
+			there, x.rule(at.Rule, at.Owner), name)
 	case at.Rule == trace.RuleRPath && at.Owner != request.By:
 		x.fixReachOf(f, request.By, at.Path)
 		return fmt.Sprintf("%s; %s names that folder, but serves only what that object loads", there, x.rule(at.Rule, at.Owner))
 	case at.Rule == trace.RuleLibraryPath:
-		f.fix("Keep LD_LIBRARY_PATH when starting %s: add to it instead of replacing it. Or link %s with %s.", x.name(s.Program()), name, flag)
+		f.fix("Keep LD_LIBRARY_PATH when starting %s: add to it instead of replacing it. Or link %s with %s.",
+			x.name(s.Program()), name, flag)
 		return there + "; LD_LIBRARY_PATH named that folder earlier in the run, but no longer does"
 	case at.Rule == trace.RuleCache && hasAnyPrefix(request.Name, "lib", "ld-") && strings.Contains(request.Name, ".so"):
 		f.fix("Run ldconfig as root. If that is not enough, add %s to a file in /etc/ld.so.conf.d first.", dir)

@@ -55,7 +55,7 @@ func (d *doctor) rankAbsence(f failure, request trace.Request, near []trace.Near
 		// A package may ship a module for hardware or a service, and leave what that needs to those who have it.
 		prefix := d.installation(d.path(request.By))
 		if len(near) == 0 && prefix != "" && prefix != systemPrefix && prefix == d.installation(d.path(caller)) &&
-			d.isOptionalModule(f) && !d.gaveUpAt(f.Event, caller, f.open.Name, true) {
+			d.load(caller).Role == trace.RoleLibrary && !d.gaveUpAt(f.Event, caller, f.open.Name, true) {
 			return unusual
 		}
 		return refused // what dlopen named is there
@@ -67,12 +67,6 @@ func (d *doctor) rankAbsence(f failure, request trace.Request, near []trace.Near
 		return nearMiss
 	}
 	return unusual
-}
-
-// isOptionalModule reports whether a library opened a module by itself, not an interpreter on its script's word.
-func (x *index) isOptionalModule(f failure) bool {
-	caller := x.load(f.open.Caller.Object)
-	return caller.Role == trace.RoleLibrary && (caller.Reason == trace.ReasonDlopen || !x.fromStart(caller.Object) || f.open.Flags&trace.OpenNow == 0)
 }
 
 // tryMiss adds the experiment in which a request gets the file that came close.

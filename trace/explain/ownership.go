@@ -50,7 +50,8 @@ func isRuntime(file string) bool {
 
 func isSanitizer(file string) bool {
 	stem, _ := trace.SplitLibraryName(file)
-	return slices.Contains([]string{"libasan", "libhwasan", "liblsan", "libtsan", "libubsan"}, stem) || strings.HasPrefix(stem, "libclang_rt.")
+	return slices.Contains([]string{"libasan", "libhwasan", "liblsan", "libtsan", "libubsan"}, stem) ||
+		strings.HasPrefix(stem, "libclang_rt.")
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {

@@ -30,7 +30,8 @@ func (x *index) opener(id trace.ObjectID) *trace.Load {
 
 // pins gives the reasons why an object is still loaded.
 func (x *index) pins(s trace.State, id trace.ObjectID) []pin {
-	if load := x.load(id); x.fromStart(id) {
+	if x.fromStart(id) {
+		load := x.load(id)
 		reason := "it was loaded at start-up"
 		if load.Reason == trace.ReasonNeeded {
 			reason += ", as a DT_NEEDED entry of " + x.name(load.By)

@@ -137,11 +137,11 @@ func (d *doctor) reportSplit(s trace.State, kind *runtime, use *split) {
 }
 
 func (d *doctor) rankOpenMP(use *split, death death) rank {
-	aborted := death.crash != nil && slices.Contains(use.members, d.blamed(death).Object)
+	inRuntime := death.crash != nil && slices.Contains(use.members, d.blamed(death).Object)
 	switch {
-	case len(use.uses) < 2 && !(aborted && death.crash.Signal == "SIGABRT"):
+	case len(use.uses) < 2 && (!inRuntime || death.crash.Signal != "SIGABRT"):
 		return trivial // one of them serves every call
-	case aborted:
+	case inRuntime:
 		return behindDeath
 	case use.own:
 		return accident
@@ -153,11 +153,13 @@ func (d *doctor) fixOpenMP(f *draft, use *split) {
 	// LLVM's and Intel's serve GCC's calls too, but not the other way round.
 	best := use.members[0]
 	for _, id := range use.members {
-		if bound, used := use.uses[id]; used && strings.HasPrefix(bound.data.Symbol, "__kmpc_") || hasAnyPrefix(d.name(id), "libomp", "libiomp") {
+		bound, used := use.uses[id]
+		if used && strings.HasPrefix(bound.data.Symbol, "__kmpc_") || hasAnyPrefix(d.name(id), "libomp", "libiomp") {
 			best = id
 		}
 	}
-	f.fix("Build every part with one compiler's OpenMP. Or have %s serve them all, with LD_PRELOAD=%s.", d.name(best), words.Shell(d.path(best)))
+	f.fix("Build every part with one compiler's OpenMP. Or have %s serve them all, with LD_PRELOAD=%s.",
+		d.name(best), words.Shell(d.path(best)))
 	f.tryPreloading(d.t.At(f.Seq), d.path(best))
 }
 

@@ -26,9 +26,11 @@ func (d *doctor) lateSanitizers() {
 		name, user := d.name(load.Object), d.name(load.By)
 		f := d.report(InitializerCrash, e, behindDeath)
 		if d.fromStart(load.Object) {
-			f.summary("The sanitizer runtime %s must be the first library, but %s came before it, so it ended the process.", name, d.name(ahead))
+			f.summary("The sanitizer runtime %s must be the first library, but %s came before it, so it ended the process.",
+				name, d.name(ahead))
 		} else {
-			f.summary("%s brings in the sanitizer runtime %s through dlopen. That must be the first library, so it ended the process.", user, name)
+			f.summary("%s brings in the sanitizer runtime %s through dlopen. That must be the first library, so it ended the process.",
+				user, name)
 		}
 		f.add(d.origin(load.Object), d.origin(load.By), d.origin(ahead))
 		d.tie(f, death)
@@ -57,8 +59,9 @@ func (x *index) firstLibrary(s trace.State) trace.ObjectID {
 func sanitizerOf(symbol string) string {
 	options := map[string]string{"asan": "address", "hwasan": "hwaddress", "msan": "memory", "tsan": "thread", "ubsan": "undefined"}
 	rest, reserved := strings.CutPrefix(symbol, "__")
-	if name, _, _ := strings.Cut(rest, "_"); reserved {
-		return options[name]
+	if !reserved {
+		return ""
 	}
-	return ""
+	name, _, _ := strings.Cut(rest, "_")
+	return options[name]
 }

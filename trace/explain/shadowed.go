@@ -83,7 +83,8 @@ func (d *doctor) rankRival(e trace.Event, rival *trace.Rival) rank {
 	program := d.t.At(e.Seq).Program()
 	used, lost := d.installation(d.path(rival.Object)), d.installation(rival.Place.Path)
 	winner, death := d.winner(rival.Object), d.death(e)
-	broughtAlong := used != "" && used == d.installation(d.path(rival.By)) || winner != nil && winner.Owner == rival.By && lost == systemPrefix
+	broughtAlong := used != "" && used == d.installation(d.path(rival.By)) ||
+		winner != nil && winner.Owner == rival.By && lost == systemPrefix
 	r := unusual
 	switch {
 	case lost == "" && d.isOwn(rival.By), lost == "" && rival.Place.Searched && rival.Place.Rule == trace.RuleLibraryPath:
@@ -109,13 +110,8 @@ func (x *index) isNeededFolder(s trace.State, id trace.ObjectID) bool {
 	folder := x.folder(id)
 	for _, load := range sofar[*trace.Load](s) {
 		inside := x.folder(load.Object) == folder
-		if load.Role == trace.RoleProgram && inside && x.winner(id) != nil && x.winner(id).Rule == trace.RuleLibraryPath && x.isOwn(load.Object) {
-			return len(x.needs[load.Object]) > 0 && slices.ContainsFunc(x.needs[load.Object], func(other trace.ObjectID) bool {
-				return other != id && x.folder(other) == folder
-			})
-		}
-		if inside && load.Role == trace.RoleLibrary && x.folder(load.By) != folder && x.rivals[x.path(load.Object)] == nil &&
-			!strings.Contains(load.Name, "/") {
+		only := x.folder(load.By) != folder && x.rivals[x.path(load.Object)] == nil && !strings.Contains(load.Name, "/")
+		if inside && (load.Role == trace.RoleProgram || load.Role == trace.RoleLibrary && only) {
 			return true
 		}
 	}
@@ -181,9 +177,11 @@ func (x *index) fixRival(f *draft, rival *trace.Rival) {
 	case x.isPreloaded(id):
 		f.fix("Take %s out of %s, or preload %s instead.", used, x.load(id).Reason, words.Spelled(lost))
 	case x.emptyElement(id) != "":
-		f.fix("Remove the stray colon from LD_LIBRARY_PATH. To add a folder, write LD_LIBRARY_PATH=DIR${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}")
+		f.fix("Remove the stray colon from LD_LIBRARY_PATH.")
+		f.fix("To add a folder, write LD_LIBRARY_PATH=DIR${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}")
 	case fromPath && setter != "":
-		f.cite(s.OfKind(trace.KindExec).Last(), "%s inherited LD_LIBRARY_PATH from %s, which uses that folder itself.", x.name(s.Program()), setter)
+		f.cite(s.OfKind(trace.KindExec).Last(), "%s inherited LD_LIBRARY_PATH from %s, which uses that folder itself.",
+			x.name(s.Program()), setter)
 		f.fix("Have %s take %s out of LD_LIBRARY_PATH before it starts other programs.", setter, folder)
 		f.fix("Or give %s a RUNPATH in place of the variable.", setter)
 	case fromPath && !x.isNeededFolder(x.end(s.Event()), id):
@@ -211,7 +209,8 @@ func (x *index) tryRival(f *draft, rival *trace.Rival) {
 	load, winner := x.load(rival.Object), x.winner(rival.Object)
 	s := x.t.At(x.t.LoadSeq(rival.Object))
 	fromPath := winner != nil && winner.Rule == trace.RuleLibraryPath && rival.Place.Searched
-	if fromPath && x.setAtLaunch(s, libraryPathVariable) && x.libraryPathSetter(s) == "" && !x.isNeededFolder(x.end(s.Event()), rival.Object) {
+	if fromPath && x.setAtLaunch(s, libraryPathVariable) && x.libraryPathSetter(s) == "" &&
+		!x.isNeededFolder(x.end(s.Event()), rival.Object) {
 		entries := strings.Split(variable(s, libraryPathVariable), ":")
 		rest := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return absolute(s, entry) == x.folder(rival.Object) })
 		if len(rest) < len(entries) {
@@ -237,7 +236,8 @@ func (x *index) libraryPathSetter(s trace.State) string {
 		if exec <= 0 {
 			break
 		}
-		if before = x.t.At(exec - 1).For(x.t.Events()[exec].PID); variable(before, libraryPathVariable) != value {
+		before = x.t.At(exec - 1).For(x.t.Events()[exec].PID)
+		if variable(before, libraryPathVariable) != value {
 			break
 		}
 		for _, load := range sofar[*trace.Load](before) {

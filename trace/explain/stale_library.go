@@ -59,5 +59,6 @@ func (x *index) staleFact(seq int, stale *trace.Stale) Evidence {
 	if loaded == "" || stale.BuildID == "" || stale.Same {
 		return fact(seq, "%s has been %s.", stale.Path, stale.Fate())
 	}
-	return fact(seq, "%s has been %s: the process has build %.12s, and the disk has %.12s.", stale.Path, stale.Fate(), loaded, stale.BuildID)
+	return fact(seq, "%s has been %s: the process has build %.12s, and the disk has %.12s.",
+		stale.Path, stale.Fate(), loaded, stale.BuildID)
 }

@@ -15,16 +15,18 @@ func (d *doctor) staleOpens() {
 			name := d.name(replaced.Object)
 			f := d.report(NotUnloaded, e, accident)
 			f.summary("The name %s now leads to another file, but the old one was never closed, so dlopen returned the old code.", name)
-			f.cite(e.Seq, "The loader matches a name against what is loaded, and does not look at the file. It returned %s.", d.path(replaced.Object))
+			f.cite(e.Seq, "The loader matches a name against what is loaded, and does not look at the file. It returned %s.",
+				d.path(replaced.Object))
 			f.add(d.origin(replaced.Object))
 			f.fix("Call dlclose on every handle of %s before opening it again, or give each file a name of its own.", name)
 		}
 	}
 	for e, open := range all[*trace.Dlopen](d.t) {
-		if open.Object != 0 && hasAnyPrefix(open.Name, "/proc/", "/dev/fd/") && strings.Contains(open.Name, "/fd/") && d.reopened(e, open) &&
-			d.first(e, "reopened "+open.Name) {
+		byDescriptor := hasAnyPrefix(open.Name, "/proc/", "/dev/fd/") && strings.Contains(open.Name, "/fd/")
+		if open.Object != 0 && byDescriptor && d.reopened(e, open) && d.first(e, "reopened "+open.Name) {
 			f := d.report(NotUnloaded, e, suspect)
-			f.summary("dlopen of %s returned the library that was loaded under that name before, whatever the descriptor holds now.", open.Name)
+			f.summary("dlopen of %s returned the library that was loaded under that name before, whatever the descriptor holds now.",
+				open.Name)
 			f.cite(e.Seq, "%s called dlopen, and the loader matched the name without opening the file.", d.caller(open.Caller))
 			f.add(d.origin(open.Object))
 			f.fix("Keep each descriptor open while its library is loaded, so that no number is used twice.")
@@ -63,19 +65,22 @@ func (d *doctor) lastOpenRanNoConstructor(s trace.State) {
 		return
 	}
 	bound, hook := d.registration(s, open.Object)
-	if hook == nil || !d.isOwn(open.Object) && s.OfKind(trace.KindDlsym).Last() < seq || !d.gaveUpAt(e, open.Caller.Object, open.Name, false) {
+	if hook == nil || !d.isOwn(open.Object) && s.OfKind(trace.KindDlsym).Last() < seq ||
+		!d.gaveUpAt(e, open.Caller.Object, open.Name, false) {
 		return
 	}
 	name := d.name(open.Object)
 	f := d.report(NotUnloaded, e, gaveUpOnMiss)
 	f.because("look-ups on", d.path(open.Object))
-	f.summary("A second dlopen of %s returned the loaded copy and ran no constructor, so it did not register itself again (inferred).", name)
+	f.summary("A second dlopen of %s returned the loaded copy and ran no constructor, so it did not register itself again (inferred).",
+		name)
 	f.add(d.origin(open.Object))
 	f.cite(bound, "%s has a constructor, and calls %s in %s.", name, words.Brief(hook.Symbol), d.name(hook.To))
 	f.cite(e.Seq, "%s opened it again, which only counted another handle.", d.caller(open.Caller))
 	f.add(d.callSite(e)...)
 	d.citeAftermath(f, e)
-	f.fix("Export an entry point from %s, and have the host call it after every dlopen. Or have the host keep the first registration.", name)
+	f.fix("Export an entry point from %s, and have the host call it after every dlopen. Or have the host keep the first registration.",
+		name)
 }
 
 // registration gives a binding through which a plugin's constructor can have called its host, or nil.

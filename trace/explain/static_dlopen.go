@@ -1,19 +1,28 @@
 package explain
 
-import "ldtui/trace"
+import (
+	"slices"
 
-// staticDlopens reports the static programs that hold a dlopen which cannot work. With no
-// loader to watch the call itself is unseen, so only the user's own are suspects.
+	"ldtui/trace"
+)
+
+// staticDlopens reports the failed static programs that hold a call of dlopen. With no loader
+// to watch, the call itself is unseen, so only the user's own are suspects.
 func (d *doctor) staticDlopens() {
-	for _, literal := range d.literals[trace.StaticDlopenError] {
-		e, program := d.t.Events()[literal.seq], literal.data.Object
+	for _, literal := range slices.Concat(d.literals[trace.StaticDlopenError], d.literals[trace.StaticDlopenCall]) {
+		e, name := d.t.Events()[literal.seq], d.name(literal.data.Object)
 		r := unusual
-		if d.isOwn(program) {
+		if d.isOwn(literal.data.Object) {
 			r = suspect
 		}
 		f := d.report(LoadFailed, e, r)
-		f.summary("%s calls dlopen (inferred), but is linked statically with musl, where every dlopen fails.", d.name(program))
-		f.cite(e.Seq, "It holds the error of musl's static dlopen, %q, which is linked in only when something refers to that.", literal.data.Text)
-		f.fix("Link %s without -static, or link the library into it.", d.name(program))
+		if literal.data.Text == trace.StaticDlopenError {
+			f.summary("%s calls dlopen (inferred), but is linked statically with musl, where every dlopen fails.", name)
+			f.cite(e.Seq, "It holds the error of musl's static dlopen, %q, which only a call brings in.", literal.data.Text)
+		} else {
+			f.summary("%s calls dlopen (inferred), but is linked statically, so a library gets none of its symbols, and a second libc.", name)
+			f.cite(e.Seq, "Its code has a call to dlopen. That works only with the shared glibc of the release that it was linked with.")
+		}
+		f.fix("Link %s without -static, or link the library into it.", name)
 	}
 }

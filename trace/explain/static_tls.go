@@ -30,7 +30,8 @@ func (d *doctor) staticTLS(f failure) {
 		d.fixNamespaceTLS(finding, f, id)
 		return
 	}
-	finding.fix("Load it at start-up, with LD_PRELOAD=%s or by linking the program against it after -Wl,--no-as-needed.", words.Shell(d.path(id)))
+	finding.fix("Load it at start-up, with LD_PRELOAD=%s or by linking the program against it after -Wl,--no-as-needed.",
+		words.Shell(d.path(id)))
 	finding.fix("Or rebuild it with -fPIC and without -ftls-model=initial-exec.")
 	if flavor(f.state) == trace.Musl || f.open == nil || d.opener(id).Object != id || !d.lacksHost(f.state, id) {
 		finding.tryPreloading(f.state, d.path(id))

@@ -39,7 +39,8 @@ func (d *doctor) undefinedSymbol(f failure) {
 		needs += " and " + words.Count(n, "other symbol")
 	}
 	if sanitizer := sanitizerOf(missing[0].Symbol); sanitizer != "" {
-		finding.summary("%s needs %s: it was built with -fsanitize=%s, and the process lacks that runtime.", d.name(object), needs, sanitizer)
+		finding.summary("%s needs %s: it was built with -fsanitize=%s, and the process lacks that runtime.",
+			d.name(object), needs, sanitizer)
 		finding.fix("Link %s with -fsanitize=%s by the same compiler, or put that compiler's runtime first in LD_PRELOAD.",
 			d.name(f.state.Program()), sanitizer)
 		if leads := missing[0].Leads; len(leads) > 0 && isSanitizer(leads[0].Path) {
@@ -51,7 +52,8 @@ func (d *doctor) undefinedSymbol(f failure) {
 		finding.summary("%s needs %s, which nothing in its scope defines.", d.name(object), needs)
 		d.fixWithoutLead(finding, f.state, object)
 		if hasAnyPrefix(missing[0].Symbol, "_ZTI", "_ZTV") {
-			finding.fix("A class's vtable and typeinfo lie with its first virtual function that is not inline, and -fno-rtti leaves the typeinfo out.")
+			finding.fix("A class's vtable and typeinfo lie with its first virtual function that is not inline, and -fno-rtti " +
+				"leaves the typeinfo out.")
 		}
 	}
 	if d.foreignLibc(finding, f.state, object, needs) {
@@ -91,7 +93,8 @@ func (d *doctor) fixWithoutLead(f *draft, s trace.State, object trace.ObjectID) 
 		f.cite(d.t.LoadSeq(object), "%s is linked against %s, and got no definition there.", d.name(object), words.List(libraries.Names))
 	}
 	if d.load(object).Role == trace.RoleProgram || !d.isOwn(object) {
-		f.fix("Install the release of the library that %s was built against, or rebuild it against the one that is installed.", d.name(object))
+		f.fix("Install the release of the library that %s was built against, or rebuild it against the one that is installed.",
+			d.name(object))
 		return
 	}
 	f.fix("Link %s against the library that defines it, or against the release that is installed.", d.name(object))

@@ -25,11 +25,13 @@ func (d *doctor) untracedStarts() {
 			}
 			f.because("untraced", exec.Path)
 			f.summary("%s needs %s, and cannot find it (inferred). It is set-user-ID or has capabilities, "+
-				"so the loader is in secure mode, and ignores LD_LIBRARY_PATH and the program's $ORIGIN.", program, words.Spelled(unmet.Name))
+				"so the loader is in secure mode, and ignores LD_LIBRARY_PATH and the program's $ORIGIN.",
+				program, words.Spelled(unmet.Name))
 			f.cite(e.Seq, "It ran untraced, to keep its privilege, so the search was worked out from its files.")
 			f.add(describeMisses(found.Seq, unmet.Near)...)
 			if len(unmet.Near) > 0 && unmet.Near[0].Likeness == trace.SameName {
-				f.fix("Link %s with -Wl,-rpath,%s, or install the library in a system folder.", program, words.Shell(path.Dir(unmet.Near[0].Place.Path)))
+				f.fix("Link %s with -Wl,-rpath,%s, or install the library in a system folder.",
+					program, words.Shell(path.Dir(unmet.Near[0].Place.Path)))
 			} else {
 				f.fix("Install the library in a system folder, or link %s with -Wl,-rpath and the absolute path of its folder.", program)
 			}

@@ -19,7 +19,8 @@ func (d *doctor) versionNotFound(f failure) {
 	finding := d.begin(VersionNotFound, f, refused)
 	if f.Topic == trace.AboutNoVersions {
 		finding.rank = complained
-		if seq := d.end(f.Event).OfKind(trace.KindMessage).Last(); seq > f.Seq && strings.HasPrefix(complaintText(d.t.Events()[seq]), "Inconsistency") {
+		seq := d.end(f.Event).OfKind(trace.KindMessage).Last()
+		if seq > f.Seq && strings.HasPrefix(complaintText(d.t.Events()[seq]), "Inconsistency") {
 			finding.rank = fatal
 			finding.cite(seq, "It then ended the process on the first symbol that names a version: %s", complaintText(d.t.Events()[seq]))
 		}

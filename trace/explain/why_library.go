@@ -72,7 +72,8 @@ func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
 	}
 	a.add(neededHeading, x.requesters(end, id)...)
 	if len(aliases) > 0 {
-		a.add("Other names", fact(e.Seq, "It was first loaded as %s, and also met the requests for %s.", x.load(id).Name, words.List(aliases)))
+		a.add("Other names", fact(e.Seq, "It was first loaded as %s, and also met the requests for %s.",
+			x.load(id).Name, words.List(aliases)))
 	}
 	a.add("Why this copy", x.whyThisCopy(end, id)...)
 	var lost []Evidence

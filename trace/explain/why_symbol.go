@@ -28,7 +28,8 @@ func newSymbolPattern(text string) *symbolPattern {
 	head := p.name[:strings.IndexAny(p.name+"(", "(<[")]
 	// A mangled name abbreviates these, so no part of one will do.
 	const abbreviated = "std allocator basic_string basic_istream basic_ostream basic_iostream char_traits operator new delete " +
-		"vtable typeinfo name for guard variable non virtual thunk to anonymous namespace const unsigned void int long short double float bool"
+		"vtable typeinfo name for guard variable non virtual thunk to anonymous namespace const unsigned void int long short " +
+		"double float bool"
 	for word := range strings.FieldsFuncSeq(head, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		if len(word) > len(p.needle) && !strings.Contains(abbreviated, word) {
 			p.needle = word
@@ -158,7 +159,8 @@ func (x *index) whySymbol(symbol string, m *mentions) Answer {
 		for _, r := range idle {
 			owners.Add(x.name(r.data.Object))
 		}
-		waiting = []Evidence{fact(idle[0].seq, "%s %s a lazy slot for it, which was never bound.", words.List(owners.Names), words.Agree(len(owners.Names), "has", "have"))}
+		waiting = []Evidence{fact(idle[0].seq, "%s %s a lazy slot for it, which was never bound.",
+			words.List(owners.Names), words.Agree(len(owners.Names), "has", "have"))}
 	}
 	a.add("Bound", append(shadowing, plain...)...)
 	a.add("Looked up with dlsym", lookups...)

@@ -46,7 +46,8 @@ func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFi
 	if bad.data.Flaw == trace.FlawMachine && strings.Contains(f.text, "No such file") {
 		finding.cite(f.Seq, "The loader skips a file for another machine, and then reports it as absent.")
 	}
-	if lookup.Reason == trace.ReasonNeeded && trace.IsCLibrary(lookup.Name) && d.foreignLibc(finding, f.state, lookup.By, "that "+lookup.Name) {
+	if lookup.Reason == trace.ReasonNeeded && trace.IsCLibrary(lookup.Name) &&
+		d.foreignLibc(finding, f.state, lookup.By, "that "+lookup.Name) {
 		return
 	}
 	near, seq := d.nearMisses(lookup.Request, f.PID)

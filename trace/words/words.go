@@ -54,11 +54,9 @@ func ListOf(limit, n int, name func(i int) string) string {
 	if n == 0 {
 		return "nothing"
 	}
-	shown, last := n-1, ""
-	if n > limit+1 {
-		shown, last = limit, Number(n-limit)+" more"
-	} else {
-		last = name(n - 1)
+	shown, last := limit, Number(n-limit)+" more"
+	if n <= limit+1 {
+		shown, last = n-1, name(n-1)
 	}
 	if shown == 0 {
 		return last

@@ -26,7 +26,8 @@ func TestShellWordsSurviveAShell(t *testing.T) {
 func TestForms(t *testing.T) {
 	letters := strings.Split("abcdefgh", "")
 	for _, c := range [][2]string{
-		{Count(1, "library") + Count(1234567, "library") + Count(0, "process") + Number(-100), "1 library1,234,567 libraries0 processes-100"},
+		{Count(1, "library") + Count(1234567, "library") + Count(0, "process") + Number(-100),
+			"1 library1,234,567 libraries0 processes-100"},
 		{List(nil) + "; " + List(letters[:1]) + "; " + List(letters[:3]), "nothing; a; a, b and c"},
 		{List(letters[:7]) + "; " + List(letters), "a, b, c, d, e, f and g; a, b, c, d, e, f and 2 more"},
 		{Demangle("_ZN3foo3barEi@plt"), "foo::bar(int)@plt"},

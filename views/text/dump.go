@@ -23,7 +23,8 @@ func (p Printer) System() []Detail {
 		if l := s.Loader(); l != nil {
 			loader = LoaderName(l) + after(", ", root.Exec.Machine)
 		}
-		if outcome = "still running when the trace ends"; root.Exit != nil {
+		outcome = "still running when the trace ends"
+		if root.Exit != nil {
 			outcome = when(root.Exit.Signal == "", "exit ") + Ending(root.Exit)
 		}
 	} else if p.Trace.Len() > 0 {
@@ -43,7 +44,8 @@ func (p Printer) System() []Detail {
 		{"variables", variables},
 		{"loader", loader},
 		{"system", join(h.Distribution, h.Kernel, h.Machine)},
-		{"recorded", join(started, after("ldtui ", h.Ldtui), after("--bind ", h.Bind), when(h.Attached, "attached"), Count(p.Trace.Extent().Events, "event"))},
+		{"recorded", join(started, after("ldtui ", h.Ldtui), after("--bind ", h.Bind), when(h.Attached, "attached"),
+			Count(p.Trace.Extent().Events, "event"))},
 		{"warning", incomplete},
 	} {
 		if row[1] != "" {

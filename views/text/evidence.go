@@ -42,9 +42,11 @@ func (p Printer) evidenceSummary(data trace.Data) string {
 func (p Printer) evidenceSentence(data trace.Data) string {
 	switch d := data.(type) {
 	case *trace.Duplicates:
-		return fmt.Sprintf("%s defines %s that another object defines too. The first in the scope wins.", p.Object(d.Object), Count(len(d.Symbols), "symbol"))
+		return fmt.Sprintf("%s defines %s that another object defines too. The first in the scope wins.",
+			p.Object(d.Object), Count(len(d.Symbols), "symbol"))
 	case *trace.Rival:
-		return fmt.Sprintf("%s is %s of %s, and was not used.", d.Place.Path, either(d.Same, "an identical copy", "a different copy"), d.Name)
+		return fmt.Sprintf("%s is %s of %s, and was not used.",
+			d.Place.Path, either(d.Same, "an identical copy", "a different copy"), d.Name)
 	case *trace.Unmet:
 		return fmt.Sprintf("%s asked for %s, and no file met the request.", p.Object(d.By), d.Name) + inferred(d.Inferred)
 	case *trace.BadFile:

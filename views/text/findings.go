@@ -56,7 +56,8 @@ func (p Page) finding(b *strings.Builder, t *trace.Trace, f explain.Finding) (ab
 	fmt.Fprintf(b, "\n%s: %s%s\n", f.Severity, f.Kind, when(f.PID != t.RootPID(), " in process "+strconv.Itoa(f.PID)))
 	p.paragraph(b, "  ", "  ", f.Summary)
 	b.WriteString("\n")
-	if abridged = !p.All && len(f.Evidence) > findingFacts+1; abridged {
+	abridged = !p.All && len(f.Evidence) > findingFacts+1
+	if abridged {
 		p.facts(b, f.Evidence[:findingFacts])
 		fmt.Fprintf(b, "    and %s more\n", words.Number(len(f.Evidence)-findingFacts))
 	} else {

@@ -177,7 +177,7 @@ func (r report) lastEvents(s trace.State) string {
 	var lines []string
 	var next trace.Data
 	for i := events.Len() - 1; i >= 0 && len(lines) < shown; i-- {
-		if e := events.At(i); !r.humdrum(s, e, next) {
+		if e := events.At(i); !r.routine(s, e, next) {
 			lines, next = append(lines, l.margin(e)+Clip(r.homes.Hide(r.Summary(e)), summaryRoom)), e.Data
 		}
 	}
@@ -185,8 +185,8 @@ func (r report) lastEvents(s trace.State) string {
 	return "Routine events are left out; `ldtui dump` has them all.\n\n" + r.block(lines, eventsRoom)
 }
 
-// humdrum holds for the events that would crowd out how a program ended.
-func (r report) humdrum(end trace.State, e trace.Event, next trace.Data) bool {
+// routine holds for the events that would crowd out how a program ended.
+func (r report) routine(end trace.State, e trace.Event, next trace.Data) bool {
 	switch d := e.Data.(type) {
 	case *trace.Bind:
 		return !d.FirstCall()

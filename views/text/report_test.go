@@ -17,7 +17,8 @@ func TestNotesLeaveTheirRoomToTheTree(t *testing.T) {
 	}
 	note := explain.Finding{Severity: explain.Note, Summary: "a note", Evidence: make([]explain.Evidence, 20)}
 	got := printer(events...).Report(slices.Repeat([]explain.Finding{note}, 100), nil)
-	findings, tree, _ := strings.Cut(got[strings.Index(got, "### Findings"):], "### Library tree")
+	_, got, _ = strings.Cut(got, "### Findings")
+	findings, tree, _ := strings.Cut(got, "### Library tree")
 	if strings.Count(findings, "\n") > 20 || !strings.Contains(tree, "0599.so") || strings.Contains(tree, "more lines") {
 		t.Errorf("the notes are long, or the tree is cut:\n%s", findings)
 	}

@@ -57,7 +57,8 @@ func (p Printer) processSentence(data trace.Data) string {
 	case *trace.Gap:
 		return fmt.Sprintf("ldtui cannot see %s in this process, because %s.", d.What, d.Why)
 	case *trace.Output:
-		return fmt.Sprintf("The program wrote %s to its %s.", Count(len(d.Text), "byte"), either(d.FD == 2, "standard error", "standard output"))
+		return fmt.Sprintf("The program wrote %s to its %s.",
+			Count(len(d.Text), "byte"), either(d.FD == 2, "standard error", "standard output"))
 	case *trace.Step:
 		return p.stepSentence(d)
 	case *trace.Unrecognized:
@@ -70,7 +71,8 @@ func execSentence(d *trace.Exec) string {
 	if d.Found {
 		return fmt.Sprintf("%s was already running. What follows was found in its memory, not seen to happen.", Base(d.Path))
 	}
-	return fmt.Sprintf("The kernel started %s%s. None of its own code has run yet.", Base(d.Path), after(" to run the script ", Base(d.Script))) +
+	return fmt.Sprintf("The kernel started %s%s. None of its own code has run yet.",
+		Base(d.Path), after(" to run the script ", Base(d.Script))) +
 		when(d.Secure, " It is privileged, so the loader ignores most LD_ variables.")
 }
 
@@ -81,7 +83,8 @@ func loaderSentence(d *trace.Loader) string {
 	case trace.Unknown:
 		return "ldtui does not recognise this loader, and records only what it can see safely."
 	}
-	return fmt.Sprintf("The dynamic loader (%s) runs first. It will find the program's libraries, map them and connect them.", LoaderName(d))
+	return fmt.Sprintf("The dynamic loader (%s) runs first. It will find the program's libraries, map them and connect them.",
+		LoaderName(d))
 }
 
 // errno explains the errors that loading meets. The names are Linux's, whatever

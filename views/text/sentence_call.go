@@ -30,7 +30,8 @@ func (p Printer) callSentence(data trace.Data) string {
 	case *trace.Message:
 		return "The loader printed: " + d.Text
 	case *trace.ThreadDestructor:
-		return fmt.Sprintf("%s registered a destructor for a thread_local variable. It cannot be unloaded until this thread ends.", p.Object(d.Object))
+		return fmt.Sprintf("%s registered a destructor for a thread_local variable. It cannot be unloaded until this thread ends.",
+			p.Object(d.Object))
 	}
 	return ""
 }
@@ -79,7 +80,8 @@ func (p Printer) dlsymSentence(d *trace.Dlsym) string {
 	case d.Value == 0:
 		return looked + " and found that its value is NULL. That is no failure: only dlerror tells the two apart."
 	}
-	return looked + " and found it" + when(d.Provider != 0 && d.Provider != d.Object, " in "+p.Object(d.Provider)) + " at " + Hex(d.Value) + "."
+	return looked + " and found it" + when(d.Provider != 0 && d.Provider != d.Object, " in "+p.Object(d.Provider)) + " at " + Hex(d.Value) +
+		"."
 }
 
 func (p Printer) dlcloseSentence(d *trace.Dlclose) string {

@@ -26,7 +26,8 @@ func (p Printer) loadSentence(data trace.Data) string {
 		if load := p.Trace.LoadOf(d.Owner); load != nil && load.Role == trace.RoleProgram {
 			what = "The global scope"
 		}
-		return fmt.Sprintf("%s is searched for symbols in this order, and the first definition wins: %s.", what, p.objects(d.Members)) + inferred(d.Inferred)
+		return fmt.Sprintf("%s is searched for symbols in this order, and the first definition wins: %s.", what, p.objects(d.Members)) +
+			inferred(d.Inferred)
 	}
 	return ""
 }
@@ -81,14 +82,16 @@ func (p Printer) memorySentence(data trace.Data) string {
 		case d.Errno != "":
 			return fmt.Sprintf("The loader could not change the permissions of %s: %s.", p.owner(d.Object), errno(d.Errno))
 		case d.Relro:
-			return fmt.Sprintf("The loader locked %s of %s, now that its addresses are filled in, so that nothing can overwrite them (RELRO).", Size(d.Size), p.owner(d.Object))
+			return fmt.Sprintf("The loader locked %s of %s, now that its addresses are filled in, so that nothing can "+
+				"overwrite them (RELRO).", Size(d.Size), p.owner(d.Object))
 		}
 		return fmt.Sprintf("The loader made %s of %s %s.", Size(d.Size), p.owner(d.Object), access(d.Prot))
 	case *trace.Munmap:
 		return fmt.Sprintf("The loader gave %s of %s back to the kernel.", Size(d.Size), p.owner(d.Object))
 	case *trace.Pages:
 		sum := totalPages(d)
-		return fmt.Sprintf("Of the loaded files, %s in memory is shared with other processes, and %s was written to and is this one's own.", Size(sum.Shared), Size(sum.Private))
+		return fmt.Sprintf("Of the loaded files, %s in memory is shared with other processes, and %s was written to and is this one's own.",
+			Size(sum.Shared), Size(sum.Private))
 	}
 	return ""
 }
@@ -169,7 +172,8 @@ func (p Printer) bindingSentence(d *trace.Bind) string {
 	from, to, symbol := p.Object(d.From), p.Object(d.To), p.Symbol(d.Symbol)
 	switch {
 	case d.Is(trace.BindForeign):
-		return fmt.Sprintf("The slot for %s in %s holds %s, which the loader would not have put there. Something else patched it.", symbol, from, Hex(d.Value))
+		return fmt.Sprintf("The slot for %s in %s holds %s, which the loader would not have put there. Something else patched it.",
+			symbol, from, Hex(d.Value))
 	case d.To == 0 && d.Is(trace.BindWeak):
 		return fmt.Sprintf("Nothing defines %s. %s can do without it (a weak reference), so its slot stays empty.", symbol, from)
 	case d.To == 0:
@@ -187,9 +191,11 @@ func (p Printer) bindingSentence(d *trace.Bind) string {
 	case d.Is(trace.BindUnwritten):
 		return fmt.Sprintf("First call to %s: the resolver found it in %s, but left the slot alone. Every call goes this way.", symbol, to)
 	case d.Is(trace.BindLazy):
-		return fmt.Sprintf("First call to %s: the resolver found it in %s and patched the slot. Later calls jump straight there.", symbol, to)
+		return fmt.Sprintf("First call to %s: the resolver found it in %s and patched the slot. Later calls jump straight there.",
+			symbol, to)
 	case d.From == d.To:
 		return fmt.Sprintf("%s uses its own %s. It still goes through a slot, since another object could have replaced it.", from, symbol)
 	}
-	return fmt.Sprintf("The loader found %s in %s, and wrote its address into a slot of %s%s.", symbol, to, from, when(d.Type == "JUMP_SLOT", " before any call"))
+	return fmt.Sprintf("The loader found %s in %s, and wrote its address into a slot of %s%s.",
+		symbol, to, from, when(d.Type == "JUMP_SLOT", " before any call"))
 }

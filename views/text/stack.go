@@ -33,7 +33,8 @@ func (p Printer) Stack(stack trace.Stack) (lines []Detail) {
 	for i := 0; i < len(stack.Frames); {
 		period, repeats := recursion(stack.Frames[i:])
 		for n, f := range stack.Frames[i : i+period] {
-			lines = append(lines, Detail{Value: fmt.Sprintf("#%-*d %s%s", width, i+n, p.Frame(f), after(" at ", SourceLine(f))), Object: f.Object})
+			lines = append(lines, Detail{Value: fmt.Sprintf("#%-*d %s%s", width, i+n, p.Frame(f), after(" at ", SourceLine(f))),
+				Object: f.Object})
 		}
 		if repeats > 0 {
 			lines = append(lines, Detail{Value: "… and " + words.Count(period*repeats, "more frame") + " of the same"})

@@ -31,7 +31,8 @@ func TestRecursionIsFolded(t *testing.T) {
 }
 
 func TestReportShowsEachStackOnce(t *testing.T) {
-	opening, crashing := trace.Stack{Frames: []trace.Frame{frameIn("load", 4, 41)}}, trace.Stack{Frames: []trace.Frame{frameIn("use", 4, 50)}}
+	opening, crashing := trace.Stack{Frames: []trace.Frame{frameIn("load", 4, 41)}}, trace.Stack{Frames: []trace.Frame{frameIn("use",
+		4, 50)}}
 	p := printer(
 		&trace.Exec{Path: "/app"}, &trace.Load{Object: 1, Path: "/app"},
 		&trace.Enter{Func: "dlopen", Stack: opening}, &trace.Request{Name: "a.so"}, &trace.Dlopen{Func: "dlopen", Stack: opening},

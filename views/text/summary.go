@@ -127,7 +127,8 @@ func (p Printer) callSummary(data trace.Data) string {
 		return opened(d.Name) + " …" + aside(d.Flags.String(), "from "+p.code(d.Caller))
 	case *trace.Dlopen:
 		return opened(d.Name) + result(d.Error, either(d.Object == 0, "not loaded", p.Trace.Path(d.Object))) +
-			aside(when(d.Object != 0, openCount(d.OpenCount)), when(d.MadeLazy, "made lazy"), when(d.Func == trace.InternalOpen, "by libc itself"),
+			aside(when(d.Object != 0, openCount(d.OpenCount)), when(d.MadeLazy, "made lazy"),
+				when(d.Func == trace.InternalOpen, "by libc itself"),
 				when(d.Func == "dlmopen", d.Func))
 	case *trace.Dlsym:
 		found := Hex(d.Value) + when(d.Provider != 0 && d.Provider != d.Object, " in "+p.Object(d.Provider))
@@ -172,7 +173,8 @@ func (p Printer) processSummary(data trace.Data) string {
 		if len(d.Args) > 1 {
 			args = " " + strings.Join(d.Args[1:], " ")
 		}
-		return d.Path + args + aside(after("for ", d.Script), strings.Join(d.Env, " "), when(d.Secure, "secure mode"), when(d.Found, "found"))
+		return d.Path + args + aside(after("for ", d.Script), strings.Join(d.Env, " "), when(d.Secure, "secure mode"),
+			when(d.Found, "found"))
 	case *trace.ExecFailed:
 		return d.Path + " failed: " + d.Errno
 	case *trace.Loader:
@@ -189,7 +191,8 @@ func (p Printer) processSummary(data trace.Data) string {
 		if d.Relro {
 			return d.Signal + " at " + p.Location(d.PC) + aside("writing to RELRO memory", after("the slot of ", p.Symbol(d.Slot)))
 		}
-		return d.Signal + " at " + p.Location(d.PC) + aside(when(d.Fault.Addr != 0 && d.Fault.Addr != d.PC.Addr, "touching "+p.Location(d.Fault)))
+		return d.Signal + " at " + p.Location(d.PC) +
+			aside(when(d.Fault.Addr != 0 && d.Fault.Addr != d.PC.Addr, "touching "+p.Location(d.Fault)))
 	case *trace.Unfinished:
 		return d.Call + " " + p.Symbol(d.Name) + aside("in "+p.Object(d.Object), "for "+Duration(d.Elapsed))
 	case *trace.Detach:

@@ -23,9 +23,11 @@ func (p Printer) writeSentence(w *trace.Write) string {
 		line = SourceLine(w.Stack.Frames[0])
 	}
 	if load := p.Trace.LoadOf(w.By.Object); load != nil && load.Role == trace.RoleLoader {
-		return fmt.Sprintf("The loader has just filled %s with the address of %s, at %s%s.", slot, p.Location(w.Target), p.Location(w.By), aside(line))
+		return fmt.Sprintf("The loader has just filled %s with the address of %s, at %s%s.",
+			slot, p.Location(w.Target), p.Location(w.By), aside(line))
 	}
-	return fmt.Sprintf("%s%s has just overwritten %s, which now leads to %s.%s", p.Location(w.By), aside(line), slot, p.Location(w.Target), relro)
+	return fmt.Sprintf("%s%s has just overwritten %s, which now leads to %s.%s",
+		p.Location(w.By), aside(line), slot, p.Location(w.Target), relro)
 }
 
 func (p Printer) relroSentence(c *trace.Crash) string {
