@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/aio_abi.h>
-#include <linux/io_uring.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
@@ -176,22 +175,24 @@ static long in_semtimedop(void)
     return result;
 }
 
+/* What old headers lack. */
+enum { POLL_COMMAND = 5, URING_SETUP = 425, URING_ENTER = 426, GETEVENTS = 1, EXT_ARG = 8 };
+
 static long in_io_getevents(void)
 {
     aio_context_t context = 0;
-    struct iocb ready = { .aio_lio_opcode = IOCB_CMD_POLL, .aio_fildes = near, .aio_buf = POLLOUT }, *list[] = { &ready };
+    struct iocb ready = { .aio_lio_opcode = POLL_COMMAND, .aio_fildes = near, .aio_buf = POLLOUT }, *list[] = { &ready };
     CHECK(syscall(SYS_io_setup, 4, &context) == 0 && syscall(SYS_io_submit, context, 1, list) == 1);
     return syscall(SYS_io_getevents, context, 2, 2, buffer, (long[]) { 0, timeout.tv_nsec }) - 1;
 }
 
 static long in_io_uring_enter(void)
 {
-    struct io_uring_params params = { 0 };
-    struct io_uring_getevents_arg arg = { .ts = (uintptr_t)(int64_t[]) { 0, timeout.tv_nsec } };
-    int ring = syscall(SYS_io_uring_setup, 4, &params);
+    uint64_t params[15] = { 0 }, arg[3] = { 0, 0, (uintptr_t)(int64_t[]) { 0, timeout.tv_nsec } };
+    int ring = syscall(URING_SETUP, 4, params);
     if (ring < 0) /* many containers forbid it */
         return in_epoll_wait();
-    return timed_out(syscall(SYS_io_uring_enter, ring, 0, 1, IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG, &arg, sizeof arg), ETIME);
+    return timed_out(syscall(URING_ENTER, ring, 0, 1, GETEVENTS | EXT_ARG, arg, sizeof arg), ETIME);
 }
 
 static const struct call {

@@ -18,7 +18,7 @@ func Libc(arch *machine.Arch, file *elf.File, guardExec bool) Set {
 	f.findMain()
 	f.findExec(guardExec)
 	f.findRestrictions()
-	f.aroundSyscallsIn("__libc_sigaction", map[int64]ptrace.Hook{arch.Syscalls.Sigaction: f.sigactionHook()}, nil)
+	f.findSigaction()
 	f.atEntry("__cxa_thread_atexit_impl", ptrace.Hook{Kind: ThreadAtExit, Args: args(arch.Args[0], arch.Args[2])})
 	return f.Set
 }
@@ -38,10 +38,6 @@ func (f *finder) findRestrictions() {
 		f.atEntry("syscall", sandbox(number, arg[0], arg[1:4]))
 	}
 	f.atEntry("prctl", ptrace.Hook{Kind: Dumpable, Wait: true, Only: prSetDumpable, Args: arg[:2]})
-}
-
-func (f *finder) sigactionHook() ptrace.Hook {
-	return ptrace.Hook{Sigaction: true, Args: f.arch.SyscallArgs[:2]}
 }
 
 // The options of prctl that matter to a tracer.
