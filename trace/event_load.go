@@ -66,7 +66,7 @@ type Search struct {
 	Rule   Rule
 	Owner  ObjectID // whose RPATH or RUNPATH it was
 	Result Result
-	Detail string   // the error, or what a rejected file really is
+	Detail string   // the error, what a rejected file really is, or the flag that hid a missing one
 	Passed []Passed // since the attempt before
 	// Duration is the time since then, less waits for ldtui. It is zero in a trace of the first release.
 	Duration time.Duration

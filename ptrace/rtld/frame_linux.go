@@ -75,7 +75,8 @@ func (t *thread) reportUnfinished() {
 		u := &trace.Unfinished{Elapsed: t.since(f.start)}
 		switch d := f.data.(type) {
 		case *trace.Routine:
-			if u.Call, u.Name, u.Object = "init", d.At.Function, d.Object; d.Fini {
+			u.Call, u.Name, u.Object = "init", d.At.Function, d.Object
+			if d.Fini {
 				u.Call = "fini"
 			}
 			if u.Name == "" {

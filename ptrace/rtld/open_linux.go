@@ -32,7 +32,7 @@ func (mp *mapper) opened(h *ptrace.Hit) {
 	var r *request
 	// The search began when the thread went on from its last hook.
 	mp.backdate(mp.since(mp.lastHit), func() { r = mp.requestFor(name) })
-	mp.overrider.reportHidden()
+	hidden := mp.overrider.reportHidden()
 	file := &openFile{fd: int32(result), path: mp.resolve("cwd", name)}
 	errno := mp.errno(result)
 	if errno == 0 {
@@ -53,7 +53,7 @@ func (mp *mapper) opened(h *ptrace.Hit) {
 		file.request, file.searched, file.found = r.Request, mp.since(r.began), r.lastTry
 		mp.examine(file, attempt)
 	case unix.ENOENT, unix.ENOTDIR:
-		attempt.Result = trace.ResultMissing
+		attempt.Result, attempt.Detail = trace.ResultMissing, hidden
 	default:
 		attempt.Result, attempt.Detail = trace.ResultUnreadable, errno.Error()
 	}

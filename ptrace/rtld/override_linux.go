@@ -10,6 +10,7 @@ import (
 	"ldtui/ptrace"
 	"ldtui/trace"
 	"ldtui/trace/override"
+	"ldtui/trace/words"
 )
 
 // overrider changes the arguments of the loader's own calls, for --use, --hide and --dlopen.
@@ -107,12 +108,14 @@ func (ov *overrider) opening(h *ptrace.Hit, path string) {
 	}
 }
 
-// reportHidden comes after an open, once its request is known.
-func (ov *overrider) reportHidden() {
+// reportHidden comes after an open, once its request is known. It gives the flag that hid the file, if one did.
+func (ov *overrider) reportHidden() (flag string) {
 	if ov.hiddenBy != nil {
 		ov.tookEffect(ov.hiddenBy, trace.Override{Path: ov.resolve("cwd", ov.hidden)})
+		flag = words.Command(override.Words(ov.hiddenBy.Override)...)
 	}
 	ov.hidden, ov.hiddenBy = "", nil
+	return flag
 }
 
 // pathsOf gives a file's path as it is, with its folder's links followed, and with all of them

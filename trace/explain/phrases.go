@@ -39,7 +39,7 @@ func (x *index) rule(rule trace.Rule, owner trace.ObjectID) string {
 		return "the default folders"
 	case trace.RulePreloadFile:
 		return "/etc/ld.so.preload"
-	case trace.RuleLibraryPath, trace.RulePreload, trace.RulePath:
+	case trace.RuleLibraryPath, trace.RulePreload, trace.RulePath, trace.RuleOverride:
 		return string(rule)
 	}
 	return "an unknown rule"
