@@ -16,19 +16,26 @@ type step struct {
 	cost     int
 	moved    []ObjectID // what it loaded or unloaded
 	repeats  bool       // it is of a kind that a program can do again and again
-	mustStay bool       // it is recent, or has evidence that the recorder gathers only once
-	binds    bool       // it fills a slot
+	evidence bool       // it has some that the recorder gathers only once
+	mustStay bool
+	binds    bool // it fills a slot
 	dropped  bool
 }
 
 // abridge leaves repeats out of one process's events, and notes the paths of the objects
-// that go with them. The latest events and each sort of example may take room bytes.
+// that go with them. The latest events, the evidence and each sort of example may take room bytes.
 // Objects that are named later stay.
 func abridge(entries []entry, room int, named map[ObjectID]bool, paths map[ObjectID]string) []entry {
 	steps, stepOf := divide(entries)
 	stepOf[0].mustStay = true
 	for i, cost := len(entries)-1, 0; i >= 0 && cost < room; i-- {
 		stepOf[i].mustStay, cost = true, cost+entries[i].cost
+	}
+	left := room
+	for _, s := range steps {
+		if s.evidence && left > 0 { // a plugin that is ever a new file has some each time
+			s.mustStay, left = true, left-s.cost
+		}
 	}
 	gone := dropReloads(entries, stepOf, room, named)
 	isGone := func(id ObjectID) bool { return gone[id] }
@@ -108,7 +115,7 @@ func canRepeat(data Data) bool {
 func (s *step) add(e entry) {
 	s.digest, s.cost = mix(s.digest, digestOfTexts(e.Data)), s.cost+e.cost
 	walk(e.Data, nil, func(id ObjectID) { s.digest = mix(s.digest, uint64(id)) })
-	s.mustStay = s.mustStay || gatheredOnce(e.Data) || e.Data.Kind() == KindUnused
+	s.evidence = s.evidence || gatheredOnce(e.Data) || e.Data.Kind() == KindUnused
 	switch e.Data.(type) {
 	case *Load, *Unload:
 		s.moved, s.repeats = append(s.moved, Subject(e.Data)), false

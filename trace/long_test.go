@@ -76,6 +76,9 @@ func reloads(n int, name func(i int) string) (s *story, crashedIn ObjectID) {
 	for i := range n {
 		s.add(1, &Enter{Func: "dlopen", Name: name(i)})
 		id := s.load(1, name(i), 5)
+		if name(i) != name(i+1) {
+			s.add(1, &Unused{Object: id})
+		}
 		s.add(1, &Dlopen{Func: "dlopen", Name: name(i), Object: id}, &Dlsym{Symbol: "run", Object: id}, &Dlsym{Symbol: "f", Object: 1},
 			&Enter{Func: "dlclose", Object: id})
 		if i == n/3 {

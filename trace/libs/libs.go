@@ -64,12 +64,16 @@ func (inv *Inventory) Add(s trace.State) {
 }
 
 func (inv *Inventory) library(s trace.State, seq int, load *trace.Load) *Library {
-	if l := inv.byPath[load.RealPath()]; l != nil {
-		return l
+	seen := inv.byPath[load.RealPath()]
+	if seen != nil && seen.Seq <= s.Trace().Number(seq) {
+		return seen
 	}
 	program := realPath(s, s.Program())
 	l := &Library{Path: load.RealPath(), Names: []string{}, By: realPath(s, load.By), Reason: load.Reason, Program: program}
 	l.Seq = s.Trace().Number(seq)
+	if seen != nil { // in a program that came first, but loaded it later
+		l.Names, inv.Libraries = seen.Names, slices.DeleteFunc(inv.Libraries, func(other *Library) bool { return other == seen })
+	}
 	if load.Role == trace.RoleLoader {
 		l.By, l.Reason = program, ReasonInterpreter
 		l.addName(load.Path)
