@@ -3,13 +3,24 @@ package ptrace
 import (
 	"maps"
 	"slices"
+	"time"
 )
 
+// haltPatience outlasts a page fault, and not a file server that is down.
+const haltPatience = 2 * time.Second
+
 // Halt stops the thread until the next call of [Tracer.Next], wherever it is. It reports
-// false for one that has ended, or that is blocked in vfork.
+// false for one that has ended, or that is blocked in vfork or deep in the kernel.
 func (th *Thread) Halt() (Stopped, bool) {
-	if th.stop == running && th.zombie() {
-		return Stopped{}, false
+	for start := time.Now(); th.stop == running; time.Sleep(time.Millisecond) {
+		st, _ := readStatus(th.ID)
+		if st.zombie || th.inVfork || time.Since(start) > haltPatience {
+			th.interrupt() // so that it stops before it runs on
+			return Stopped{}, false
+		}
+		if !st.inKernel {
+			break
+		}
 	}
 	th.halt()
 	return Stopped{th}, th.stop != running

@@ -54,13 +54,14 @@ func (s SignalSet) Signals() (signals []unix.Signal) {
 
 // procStatus is what the tracer needs of /proc/PID/status.
 type procStatus struct {
-	tgid    int
-	innerID int // in the thread's own PID namespace
-	nested  bool
-	zombie  bool
-	stopped bool // by job control
-	uid     int  // effective
-	seccomp seccompState
+	tgid     int
+	innerID  int // in the thread's own PID namespace
+	nested   bool
+	zombie   bool
+	inKernel bool // uninterruptibly
+	stopped  bool // by job control
+	uid      int  // effective
+	seccomp  seccompState
 
 	pending, sharedPending, blocked, ignored, caught SignalSet
 }
@@ -78,6 +79,7 @@ func readStatus(tid int) (procStatus, error) {
 		switch string(key) {
 		case "State":
 			st.zombie = bytes.HasPrefix(value, []byte("Z"))
+			st.inKernel = bytes.HasPrefix(value, []byte("D"))
 			st.stopped = bytes.HasPrefix(value, []byte("T"))
 		case "Tgid":
 			st.tgid, _ = strconv.Atoi(string(value))

@@ -13,7 +13,7 @@ import (
 	"ldtui/trace/memory"
 )
 
-const notStopped = "Thread %d cannot be looked at: it has ended, or it waits for a child of vfork."
+const notStopped = "Thread %d cannot be looked at: it has ended, or it is blocked in the kernel, as in vfork."
 
 func (e *examiner) threads() (page memory.Page) {
 	for i, th := range e.thread.Process.Threads() {

@@ -12,22 +12,19 @@ func (p Printer) writeSummary(w *trace.Write) string {
 }
 
 func (p Printer) writeSentence(w *trace.Write) string {
-	slot := fmt.Sprintf("%s's slot for %s", p.Object(w.Object), p.Symbol(w.Symbol))
-	relro := when(w.Relro, " RELRO had made that slot read-only, so the program has undone or gone round the protection.")
+	slot := fmt.Sprintf("%s's %sslot for %s", p.Object(w.Object), when(w.Relro, "RELRO "), p.Symbol(w.Symbol))
+	now := ", which now leads to " + p.Location(w.Target) + "." + when(w.Relro, " The loader had made it read-only.")
 	if !w.Seen() {
-		return fmt.Sprintf("Something has overwritten %s, which now leads to %s.%s The breakpoint write:%s stops at such a write.",
-			slot, p.Location(w.Target), relro, Safe(w.Symbol))
+		return "Something has overwritten " + slot + now + " The breakpoint write:" + Safe(w.Symbol) + " stops at such a write."
 	}
-	var line string
+	writer := p.Location(w.By)
 	if len(w.Stack.Frames) > 0 {
-		line = SourceLine(w.Stack.Frames[0])
+		writer += after(" at ", SourceLine(w.Stack.Frames[0]))
 	}
-	if load := p.Trace.LoadOf(w.By.Object); load != nil && load.Role == trace.RoleLoader {
-		return fmt.Sprintf("The loader has just filled %s with the address of %s, at %s%s.",
-			slot, p.Location(w.Target), p.Location(w.By), aside(line))
+	if load := p.Trace.LoadOf(w.By.Object); load != nil && load.Role == trace.RoleLoader && !w.Relro {
+		return "The loader has just filled " + slot + now + " That was in " + writer + "."
 	}
-	return fmt.Sprintf("%s%s has just overwritten %s, which now leads to %s.%s",
-		p.Location(w.By), aside(line), slot, p.Location(w.Target), relro)
+	return writer + " has just overwritten " + slot + now
 }
 
 func (p Printer) relroSentence(c *trace.Crash) string {
