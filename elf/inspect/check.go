@@ -42,13 +42,12 @@ func (p *prediction) oldest() []oldest.Need {
 // NameSymbols finds a symbol that forces each need.
 func (in *Inspector) NameSymbols(needs []oldest.Need) {
 	for i := range needs {
-		for _, from := range []*disk{in.system, in.host} {
-			if f, err := from.openWhole(needs[i].File); err == nil {
-				needs[i].Symbol = strings.Clone(f.UserOf(needs[i].Version).Name)
-			}
-			if needs[i].Symbol != "" {
-				break
-			}
+		from := in.system
+		if _, ok := in.carried.Load(needs[i].File); ok {
+			from = in.host
+		}
+		if f, err := from.openWhole(needs[i].File); err == nil {
+			needs[i].Symbol = strings.Clone(f.UserOf(needs[i].Version).Name)
 		}
 	}
 }

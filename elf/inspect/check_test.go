@@ -111,6 +111,9 @@ func TestAnotherRoot(t *testing.T) {
 	if r, problems := check(t, inspect.Options{Root: root}, "./app"); problems != "" || *r.Dependencies[0].Path != c.Path("libfilter.so") {
 		t.Errorf("carried over, it has the problems %q and %+v", problems, r.Dependencies)
 	}
+	if r, _ := check(t, inspect.Options{Root: root}, "./app"); r.Oldest[0].Symbol == "" {
+		t.Errorf("no symbol forces %+v", r.Oldest[0])
+	}
 	elftest.Output(t, "rm", root+"/store/libc.so.6")
 	if _, problems := check(t, inspect.Options{Root: root}, "./app"); !strings.HasPrefix(problems, "library libc.so.6 for app;") {
 		t.Errorf("without the root's C library: %q", problems)

@@ -25,8 +25,9 @@ type Options struct {
 // Inspector reports on files, and shares what it reads among them. It is safe for concurrent use.
 type Inspector struct {
 	Options
-	system      *disk // where the loader runs
-	host        *disk // the same, unless there is a Root
+	system      *disk    // where the loader runs
+	host        *disk    // the same, unless there is a Root
+	carried     sync.Map // has the paths of this machine's files that are to run under Root
 	searches    memo[ordinarySearch, outcome]
 	predictions sync.Pool // for the room that they have
 	unmet       memo[*elf.File, unmetImports]

@@ -55,6 +55,7 @@ func (p *prediction) library(from *disk, path string, f *elf.File) *library {
 		l.satisfiedBy = make([]atomic.Pointer[elf.File], len(l.needed))
 		if from != p.system {
 			l.alone.ID = carried
+			p.carried.Store(strings.Clone(l.alone.Path), true)
 		}
 		return l
 	})
