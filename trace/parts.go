@@ -140,7 +140,7 @@ func (p *part) finish() *Trace {
 // again when another process has the same fault.
 func gatheredOnce(data Data) bool {
 	switch data.Kind() {
-	case KindDuplicates, KindUnused, KindInstallation, KindLiteral, KindTwins, KindReplaced:
+	case KindWalk, KindDuplicates, KindUnused, KindInstallation, KindLiteral, KindTwins, KindReplaced:
 		return false
 	default:
 		return IsEvidence(data)

@@ -8,8 +8,10 @@ import (
 
 // Walk gives the look-up behind the binding at seq, if the run has it.
 func (tl *Timeline) Walk(seq int) *trace.Walk {
-	if seq < tl.Head() {
-		if w, ok := tl.trace.Events()[seq+1].Data.(*trace.Walk); ok {
+	if events := tl.trace.Events(); seq < tl.Head() {
+		// An abridged trace may have left out the binding that a look-up followed.
+		b, _ := events[seq].Data.(*trace.Bind)
+		if w, ok := events[seq+1].Data.(*trace.Walk); ok && b != nil && b.Symbol == w.Symbol {
 			return w
 		}
 	}
