@@ -46,3 +46,17 @@ func TestABadOverrideIsRefusedBeforeTheStart(t *testing.T) {
 		}
 	}
 }
+
+func TestDoctorKnowsWhatAnOverrideDid(t *testing.T) {
+	t.Parallel()
+	c := elftest.Build(t, "systems/overrides")
+	for flags, want := range map[string]string{
+		"--hide libword.so":                  "which --hide libword.so hides",
+		"--use libword.so=second/libword.so": "No loader fault found",
+	} {
+		_, output := command(t, c.Dir, strings.Fields("ldtui doctor --all "+flags+" -- ./app")...).start().finish()
+		if !strings.Contains(output, want) || strings.Contains(output, "shadowed-library") {
+			t.Errorf("with %s doctor says:\n%s", flags, output)
+		}
+	}
+}

@@ -202,9 +202,6 @@ func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File)
 	p.byFile[o.file] = append(slices.Clip(p.byFile[o.file]), o)
 
 	if !known {
-		if !trace.IsSystemFile(d.Path) {
-			o.file.stat = p.disk.stat(d.Path)
-		}
 		g.exports.add(o.file)
 	}
 	g.exports.restore(o.file)

@@ -21,6 +21,9 @@ func (g *Gatherer) compareCopies(p *process, o *object, request trace.Request, r
 	if by == nil || request.Name == "" || strings.Contains(request.Name, "/") || trace.IsCLibrary(o.Path) && (ordinary || reused) {
 		return
 	}
+	if o.rule == trace.RuleOverride { // the user chose it
+		return
+	}
 	key := comparison{o.file, by.file, p.search.LibraryPath}
 	if g.compared[key] {
 		return

@@ -21,6 +21,11 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 	d.citeSearch(finding, f.state, lookup)
 
 	asked := d.asker(f, request) + " " + words.Spelled(request.Name)
+	if hidden := hiddenAttempt(lookup); hidden != nil {
+		finding.summary("%s, which %s hides.", asked, hidden.Detail)
+		finding.fix("Leave out that flag, or give it another file with --use.")
+		return
+	}
 	if len(near) == 0 {
 		absent := "is in none of the places searched"
 		if strings.Contains(request.Name, "/") {
@@ -43,6 +48,16 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 	if request.Reason == trace.ReasonNeeded && trace.IsCLibrary(request.Name) {
 		d.foreignLibc(finding, f.state, request.By, request.Name)
 	}
+}
+
+// hiddenAttempt gives an attempt that failed only because of --hide, or nil.
+func hiddenAttempt(lookup trace.Lookup) *trace.Search {
+	for _, try := range trace.Each[*trace.Search](lookup.Attempts) {
+		if try.Result == trace.ResultMissing && try.Detail != "" {
+			return try
+		}
+	}
+	return nil
 }
 
 // rankAbsence judges a request that no file met, apart from what came after it.

@@ -42,7 +42,8 @@ func (p Page) Findings(t *trace.Trace, findings []explain.Finding) string {
 			abridged = p.finding(&b, t, f) || abridged
 		case f.Severity != explain.Note || lines < listedNotes:
 			b.WriteString(when(lines == 0, "\n"))
-			p.paragraph(&b, fmt.Sprintf("%s: %s: ", f.Severity, f.Kind), "  ", f.Summary)
+			tested := when(f.Verdict == explain.Changed || f.Verdict == explain.RuledOut, " ("+string(f.Verdict)+")")
+			p.paragraph(&b, fmt.Sprintf("%s: %s%s: ", f.Severity, f.Kind, tested), "  ", f.Summary)
 			abridged, lines = true, lines+1
 		default:
 			abridged = true
@@ -102,7 +103,7 @@ func verdict(t *trace.Trace, findings []explain.Finding) string {
 	counts := words.Count(problems, "problem") + when(notes > 0, " and "+words.Count(notes, "note")) + "."
 	switch {
 	case len(findings) > 0 && findings[0].Verdict == explain.Confirmed:
-		return findings[0].Outcome + ending
+		return findings[0].Outcome + strings.Replace(ending, "The program", "Without that, it", 1)
 	case problems > 0 && findings[0].Severity == explain.Error:
 		return "A loader fault ended the run: " + counts + ending
 	case problems > 0:

@@ -50,6 +50,9 @@ func (p Printer) searchSentence(d *trace.Search) string {
 	case trace.ResultFound:
 		return tried + " and found the library." + when(d.Rule == trace.RuleCache, " No RPATH, LD_LIBRARY_PATH or RUNPATH led to it first.")
 	case trace.ResultMissing:
+		if d.Detail != "" {
+			return tried + ", but " + d.Detail + " hid it."
+		}
 		return tried + ", but there is no such file."
 	case trace.ResultRejected:
 		return tried + ", but it is no library for this process" + after(": ", d.Detail) + "."
