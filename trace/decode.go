@@ -3,6 +3,7 @@ package trace
 import (
 	"fmt"
 	"reflect"
+	"strings"
 )
 
 // What the index adds to an event, roughly, in bytes.
@@ -27,9 +28,12 @@ type decoder struct {
 	nearby  uint64
 	objects *objectTable
 
-	names     []string
-	nameBytes int
-	version1  bool
+	names      []string
+	nameBytes  int
+	chunk      strings.Builder // where new names go
+	tables     uint64          // how many tables of names came before this one
+	firstTable []string        // as an earlier pass read it, if the file has no other
+	version1   bool
 
 	cost, budget int // bytes of memory that the record in hand takes, and may take
 }
@@ -52,11 +56,24 @@ func (d *decoder) spend(bytes int) bool {
 	return !d.bad
 }
 
+// addName copies a name out of its block, all of which it would otherwise keep in memory.
 func (d *decoder) addName(name string) {
-	d.names, d.nameBytes = append(roomForOne(d.names), name), d.nameBytes+len(name)
+	d.nameBytes += len(name)
+	if n := len(d.names); n < len(d.firstTable) {
+		d.names = d.firstTable[: n+1 : n+1]
+		return
+	}
+	if len(name) > d.chunk.Cap()-d.chunk.Len() {
+		d.chunk.Reset()
+		d.chunk.Grow(max(chunkSize, len(name)))
+	}
+	d.chunk.WriteString(name)
+	d.names = append(roomForOne(d.names), d.chunk.String()[d.chunk.Len()-len(name):])
 }
 
-func (d *decoder) forgetNames() { d.names, d.nameBytes = nil, 0 }
+func (d *decoder) forgetNames() {
+	d.names, d.nameBytes, d.firstTable, d.tables = nil, 0, nil, d.tables+1
+}
 
 func (d *decoder) nameAt(index uint64) string {
 	if index >= uint64(len(d.names)) {

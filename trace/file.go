@@ -35,7 +35,8 @@ type File struct {
 	expansion int64 // see maxExpansion
 	extent    Extent
 	survey    survey
-	whole     *Trace // of a short file, once it is read
+	whole     *Trace   // of a short file, once it is read
+	names     []string // its table, unless it has several
 	outline   []entry
 }
 
@@ -97,6 +98,9 @@ func newFile(from source, first io.Reader, progress Progress) (*File, error) {
 		}
 		err = f.survey.read(r, &f.extent, f.budget)
 		f.Header = r.header
+		if r.dec.tables == 0 {
+			f.names = r.dec.names
+		}
 	}
 	spoilt := errors.Is(err, ErrCut) || errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooLarge)
 	switch {
@@ -182,6 +186,7 @@ func (f *File) runs() iter.Seq2[*reader, *lifetime] {
 			f.endAt(0, err)
 			return
 		}
+		r.dec.firstTable = f.names
 		waiting, current := f.survey.processes, map[int]*lifetime{}
 		for seq := 0; seq < f.Len(); seq = r.run.end {
 			for ; len(waiting) > 0 && waiting[0].Started <= seq; waiting = waiting[1:] {

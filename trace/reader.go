@@ -3,7 +3,6 @@ package trace
 import (
 	"io"
 	"math"
-	"strings"
 	"time"
 )
 
@@ -13,7 +12,6 @@ type reader struct {
 	block   cursor
 	dec     decoder
 	objects objectTables
-	tables  uint64 // how many tables of names came before this one
 
 	header Header
 	run    run
@@ -80,10 +78,9 @@ func (r *reader) entry() (isRun bool) {
 		if len(d.names) > maxBlock/16 || d.nameBytes > maxNameBytes+maxBlock {
 			d.fail()
 		}
-		d.addName(strings.Clone(b.take(b.uvarint()))) // a part of the block would keep all of it in memory
+		d.addName(b.take(b.uvarint()))
 	case entryForget:
 		d.forgetNames()
-		r.tables++
 	case entryHeader:
 		d.beginShape(b.uvarint())
 		d.byte()
@@ -165,7 +162,7 @@ func (r *reader) digest(hash uint64) uint64 {
 	if r.dec.version1 {
 		return mix(hash, uint64(r.run.first))
 	}
-	for shapes, shape := (cursor{rest: r.run.shapes}), r.tables<<32; shapes.more(); {
+	for shapes, shape := (cursor{rest: r.run.shapes}), r.dec.tables<<32; shapes.more(); {
 		shape += shapes.varint()
 		hash = mix(hash, shape)
 	}

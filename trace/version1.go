@@ -1,9 +1,6 @@
 package trace
 
-import (
-	"strings"
-	"time"
-)
+import "time"
 
 // Version 1 has no shapes and no runs. Its blocks hold the records themselves, each
 // of which builds on all those before it.
@@ -47,7 +44,6 @@ func (d *decoder) version1Name() string {
 	if len(d.names) >= version1Names || d.nameBytes >= version1NameBytes {
 		d.forgetNames()
 	}
-	// A part of the block would keep all of it in memory.
-	d.addName(strings.Clone(d.take(n >> 1)))
+	d.addName(d.take(n >> 1))
 	return d.names[len(d.names)-1]
 }

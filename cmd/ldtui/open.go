@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"ldtui/trace"
 	"ldtui/trace/words"
@@ -44,8 +45,15 @@ func openFile(path string) (*trace.File, error) {
 	case f.Len() == 0:
 		return nil, errors.Join(fmt.Errorf("%s holds no events; record it again", path), f.Close())
 	}
+	if f.Len() < smallTrace {
+		debug.SetGCPercent(400)
+	}
 	return f, nil
 }
+
+// smallTrace is the number of events below which memory is no concern. Nearly all of it is
+// events that stay, and looking for garbage among them would be a quarter of a command's time.
+const smallTrace = 100_000
 
 func (o *opened) warn() {
 	if o.Incomplete != nil && !errors.Is(o.Incomplete, o.warned) {
