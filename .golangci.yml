@@ -82,6 +82,10 @@ linters:
           files: ["**/ptrace/rtld/**.go", "!**/rtldtest/*.go", "!$test"]
           allow: [ldtui/ptrace$, ldtui/ptrace/machine, ldtui/ptrace/rtld/sites, ldtui/ptrace/source, ldtui/elf, ldtui/trace]
           deny: *ldtui
+        rerun:
+          list-mode: lax
+          files: ["**/cmd/ldtui/rerun/*.go"]
+          deny: *ldtui
         session:
           list-mode: lax
           files: ["**/ptrace/session/*.go", "**/ptrace/examine/*.go", "!$test"]

@@ -149,3 +149,35 @@ func TestARebindIsNotTakenForTheProgramsWrite(t *testing.T) {
 		t.Errorf("at the crash the writes are %+v", writes)
 	}
 }
+
+func TestHidingFilesIsLikeRemovingThem(t *testing.T) {
+	c := elftest.Build(t, "systems/overrides")
+	const args = "word helpers ./extra.so:extra ./user.so:user"
+	files := []string{"first/libword.so", "second/libword.so", "first/libleft.so", "extra.so", "user.so"}
+	for subset := range 1 << len(files) {
+		var flags string
+		var gone []string
+		for i, file := range files {
+			if subset>>i&1 != 0 {
+				flags, gone = flags+" --hide ./"+file, append(gone, c.Path(file))
+			}
+		}
+		_, got := runUnder(t, c, flags, args)
+
+		rename := func(from, to string) {
+			for _, file := range gone {
+				if err := os.Rename(file+from, file+to); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		rename("", ".gone")
+		untraced := c.Command()
+		untraced.Args, untraced.Env = append(untraced.Args, strings.Fields(args)...), rtldtest.BaseEnv
+		want, _ := untraced.CombinedOutput() // it often fails, and says why
+		rename(".gone", "")
+		if got != strings.TrimSpace(string(want)) {
+			t.Errorf("with%s it prints %q, and without those files %q", flags, got, want)
+		}
+	}
+}
