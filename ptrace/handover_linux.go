@@ -93,7 +93,10 @@ func (p *Process) declareTracer() error {
 func (h *handover) finish(pid int, threads []*Thread) {
 	deadline := time.Now().Add(time.Second)
 	for _, th := range threads {
-		for st, err := readStatus(th.ID); err == nil && !st.stopped && !st.zombie && time.Now().Before(deadline); st, err = readStatus(th.ID) {
+		for time.Now().Before(deadline) {
+			if st, err := readStatus(th.ID); err != nil || st.stopped || st.zombie {
+				break
+			}
 			time.Sleep(choreInterval / 10)
 		}
 	}

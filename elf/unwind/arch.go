@@ -60,7 +60,7 @@ var arches = map[elf.Machine]*arch{
 		columns: []int{ax, dx, cx, bx, si, di, bp, sp, 8, 9, 10, 11, 12, 13, 14, 15, pcIndex},
 		atEntry: afterPushedCall(8),
 		sigreturns: []sigreturn{
-			{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", sigcontext(sp, 40, 8, 8, 9, 10, 11, 12, 13, 14, 15, di, si, bp, bx, dx, ax, cx, sp, pcIndex)},
+			{"\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", sigcontext(sp, 40, 8, amd64Context...)},
 		},
 		execute: (*Walker).executeX86, endsWithCall: x86EndsWithCall,
 	},
@@ -88,6 +88,7 @@ var arches = map[elf.Machine]*arch{
 const noRegister = -1
 
 var (
+	amd64Context = []int{8, 9, 10, 11, 12, 13, 14, 15, di, si, bp, bx, dx, ax, cx, sp, pcIndex}
 	i386Context  = []int{di, si, bp, sp, bx, dx, cx, ax, noRegister, noRegister, pcIndex}
 	arm64Columns = []int{
 		0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, x30, armSP, pcIndex,

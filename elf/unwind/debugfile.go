@@ -25,7 +25,9 @@ func findSeparate(file *elf.File, paths []string, open func(string) []byte) (*el
 	candidates := byBuildID(id)
 	for _, path := range paths {
 		if dir := filepath.Dir(path); !link.bad && name == filepath.Base(name) {
-			candidates = append(candidates, filepath.Join(dir, name), filepath.Join(dir, ".debug", name), filepath.Join(debugDir, dir, name))
+			for _, folder := range []string{dir, filepath.Join(dir, ".debug"), filepath.Join(debugDir, dir)} {
+				candidates = append(candidates, filepath.Join(folder, name))
+			}
 		}
 	}
 	for _, path := range candidates {

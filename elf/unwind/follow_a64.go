@@ -84,7 +84,9 @@ func (s *state) compute(i a64, pc uint64) {
 func (w *Walker) loadOrStore(s *state, i a64) {
 	const postIndex, preIndex = 1, 3
 	registers, vector, loads := []int{i.register(0)}, i.field(26, 1) != 0, i.field(22, 2) != 0
-	whole, offset, mode := i.field(30, 2) == 3 && i.field(23, 1) == 0, int64(0), uint64(0)
+	whole := i.field(30, 2) == 3 && i.field(23, 1) == 0
+	var offset int64
+	var mode uint64
 	switch {
 	case i.is(0x3a000000, 0x28000000): // a pair
 		scale := 2 + i.field(31, 1)

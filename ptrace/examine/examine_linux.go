@@ -31,7 +31,8 @@ type examiner struct {
 
 // Examine answers a query about a thread, which it may halt.
 func Examine(q memory.Query, th *ptrace.Thread, view rtld.View, lines *source.Stage) memory.Page {
-	e := &examiner{Query: q, View: view, thread: th, space: th.Process.Space, lines: lines, objects: view.Objects(), mappings: th.Mappings()}
+	e := &examiner{Query: q, View: view, thread: th, space: th.Process.Space, lines: lines}
+	e.objects, e.mappings = view.Objects(), th.Mappings()
 	e.findStructures()
 	switch q.Topic {
 	case memory.Stack:

@@ -94,7 +94,8 @@ func (e *examiner) rDebug() memory.Page {
 func (e *examiner) linkMap() (page memory.Page) {
 	if e.Addr != 0 {
 		return e.fields(e.Addr,
-			field{"l_addr", asAddress}, field{"l_name", asText}, field{"l_ld", asAddress}, field{"l_next", asAddress}, field{"l_prev", asAddress})
+			field{"l_addr", asAddress}, field{"l_name", asText}, field{"l_ld", asAddress},
+			field{"l_next", asAddress}, field{"l_prev", asAddress})
 	}
 	for namespace, chain := range e.LinkMaps() {
 		for i, addr := range chain {

@@ -73,9 +73,10 @@ func (e *examiner) block(o rtld.Object, pointer, vector uint64) memory.Row {
 		addr = static
 	}
 	row, where := e.pointer("", 0, addr), "allocated apart"
-	if addr == 0 {
+	switch addr {
+	case 0:
 		where = "not allocated until this thread uses it"
-	} else if addr == static {
+	case static:
 		where = fmt.Sprintf("static, at the thread pointer %+#x", int64(addr-pointer))
 	}
 	row.Region, row.Text = "", fmt.Sprintf("module %d, %d bytes, %s", module, o.TLSSize, where)

@@ -111,7 +111,8 @@ func checkExamining(t *testing.T, s traits) {
 		if i < 0 {
 			t.Fatalf("%s is not among the %d frames", function, len(rows))
 		}
-		if source := rows[i].Source; tid == 0 && source.Lines != nil && !strings.Contains(source.Lines[rows[i].Frame.Line-source.First], "the stop") {
+		source := rows[i].Source // which a machine that runs prebuilt fixtures lacks
+		if tid == 0 && source.Lines != nil && !strings.Contains(source.Lines[rows[i].Frame.Line-source.First], "the stop") {
 			t.Errorf("the line is %d of %+v", rows[i].Frame.Line, source)
 		}
 	}

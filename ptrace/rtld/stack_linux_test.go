@@ -1,6 +1,7 @@
 package rtld_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"ldtui/elf/elftest"
 	"ldtui/ptrace/rtld/rtldtest"
 	"ldtui/trace"
+	"ldtui/trace/memory"
 )
 
 // shape is a run of testdata/stacks/shapes, and the stack of its last event of a kind.
@@ -45,7 +47,7 @@ var shapes = []shape{
 	{"killed", trace.KindUnfinished, "… wait_for_ever start … open_plugin load_plugins use_plugin main …", true},
 }
 
-func (s shape) record(t *testing.T, c elftest.Case) (*trace.Trace, trace.Stack) {
+func (s shape) record(t *testing.T, c elftest.Case) trace.Stack {
 	c.Argv = append(slices.Clip(c.Argv), s.name)
 	tr := rtldtest.Record(t, c)
 	seq := tr.OfKind(s.kind).Last()
@@ -58,7 +60,7 @@ func (s shape) record(t *testing.T, c elftest.Case) (*trace.Trace, trace.Stack) 
 	if s.kind == trace.KindRequest {
 		seq = tr.Inside(seq)
 	}
-	return tr, trace.StackOf(tr.Events()[seq].Data)
+	return trace.StackOf(tr.Events()[seq].Data)
 }
 
 // outline names the frames that come from the fixture's source.
@@ -87,7 +89,7 @@ func checkStacks(t *testing.T, s traits) {
 		if shape.glibcOnly && s.musl {
 			continue
 		}
-		_, stack := shape.record(t, c)
+		stack := shape.record(t, c)
 		if got := outline(stack); !regexp.MustCompile("^" + shape.frames + "$").MatchString(got) {
 			t.Errorf("%s: the stack of the %s is %q (%s), want %q", shape.name, shape.kind, got, stack.Incomplete, shape.frames)
 		}
@@ -95,6 +97,29 @@ func checkStacks(t *testing.T, s traits) {
 		if complete := stack.Incomplete == ""; complete == (shape.name == "overflow") && !s.musl {
 			t.Errorf("%s: the stack is incomplete because %q", shape.name, stack.Incomplete)
 		}
+	}
+}
+
+// A first call leads through stubs that most linkers give no table, the resolver, and a hook in it.
+func TestEveryInstructionOfACallHasItsStack(t *testing.T) {
+	for _, s := range systems(t) {
+		if !slices.Contains([]string{"native", "lld", "mold", "ibt", "i386", "musl"}, s.name) {
+			continue
+		}
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			elftest.Need(t, cmp.Or(s.needs, "cc"))
+			d := debug(t, s.build(t, "capture/two-calls"))
+			d.until(trace.KindMain)
+			d.check(d.RunToCall(d.Context(), d.trace.RootPID(), d.slotOfGreet(), d.keep))
+			for step := d.last().Data.(*trace.Step); step.Role != trace.StepTarget; step = d.step(true) {
+				rows := d.examine(memory.Query{Topic: memory.Stack}).Rows
+				returns := func(row memory.Row) bool { return row.Frame.Addr == step.Caller.Addr }
+				if rows[0].Frame.Addr != step.At.Addr || !slices.ContainsFunc(rows, returns) {
+					t.Fatalf("at %+v the stack begins with %+v, and has %d frames", step, rows[0].Frame, len(rows))
+				}
+			}
+		})
 	}
 }
 
@@ -137,7 +162,7 @@ func TestStacksAgreeWithGDB(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			_, stack := shape{name: name, kind: trace.KindCrash}.record(t, c)
+			stack := shape{name: name, kind: trace.KindCrash}.record(t, c)
 			want := gdbStack(t, elftest.Case{Dir: c.Dir, Argv: []string{c.Path("app"), name}}, commands...)
 			if got := likeGDB(stack); !slices.Equal(got, want) {
 				t.Errorf("the stack is\n%q, and gdb's\n%q", got, want)
@@ -161,9 +186,9 @@ func TestStacksAgreeWithGDB(t *testing.T) {
 
 func TestStrippedCodeHasTheSameFrames(t *testing.T) {
 	c, nested := elftest.Build(t, "stacks/shapes"), shape{name: "nested", kind: trace.KindRequest}
-	_, named := nested.record(t, c)
+	named := nested.record(t, c)
 	elftest.Output(t, "strip", c.Path("app"), c.Path("plugin.so"))
-	_, stripped := nested.record(t, c)
+	stripped := nested.record(t, c)
 	places := func(stack trace.Stack) (all []uint64) {
 		for _, f := range stack.Frames {
 			all = append(all, f.Addr%4096)

@@ -131,7 +131,8 @@ func (v memoryView) code(at trace.Location) string {
 
 func (v memoryView) fieldCells(i int) []string {
 	row := v.row(i)
-	return []string{ui.When(row.Addr != 0, ui.Muted.Of(shortAddress(row.Addr))), v.label(row), ui.Muted.Of(text.Hex(row.Value)), v.meaning(row)}
+	where := ui.When(row.Addr != 0, ui.Muted.Of(shortAddress(row.Addr)))
+	return []string{where, v.label(row), ui.Muted.Of(text.Hex(row.Value)), v.meaning(row)}
 }
 
 func (v memoryView) hexCells(i int) []string {
@@ -158,7 +159,8 @@ func (v memoryView) frameCells(i int) []string {
 	if f.Signal {
 		name = ui.Warn.Of(v.Names.Frame(f))
 	}
-	return []string{ui.Muted.Format("#%d", i), name, text.SourceLine(f), ui.When(f.Object != 0, v.name(f.Object)), ui.Muted.Of(text.Hex(f.Addr))}
+	object := ui.When(f.Object != 0, v.name(f.Object))
+	return []string{ui.Muted.Format("#%d", i), name, text.SourceLine(f), object, ui.Muted.Of(text.Hex(f.Addr))}
 }
 
 func (v memoryView) closeUp(row memory.Row) []string {
@@ -180,11 +182,12 @@ func (v memoryView) sourceLines(row memory.Row, height int) []string {
 	switch {
 	case f == nil:
 		return ui.Paragraph(text.Safe(v.page.Incomplete), v.Width)
-	case f.File == "":
-		return append([]string{ui.Rule(v.Names.Frame(*f), v.Width)}, ui.Paragraph(ui.Muted.Of("This code has no debugging information."), v.Width)...)
 	case source.Lines == nil:
-		missing := ui.Muted.Of("The source is not here: ") + text.Safe(f.File)
-		return append([]string{ui.Rule(v.Names.Frame(*f), v.Width)}, ui.Paragraph(missing, v.Width)...)
+		why := "This code has no debugging information."
+		if f.File != "" {
+			why = "The source is not here: " + text.Safe(f.File)
+		}
+		return append([]string{ui.Rule(v.Names.Frame(*f), v.Width)}, ui.Paragraph(ui.Muted.Of(why), v.Width)...)
 	}
 	lines := []string{ui.Rule(facts(text.SourceLine(*f), ui.When(source.Newer, ui.Warn.Of("edited since the build"))), v.Width)}
 	first := max(f.Line-(height-2)/2, source.First)
