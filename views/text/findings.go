@@ -100,6 +100,11 @@ func verdict(t *trace.Trace, findings []explain.Finding) string {
 	if exit := t.At(t.Len()).For(t.RootPID()).Process().Exit; exit != nil && exit.Status != 0 {
 		ending = " The program ended with " + either(exit.Signal != "", exit.Signal, "status "+strconv.Itoa(exit.Status)) + "."
 	}
+	if crashes := t.OfKind(trace.KindCrash); crashes.Len() > 0 {
+		if crash := crashes.At(0).Data.(*trace.Crash); crash.Relro {
+			ending += " " + Printer{Trace: t}.Sentence(crashes.At(0))
+		}
+	}
 	counts := words.Count(problems, "problem") + when(notes > 0, " and "+words.Count(notes, "note")) + "."
 	switch {
 	case len(findings) > 0 && findings[0].Verdict == explain.Confirmed:

@@ -43,3 +43,11 @@ func TestReportShowsEachStackOnce(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAWriteToRelroIsNamedInTheVerdict(t *testing.T) {
+	p := printer(&trace.Exec{Path: "/app"}, &trace.Load{Object: 1, Path: "/app"},
+		&trace.Crash{Signal: "SIGSEGV", Fault: trace.Location{Object: 1}, Relro: true, Slot: "puts"})
+	if got := verdict(p.Trace, nil); !strings.Contains(got, "app's slot for puts. RELRO had made that read-only") {
+		t.Error(got)
+	}
+}
