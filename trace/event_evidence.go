@@ -33,6 +33,7 @@ type Definition struct {
 	Digest      uint32 // of its contents, less addresses; zero unless another definition has its size
 	Constant    bool   // a variable that is not written after relocation
 	Unoptimized bool   // a function that starts as it does without optimization
+	UsesGOT     bool   // a function that loads an address, which its source compiled for a program would not
 }
 
 func (d *Definition) fields(v visitor) {
@@ -48,6 +49,7 @@ func (d *Definition) fields(v visitor) {
 	number(v, "digest", asUnsigned, &d.Digest)
 	boolean(v, "constant", &d.Constant)
 	boolean(v, "unoptimized", &d.Unoptimized)
+	boolean(v, "uses_got", &d.UsesGOT)
 }
 
 // Rival is another file that could have met the request which Object met.

@@ -31,6 +31,7 @@ func (g *Gatherer) describe(definitions, others []trace.Definition, f *file) {
 		addr := symbols[at].Value
 		def.Constant = def.Data && !isWritable(f.File, addr)
 		def.Unoptimized = !def.Data && keepsFramePointer(f.Bytes(addr, 8))
+		def.UsesGOT = !def.Data && loadsAddress(f.File, addr, min(def.Size, maxDigested))
 		sameSize := slices.ContainsFunc(others, func(other trace.Definition) bool { return other.Size == def.Size })
 		if sameSize && g.digests < maxDigests {
 			g.digests++
@@ -51,6 +52,19 @@ func inWritableSegment(f *elf.File, addr uint64) bool {
 func keepsFramePointer(code []byte) bool {
 	code = bytes.TrimPrefix(code, []byte("\xf3\x0f\x1e\xfa")) // endbr64
 	return bytes.HasPrefix(code, []byte("\x55\x48\x89\xe5")) || bytes.HasPrefix(code, []byte("\x55\x89\xe5"))
+}
+
+// loadsAddress reports whether x86-64 code has a mov of a word from among the file's relocated data.
+func loadsAddress(f *elf.File, addr, size uint64) bool {
+	const movSize = 7
+	code := f.Bytes(addr, size)
+	for i := 0; i+movSize <= len(code); i++ {
+		isMov := code[i]&0xfb == 0x48 && code[i+1] == 0x8b && code[i+2]&0xc7 == 0x05
+		if isMov && f.Relro().Contains(addr+uint64(i+movSize)+uint64(int32(binary.LittleEndian.Uint32(code[i+3:])))) {
+			return true
+		}
+	}
+	return false
 }
 
 // digester hashes a definition without what depends on where it was linked.

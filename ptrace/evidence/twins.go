@@ -79,9 +79,9 @@ func (vs *variables) add(f *file) {
 		if s.Type() == stdelf.STT_FILE {
 			source = s.Name
 		}
-		isType := types && strings.HasPrefix(s.Name, "_ZTI")
+		isType := types && strings.HasPrefix(s.Name, "_ZTI") && !isInternal(s.Name)
 		isState := s.Type() == stdelf.STT_OBJECT && isWritable(f.File, s.Value) || s.TLS()
-		if !s.Defined() || s.Size == 0 || !isType && !isState || isToolchains(s.Name, source) || isType && isInternal(s.Name) {
+		if !s.Defined() || s.Size == 0 || !isType && !isState || isToolchains(s.Name, source) {
 			continue
 		}
 		v := variable{name: strings.Clone(s.Name), size: s.Size}
@@ -140,15 +140,21 @@ func (vs *variables) shared(a, b *file) []string {
 	return vs.pairs[key]
 }
 
+// shareFunction reports whether two files have a function in common. A name alone could be
+// an entry point of two plugins, but a size differs between a program and a library.
 func shareFunction(a, b *elf.File) bool {
-	sizes := map[string]uint64{}
+	counts := func(s elf.Symbol) bool {
+		return s.Defined() && s.Func() && s.Size > 0 && !isToolchains(s.Name, "") && s.Name != "main"
+	}
+	functions := map[string]elf.Symbol{}
 	for s := range a.Symtab() {
-		if s.Defined() && s.Func() && s.Size > 0 && !isToolchains(s.Name, "") && len(sizes) < maxSymtab {
-			sizes[s.Name] = s.Size
+		if counts(s) && len(functions) < maxSymtab {
+			functions[s.Name] = s
 		}
 	}
 	for s := range b.Symtab() {
-		if s.Defined() && s.Func() && s.Size > 0 && sizes[s.Name] == s.Size && !strings.HasPrefix(s.Name, "__x86.") {
+		other, shared := functions[s.Name]
+		if shared && counts(s) && (s.Size == other.Size || s.Local() != other.Local() || a.Interpreter() != "" && !s.Local()) {
 			return true
 		}
 	}

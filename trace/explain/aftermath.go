@@ -87,7 +87,7 @@ func (d *doctor) gaveUpAt(e trace.Event, caller trace.ObjectID, name string, odd
 			}
 		}
 	}
-	if death.crash != nil && death.crash.Signal != "SIGABRT" && death.crash.Signal != "SIGTRAP" {
+	if death.crash != nil && !death.deliberate() {
 		return d.usedNull(death, caller)
 	}
 	if d.wentOn(e, caller) {

@@ -16,6 +16,7 @@ const maxComparedInline = 16
 func (d *doctor) rankCollision(c *collision) (worst loss, r rank) {
 	const minAlike = 8 // variables, short of a function
 	alike := 0
+	d.allowForPIC(c)
 	for _, l := range c.losses {
 		switch {
 		case !l.lost.Weak && !l.differs():
@@ -37,6 +38,20 @@ func (d *doctor) rankCollision(c *collision) (worst loss, r rank) {
 	return worst, r
 }
 
+// allowForPIC forgets the differences that come of compiling one source for a library and for
+// a program. That the source is one is known for inline code, and likely beside an equal variable.
+func (x *index) allowForPIC(c *collision) {
+	if x.load(c.winner).Role != trace.RoleProgram {
+		return
+	}
+	oneSource := slices.ContainsFunc(c.losses, func(l loss) bool { return l.lost.Data && l.lost.Constant && !l.differs() })
+	for i, l := range c.losses {
+		if l.lost.UsesGOT && !l.won.Data && (l.lost.Weak || oneSource) {
+			c.losses[i].won.Size, c.losses[i].won.Digest = l.lost.Size, 0
+		}
+	}
+}
+
 func (d *doctor) rankLoss(c *collision, l loss, death death) rank {
 	own, majors := d.isOwn(c.winner) || d.isOwn(c.loser), d.twoMajors(c.winner, c.loser)
 	switch {
@@ -47,13 +62,14 @@ func (d *doctor) rankLoss(c *collision, l loss, death death) rank {
 	case d.wraps(c.winner, l.Symbol):
 		return handled
 	case d.isPreloaded(c.winner):
-		if l.differs() && death.running(c.winner, l.Symbol) && d.blamed(death).Object == c.winner && len(d.wrapped[c.winner]) == 0 {
+		diedInIt := death.routine == nil && death.running(c.winner, l.Symbol) && d.blamed(death).Object == c.winner
+		if diedInIt && l.differs() && len(d.wrapped[c.winner]) == 0 {
 			return behindDeath
 		}
 		return handled
 	case trace.IsCLibrary(d.path(c.loser)) || trace.IsCLibrary(d.path(c.winner)):
 		return d.rankAgainstLibc(c, l, death)
-	case l.lost.Weak && !majors:
+	case !majors && (l.lost.Weak || l.won.Weak && strings.HasPrefix(l.Symbol, "_Z")): // link-time optimization makes some copies strong
 		return d.rankVague(c, l, death)
 	case d.killed(c, l, death):
 		return behindDeath

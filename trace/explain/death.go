@@ -41,6 +41,11 @@ func (x *index) death(e trace.Event) death {
 	return found
 }
 
+// deliberate reports whether the program stopped itself, as opposed to faulting.
+func (d death) deliberate() bool {
+	return d.crash != nil && (d.crash.Signal == "SIGABRT" || d.crash.Signal == "SIGTRAP")
+}
+
 // passes reports whether the fatal stack has a frame for which match holds.
 func (d death) passes(match func(trace.Frame) bool) bool { return slices.ContainsFunc(d.frames, match) }
 

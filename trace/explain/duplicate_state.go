@@ -55,7 +55,8 @@ func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 	// C++ promises one of each in a program. Plugins from one C source are meant to have their own.
 	r, death := suspect, d.death(e)
 	fromOneSource := d.openedAlike(a, b) && d.load(a).FileSize == d.load(b).FileSize
-	if !meet && fromOneSource && !slices.ContainsFunc(symbols, func(symbol string) bool { return hasAnyPrefix(symbol, "_ZZN", "_ZTI") }) {
+	if !meet && fromOneSource && !slices.ContainsFunc(symbols,
+		func(symbol string) bool { return hasAnyPrefix(symbol, "_ZZ", "_ZN", "_ZTI") }) {
 		r = routine
 	}
 	f := d.report(DuplicateState, e, r)
@@ -131,32 +132,47 @@ func (d *doctor) twinLibraries(s trace.State) {
 		var twin *trace.Load
 		for _, key := range []string{load.Soname, load.BuildID} {
 			other := earlier[key]
-			if key != "" && other != nil && other.Namespace == load.Namespace && isLoaded(d.t.At(e.Seq), other.Object) {
+			if key != "" && other != nil && (other.Namespace == load.Namespace || d.isolatedByAccident(other, load)) &&
+				isLoaded(d.t.At(e.Seq), other.Object) {
 				twin = other
 			} else {
 				earlier[key] = load
 			}
 		}
-		if twin != nil && load.Role == trace.RoleLibrary && twin.Path != load.Path && d.first(e, "two of "+twin.Path+" "+load.Path) {
+		switch {
+		case twin == nil || load.Role != trace.RoleLibrary || !d.first(e, "two of "+twin.Path+" "+load.Path):
+		case twin.Namespace != load.Namespace:
+			f := d.report(DuplicateState, e, suspect)
+			f.summary("%s is loaded again in a dlmopen namespace, so the program and %s each have their own copy of its variables.",
+				d.name(load.Object), d.name(load.By))
+			f.add(d.origin(twin.Object), d.origin(load.Object))
+			f.fix("Open %s with dlopen, or pass it what it needs from the program's copy.", d.name(d.opener(load.Object).Object))
+		case twin.Path != load.Path:
 			d.reportTwinLibrary(e, twin, load)
 		}
 	}
 }
 
+// isolatedByAccident reports whether a library of the program's own came again, unasked, with a plugin in another namespace.
+func (x *index) isolatedByAccident(first, second *trace.Load) bool {
+	return x.fromStart(first.Object) && x.isOwn(first.Object) && second.Reason == trace.ReasonNeeded
+}
+
 func (d *doctor) reportTwinLibrary(e trace.Event, first, second *trace.Load) {
 	a, b, death := first.Object, second.Object, d.death(e)
-	// A host copies a plugin to get a second instance, and a repaired package renames the copy that it carries.
-	deliberate := d.openedAlike(a, b) || first.Soname != second.Soname && first.Soname != "" && second.Soname != ""
+	// A host copies a plugin under a new name to get a second instance, and a repaired package renames the copy that it carries.
+	instance := d.openedAlike(a, b) && !sameStem(first.Path, second.Path)
+	renamed := first.Soname != second.Soname && first.Soname != "" && second.Soname != ""
 	blamed := d.blamed(death).Object
 	r := routine
 	switch {
-	case deliberate && !death.inRoutineOf(b):
+	case (instance || renamed && !d.isOwn(b)) && !death.inRoutineOf(b):
 		r = handled
 	case (sameStem(first.Path, second.Path) || first.Soname != "") &&
 		(blamed == a || blamed == b || death.inRoutineOf(a) || death.inRoutineOf(b)):
 		r = behindDeath
 	case d.isOwn(a) || d.isOwn(b):
-		r = accident
+		r = suspect
 	}
 	f := d.report(DuplicateState, e, r)
 	f.because("two of", min(d.path(a), d.path(b)), max(d.path(a), d.path(b)))
@@ -179,12 +195,23 @@ func (d *doctor) reportTwinLibrary(e trace.Event, first, second *trace.Load) {
 // embeddedCopy reports a crash in one of two objects that both hold one whole library, as
 // when a program that has an interpreter linked in opens the shared one.
 func (d *doctor) embeddedCopy(s trace.State) {
-	const minFunctions, minVariables = 16, 4
+	const innermost = 8
 	death := d.death(s.Event())
-	blamed := d.blamed(death).Object
-	if blamed == 0 || isRuntime(d.path(blamed)) || death.routine != nil {
-		return
+	var tried []trace.ObjectID
+	for _, at := range death.frames[:min(len(death.frames), innermost)] {
+		if at.Object == 0 || isRuntime(d.path(at.Object)) || slices.Contains(tried, at.Object) || death.routine != nil {
+			continue
+		}
+		// A library that sees its twin stops the process on purpose, often through a helper of its own.
+		if len(tried) == 0 || death.deliberate() {
+			d.embeddedCopyOf(s, death, at.Object)
+		}
+		tried = append(tried, at.Object)
 	}
+}
+
+func (d *doctor) embeddedCopyOf(s trace.State, death death, blamed trace.ObjectID) {
+	const minFunctions, minVariables, manyFunctions = 16, 4, 500
 	functions, variables := map[trace.ObjectID]int{}, map[trace.ObjectID]int{}
 	for symbol, owners := range d.defs.shared {
 		if len(owners[blamed]) == 0 || owners[blamed][0].Weak || trace.IsStandardCXX(symbol) {
@@ -200,9 +227,11 @@ func (d *doctor) embeddedCopy(s trace.State) {
 	}
 	for _, load := range sofar[*trace.Load](s) {
 		other := load.Object
-		renamed := family(load.Path) == family(d.path(blamed)) && death.crash.Signal == "SIGABRT" && !d.isSystem(other)
-		if other == blamed || functions[other] < minFunctions || variables[other] < minVariables || !renamed && !death.inside(other) ||
-			slices.Contains(d.needs[other], blamed) || slices.Contains(d.needs[blamed], other) || d.twoMajors(blamed, other) {
+		namesake := family(load.Path) == family(d.path(blamed)) && death.deliberate() &&
+			(!d.isSystem(other) || functions[other] >= manyFunctions)
+		whole := functions[other] >= minFunctions && variables[other] >= minVariables || namesake && functions[other] >= manyFunctions
+		if other == blamed || !whole || !namesake && !death.inside(other) || slices.Contains(d.needs[other], blamed) ||
+			slices.Contains(d.needs[blamed], other) || d.twoMajors(blamed, other) {
 			continue
 		}
 		first, second := min(blamed, other), max(blamed, other)

@@ -77,9 +77,7 @@ func newIndex(t *trace.Trace) *index {
 		return u.Symbols[0].Symbol, true
 	})
 	x.literals = fileBy(t, func(l *trace.Literal) (string, bool) { return l.Text, true })
-	for _, installed := range all[*trace.Installation](t) {
-		x.prefixes.Add(installed.Prefix)
-	}
+	x.findInstallations()
 	for _, call := range all[*trace.Dlsym](t) {
 		if call.Pseudo == "RTLD_NEXT" && !x.wraps(call.Caller.Object, call.Symbol) {
 			x.wrapped[call.Caller.Object] = append(x.wrapped[call.Caller.Object], call.Symbol)

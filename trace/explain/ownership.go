@@ -11,6 +11,22 @@ import (
 // systemPrefix stands for the distribution's own folders.
 const systemPrefix = "/usr"
 
+func (x *index) findInstallations() {
+	for _, installed := range all[*trace.Installation](x.t) {
+		x.prefixes.Add(installed.Prefix)
+	}
+	if len(x.prefixes.Names) > 0 {
+		return
+	}
+	// An older trace has none, but a package folder shows the prefix that it lies in.
+	for _, load := range all[*trace.Load](x.t) {
+		packages := trace.InstallationByName(path.Clean(load.Path))
+		if i := strings.LastIndex(packages, "/lib/"); i > 0 && !strings.HasPrefix(packages, "/usr/") {
+			x.prefixes.Add(packages[:i])
+		}
+	}
+}
+
 // installation gives the prefix under which a file was installed, or nothing for one
 // of the user's own. What is installed has run for many people, so its oddities
 // need a tie to the failure before they count.

@@ -1,0 +1,7 @@
+void enrol(void);
+
+int entry(void)
+{
+    enrol();
+    return 0;
+}

@@ -1,0 +1,6 @@
+int enrolled(void);
+
+int entry(void)
+{
+    return enrolled() != 1;
+}

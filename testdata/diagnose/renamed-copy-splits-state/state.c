@@ -1,0 +1,11 @@
+static int registered;
+
+void enrol(void)
+{
+    registered++;
+}
+
+int enrolled(void)
+{
+    return registered;
+}
