@@ -54,14 +54,15 @@ func (s SignalSet) Signals() (signals []unix.Signal) {
 
 // procStatus is what the tracer needs of /proc/PID/status.
 type procStatus struct {
-	tgid     int
-	innerID  int // in the thread's own PID namespace
-	nested   bool
-	zombie   bool
-	inKernel bool // uninterruptibly
-	stopped  bool // by job control
-	uid      int  // effective
-	seccomp  seccompState
+	tgid         int
+	innerID      int // in the thread's own PID namespace
+	inPtraceStop bool
+	nested       bool
+	zombie       bool
+	inKernel     bool // uninterruptibly
+	stopped      bool // by job control
+	uid          int  // effective
+	seccomp      seccompState
 
 	pending, sharedPending, blocked, ignored, caught SignalSet
 }
@@ -78,6 +79,7 @@ func readStatus(tid int) (procStatus, error) {
 		}
 		switch string(key) {
 		case "State":
+			st.inPtraceStop = bytes.HasPrefix(value, []byte("t"))
 			st.zombie = bytes.HasPrefix(value, []byte("Z"))
 			st.inKernel = bytes.HasPrefix(value, []byte("D"))
 			st.stopped = bytes.HasPrefix(value, []byte("T"))
@@ -111,10 +113,11 @@ func readStatus(tid int) (procStatus, error) {
 // Signals is what a thread does with each signal.
 type Signals struct {
 	Pending, Blocked, Ignored, Caught SignalSet
+	InPtraceStop                      bool
 }
 
 // ReadSignals reads the signal state of a thread or a process.
 func ReadSignals(tid int) (Signals, error) {
 	st, err := readStatus(tid)
-	return Signals{st.pending | st.sharedPending, st.blocked, st.ignored, st.caught}, err
+	return Signals{st.pending | st.sharedPending, st.blocked, st.ignored, st.caught, st.inPtraceStop}, err
 }

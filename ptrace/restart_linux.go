@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"ldtui/ptrace/machine"
 	"ldtui/ptrace/restart"
 )
 
@@ -26,10 +27,9 @@ func (th *Thread) mendCall(s status) {
 		return
 	}
 	stopped := th.forRestart(&r)
-	found, ok := th.lastCall(&r, stopped)
-	call := found
-	if ok && stopped.InRoutine(found) {
-		call, ok = stopped.Unwind(found)
+	call, ok := th.lastCall(&r, stopped)
+	if ok && stopped.InRoutine(call) {
+		call, ok = stopped.Unwind(call)
 		// A new frame is about to replace the one that the thread would use if the tracer died.
 		ok = ok && th.setCall(&r, call) == nil
 	}
@@ -45,7 +45,7 @@ func (th *Thread) mendCall(s status) {
 	if s.isSignal() {
 		goesOn = st.ignores(sig) && (sig != unix.SIGCONT || !th.Process.continued)
 	}
-	if goesOn {
+	if goesOn && !mistakesVDSO(stopped.Arch, st) {
 		// A filter that the tracer has too is taken to allow ppoll.
 		call = stopped.Continue(call, st.seccomp != ownSeccomp())
 	}
@@ -53,6 +53,12 @@ func (th *Thread) mendCall(s status) {
 	if goesOn && stopped.GoesOnByItself(call) && len(th.Process.threads) > 1 {
 		th.guard.phase = guardDue
 	}
+}
+
+// mistakesVDSO recognises a Go program on arm64, by signals that little else handles. A signal would kill it
+// in a part of the vDSO that it did not enter itself. It expects its calls to be cut short in any case.
+func mistakesVDSO(arch *machine.Arch, st procStatus) bool {
+	return arch == machine.ARM64 && st.caught.Has(unix.SIGURG) && st.caught.Has(unix.SIGPROF)
 }
 
 func (th *Thread) forRestart(r *registers) restart.Thread {

@@ -74,9 +74,18 @@ func TestEveryCatchableSignalReachesTheProgramOnce(t *testing.T) {
 	}
 }
 
-func TestASignalForTheProgramsParentReachesLdtuis(t *testing.T) {
+func TestASignalFromTheProgramToLdtuiComesBack(t *testing.T) {
 	t.Parallel()
-	const program = `until pgrep -P $PPID -f 'signal witness' >/dev/null; do :; done; kill -USR1 $PPID; read x; echo alive`
+	p := command(t, t.TempDir(), "ldtui", "record", "-o", "x", "sh", "-c", `trap 'echo got; exit' USR1; kill -USR1 $PPID; read x`).start()
+	if line, _ := p.stdout.ReadString('\n'); line != "got\n" {
+		t.Errorf("the program says %q", line)
+	}
+}
+
+func TestAnXServersReadinessReachesLdtuisParent(t *testing.T) {
+	t.Parallel()
+	const program = `trap "" USR1
+		until pgrep -P $PPID -f '^.signal witness' >/dev/null; do :; done; kill -USR1 $PPID; read x; echo alive`
 	const parent = `trap 'echo ready' USR1; exec 3<&0; "$0" record -o x sh -c "$1" <&3 & wait; wait`
 	elftest.Need(t, "pgrep")
 	p := command(t, t.TempDir(), "sh", "-c", parent, ldtuiPath(t), program).start()

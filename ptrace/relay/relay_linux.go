@@ -127,6 +127,11 @@ func (r *Relay) run() {
 		case next = <-received:
 			received, due = nil, time.After(time.Until(next.at.Add(grace)))
 		case <-due:
+			// A program that waits for a busy tracer may be about to take the signal.
+			if state, _ := ptrace.ReadSignals(r.pid); !w.predates(next.at) && state.InPtraceStop && time.Since(next.at) < window {
+				due = time.After(grace)
+				continue
+			}
 			toGroup, sure := w.saw(unix.Signal(next.Signal), next.at)
 			r.update(func() { r.pass(next, toGroup, sure) })
 			received = r.received
@@ -151,10 +156,14 @@ func (r *Relay) pass(got reception, toGroup, sure bool) {
 			r.leave()
 		}
 	case r.arrived(got, toGroup) && (sig != unix.SIGCONT || !r.asleep):
-	case int(got.Sender) != r.pid || sig == unix.SIGCONT:
+	case int(got.Sender) != r.pid:
 		got.sendTo(r.pid)
-	case sure && !toGroup: // the program has signalled its parent, as an X server does once it is ready
-		got.sendTo(os.Getppid())
+	case sig == unix.SIGUSR1 && got.program.Ignored.Has(sig):
+		if sure && !toGroup { // an X server that starts so tells its parent that it is ready
+			got.sendTo(os.Getppid())
+		}
+	case sure || !got.program.Blocked.Has(sig): // or else it has more likely signalled its group than ldtui
+		got.sendTo(r.pid)
 	}
 }
 

@@ -58,8 +58,10 @@ func (w *witness) saw(sig unix.Signal, at time.Time) (toGroup, sure bool) {
 		return true, true
 	}
 	// The kernel merges a standard signal with one that is pending.
-	return sig < firstRealTime && at.Before(w.merged[sig]), w.pid != 0 && w.started.Before(at)
+	return sig < firstRealTime && at.Before(w.merged[sig]), w.predates(at)
 }
+
+func (w *witness) predates(at time.Time) bool { return w.pid != 0 && w.started.Before(at) }
 
 func (w *witness) stop() {
 	if w.pid != 0 && unix.Kill(w.pid, unix.SIGKILL) == nil {
