@@ -145,7 +145,7 @@ func TestPartsHoldEachProcessOnce(t *testing.T) {
 	equal(t, "events", got, slices.DeleteFunc(slices.Clone(s.Events()), func(e Event) bool { return e.Data.Kind() == KindFork }))
 }
 
-func TestOnlyRepeatsThatSucceededArePassedOver(t *testing.T) {
+func TestOnlyRepeatsArePassedOver(t *testing.T) {
 	s := compiles(50, 50)
 	s.add(1, &Fork{Child: 99})
 	s.add(99, &Exec{Path: "/cc"})
@@ -160,6 +160,28 @@ func TestOnlyRepeatsThatSucceededArePassedOver(t *testing.T) {
 	slices.Sort(got)
 	// The first run has evidence that the second lacks.
 	equal(t, "programs", got, []string{"/cc 49 0", "/cc 50 0", "/cc 50 0", "/cc 50 127", "/root 10 2"})
+}
+
+// Ten shells each run the same failing program twice, and only the fourth passes a failure on.
+func TestAFailureThatRepeatsIsReadWhereItMayMatter(t *testing.T) {
+	s := newStory()
+	for i := range 10 {
+		shell := 100 + 10*i
+		s.add(1, &Fork{Child: shell})
+		for pid := shell + 1; pid <= shell+2; pid++ {
+			s.add(shell, &Fork{Child: pid})
+			s.add(pid, &Exec{Path: "/grep"}, &Exit{Status: 1})
+		}
+		s.add(shell, &Exit{Status: map[int]int{3: 1}[i]})
+	}
+	s.add(1, &Exit{Status: 1})
+	var failed []int
+	for e, exit := range Each[*Exit](s.file(t, 1000).Outline().OfKind(KindExit)) {
+		if exit.Status != 0 {
+			failed = append(failed, e.PID)
+		}
+	}
+	equal(t, "failures", failed, []int{101, 132, 130, 192, 1})
 }
 
 func TestOneProcessIsReadAlone(t *testing.T) {

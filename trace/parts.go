@@ -3,12 +3,11 @@ package trace
 import (
 	"context"
 	"iter"
-	"maps"
 	"slices"
 )
 
 // Outline gives a trace that says how the run went. Of a long file it holds only how
-// some processes began and ended: the first, those that failed, and their ancestors.
+// some processes began and ended: the first, the notable failures, and their ancestors.
 func (f *File) Outline() *Trace {
 	if f.short() {
 		return f.Whole()
@@ -37,8 +36,8 @@ func (f *File) outlineEntries() []entry {
 type Shortcuts uint8
 
 const (
-	// SkipRepeats passes over the processes that did just what an earlier one did, and
-	// succeeded. That is most of a build.
+	// SkipRepeats passes over the processes that did just what an earlier one did, unless
+	// the run may have failed for their failure. That is most of a build.
 	SkipRepeats Shortcuts = 1 << iota
 	// Abridge leaves out of a long process the dl* calls that repeat others. Without it they
 	// come in parts of their own, before the part with the rest of the process.
@@ -59,7 +58,7 @@ func (f *File) Parts(shortcuts Shortcuts) iter.Seq[*Trace] {
 		var early *Trace
 		w.onAbridge = func(h *history, kept []entry) {
 			if shortcuts&Abridge == 0 {
-				early = p.without(h, kept)
+				early = p.cutFrom(h, kept)
 			} else {
 				p.countAbridged(h, kept)
 			}
@@ -102,8 +101,8 @@ func newPart(w *window) *part {
 	return p
 }
 
-// without gives a trace that answers for the events which a history is about to lose.
-func (p *part) without(h *history, kept []entry) *Trace {
+// cutFrom gives a trace that answers for the events which a history is about to lose.
+func (p *part) cutFrom(h *history, kept []entry) *Trace {
 	if len(kept) == len(h.entries) {
 		return nil
 	}
@@ -134,66 +133,6 @@ func (p *part) finish() *Trace {
 	}
 	p.histories, p.cost = nil, 0
 	return p.window.file.excerptOf(entries, x)
-}
-
-// gatheredOnce reports whether an event is evidence that the recorder does not gather
-// again when another process has the same fault.
-func gatheredOnce(data Data) bool {
-	switch data.Kind() {
-	case KindWalk, KindDuplicates, KindUnused, KindInstallation, KindLiteral, KindTwins, KindReplaced:
-		return false
-	default:
-		return IsEvidence(data)
-	}
-}
-
-// evidence gives what another process's explanation may need of this one: the evidence
-// that is gathered once, and where the process and the objects that it names came from.
-func (h *history) evidence() []entry {
-	named, found := map[ObjectID]bool{}, false
-	for _, e := range h.entries {
-		if gatheredOnce(e.Data) {
-			found = true
-			walk(e.Data, nil, func(id ObjectID) { named[id] = true })
-		}
-	}
-	if !found {
-		return nil
-	}
-	var entries []entry
-	for from := h; from != nil; from = from.parent {
-		entries = append(entries, from.origins(named)...)
-	}
-	for _, e := range h.entries {
-		if gatheredOnce(e.Data) {
-			entries = append(entries, e)
-		}
-	}
-	return entries
-}
-
-// origins gives the events that tell how the process began, and how some objects were found.
-func (h *history) origins(objects map[ObjectID]bool) (entries []entry) {
-	wanted, searching := maps.Clone(objects), map[int]bool{} // the latter by thread
-	for i, e := range slices.Backward(h.entries) {
-		keep := i == 0
-		switch d := e.Data.(type) {
-		case *Exec, *Loader:
-			keep = true
-		case *Load:
-			if wanted[d.Object] || d.Role == RoleProgram {
-				keep, wanted[d.By], searching[e.TID] = true, true, d.Name != ""
-			}
-		case *Search:
-			keep = searching[e.TID]
-		case *Request:
-			keep, searching[e.TID] = searching[e.TID], false
-		}
-		if keep {
-			entries = append(entries, e)
-		}
-	}
-	return entries
 }
 
 // Programs yields the last state of every program in every part, for [Own] to read.

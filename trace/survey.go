@@ -36,7 +36,7 @@ type lifetime struct {
 	last   int // its last event, which may be evidence that follows its Exit
 	depth  int // generations of fork since an exec
 
-	// notable is set if it failed, or is the first to have some blind spot.
+	// notable is set if its failure may matter, or it is the first to have some blind spot.
 	notable bool
 	// digest is equal for two processes that did the same, at whatever addresses and times.
 	digest    uint64
@@ -44,7 +44,7 @@ type lifetime struct {
 	like      *lifetime // the first process that did the same, which may be this one
 }
 
-// distinct is false for a process that did just what an earlier one did, and succeeded.
+// distinct is false for a process that did just what an earlier one did, and is not notable.
 func (p *lifetime) distinct() bool { return p.notable || p.like == p }
 
 // survey is what the first pass learns, from little more than the outline runs.
@@ -87,12 +87,29 @@ func (s *survey) read(r *reader, extent *Extent, budget func() int) error {
 	return r.err
 }
 
+// findRepeats pairs each process with the first that did the same. A failure that repeats
+// stays notable only if it is the last, or one that its parent may have passed on.
 func (s *survey) findRepeats() {
-	first := map[uint64]*lifetime{}
+	type ending struct {
+		parent *lifetime
+		status int
+	}
+	first, last, lastToEnd := map[uint64]*lifetime{}, map[*lifetime]*lifetime{}, map[ending]*lifetime{}
 	for _, p := range s.processes {
 		digest := mix(p.inherited, p.digest)
 		first[digest] = cmp.Or(first[digest], p)
-		p.like = first[digest]
+		p.like, last[first[digest]] = first[digest], p
+		if p.notable && p.Exit != nil {
+			key := ending{p.parent, p.Exit.Status}
+			if earlier := lastToEnd[key]; earlier == nil || earlier.Ended < p.Ended {
+				lastToEnd[key] = p
+			}
+		}
+	}
+	for _, p := range s.processes {
+		if p.notable && p.like != p && last[p.like] != p && p.Exit != nil && p.parent != nil {
+			p.notable = p.parent.notable && lastToEnd[ending{p.parent, p.Exit.Status}] == p
+		}
 	}
 }
 
@@ -140,7 +157,7 @@ func (v *surveyor) note(p *lifetime, e entry) {
 		p.notable = d.Early && v.isNewBlindSpot(d.Reason, e.cost) || p.notable
 		p.end(e.Seq, nil)
 	case *Exit:
-		p.notable = p.notable || d.Status != 0
+		p.notable, p.digest = p.notable || d.Status != 0, mix(p.digest, uint64(d.Status))
 		p.end(e.Seq, d)
 	}
 	p.digest = mix(p.digest, digestOfTexts(done))
