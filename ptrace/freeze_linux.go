@@ -1,6 +1,7 @@
 package ptrace
 
 import (
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -48,9 +49,43 @@ func (t *Tracer) Freeze() {
 	}
 	// Their calls are mended now, as the tracer may not live to thaw.
 	t.reaper.awaitStops()
+	for _, s := range slices.Clone(t.reaper.queue) {
+		if th := t.threads[s.tid]; th != nil && th.stepInFlight && !th.stepping && s.Stopped() && s.StopSignal() == unix.SIGTRAP {
+			th.abandonStep(s)
+		}
+	}
 	for _, s := range t.reaper.queue {
 		if th := t.threads[s.tid]; th != nil && s.event() == unix.PTRACE_EVENT_STOP {
 			th.mendCall(s)
 		}
 	}
+}
+
+// abandonStep takes a thread whose step was cancelled, as in a call that blocks, from its
+// queued stop to one at which neither the trap flag nor the step's SIGTRAP is left.
+func (th *Thread) abandonStep(s status) {
+	const hardwareBreakpoint = 4 // TRAP_HWBKPT
+	reaper := th.Process.tracer.reaper
+	if s.event() != unix.PTRACE_EVENT_STOP && !s.isSignal() {
+		return
+	}
+	reaper.queue = slices.DeleteFunc(reaper.queue, func(queued status) bool { return queued == s })
+	var err error
+	if !s.isSignal() && th.owesTrap() {
+		th.run(unix.PTRACE_CONT, 0)
+		if s, err = th.await(); err != nil {
+			return
+		}
+	}
+	info, _ := th.siginfo()
+	if !s.isSignal() || s.StopSignal() == unix.SIGTRAP && info.code != breakpointCode && info.code != hardwareBreakpoint {
+		th.endStep()
+		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
+		th.run(unix.PTRACE_CONT, 0)
+		if s, err = th.await(); err != nil {
+			return
+		}
+	}
+	th.stop = atEvent
+	reaper.enqueue(s)
 }

@@ -1,9 +1,12 @@
 package ptrace
 
 import (
+	"bytes"
 	"io"
 	"os"
+	"strconv"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -78,4 +81,56 @@ func TestASignalIsReportedOnce(t *testing.T) {
 	if output != "got\nend\n" {
 		t.Errorf("the program says %q", output)
 	}
+}
+
+// The thread is in a step that cannot end, and the tracer then dies with the process frozen.
+func TestABlockedWriteOutlivesTheTracerThatFrozeIt(t *testing.T) {
+	const size = 1 << 20
+	read, write, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer read.Close()
+	frozen := make(chan int, 1)
+	goOffMain(func() {
+		defer close(frozen)
+		defer write.Close()
+		tracer, err := New()
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer tracer.Close()
+		argv := []string{"dd", "if=/dev/zero", "bs=" + strconv.Itoa(size), "count=1"}
+		process, err := tracer.Start(Command{Path: "/bin/dd", Argv: argv, Stdio: [3]*os.File{read, write, write}})
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		th := tracer.Thread(process.PID)
+		awaitWrite := func() {
+			for tracer.Next(time.Millisecond) != nil || !sleeps(th) {
+				continue
+			}
+		}
+		awaitWrite()
+		th.Step()
+		awaitWrite()
+		th.CancelStep()
+		for tracer.Freeze(); th.stop == running; {
+			tracer.Freeze() // on a loaded machine it may have given up waiting
+		}
+		frozen <- process.PID
+	})
+	pid := <-frozen
+	output, _ := io.ReadAll(read)
+	var status unix.WaitStatus
+	if _, err := unix.Wait4(pid, &status, 0, nil); err != nil || status != 0 || bytes.Count(output, []byte{0}) != size {
+		t.Errorf("status %#x (%v), and %d bytes", status, err, len(output))
+	}
+}
+
+func sleeps(th *Thread) bool {
+	status, _ := th.ReadProc("status")
+	return bytes.Contains(status, []byte("S (sleeping)"))
 }
