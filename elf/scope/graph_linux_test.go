@@ -13,7 +13,7 @@ import (
 	"ldtui/elf/elftest"
 )
 
-// graph builds a random program and its libraries. When it runs, each object prints
+// graph builds a random program with its libraries and plugins. When it runs, each object prints
 // which object every name led it to, so the loader's own answers need no log.
 type graph struct {
 	*rand.Rand
@@ -29,6 +29,11 @@ var folders = []string{"a", "b", "c"}
 const prelude = `#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
+#ifdef __GLIBC__
+#define DEEPBIND RTLD_DEEPBIND
+#else
+#define DEEPBIND 0
+#endif
 static char here;
 static const char *owner(void *p) { Dl_info info; return p && dladdr(p, &info) ? info.dli_fname : "-"; }
 static void say(const char *how, const char *name, void *p) { printf("%s %s %s %s\n", owner(&here), how, name, owner(p)); }
@@ -51,7 +56,13 @@ func newGraph(t *testing.T, cc string, seed uint64) *graph {
 	for i := range 3 + g.IntN(3) {
 		g.library(fmt.Sprintf("lib%d.so", i))
 	}
-	g.link("app", "int main(void) { return 0; }\n", "-pie", "-rdynamic", g.built[len(g.built)-1])
+	var opens string
+	for _, plugin := range []string{"a/plugin0.so", "b/plugin1.so"} {
+		g.link(plugin, "", "-shared")
+		opens += fmt.Sprintf("dlopen(%q, %s | %s);", g.Path(plugin),
+			g.pick("RTLD_NOW", "RTLD_LAZY"), g.pick("0", "RTLD_GLOBAL", "DEEPBIND"))
+	}
+	g.link("app", `int main(void) { puts("main"); `+opens+" return 0; }\n", "-pie", "-rdynamic", g.built[len(g.built)-1])
 	if g.chance(0.8) {
 		g.Env = append(g.Env, "LD_LIBRARY_PATH="+g.folderList(g.Dir, len(folders)))
 	}

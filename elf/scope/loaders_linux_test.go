@@ -46,18 +46,28 @@ func compare(t *testing.T, g *graph) {
 	}
 
 	providers, loaded := map[use]string{}, map[string]bool{}
+	var atStart map[string]bool
 	for line := range strings.Lines(output) {
 		f := strings.Fields(line)
+		if f[0] == "main" {
+			atStart = maps.Clone(loaded)
+			continue
+		}
 		providers[use{g.name(f[0]), f[1], f[2]}], loaded[g.name(f[0])] = g.name(f[3]), true
 	}
 	traced := map[string]bool{}
 	for _, load := range rtldtest.All[*trace.Load](tr) {
 		traced[g.name(load.Path)] = true
 	}
+	for _, unload := range rtldtest.All[*trace.Unload](tr) { // by a dlopen that failed
+		if name := g.name(tr.Path(unload.Object)); !loaded[name] {
+			delete(traced, name)
+		}
+	}
 	delete(traced, "-")
 	delete(predicted, "-")
-	if !maps.Equal(predicted, loaded) || !maps.Equal(traced, loaded) {
-		t.Errorf("loaded %v\npredicted %v\ntraced %v", loaded, predicted, traced)
+	if !maps.Equal(predicted, atStart) || !maps.Equal(traced, loaded) {
+		t.Errorf("at the start %v\npredicted %v\nat the end %v\ntraced %v", atStart, predicted, loaded, traced)
 	}
 
 	for _, i := range report.Imports {

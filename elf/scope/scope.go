@@ -40,8 +40,19 @@ func Order[O comparable](roots []O, dependencies func(O) (needed, filtees []O)) 
 	return list
 }
 
-// After is the part of a search list in which dlsym(RTLD_NEXT) looks.
-func After[O comparable](list []O, caller O) []O { return list[slices.Index(list, caller)+1:] }
+// Next is where dlsym(RTLD_NEXT) looks. glibc goes on in the search list that brought the
+// caller in. musl starts at the object that was loaded next, and goes on in the global list.
+func Next[O comparable](r Rules, caller O, own, global, loaded []O) []O {
+	after := func(list []O) []O { return list[slices.Index(list, caller)+1:] }
+	if !r.Musl || slices.Equal(own, global) {
+		return after(own)
+	}
+	rest := after(loaded)
+	if len(rest) > 0 && slices.Contains(global, rest[0]) {
+		return global[slices.Index(global, rest[0]):]
+	}
+	return rest // they are global too while an RTLD_GLOBAL dlopen initializes them
+}
 
 // Scope is where one object's references are looked up. O is the caller's own
 // name for an object, and its zero value stands for none.

@@ -201,7 +201,9 @@ func (dl *dlCalls) dlsymProvider(call *trace.Dlsym) *object {
 		s = dl.scopeOf(caller, caller.scopes...)
 	default:
 		s = dl.scopeOf(caller)
-		s.From, s.Lists = 0, [][]trace.ObjectID{scope.After(dl.rootOf(caller).members, caller.Object)}
+		own, global := dl.rootOf(caller).members, dl.byID[dl.globalOwner(caller.Namespace)].members
+		next := scope.Next(dl.search.Rules(), caller.Object, own, global, dl.namespaces[caller.Namespace])
+		s.From, s.Lists = 0, [][]trace.ObjectID{next}
 	}
 	provider, _ := dl.lookUp(s, q)
 	return provider
