@@ -56,13 +56,13 @@ func newGraph(t *testing.T, cc string, seed uint64) *graph {
 	for i := range 3 + g.IntN(3) {
 		g.library(fmt.Sprintf("lib%d.so", i))
 	}
-	var opens string
+	var opens strings.Builder
 	for _, plugin := range []string{"a/plugin0.so", "b/plugin1.so"} {
 		g.link(plugin, "", "-shared")
-		opens += fmt.Sprintf("dlopen(%q, %s | %s);", g.Path(plugin),
+		fmt.Fprintf(&opens, "dlopen(%q, %s | %s);", g.Path(plugin),
 			g.pick("RTLD_NOW", "RTLD_LAZY"), g.pick("0", "RTLD_GLOBAL", "DEEPBIND"))
 	}
-	g.link("app", `int main(void) { puts("main"); `+opens+" return 0; }\n", "-pie", "-rdynamic", g.built[len(g.built)-1])
+	g.link("app", `int main(void) { puts("main"); `+opens.String()+" return 0; }\n", "-pie", "-rdynamic", g.built[len(g.built)-1])
 	if g.chance(0.8) {
 		g.Env = append(g.Env, "LD_LIBRARY_PATH="+g.folderList(g.Dir, len(folders)))
 	}
