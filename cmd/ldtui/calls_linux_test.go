@@ -105,3 +105,16 @@ func TestATimeoutCountsFromTheStartOfItsCall(t *testing.T) {
 		t.Errorf("the wait ends %q", output)
 	}
 }
+
+func TestCallsThatEndInOddWaysDoSoTraced(t *testing.T) {
+	t.Parallel()
+	check := func(t *testing.T, c elftest.Case) {
+		for _, prefix := range [][]string{nil, {"ldtui", "record", "-o", "x"}} {
+			if status, output := command(t, c.Dir, append(prefix, "./app")...).start().finish(); status != 0 || output != "ok\n" {
+				t.Errorf("%q: status %d, output %q", prefix, status, output)
+			}
+		}
+	}
+	forEachWordSize(t, "capture/odd-calls", check)
+	t.Run("static", func(t *testing.T) { check(t, elftest.Build(t, "capture/odd-calls", elftest.Flags("-static"))) })
+}
