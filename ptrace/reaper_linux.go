@@ -9,30 +9,30 @@ import (
 
 // reaper takes the statuses of threads from the kernel, and queues them until they are handled.
 type reaper struct {
-	threads  map[int]*Thread // the tracer's
-	queue    []status
-	fresh    bool             // one has been queued since this was cleared
-	ended    map[int]*Process // reported as such, and not yet reaped
-	newborns map[int]newborn
+	threads    map[int]*Thread // the tracer's
+	queue      []status
+	fresh      bool             // one has been queued since this was cleared
+	ended      map[int]*Process // reported as such, and not yet reaped
+	earlyStops map[int]earlyStop
 }
 
-// newborn is a new thread whose first stop came before its parent's event.
-type newborn struct {
+// earlyStop is the first stop of a new thread, if it came before its parent's event.
+type earlyStop struct {
 	status
 	since time.Time
 }
 
-// newbornPatience is how long it waits for that event, which never comes if the parent was killed inside fork.
-const newbornPatience = 2 * time.Second
+// earlyStopPatience is how long it waits for that event, which never comes if the parent was killed inside fork.
+const earlyStopPatience = 2 * time.Second
 
 func newReaper(threads map[int]*Thread) *reaper {
-	return &reaper{threads: threads, ended: map[int]*Process{}, newborns: map[int]newborn{}}
+	return &reaper{threads: threads, ended: map[int]*Process{}, earlyStops: map[int]earlyStop{}}
 }
 
 func (r *reaper) close() {
-	r.detachNewborns(0)
+	r.detachUnclaimed(0)
 	for _, p := range r.ended {
-		r.bury(p)
+		r.reap(p)
 	}
 }
 
@@ -53,7 +53,7 @@ func (r *reaper) wait(flags int) (status, bool) {
 		left := th != nil && seen.isSignal() && seen.StopSignal() != unix.SIGTRAP
 		switch {
 		case !seen.Stopped() && ended != nil:
-			r.bury(ended)
+			r.reap(ended)
 			continue
 		case !seen.Stopped() && th != nil && th.ID == th.Process.PID:
 			r.ended[th.ID] = th.Process
@@ -70,8 +70,8 @@ func (r *reaper) wait(flags int) (status, bool) {
 	}
 }
 
-// bury hands a process that has ended over to its parent, which SIGCHLD then wakes.
-func (r *reaper) bury(p *Process) {
+// reap hands a process that has ended over to its parent, which SIGCHLD then wakes.
+func (r *reaper) reap(p *Process) {
 	// The parent's call began after the fork, so a short life cannot make it much late.
 	const shortLife = 10 * time.Millisecond
 	if p.parent != nil && r.threads[p.parent.ID] == p.parent && (losesFirstArg || time.Since(p.born) > shortLife) {
@@ -140,25 +140,25 @@ func (r *reaper) enqueue(s status) {
 // setAside takes the status of a thread that is not known yet.
 func (r *reaper) setAside(s status) {
 	if s.Stopped() {
-		r.newborns[s.tid] = newborn{s, time.Now()}
+		r.earlyStops[s.tid] = earlyStop{s, time.Now()}
 	} else {
-		delete(r.newborns, s.tid)
+		delete(r.earlyStops, s.tid)
 	}
 }
 
 // claim queues the first stop of a thread that is known now, if that came early.
 func (r *reaper) claim(tid int) {
-	if n, ok := r.newborns[tid]; ok {
-		delete(r.newborns, tid)
+	if n, ok := r.earlyStops[tid]; ok {
+		delete(r.earlyStops, tid)
 		r.enqueue(n.status)
 	}
 }
 
-func (r *reaper) detachNewborns(patience time.Duration) {
-	for tid, n := range r.newborns {
+func (r *reaper) detachUnclaimed(patience time.Duration) {
+	for tid, n := range r.earlyStops {
 		if len(r.queue) == 0 && time.Since(n.since) >= patience {
 			_ = request(unix.PTRACE_DETACH, tid, 0)
-			delete(r.newborns, tid)
+			delete(r.earlyStops, tid)
 		}
 	}
 }

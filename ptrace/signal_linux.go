@@ -47,9 +47,9 @@ func (th *Thread) inheritSignals(pc, buffer uint64) error {
 	return nil
 }
 
-// bequeathSignals does the same for a child that is not traced, by taking that state on
+// takeOnInheritedSignals does the same for a child that is not traced, by taking that state on
 // before it is started. The runtime keeps SIGCHLD and the signals of faults.
-func bequeathSignals() (undo func()) {
+func takeOnInheritedSignals() (undo func()) {
 	ignored, blocked := inherited.Signals()
 	for _, sig := range SignalSet(ignored).Signals() {
 		if sig != unix.SIGCHLD {

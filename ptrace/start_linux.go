@@ -28,7 +28,7 @@ type Command struct {
 func (t *Tracer) Start(c Command) (*Process, error) {
 	attributes := &syscall.SysProcAttr{Setsid: c.Terminal, Setctty: c.Terminal, Ctty: 1}
 	if c.Untraced {
-		defer bequeathSignals()()
+		defer takeOnInheritedSignals()()
 	} else {
 		// Should the tracer die first, the child would ask init to trace it, and stay
 		// stopped for ever. seizeChild takes the signal away again.

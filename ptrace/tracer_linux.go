@@ -153,13 +153,13 @@ func (t *Tracer) poll() bool {
 }
 
 func (t *Tracer) pause(idle, limit time.Duration) {
-	if len(t.reaper.newborns) > 0 || len(t.halting) > 0 {
+	if len(t.reaper.earlyStops) > 0 || len(t.halting) > 0 {
 		limit = min(limit, choreInterval)
 	}
 	if !t.idler.pause(idle, limit, t.poll) {
 		return
 	}
-	t.reaper.detachNewborns(newbornPatience)
+	t.reaper.detachUnclaimed(earlyStopPatience)
 	for process := range t.halting {
 		t.settle(process)
 	}
