@@ -125,6 +125,9 @@ func (mp *mapper) takeRequest(path string) (trace.Request, bool) {
 // requestFor finds or begins the request that made the loader try a file. It
 // returns nil for one of the loader's own files, such as its cache.
 func (mp *mapper) requestFor(path string) *request {
+	if mp.request != nil && mp.request.Name != path && mp.search.Reads(path) {
+		return nil // a name with a $ could lead anywhere else
+	}
 	if mp.request != nil && (leadsTo(mp.request.Name, path) || path != "" && path == mp.request.file) {
 		return mp.request
 	}

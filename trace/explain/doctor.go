@@ -21,6 +21,7 @@ var checks = []func(*doctor){
 	(*doctor).usesAfterUnload,
 	(*doctor).wrapperRecursions,
 	(*doctor).weakCalls,
+	(*doctor).lockedSlots,
 	(*doctor).lateSanitizers,
 	(*doctor).mixedCLibraries,
 	(*doctor).staticDlopens,

@@ -152,6 +152,15 @@ func requireHealthy(t *testing.T, findings []explain.Finding) {
 	}
 }
 
+func TestTheCacheIsNoCandidate(t *testing.T) {
+	_, tr := record(t, "dollar-in-soname")
+	for _, try := range rtldtest.All[*trace.Search](tr) {
+		if path.Base(try.Path) == "ld.so.cache" {
+			t.Errorf("%+v", try)
+		}
+	}
+}
+
 func TestSeverity(t *testing.T) {
 	for name, want := range map[string]explain.Severity{
 		"runpath-transitive":      explain.Error,

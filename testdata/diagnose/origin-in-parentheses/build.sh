@@ -1,0 +1,6 @@
+#!/bin/sh
+set -eu
+
+mkdir -p lib
+cc -shared -fPIC -o lib/libentry.so entry.c
+cc -o app call.c -Llib -lentry -Wl,-rpath,'$(ORIGIN)/lib'
