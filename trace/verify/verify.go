@@ -164,6 +164,9 @@ func (s *series) confirm(ctx context.Context, experiment []string, with string) 
 	if !again.outcome().cures(s.failure) {
 		return result{explain.Changed, "Changed: " + with + "the run succeeded once and failed once."}, nil
 	}
+	if s.failure.timedOut {
+		return result{explain.Confirmed, "Confirmed: " + with + "the run succeeds, and ldtui need not end it."}, nil
+	}
 	return result{explain.Confirmed, "Confirmed: " + with + "the run succeeds."}, nil
 }
 
