@@ -175,7 +175,8 @@ func TestExecChain(t *testing.T) {
 		}
 	}
 	checkLines(t, got,
-		". app glibc app", "absent ENOENT", "script app glibc app", ". fix glibc fixed", ". sta static", ". ld- glibc app", ". app glibc app")
+		". app glibc app", "absent ENOENT", "script app glibc app", ". fix glibc fixed",
+		". sta static", ". ld- glibc app", ". app glibc app")
 }
 
 func TestDeathInTheLoader(t *testing.T) {

@@ -35,8 +35,7 @@ func newThread(th *ptrace.Thread, im *image, r *run) *thread {
 	t := &thread{Thread: th, image: im, run: r}
 	t.census.thread, t.planter.thread, t.mapper.thread, t.relocator.thread = t, t, t, t
 	t.routines.thread, t.dl.thread, t.messages.thread, t.faults.thread = t, t, t, t
-	t.overrider.thread, t.rebinder.thread = t, t
-	t.writes.thread = t
+	t.writes.thread, t.overrider.thread, t.rebinder.thread = t, t, t
 	return t
 }
 
