@@ -80,7 +80,7 @@ func systems(t *testing.T) []system {
 			t.Fatal(err)
 		}
 		// RPATH, unlike RUNPATH, also leads libc to the libraries that it loads itself.
-		s := system{name: file.Name(), cc: "cc -Wl,--disable-new-dtags", flags: strings.TrimSpace(string(flags)) + kernelHeaders}
+		s := system{name: file.Name(), stacks: true, cc: "cc -Wl,--disable-new-dtags", flags: strings.TrimSpace(string(flags)) + kernelHeaders}
 		if strings.HasPrefix(s.name, "musl") {
 			s.cc = "musl-gcc"
 		}
@@ -186,7 +186,7 @@ func TestSystems(t *testing.T) {
 				t.Run("attach", func(t *testing.T) { checkAttach(t, traits, c) })
 			}
 			t.Run("failed-start", func(t *testing.T) { checkFailedStart(t, c) })
-			if s.stacks || loaderFolder != "" {
+			if s.stacks {
 				t.Run("stacks", func(t *testing.T) { checkStacks(t, traits) })
 				t.Run("watchpoints", func(t *testing.T) { checkWatchpoints(t, traits) })
 				t.Run("examining", func(t *testing.T) { checkExamining(t, traits) })

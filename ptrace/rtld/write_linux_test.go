@@ -20,7 +20,7 @@ func withArgv(c elftest.Case, argv ...string) elftest.Case {
 
 func (d debugger) slotAt(seq int, symbol string) trace.GOTSlot {
 	s := d.trace.At(seq)
-	slots := s.Slots(s.Objects()[0].ID)
+	slots := s.Slots(s.Program())
 	return slots[slices.IndexFunc(slots, func(g trace.GOTSlot) bool { return g.Slot().Symbol == symbol })]
 }
 
