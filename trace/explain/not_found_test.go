@@ -15,7 +15,8 @@ func fixFor(distribution, name string, near ...trace.NearMiss) string {
 		&trace.Exec{Path: "/app"},
 		&trace.Load{Object: 1, Path: "/app", Role: trace.RoleProgram},
 		&trace.Request{Name: name, By: 1, Reason: trace.ReasonNeeded},
-		&trace.Message{Text: "error while loading shared libraries: " + name + ": cannot open shared object file: No such file or directory"},
+		&trace.Message{Text: "error while loading shared libraries: " + name +
+			": cannot open shared object file: No such file or directory"},
 		&trace.Unmet{Name: name, By: 1, Near: near},
 		&trace.Exit{Status: 127},
 	} {

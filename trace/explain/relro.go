@@ -13,7 +13,8 @@ func (d *doctor) lockedSlots() {
 		}
 		owner := d.name(crash.Fault.Object)
 		f := d.report(ForeignSlot, e, fatal)
-		f.summary("%s wrote to the GOT slot for %s in %s, which RELRO had made read-only.", d.caller(crash.PC), words.Brief(crash.Slot), owner)
+		f.summary("%s wrote to the GOT slot for %s in %s, which RELRO had made read-only.",
+			d.caller(crash.PC), words.Brief(crash.Slot), owner)
 		d.tie(f, d.death(e))
 		f.fix("To patch a slot, make its page writable with mprotect first. Or link %s with -Wl,-z,norelro.", owner)
 	}

@@ -20,7 +20,8 @@ func (d *doctor) staticDlopens() {
 			f.summary("%s calls dlopen (inferred), but is linked statically with musl, where every dlopen fails.", name)
 			f.cite(e.Seq, "It holds the error of musl's static dlopen, %q, which only a call brings in.", literal.data.Text)
 		} else {
-			f.summary("%s calls dlopen (inferred), but is linked statically, so a library gets none of its symbols, and a second libc.", name)
+			f.summary("%s calls dlopen (inferred), but is linked statically, so a library gets none of its symbols, and a second libc.",
+				name)
 			f.cite(e.Seq, "Its code has a call to dlopen. That works only with the shared glibc of the release that it was linked with.")
 		}
 		f.fix("Link %s without -static, or link the library into it.", name)
