@@ -14,8 +14,8 @@ func rewrite(v reflect.Value, edit func(string) string) {
 	case reflect.String:
 		v.SetString(edit(v.String()))
 	case reflect.Struct:
-		for i := range v.NumField() {
-			rewrite(v.Field(i), edit)
+		for _, field := range v.Fields() {
+			rewrite(field, edit)
 		}
 	case reflect.Slice:
 		v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))

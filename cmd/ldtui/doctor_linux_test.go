@@ -76,7 +76,8 @@ func TestWhyKnowsEveryNameOfALibrary(t *testing.T) {
 	must(t, os.Remove(c.Path("libstate.so")))
 	must(t, os.Link(c.Path("libstate.so.1"), c.Path("libstate.so")))
 	c.Exit = 0
-	mentions(t, answer(t, 0, "why", "libstate.so", recordTo(t, c)), "first loaded as libstate.so.1, and also met the requests for libstate.so")
+	mentions(t, answer(t, 0, "why", "libstate.so", recordTo(t, c)),
+		"first loaded as libstate.so.1, and also met the requests for libstate.so")
 }
 
 // An ordinary user cannot trace a set-group-ID program, so its fault is worked out from the files.
@@ -90,7 +91,8 @@ func TestDoctorExplainsAProgramThatItCannotTrace(t *testing.T) {
 	binary, err := os.ReadFile(ldtuiPath(t))
 	must(t, err)
 	must(t, os.WriteFile(c.Path("ldtui"), binary, 0o755))
-	status, out := command(t, c.Dir, "setpriv", "--reuid=1", "--regid=1", "--clear-groups", "./ldtui", "doctor", "--", "./app").start().finish()
+	status, out := command(t, c.Dir, "setpriv", "--reuid=1", "--regid=1", "--clear-groups",
+		"./ldtui", "doctor", "--", "./app").start().finish()
 	if status != 1 {
 		t.Errorf("status %d", status)
 	}
