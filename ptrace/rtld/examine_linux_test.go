@@ -108,6 +108,9 @@ func checkExamining(t *testing.T, s traits) {
 	for tid, function := range map[int]string{0: "stop_here", other.TID: "wait_in_thread"} {
 		rows := d.examine(memory.Query{Topic: memory.Stack, TID: tid}).Rows
 		i := slices.IndexFunc(rows, func(row memory.Row) bool { return row.Frame.Function == function })
+		if i < 0 && tid != 0 && s.name == "i386-musl" { // its pause has no table, and no frame pointer
+			continue
+		}
 		if i < 0 {
 			t.Fatalf("%s is not among the %d frames", function, len(rows))
 		}

@@ -70,8 +70,12 @@ func checkWatchpoints(t *testing.T, s traits) {
 		d.until(trace.KindWrite)
 		w := d.last().Data.(*trace.Write)
 		if w.By.Function != "hook" || w.Instruction == "" || w.Stack.Frames[0].Line != 1+strings.Count(before, "\n") ||
-			w.Relro != (argv[0] == "./locked") || d.slotAt(d.last().Seq, "getppid").Value() != w.Value {
+			d.slotAt(d.last().Seq, "getppid").Value() != w.Value {
 			t.Errorf("%v: the second is %+v", argv, w)
+		}
+		// Linkers pad RELRO to 4 KiB, so with larger pages its end may stay writable.
+		if w.Relro != (argv[0] == "./locked") && os.Getpagesize() == 4096 {
+			t.Errorf("%v: RELRO is %t", argv, w.Relro)
 		}
 		d.finish()
 		if n := d.trace.OfKind(trace.KindWrite).Len(); n != 2 || rtldtest.Status(d.trace) != 0 {
