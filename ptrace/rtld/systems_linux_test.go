@@ -80,7 +80,8 @@ func systems(t *testing.T) []system {
 			t.Fatal(err)
 		}
 		// RPATH, unlike RUNPATH, also leads libc to the libraries that it loads itself.
-		s := system{name: file.Name(), stacks: true, cc: "cc -Wl,--disable-new-dtags", flags: strings.TrimSpace(string(flags)) + kernelHeaders}
+		s := system{name: file.Name(), stacks: true, cc: "cc -Wl,--disable-new-dtags"}
+		s.flags = strings.TrimSpace(string(flags)) + kernelHeaders
 		if strings.HasPrefix(s.name, "musl") {
 			s.cc = "musl-gcc"
 		}
