@@ -81,11 +81,14 @@ func CreateNew(program string) (*os.File, error) {
 
 // Save writes the events so far as a whole trace, to a file from [Create] or
 // [CreateNew] for instance.
-func (t *Trace) Save(out io.Writer) error {
-	w := NewWriter(out, t.Header)
-	for _, e := range t.events {
+func (t *Trace) Save(out io.Writer) error { return Save(out, t.Header, t.events) }
+
+// Save writes some events as a whole trace.
+func Save(out io.Writer, header Header, events []Event) error {
+	w := NewWriter(out, header)
+	for _, e := range events {
 		if w.Write(e) != nil {
-			break
+			break // Close returns the error
 		}
 	}
 	return w.Close()

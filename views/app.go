@@ -11,23 +11,16 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/term"
 
-	"ldtui/trace"
 	"ldtui/views/guard"
 	"ldtui/views/timeline"
 	"ldtui/views/ui"
 )
 
-// Process is a program under a tracer.
-type Process = timeline.Process
-
-// Target is a process to debug.
-type Target = timeline.Target
-
 // ErrNoTerminal says that there is nowhere to draw.
 var ErrNoTerminal = errors.New("the screen needs a terminal; without one, use `ldtui record -- PROGRAM` and then `ldtui dump TRACE`")
 
 // Debug runs the debugger on a live process until the user quits.
-func Debug(target Target, options Options) (err error) {
+func Debug(target timeline.Target, options Options) (err error) {
 	if err := NeedTerminal(); err != nil {
 		return err
 	}
@@ -38,12 +31,6 @@ func Debug(target Target, options Options) (err error) {
 	d := New(tl, options)
 	defer func() { err = errors.Join(err, d.Close()) }()
 	return Run(d)
-}
-
-// Replay runs the debugger on a trace until the user quits.
-func Replay(t *trace.Trace, options Options) error {
-	d := New(timeline.Replay(t), options)
-	return errors.Join(Run(d), d.Close())
 }
 
 // NeedTerminal returns [ErrNoTerminal] unless standard output is a terminal.

@@ -19,11 +19,8 @@ type breakpointEditor struct {
 }
 
 func (e breakpointEditor) ask() {
-	var suggestion breakpoint.Breakpoint
 	p := e.panels.panel(e.panels.active())
-	if row, ok := p.selected(); ok && p.content.BreakAt != nil {
-		suggestion = p.content.BreakAt(row)
-	}
+	suggestion := ofSelected(p, p.content.BreakAt, breakpoint.Breakpoint{})
 	names := new(breakpoint.Names) // empty until the trace has been read
 	e.dialog.Ask(ui.Question{
 		Label: "break at: ", Help: breakpoint.Syntax + ".", Default: cmp.Or(text.Safe(suggestion.String()), "fail"),

@@ -136,7 +136,7 @@ func (d *Debugger) Update(msg tea.Msg) tea.Cmd {
 	case tea.PasteMsg:
 		if d.runner.typing {
 			d.runner.tl.Console().Paste(msg.Content)
-		} else if d.dialog.Asking() {
+		} else {
 			d.dialog.paste(msg.Content)
 		}
 	case tea.MouseMsg:

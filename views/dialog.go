@@ -36,7 +36,9 @@ func (d *dialog) press(msg tea.KeyPressMsg) {
 }
 
 func (d *dialog) paste(content string) {
-	_ = d.Update(tea.PasteMsg{Content: text.Safe(strings.TrimRight(content, "\r\n"))}) // only enter can fail
+	if d.Asking() {
+		_ = d.Update(tea.PasteMsg{Content: text.Safe(strings.TrimRight(content, "\r\n"))}) // only enter can fail
+	}
 }
 
 // footer gives the question, or else a sentence and the hints.

@@ -33,13 +33,8 @@ func (f frames) frame(r region, box ui.Box) string {
 		return ""
 	}
 	p := f.panels.panel(r)
-	box.Focused, box.Note = f.panels.active() == r || f.panels.alone, p.content.Note
-	lines := p.content.Draw(&p.list, a.width-2, a.height-2, box.Focused)
-	p.list.Caption(p.content.Rows, &box)
-	if r == logRegion && p.list.Query() == "" {
-		box.Count = "" // its rows are not the events' numbers
-	}
-	return box.Draw(lines, a.width, a.height)
+	box.Focused = f.panels.active() == r || f.panels.alone
+	return p.content.Frame(&p.list, box, a.width, a.height)
 }
 
 func (f frames) logBox(s pane.Scene) ui.Box {

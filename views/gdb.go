@@ -38,7 +38,7 @@ func (g gdbLauncher) handOver() {
 	case !tl.Alive():
 		g.dialog.warn("The run is over, so there is no process to hand to gdb; r restarts it.")
 		return
-	case tl.Trace().At(tl.Head()).For(pid).Process().Ended != trace.None:
+	case tl.Newest().For(pid).Process().Ended != trace.None:
 		g.dialog.warn("This process has ended, or ldtui has let it go; p chooses another.")
 		return
 	case err != nil:

@@ -89,15 +89,10 @@ func (d *Debugger) keys() keyGroups {
 }
 
 // paneKeys gives the panes' own keys. Those of the pane on show win, and the others bring theirs up.
-func paneKeys(ps *panels) ui.KeyMap {
+func paneKeys(ps *panels) (keys ui.KeyMap) {
 	s := ps.sceneIn(mainRegion)
-	var own, others ui.KeyMap
-	for _, id := range pane.IDs() {
-		keyed, ok := ps.tabs[id].pane.(pane.Keyed)
-		if !ok {
-			continue
-		}
-		for _, b := range keyed.Keys(s) {
+	for _, id := range append([]pane.ID{s.Pane}, pane.IDs()...) {
+		for _, b := range pane.KeysOf(ps.tabs[id].pane, s) {
 			do := b.Do
 			b.Do = func(key string) {
 				ps.pick(id)
@@ -105,19 +100,12 @@ func paneKeys(ps *panels) ui.KeyMap {
 					do(key)
 				}
 			}
-			if id == s.Pane {
-				own = append(own, b)
-			} else {
-				others = append(others, b)
+			if _, taken := keys.Find(b.Keys()[0]); !taken {
+				keys = append(keys, b)
 			}
 		}
 	}
-	for _, b := range others {
-		if _, taken := own.Find(b.Keys()[0]); !taken {
-			own = append(own, b)
-		}
-	}
-	return own
+	return keys
 }
 
 func (d *Debugger) toggleMangling() {
@@ -172,10 +160,7 @@ func (groups keyGroups) suggest(s pane.Scene, ps *panels) ui.KeyMap {
 	case stepping && s.Pane == pane.GOT:
 		moves = append(all.Pick("i", "t"), moves...)
 	case ps.focus == mainRegion, s.Pane != pane.GOT: // its keys act on a slot that the user picks
-		moves = append(moves, all.Pick(main.content.Hints...)...)
-		if keyed, ok := main.pane.(pane.Keyed); ok {
-			moves = append(moves, keyed.Keys(main.scene)...)
-		}
+		moves = slices.Concat(moves, all.Pick(main.content.Hints...), pane.KeysOf(main.pane, main.scene))
 	}
 	beforeMain := s.OfKind(trace.KindMain).Len() == 0 && s.Phase() < trace.PhaseRun
 	pinned := s.View.Pane != "" || s.View.Object != 0

@@ -17,8 +17,8 @@ import (
 	"ldtui/views/timeline"
 )
 
-func target(options session.Options) Target {
-	return Target{Launch: func(tty *os.File) (Process, error) {
+func target(options session.Options) timeline.Target {
+	return timeline.Target{Launch: func(tty *os.File) (timeline.Process, error) {
 		options.Stdio, options.Terminal, options.Live = [3]*os.File{tty, tty, tty}, true, true
 		s, err := session.Start(options)
 		if err != nil {
@@ -33,7 +33,7 @@ func fixture(t *testing.T, name string, env ...string) session.Options {
 	return rtldtest.Options(t, elftest.Build(t, "screen/"+name, env...))
 }
 
-func debug(t *testing.T, target Target, breaks ...string) *user {
+func debug(t *testing.T, target timeline.Target, breaks ...string) *user {
 	t.Helper()
 	tl, err := timeline.Start(target)
 	if err != nil {
@@ -188,7 +188,7 @@ func TestLiveBreakpointsAndRestart(t *testing.T) {
 
 func TestAFailedRestartKeepsTheRun(t *testing.T) {
 	working, launches := target(fixture(t, "tour")), 0
-	u := debug(t, Target{Launch: func(tty *os.File) (Process, error) {
+	u := debug(t, timeline.Target{Launch: func(tty *os.File) (timeline.Process, error) {
 		if launches++; launches > 1 {
 			return nil, errors.New("app is gone")
 		}
@@ -271,7 +271,7 @@ func TestAttachHasNoTerminalAndNoRestart(t *testing.T) {
 	if _, err := output.Read(make([]byte, 64)); err != nil {
 		t.Fatal(err)
 	}
-	u := debug(t, Target{Attach: true, Launch: func(*os.File) (Process, error) {
+	u := debug(t, timeline.Target{Attach: true, Launch: func(*os.File) (timeline.Process, error) {
 		return session.Start(session.Options{PID: cmd.Process.Pid, Live: true})
 	}})
 	u.sees("stopped until you press c").misses("m main").keys("m").sees("main began before ldtui attached")

@@ -4,12 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sys/unix"
-
-	"ldtui/views/guard"
 )
 
 // loan is the message that lends the terminal to another program. Its context ends when ldtui has to.
@@ -30,17 +27,9 @@ func (j *jobControl) lend(l loan) tea.Msg {
 func (j *jobControl) endOnSignals() (stop func()) {
 	var end context.CancelCauseFunc
 	j.ended, end = context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
-	guard.Go(func() {
-		for sig := range signals {
-			if !j.lent.Load() || sig != unix.SIGINT && sig != unix.SIGQUIT {
-				end(fmt.Errorf("%s signal received", sig))
-			}
+	return onSignals(func(sig os.Signal) {
+		if !j.lent.Load() || sig != unix.SIGINT && sig != unix.SIGQUIT {
+			end(fmt.Errorf("%s signal received", sig))
 		}
-	})
-	return func() {
-		signal.Stop(signals)
-		close(signals)
-	}
+	}, unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
 }

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"errors"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -19,7 +20,8 @@ const longTrace = 1_500_000
 // ReplayFile runs the debugger on a file until the user quits. A long one opens on its processes.
 func ReplayFile(f *trace.File, options Options) error {
 	if f.Len() < longTrace {
-		return Replay(f.Whole(), options)
+		d := New(timeline.Replay(f.Whole()), options)
+		return errors.Join(Run(d), d.Close())
 	}
 	o := NewOverview(f, options)
 	defer o.Close()
@@ -118,9 +120,7 @@ func (o *Overview) updateTree(msg tea.Msg) {
 			o.keys().Press(msg.String())
 		}
 	case tea.PasteMsg:
-		if o.dialog.Asking() {
-			o.dialog.paste(msg.Content)
-		}
+		o.dialog.paste(msg.Content)
 	case tea.MouseClickMsg:
 		o.click(msg.Y)
 	case tea.MouseWheelMsg:
@@ -178,13 +178,7 @@ func (o *Overview) nextFailed(by int) {
 }
 
 func (o *Overview) askForFilter() {
-	o.list.Filter("")
-	o.dialog.Ask(ui.Question{
-		Label:  "/",
-		Help:   `Rows with all of the words stay: a pid, a program, "failed", or part of a loader's complaint.`,
-		Change: o.list.Filter,
-		Scroll: o.move,
-	})
+	o.dialog.Ask(o.list.Question(`Rows with all of the words stay: a pid, a program, "failed", or part of a loader's complaint.`, o.move))
 }
 
 func (o *Overview) askForEvent() {
@@ -228,17 +222,12 @@ func (o *Overview) Draw(width, height int) string {
 	}
 	const footerHeight = 3
 	rows, boxHeight := o.rows(), max(height-1-footerHeight, 0)
-	box := ui.Box{Title: ui.Bold.Of("Processes"), Focused: true}
-	lines := o.list.Draw(rows, width-2, max(boxHeight-2, 0), true)
-	o.list.Caption(rows, &box)
+	body := (&pane.Content{Rows: rows}).Frame(&o.list, ui.Box{Title: ui.Bold.Of("Processes"), Focused: true}, width, boxHeight)
 	if o.helping {
-		box, lines = ui.Box{Title: ui.Bold.Of("Keys"), Focused: true}, nil
-		for _, entry := range pane.KeyEntries(o.keys()) {
-			lines = append(lines, " "+ui.Fit(entry.Label, 16)+entry.Value)
-		}
+		body = ui.Box{Title: ui.Bold.Of("Keys"), Focused: true}.Draw(pane.KeyLines(o.keys()), width, boxHeight)
 	}
 	footer := o.dialog.footer(o.sentence(rows), o.keys(), width, height-1-boxHeight)
-	return ui.Block(slices.Concat([]string{o.header(width)}, ui.Lines(box.Draw(lines, width, boxHeight)), footer), width, height)
+	return ui.Block(slices.Concat([]string{o.header(width)}, ui.Lines(body), footer), width, height)
 }
 
 func (o *Overview) header(width int) string {

@@ -17,6 +17,14 @@ type panel struct {
 
 func (p *panel) selected() (int, bool) { return p.list.Selected(p.content.Rows) }
 
+// ofSelected asks about a panel's selected row, and gives none if there is no row or no answer.
+func ofSelected[T any](p *panel, ask func(row int) T, none T) T {
+	if row, ok := p.selected(); ok && ask != nil {
+		return ask(row)
+	}
+	return none
+}
+
 // panels knows what each region of the screen shows.
 type panels struct {
 	runner *runner

@@ -42,7 +42,7 @@ func (s *saver) save(tl *timeline.Timeline, path string) error {
 	s.writing.Add(1)
 	guard.Go(func() {
 		defer s.writing.Done()
-		done <- errors.Join(write(file, header, events), file.Close())
+		done <- errors.Join(trace.Save(file, header, events), file.Close())
 	})
 	s.tasks.Background(func() func() {
 		err := <-done
@@ -77,14 +77,4 @@ func create(t *trace.Trace, path string) (*os.File, error) {
 		return nil, errors.New(path + " is not a regular file; choose another name")
 	}
 	return trace.Create(path)
-}
-
-func write(file *os.File, header trace.Header, events []trace.Event) error {
-	w := trace.NewWriter(file, header)
-	for _, e := range events {
-		if w.Write(e) != nil {
-			break // Close returns the error
-		}
-	}
-	return w.Close()
 }

@@ -32,24 +32,17 @@ func (s *selection) scroll(by int) { s.move(s.active(), by) }
 
 // showWalk takes the binding from the main pane, unless the focused list has events of its own.
 func (s *selection) showWalk() {
-	p, seq := s.active(), trace.None
+	p := s.active()
 	if p.content.EventAt == nil {
 		p = s.panels.panel(mainRegion)
 	}
-	if row, ok := p.selected(); ok && p.content.EventAt != nil {
-		seq = p.content.EventAt(row)
-	}
-	pane.ShowWalk(p.scene, seq)
+	pane.ShowWalk(p.scene, ofSelected(p, p.content.EventAt, trace.None))
 }
 
 // examine asks what to show in the Memory pane.
 func (s *selection) examine() {
-	var addr uint64
 	p := s.panels.panel(mainRegion)
-	if row, ok := p.selected(); ok && p.content.AddressAt != nil {
-		addr = p.content.AddressAt(row)
-	}
-	s.dialog.Ask(s.panels.tabs[pane.Memory].pane.(pane.Examiner).Question(p.scene, addr))
+	pane.Examine(s.panels.tabs[pane.Memory].pane, p.scene, ofSelected(p, p.content.AddressAt, 0))
 }
 
 func (s *selection) open() {
@@ -77,21 +70,16 @@ func (s *selection) askForFilter() {
 	if s.panels.active() == mainRegion {
 		s.panels.pick(p.scene.Pane) // it must not change under its filter
 	}
-	p.list.Filter("")
-	s.dialog.Ask(ui.Question{
-		Label:  "/",
-		Help:   "Rows with all of the words stay. Enter keeps the filter, and escape clears it.",
-		Change: p.list.Filter,
-		Scroll: s.scroll,
-		Accept: func(query string) error {
-			// The row becomes the user's choice, and outlasts the filter. In the log that
-			// would be a move, which takes another enter.
-			if query != "" && s.panels.active() != logRegion {
-				s.scroll(0)
-			}
-			return nil
-		},
-	})
+	q := p.list.Question("Rows with all of the words stay. Enter keeps the filter, and escape clears it.", s.scroll)
+	q.Accept = func(query string) error {
+		// The row becomes the user's choice, and outlasts the filter. In the log that
+		// would be a move, which takes another enter.
+		if query != "" && s.panels.active() != logRegion {
+			s.scroll(0)
+		}
+		return nil
+	}
+	s.dialog.Ask(q)
 }
 
 // sift gives one unfinished filter a slice of time, the focused one first.

@@ -67,19 +67,26 @@ func (j *jobControl) endsInBackground() bool {
 // watch makes a SIGTSTP from elsewhere act as Ctrl-Z, which restores the terminal first.
 // After a SIGSTOP from elsewhere it takes the terminal back from the shell.
 func (j *jobControl) watch(program *tea.Program) (stop func()) {
+	return onSignals(func(sig os.Signal) {
+		switch {
+		case j.lent.Load() && sig == unix.SIGTSTP:
+			_ = unix.Kill(os.Getpid(), unix.SIGSTOP) // with the other program, so that the shell sees the job stop
+		case j.lent.Load():
+		case sig == unix.SIGTSTP:
+			program.Send(tea.Suspend())
+		case !j.stoppedItself.Swap(false) && !j.endsInBackground():
+			program.Send(away(func() error { return nil }))
+		}
+	}, unix.SIGTSTP, unix.SIGCONT)
+}
+
+// onSignals handles some signals one at a time, until stop is called.
+func onSignals(handle func(os.Signal), which ...os.Signal) (stop func()) {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, unix.SIGTSTP, unix.SIGCONT)
+	signal.Notify(signals, which...)
 	guard.Go(func() {
 		for sig := range signals {
-			switch {
-			case j.lent.Load() && sig == unix.SIGTSTP:
-				_ = unix.Kill(os.Getpid(), unix.SIGSTOP) // with the other program, so that the shell sees the job stop
-			case j.lent.Load():
-			case sig == unix.SIGTSTP:
-				program.Send(tea.Suspend())
-			case !j.stoppedItself.Swap(false) && !j.endsInBackground():
-				program.Send(away(func() error { return nil }))
-			}
+			handle(sig)
 		}
 	})
 	return func() {

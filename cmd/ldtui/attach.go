@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ldtui/views"
+	"ldtui/views/timeline"
 )
 
 func newAttachCommand() *cobra.Command {
@@ -32,8 +33,8 @@ process's code and lets it run on.`,
 		if err != nil {
 			return err
 		}
-		start := func(*os.File) (views.Process, error) { return launch{pid: pid}.startLive() }
-		return views.Debug(views.Target{Launch: start, Attach: true}, options)
+		start := func(*os.File) (timeline.Process, error) { return launch{pid: pid}.startLive() }
+		return views.Debug(timeline.Target{Launch: start, Attach: true}, options)
 	}
 	return cmd
 }

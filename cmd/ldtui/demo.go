@@ -21,6 +21,7 @@ import (
 	"ldtui/views/lesson"
 	"ldtui/views/lesson/handout"
 	"ldtui/views/text"
+	"ldtui/views/timeline"
 )
 
 // demoFlags say what to do with a lesson.
@@ -182,7 +183,7 @@ func teach(lessons []*lesson.Lesson, first *lesson.Lesson, o lesson.Options) err
 }
 
 func (f *demoFlags) options() lesson.Options {
-	o := lesson.Options{NoQuestions: f.noQuestions, Launch: func(dir string, argv, env []string, tty *os.File) (views.Process, error) {
+	o := lesson.Options{NoQuestions: f.noQuestions, Launch: func(dir string, argv, env []string, tty *os.File) (timeline.Process, error) {
 		return launch{dir: dir, argv: argv, env: env, stdio: [3]*os.File{tty, tty, tty}, terminal: true}.startLive()
 	}}
 	if f.recorded {

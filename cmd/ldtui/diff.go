@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 
@@ -53,8 +52,5 @@ func writeDifferences(out io.Writer, found []diff.Difference) error {
 	for i, d := range found {
 		safe[i] = text.SafeDifference(d)
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(map[string]any{"equal": len(found) == 0, "differences": safe})
+	return text.WriteJSON(out, map[string]any{"equal": len(found) == 0, "differences": safe})
 }

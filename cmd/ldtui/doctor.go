@@ -37,7 +37,7 @@ warning, and 2 on trouble.`,
 	source, verification := addSource(cmd).orProcess(), addVerifyFlags(cmd)
 	report := func(f *trace.File, findings []explain.Finding) (err error) {
 		if asJSON {
-			err = text.WriteFindingsJSON(cmd.OutOrStdout(), findings)
+			err = text.WriteJSON(cmd.OutOrStdout(), map[string]any{"findings": findings})
 		} else {
 			p := page(cmd, all)
 			p.Argv, p.Env, p.Flags = source.program(), source.start.env, source.start.otherFlags()

@@ -8,6 +8,7 @@ import (
 	"ldtui/views"
 	"ldtui/views/breakpoint"
 	"ldtui/views/pair"
+	"ldtui/views/timeline"
 )
 
 func newRunCommand() *cobra.Command {
@@ -41,7 +42,7 @@ and q to end the program and quit.`,
 			lazy.bind, now.bind = "lazy", "now"
 			return pair.Debug(lazy.target(argv, keep), now.target(argv, keep), options)
 		}
-		return pair.Experiment(func(experiment []string) (views.Target, error) {
+		return pair.Experiment(func(experiment []string) (timeline.Target, error) {
 			varied, err := start.with(experiment)
 			return varied.target(argv, keep), err
 		}, options)
@@ -50,8 +51,8 @@ and q to end the program and quit.`,
 }
 
 // target describes a program for the screen, which gives it a terminal.
-func (f startFlags) target(argv []string, keep *keepFlags) views.Target {
-	return views.Target{KeepOutput: keep.output, Launch: func(tty *os.File) (views.Process, error) {
+func (f startFlags) target(argv []string, keep *keepFlags) timeline.Target {
+	return timeline.Target{KeepOutput: keep.output, Launch: func(tty *os.File) (timeline.Process, error) {
 		l, done, err := f.launch(argv, [3]*os.File{tty, tty, tty})
 		if err != nil {
 			return nil, err

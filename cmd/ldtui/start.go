@@ -12,12 +12,12 @@ import (
 
 	"ldtui/trace"
 	"ldtui/trace/override"
-	"ldtui/views"
+	"ldtui/views/timeline"
 )
 
 // tracee is a traced process.
 type tracee interface {
-	views.Process
+	timeline.Process
 	Record(on func(trace.Event)) error
 	StartError() error
 	Output(fd int, text string)

@@ -15,13 +15,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"ldtui/views"
 	"ldtui/views/text"
 	"ldtui/views/timeline"
 )
 
 // Launcher starts a program under a tracer, with tty as its terminal.
-type Launcher func(dir string, argv, env []string, tty *os.File) (views.Process, error)
+type Launcher func(dir string, argv, env []string, tty *os.File) (timeline.Process, error)
 
 // buildTime is how long a lesson may take to build.
 const buildTime = time.Minute
@@ -55,7 +54,7 @@ func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (stage,
 		}
 		// The user's own loader variables would change what the lesson shows.
 		env := append([]string{"LC_ALL=C"}, r.env...)
-		return timeline.Start(timeline.Target{KeepOutput: true, Launch: func(tty *os.File) (views.Process, error) {
+		return timeline.Start(timeline.Target{KeepOutput: true, Launch: func(tty *os.File) (timeline.Process, error) {
 			return launch(dir, r.argv, env, tty)
 		}})
 	}}, errors.Join(failures...)

@@ -10,10 +10,10 @@ import (
 
 	"ldtui/elf/elftest"
 	tracing "ldtui/ptrace/session"
-	"ldtui/views"
+	"ldtui/views/timeline"
 )
 
-func launch(dir string, argv, env []string, tty *os.File) (views.Process, error) {
+func launch(dir string, argv, env []string, tty *os.File) (timeline.Process, error) {
 	s, err := tracing.Start(tracing.Options{
 		Argv: argv, Env: env, Dir: dir, Stdio: [3]*os.File{tty, tty, tty}, Terminal: true, Live: true, Version: "lesson",
 	})
@@ -58,7 +58,7 @@ func TestSpaceResumesWhereverTheProcessWasLeft(t *testing.T) {
 }
 
 func TestTheRecordingStandsIn(t *testing.T) {
-	refuse := func(string, []string, []string, *os.File) (views.Process, error) {
+	refuse := func(string, []string, []string, *os.File) (timeline.Process, error) {
 		return nil, errors.New("forbidden")
 	}
 	for _, try := range []struct {

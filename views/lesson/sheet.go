@@ -1,8 +1,6 @@
 package lesson
 
 import (
-	"charm.land/lipgloss/v2"
-
 	"ldtui/views/pane"
 	"ldtui/views/text"
 	"ldtui/views/ui"
@@ -77,15 +75,8 @@ func pointsSheet(l *Lesson, current int, pick func(int)) *sheet {
 }
 
 func keysSheet(keys ui.KeyMap) *sheet {
-	return &sheet{title: "The keys of a lesson", lines: func(width int) (lines []string) {
-		entries, labelWidth := pane.KeyEntries(keys), 0
-		for _, e := range entries {
-			labelWidth = max(labelWidth, lipgloss.Width(e.Label))
-		}
-		for _, e := range entries {
-			lines = append(lines, " "+ui.Fit(e.Label, labelWidth)+"  "+e.Value)
-		}
+	return &sheet{title: "The keys of a lesson", lines: func(width int) []string {
 		const others = "Any other key of the debugger also leaves the script to explore. There, ? gives the debugger's keys."
-		return append(append(lines, ""), ui.Paragraph(ui.Muted.Of(others), width)...)
+		return append(append(pane.KeyLines(keys), ""), ui.Paragraph(ui.Muted.Of(others), width)...)
 	}}
 }

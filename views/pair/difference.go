@@ -6,6 +6,7 @@ import (
 	"ldtui/trace"
 	"ldtui/trace/diff"
 	"ldtui/views/pane"
+	"ldtui/views/text"
 )
 
 func (s *screen) nextDifference(key string) {
@@ -20,10 +21,10 @@ func (s *screen) nextDifference(key string) {
 }
 
 func (s *screen) noDifferences() string {
-	if s.compared {
-		return "No differences: the same libraries, bindings, loader variables and outcome."
-	}
-	if s.experiment != "" {
+	switch {
+	case s.compared:
+		return text.NoDifferences
+	case s.experiment != "":
 		return "The runs are compared once both have ended."
 	}
 	return "Only traces are compared. To save one, open a side and press w."

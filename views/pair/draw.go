@@ -91,15 +91,8 @@ func (s *screen) eventLine(i int, differing bool) string {
 // score gives the running counts and times.
 func (s *side) score(width int) []string {
 	t := s.tally()
-	pair := func(label, value string) string {
-		return ui.Bold.Of(value) + ui.Muted.Of(" "+label)
-	}
-	took := func(label string, d time.Duration) string {
-		if d == 0 {
-			return ""
-		}
-		return pair(label, text.Duration(d))
-	}
+	pair := func(label, value string) string { return ui.Bold.Of(value) + ui.Muted.Of(" "+label) }
+	took := func(label string, d time.Duration) string { return ui.When(d != 0, pair(label, text.Duration(d))) }
 	unused := "slots still unbound"
 	if t.of.Process().Exit != nil {
 		unused = "slots never needed"

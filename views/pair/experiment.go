@@ -16,7 +16,7 @@ import (
 )
 
 // Variant gives a program as it would be started with some more flags.
-type Variant func(flags []string) (views.Target, error)
+type Variant func(flags []string) (timeline.Target, error)
 
 // Experiment runs the debugger on a program until the user quits. A finding's
 // experiment opens as a second run, beside a replay of the first.
@@ -109,7 +109,7 @@ func (e *experimenter) Draw(width, height int) string {
 // conclude compares an experiment with its run, once both are there in full.
 func (s *screen) conclude() {
 	run, experiment := s.sides[0].Timeline(), s.sides[1].Timeline()
-	if s.experiment != "" && !s.compared && !experiment.Alive() && run.Trace().At(run.Head()).Process().Exit != nil {
+	if s.experiment != "" && !s.compared && !experiment.Alive() && run.Newest().Process().Exit != nil {
 		s.compared, s.differences = true, diff.Compare(run.Trace(), experiment.Trace())
 		s.show(pane.Output, "")
 	}
@@ -119,7 +119,7 @@ func (s *screen) conclude() {
 func (s *screen) experimentSentence() string {
 	flags := ui.Accent.Of(text.Safe(s.experiment))
 	run, experiment := s.sides[0].Timeline(), s.sides[1].Timeline()
-	before, after := run.Trace().At(run.Head()).Process().Exit, experiment.State().Process().Exit
+	before, after := run.Newest().Process().Exit, experiment.State().Process().Exit
 	switch {
 	case s.at <= first:
 		return fmt.Sprintf("Press c to run the program again, or n to step it, with %s", flags)

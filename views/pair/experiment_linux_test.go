@@ -18,8 +18,8 @@ import (
 // obeyed is set, the flags of an experiment have no effect.
 func experimentOn(t *testing.T, obeyed bool) (*experimenter, viewstest.User) {
 	c := elftest.Build(t, "diagnose/runpath-transitive")
-	e, err := newExperimenter(func(flags []string) (views.Target, error) {
-		return views.Target{Launch: func(tty *os.File) (views.Process, error) {
+	e, err := newExperimenter(func(flags []string) (timeline.Target, error) {
+		return timeline.Target{Launch: func(tty *os.File) (timeline.Process, error) {
 			o := rtldtest.Options(t, c)
 			o.Stdio, o.Terminal, o.Live = [3]*os.File{tty, tty, tty}, true, true
 			if i := slices.Index(flags, "-e"); i >= 0 && obeyed {

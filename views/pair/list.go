@@ -30,10 +30,7 @@ func (l *listing) keys(closeList func()) ui.KeyMap {
 				l.content.Open(row)
 			}
 		}),
-		ui.Bind("/", "filter", "", func() {
-			l.list.Filter("")
-			l.prompt.Ask(ui.Question{Label: "/", Change: l.list.Filter, Scroll: scroll})
-		}),
+		ui.Bind("/", "filter", "", func() { l.prompt.Ask(l.list.Question("", scroll)) }),
 		ui.Bind("esc", "close", "", func() {
 			if l.list.Query() == "" {
 				closeList()
@@ -52,10 +49,7 @@ func (l *listing) sift() tea.Cmd {
 }
 
 func (l *listing) draw(width, height int) string {
-	box := ui.Box{Title: ui.Bold.Of(l.title), Focused: true}
-	lines := l.content.Draw(&l.list, width-2, height-2, true)
-	l.list.Caption(l.content.Rows, &box)
-	return box.Draw(lines, width, height)
+	return l.content.Frame(&l.list, ui.Box{Title: ui.Bold.Of(l.title), Focused: true}, width, height)
 }
 
 func (s *screen) helpList() *listing {

@@ -49,7 +49,7 @@ type screen struct {
 }
 
 // Debug runs a program twice, with lazy binding and with immediate, until the user quits.
-func Debug(lazy, now views.Target, options views.Options) error {
+func Debug(lazy, now timeline.Target, options views.Options) error {
 	if err := views.NeedTerminal(); err != nil {
 		return err
 	}

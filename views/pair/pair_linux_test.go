@@ -27,7 +27,7 @@ func bothOf(t *testing.T, fixture string, breaks ...string) (*screen, viewstest.
 	var timelines [2]*timeline.Timeline
 	names := [2]string{"lazy", "now"}
 	for i, bind := range names {
-		tl, err := timeline.Start(views.Target{Launch: func(tty *os.File) (views.Process, error) {
+		tl, err := timeline.Start(timeline.Target{Launch: func(tty *os.File) (timeline.Process, error) {
 			o := rtldtest.Options(t, c)
 			o.Stdio, o.Terminal, o.Live, o.Bind = [3]*os.File{tty, tty, tty}, true, true, bind
 			return session.Start(o)

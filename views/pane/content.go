@@ -42,8 +42,15 @@ func (c *Content) above(row, height int) []string {
 	return nil
 }
 
-// Draw gives the inside of a panel.
-func (c *Content) Draw(list *ui.List, width, height int, focused bool) []string {
+// Frame draws the content in a box, with the note, the filter and the position in its bottom edge.
+func (c *Content) Frame(list *ui.List, box ui.Box, width, height int) string {
+	lines := c.draw(list, width-2, height-2, box.Focused)
+	box.Note = c.Note
+	list.Caption(c.Rows, &box)
+	return box.Draw(lines, width, height)
+}
+
+func (c *Content) draw(list *ui.List, width, height int, focused bool) []string {
 	switch {
 	case c.Picture != nil:
 		return c.Picture

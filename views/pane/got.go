@@ -50,7 +50,7 @@ func (gotPane) Content(s Scene) *Content {
 			Len: len(slots), Home: home, Moment: moment, Edition: s.moment(),
 			Row: func(i int) ui.Row { return slotRow(s, slots[i], since) },
 		},
-		Empty:   noSlots(s),
+		Empty:   s.unlessStatic(noSlots(s), "The GOT holds the address of each function and variable that an object gets from another."),
 		Above:   func(int) []string { return ui.Indent(gotSummary(s, bound, len(slots), s.Width-2)) },
 		Below:   func(i, height int) []string { return slotPath(s, slots[i], steps, height) },
 		Reserve: reserve,
@@ -127,20 +127,15 @@ func homeSlot(s Scene, slots []trace.GOTSlot, symbol string) (home, moment, boun
 	return home, moment, bound
 }
 
-func noSlots(s Scene) []string {
-	const what = "The GOT holds the address of each function and variable that an object gets from another."
+func noSlots(s Scene) string {
 	switch o, _ := s.Object(s.Subject); {
-	case IsStatic(s.State):
-		return []string{noLoader}
 	case s.Subject == 0:
-		return []string{"Nothing is loaded yet.", what}
+		return "Nothing is loaded yet."
 	case o.Relocation == nil && o.Role != trace.RoleVDSO:
-		return []string{s.Names.Object(s.Subject) + " is not relocated yet, so its slots are not set up.", what}
+		return s.Names.Object(s.Subject) + " is not relocated yet, so its slots are not set up."
 	}
-	return []string{s.Names.Object(s.Subject) + " has no slots that name a symbol.", what}
+	return s.Names.Object(s.Subject) + " has no slots that name a symbol."
 }
-
-const noLoader = "This program is static: it has no loader to watch."
 
 func gotSummary(s Scene, bound, total, width int) string {
 	var mode string

@@ -3,7 +3,6 @@ package pane
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"ldtui/trace"
 	"ldtui/views/text"
@@ -52,11 +51,10 @@ func disassembly(s Scene, steps []trace.Event) ui.Rows {
 		Len:     len(steps), Home: len(steps) - 1, Moment: s.Seq(), Edition: s.moment(),
 		Row: func(i int) ui.Row {
 			step := steps[i].Data.(*trace.Step)
-			where, note := s.location(step.At), roleNote(step.Role)
+			where, note := s.location(step.At), roleNotes[step.Role]
 			if step.Role != "" && step.Role != trace.StepTarget && step.At.Function != "" {
 				// The diagram has said whose code this is.
-				_, function, _ := strings.Cut(s.Names.Location(step.At), "!")
-				where = hue(step.At.Object).Of(function)
+				where = hue(step.At.Object).Of(s.Names.InFunction(step.At))
 			}
 			if i > 0 && steps[i-1].Data.(*trace.Step).Role == step.Role {
 				note = ""
@@ -105,13 +103,11 @@ func stackLine(s Scene, step *trace.Step) string {
 	return ui.FirstFit(s.Width-2, ui.Muted.Of("stack, top first: ")+facts(words...), ui.Muted.Of("stack: ")+facts(words...))
 }
 
-func roleNote(role trace.StepRole) string {
-	return map[trace.StepRole]string{
-		trace.StepStub:     "; the stub",
-		trace.StepGOTJump:  "; through the slot",
-		trace.StepPush:     "; the unbound path",
-		trace.StepPLT0:     "; to the resolver",
-		trace.StepResolver: "; in the resolver",
-		trace.StepTarget:   "; arrived",
-	}[role]
+var roleNotes = map[trace.StepRole]string{
+	trace.StepStub:     "; the stub",
+	trace.StepGOTJump:  "; through the slot",
+	trace.StepPush:     "; the unbound path",
+	trace.StepPLT0:     "; to the resolver",
+	trace.StepResolver: "; in the resolver",
+	trace.StepTarget:   "; arrived",
 }

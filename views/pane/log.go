@@ -49,12 +49,11 @@ type eventList struct {
 }
 
 func listEvents(s Scene) eventList {
-	t := s.Trace()
 	if s.Timeline.Chosen() == 0 {
-		all := t.Events()
+		all := s.Trace().Events()
 		return eventList{len(all), func(i int) trace.Event { return all[i] }, func(seq int) int { return seq }}
 	}
-	own := t.At(s.Timeline.Head()).For(s.Timeline.Chosen()).Events()
+	own := s.Timeline.Newest().For(s.Timeline.Chosen()).Events()
 	return eventList{own.Len(), own.At, func(seq int) int { return own.Index(seq+1) - 1 }}
 }
 
@@ -135,7 +134,7 @@ func (l *Log) Content(s Scene) *Content {
 	return &Content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{{Right: true}, {Right: true}, {Right: true, Drop: 1}, {}, {Min: 30, Fill: true, Path: true}},
-			Len:     n, Home: home, Moment: s.Seq(), Edition: [...]any{s.Names, s.Timeline.Chosen()},
+			Len:     n, Home: home, Moment: s.Seq(), Edition: [...]any{s.Names, s.Timeline.Chosen()}, Folded: !s.Filtered,
 			Text: func(row int) string {
 				e := event(row)
 				return text.Label(e.Data) + " " + s.Names.Summary(e)

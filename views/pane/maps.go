@@ -84,10 +84,6 @@ func mappingRow(s Scene, m trace.Mapping, short bool) ui.Row {
 	if short {
 		address = ui.Muted.Format("…%08x", uint32(m.Start))
 	}
-	var offset string
-	if m.Path != "" {
-		offset = ui.Muted.Format("%#x", m.Offset)
-	}
 	prot := ui.Plain
 	switch {
 	case m.Prot&trace.ProtExec != 0:
@@ -102,10 +98,12 @@ func mappingRow(s Scene, m trace.Mapping, short bool) ui.Row {
 		Cells: []string{
 			address, text.Size(m.End - m.Start),
 			prot.Of(m.Prot.String()) + ui.When(m.Relro, ui.Accent.Of(" RELRO")), mappingName(s, m),
-			offset, sharing(s, m, false), ui.Muted.Of(sectionNames(s, m)),
+			ui.Muted.Of(fileOffset(m)), sharing(s, m, false), ui.Muted.Of(sectionNames(s, m)),
 		},
 	}
 }
+
+func fileOffset(m trace.Mapping) string { return ui.When(m.Path != "", text.Hex(m.Offset)) }
 
 func mappingName(s Scene, m trace.Mapping) string {
 	switch {
@@ -175,10 +173,8 @@ func sharing(s Scene, m trace.Mapping, full bool) string {
 				return ui.When(bytes > 0, text.Size(bytes)+" "+what)
 			}
 			r := ranges[i]
-			counted := ui.Join(", ", amount(r.Shared, "shared"), amount(r.Clean, "clean"), amount(r.Private, "private"))
-			if counted == "" {
-				counted = ui.Muted.Of("untouched")
-			}
+			counted := cmp.Or(ui.Join(", ", amount(r.Shared, "shared"), amount(r.Clean, "clean"), amount(r.Private, "private")),
+				ui.Muted.Of("untouched"))
 			hooked := full && r.Private > 0 && m.Prot&trace.ProtExec != 0
 			return counted + ui.When(full, ui.Muted.Format(" at #%d", s.Trace().Number(seq))) +
 				ui.When(hooked, ui.Muted.Of(" (a hook makes its page private)"))
@@ -196,12 +192,8 @@ func sharing(s Scene, m trace.Mapping, full bool) string {
 
 func mappingFacts(s Scene, m trace.Mapping, width int) []string {
 	lines := []string{ui.Rule(mappingName(s, m)+ui.Muted.Format(" %x–%x", m.Start, m.End), width)}
-	var offset string
-	if m.Path != "" {
-		offset = fmt.Sprintf("%#x", m.Offset)
-	}
 	return slices.Concat(lines,
-		flow(width, fact("offset", offset), sharing(s, m, true), ui.When(m.Relro, ui.Accent.Of("locked"))),
+		flow(width, fact("offset", fileOffset(m)), sharing(s, m, true), ui.When(m.Relro, ui.Accent.Of("locked"))),
 		flow(width, fact("holds", sectionNames(s, m))),
 		flow(width, fact("file", m.Path), fact("mapped by", string(m.By))))
 }

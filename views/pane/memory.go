@@ -17,6 +17,7 @@ const Memory ID = "Memory"
 type memoryPane struct {
 	place  memoryPlace
 	trail  []memoryPlace // to go back along
+	visits int           // counts the changes of place
 	tid    int           // the thread that the user chose, or zero for that of the last event
 	chosen string        // by the view, when that last changed
 
@@ -28,8 +29,7 @@ type memoryPane struct {
 // memoryPlace is a page that was asked for. Its query's thread and object may be left to the scene.
 type memoryPlace struct {
 	memory.Query
-	row    int // to select on coming back, plus one
-	serial int // tells one visit from another
+	row int // to select on coming back, plus one
 }
 
 // memoryRequest is a query at one stop.
@@ -51,7 +51,7 @@ func (p *memoryPane) Keys(Scene) ui.KeyMap {
 }
 
 func (p *memoryPane) begin(q memory.Query) {
-	p.place, p.trail = memoryPlace{Query: q, serial: p.place.serial + 1}, nil
+	p.place, p.trail, p.visits = memoryPlace{Query: q}, nil, p.visits+1
 }
 
 // follow leaves a row for what it points to.
@@ -61,7 +61,7 @@ func (p *memoryPane) follow(row int, q memory.Query) {
 	}
 	p.tid, q.TID = cmp.Or(q.TID, p.tid), 0
 	p.place.row = row + 1
-	p.trail, p.place = append(p.trail, p.place), memoryPlace{Query: q, serial: p.place.serial + 1}
+	p.place, p.trail, p.visits = memoryPlace{Query: q}, append(p.trail, p.place), p.visits+1
 }
 
 func (p *memoryPane) back() bool {
@@ -69,19 +69,13 @@ func (p *memoryPane) back() bool {
 	if last < 0 {
 		return false
 	}
-	serial := p.place.serial
-	p.place, p.trail = p.trail[last], p.trail[:last]
-	p.place.serial = serial + 1
+	p.place, p.trail, p.visits = p.trail[last], p.trail[:last], p.visits+1
 	return true
 }
 
-// Examiner is the Memory pane, which can be asked for anything from any other.
-type Examiner interface {
-	// Question asks what to look at, and suggests an address unless that is zero.
-	Question(s Scene, addr uint64) ui.Question
-}
-
-func (p *memoryPane) Question(s Scene, addr uint64) ui.Question {
+// Examine asks what the Memory pane is to show, and suggests an address unless that is zero.
+func Examine(memoryTab Pane, s Scene, addr uint64) {
+	p := memoryTab.(*memoryPane)
 	var topics []string
 	for _, topic := range memory.Topics {
 		topics = append(topics, string(topic))
@@ -90,7 +84,7 @@ func (p *memoryPane) Question(s Scene, addr uint64) ui.Question {
 	if addr != 0 {
 		suggestion = text.Hex(addr)
 	}
-	return ui.Question{
+	s.Host.Ask(ui.Question{
 		Label: "examine: ", Default: suggestion,
 		Help: "An address, a register, a symbol, SYMBOL@got, or a section: " + strings.Join(topics, ", ") + ".",
 		Complete: func(typed string) []string {
@@ -106,7 +100,7 @@ func (p *memoryPane) Question(s Scene, addr uint64) ui.Question {
 			s.Host.Show(Memory)
 			return nil
 		},
-	}
+	})
 }
 
 // request completes the query from the scene.
@@ -142,7 +136,7 @@ func (p *memoryPane) read(s Scene, r memoryRequest) {
 // unavailable says why there is no memory to show, if there is none.
 func unavailable(s Scene) []string {
 	const what = "This pane reads a stopped process: its stacks, registers and memory, and the loader's own structures."
-	process := s.Trace().At(s.Timeline.Head()).For(s.Process().PID).Process()
+	process := s.Timeline.Newest().For(s.Process().PID).Process()
 	switch {
 	case s.Timeline.Recorded():
 		return []string{"A trace holds no memory, so there is nothing to show in a replay.", what,
@@ -182,7 +176,7 @@ func (p *memoryPane) Content(s Scene) *Content {
 	// Until the new page is there, the last one stays, under its own heading.
 	view, current := memoryView{s, p.shown.Query, p.page}, p.shown == r
 	c := view.content()
-	c.Moment, c.Edition = p.place.serial, [...]any{s.Names, p.shown}
+	c.Moment, c.Edition = p.visits, [...]any{s.Names, p.shown}
 	if p.place.row > 0 && current {
 		c.Home = min(p.place.row, c.Len) - 1
 	}

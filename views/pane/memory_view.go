@@ -68,13 +68,10 @@ func (v memoryView) content() *Content {
 }
 
 func (v memoryView) heading() []string {
+	current := (ui.Accent | ui.Bold).Of("[" + string(v.query.Topic) + "]")
 	var tabs []string
 	for _, topic := range memory.Topics {
-		if topic == v.query.Topic {
-			tabs = append(tabs, (ui.Accent | ui.Bold).Of("["+string(topic)+"]"))
-		} else {
-			tabs = append(tabs, ui.Muted.Of(string(topic)))
-		}
+		tabs = append(tabs, cmp.Or(ui.When(topic == v.query.Topic, current), ui.Muted.Of(string(topic))))
 	}
 	var subject string
 	switch v.query.Topic {
@@ -85,7 +82,6 @@ func (v memoryView) heading() []string {
 	case memory.Hex:
 		subject = text.Safe(v.query.Name)
 	}
-	current := (ui.Accent | ui.Bold).Of("[" + string(v.query.Topic) + "]")
 	line := ui.FirstFit(v.Width-2, facts(strings.Join(tabs, " "), subject), facts(current, subject, ui.Muted.Of("o: next section")))
 	return ui.Indent(line)
 }
@@ -126,7 +122,7 @@ func (v memoryView) code(at trace.Location) string {
 	if at.Function == "" {
 		return v.location(at)
 	}
-	return strings.TrimPrefix(v.Names.Location(at), v.Names.Object(at.Object)+"!")
+	return v.Names.InFunction(at)
 }
 
 func (v memoryView) fieldCells(i int) []string {

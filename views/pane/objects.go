@@ -40,6 +40,7 @@ func (Objects) Content(s Scene) *Content {
 			Text: func(i int) string { return text.Safe(s.Trace().Path(nodes[i].Item.ID)) },
 		},
 		Empty:   []string{"Nothing is loaded yet."},
+		Note:    ui.When(len(nodes) > 0, ui.Muted.Format("%d loaded", len(nodes))),
 		Moved:   func(i int) { s.Host.Pin(nodes[i].Item.ID) },
 		Open:    func(i int) { showObject(s, nodes[i].Item.ID) },
 		BreakAt: func(i int) breakpoint.Breakpoint { return breakpoint.Literal("init", path.Base(nodes[i].Item.Path)) },
@@ -48,9 +49,6 @@ func (Objects) Content(s Scene) *Content {
 	}
 	if s.Height >= 20 {
 		c.Reserve = 6
-	}
-	if len(nodes) > 0 {
-		c.Note = ui.Muted.Format("%d loaded", len(nodes))
 	}
 	if s.Subject != 0 && s.View.Object == s.Subject {
 		c.Note = ui.Accent.Of("pinned")
@@ -84,13 +82,11 @@ func branches[T any](nodes []trace.Node[T], i, width int) string {
 
 func slotCount(s Scene, o trace.Object) string {
 	bound, total := s.SlotCount(o.ID)
-	if total == 0 {
-		return ""
-	}
+	style := ui.Plain
 	if bound == total {
-		return ui.Muted.Format("%d/%d", bound, total)
+		style = ui.Muted
 	}
-	return fmt.Sprintf("%d", bound) + ui.Muted.Format("/%d", total)
+	return ui.When(total > 0, style.Format("%d", bound)+ui.Muted.Format("/%d", total))
 }
 
 // objectStage says how far an object has come, and what that means.

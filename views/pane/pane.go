@@ -52,9 +52,12 @@ type Pane interface {
 	Content(Scene) *Content
 }
 
-// Keyed is a pane with keys of its own. Pressed in another pane, they bring it up.
-type Keyed interface {
-	Keys(Scene) ui.KeyMap
+// KeysOf gives the keys of a pane that has some of its own. Pressed in another pane, they bring it up.
+func KeysOf(p Pane, s Scene) ui.KeyMap {
+	if keyed, ok := p.(interface{ Keys(Scene) ui.KeyMap }); ok {
+		return keyed.Keys(s)
+	}
+	return nil
 }
 
 // Tabbed is a pane whose tab tells whether it has something to show.

@@ -35,8 +35,5 @@ func flow(width int, parts ...string) []string {
 
 // fact gives a labelled value, or nothing when the value is empty.
 func fact(label, value string) string {
-	if value == "" {
-		return ""
-	}
-	return ui.Muted.Of(label+" ") + text.Safe(value)
+	return ui.When(value != "", ui.Muted.Of(label+" ")+text.Safe(value))
 }

@@ -23,7 +23,7 @@ func ProcessTree(nodes []trace.Node[trace.Summary], width int) ui.Rows {
 		Len: len(nodes),
 		Row: func(i int) ui.Row {
 			p := nodes[i].Item
-			return ui.Row{Mark: cmp.Or(ui.When(p.Failed(), ui.Bad.Of("✗")), " "), Cells: []string{
+			return ui.Row{Mark: cmp.Or(ui.When(p.Failed(), markFailed.String()), " "), Cells: []string{
 				branches(nodes, i, width) + ui.Accent.Format("%d", p.PID), commandOf(p.Process), endingOf(p.Process),
 				ui.Muted.Format("#%d", p.Started), ui.Muted.Of(words.Number(p.Events)),
 			}}

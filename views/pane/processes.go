@@ -1,13 +1,11 @@
 package pane
 
-import (
-	"ldtui/views/ui"
-)
+import "ldtui/views/ui"
 
 // Processes offers every process of the run, also those after the cursor. The
 // choice goes to choose, with its first event; all of them are pid 0.
 func Processes(s Scene, choose func(pid, first int)) *Sheet {
-	last := s.Trace().At(s.Timeline.Head())
+	last := s.Timeline.Newest()
 	nodes := last.Processes()
 	choice := &Sheet{Title: "Processes", Verb: "choose", Entries: []Entry{{
 		Value: "All of them: show whichever the current event is in",

@@ -55,11 +55,8 @@ func (s Scene) changedObject() trace.ObjectID {
 
 // IsLoaded reports whether an object is in memory.
 func (s Scene) IsLoaded(id trace.ObjectID) bool {
-	if id == 0 {
-		return false
-	}
 	o, ok := s.Object(id)
-	return ok && o.Unloaded == trace.None
+	return id != 0 && ok && o.Unloaded == trace.None
 }
 
 func (s Scene) event(seq int) trace.Event { return s.Trace().Events()[seq] }
@@ -86,6 +83,14 @@ func (s Scene) BlindSpots() []string {
 
 // IsStatic reports whether a program has no loader.
 func IsStatic(s trace.State) bool { return s.Loader() != nil && s.Loader().Flavor == trace.Static }
+
+// unlessStatic gives what an empty pane says, unless there is no loader to fill it.
+func (s Scene) unlessStatic(paragraphs ...string) []string {
+	if IsStatic(s.State) {
+		return []string{"This program is static: it has no loader to watch."}
+	}
+	return paragraphs
+}
 
 func hue(id trace.ObjectID) ui.Style {
 	if id == 0 {

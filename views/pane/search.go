@@ -28,10 +28,6 @@ func (searchPane) Content(s Scene) *Content {
 		}
 	}
 	current, _ := s.Lookup(s.Seq())
-	empty := []string{"No library has been asked for yet.", "Each request will be listed here, with every file tried for it."}
-	if IsStatic(s.State) {
-		empty = []string{noLoader}
-	}
 	return &Content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
@@ -45,7 +41,8 @@ func (searchPane) Content(s Scene) *Content {
 				return row
 			},
 		},
-		Empty: empty, Note: ui.When(requests.Len() > 0, ui.Muted.Of(words.Count(requests.Len(), "request"))),
+		Empty:   s.unlessStatic("No library has been asked for yet.", "Each request will be listed here, with every file tried for it."),
+		Note:    ui.When(requests.Len() > 0, ui.Muted.Of(words.Count(requests.Len(), "request"))),
 		Below:   func(i, height int) []string { return attemptLines(s, lookup(i), height) },
 		Reserve: min(max(s.Height*2/5, 5), 14),
 		Open: func(i int) {

@@ -118,10 +118,9 @@ func attemptRow(s Scene, run attemptRun) ui.Row {
 		mark, style, result = markDone.String(), ui.Plain, ui.Good.Of("found")
 	case run.Result != trace.ResultMissing:
 		mark, style, result = markFailed.String(), ui.Plain, ui.Bad.Of(text.Safe(cmp.Or(run.Detail, string(run.Result))))
-	case run.count > 1 && run.folder == "":
-		mark, result, where = ui.Muted.Of("+"), ui.Muted.Format("%d misses", run.count), "several folders"
 	case run.count > 1:
-		mark, result, where = ui.Muted.Of("+"), ui.Muted.Format("%d misses", run.count), text.Safe(run.folder)+"…"
+		mark, result = ui.Muted.Of("+"), ui.Muted.Format("%d misses", run.count)
+		where = cmp.Or(ui.When(run.folder == "", "several folders"), text.Safe(run.folder)+"…")
 	}
 	return ui.Row{Mark: mark, Changed: run.seq == s.Seq(), Cells: []string{style.Of(rule), style.Of(where), result}}
 }

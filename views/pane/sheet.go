@@ -82,3 +82,15 @@ func KeyEntries(keys ui.KeyMap) (entries []Entry) {
 	}
 	return entries
 }
+
+// KeyLines lists keys for a screen that has no sheets.
+func KeyLines(keys ui.KeyMap) (lines []string) {
+	entries, labelWidth := KeyEntries(keys), 0
+	for _, e := range entries {
+		labelWidth = max(labelWidth, lipgloss.Width(e.Label))
+	}
+	for _, e := range entries {
+		lines = append(lines, " "+ui.Fit(e.Label, labelWidth)+"  "+e.Value)
+	}
+	return lines
+}

@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"fmt"
 	"slices"
 
 	"charm.land/lipgloss/v2"
@@ -46,11 +47,6 @@ func (p *symbolsPane) Content(s Scene) *Content {
 			return provided.At(i - len(asked))
 		}
 	}
-	bind := func(i int) *trace.Bind { return at(i).Data.(*trace.Bind) }
-	empty := []string{"No symbol has been bound yet.", "Each name that one object needs and another provides will be listed here."}
-	if IsStatic(s.State) {
-		empty = []string{noLoader}
-	}
 	return &Content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{
@@ -60,15 +56,14 @@ func (p *symbolsPane) Content(s Scene) *Content {
 			Len: n, Home: home, Moment: all.Last(), Edition: edition,
 			Row: func(i int) ui.Row { return bindingRow(s, at(i)) },
 			Text: func(i int) string {
-				b := bind(i)
+				b := at(i).Data.(*trace.Bind)
 				return s.Names.Symbol(b.Symbol) + " " + s.Names.Object(b.From) + " " + s.Names.Object(b.To) + " " +
 					b.Version + " " + b.Type + " " + bindMode(b)
 			},
 		},
-		Empty: empty, Note: note,
-		Below: func(i, height int) []string {
-			return p.lookUpOrder(s, at(i), height)
-		},
+		Empty:   s.unlessStatic("No symbol has been bound yet.", "Each name that one object needs and another provides will be listed here."),
+		Note:    note,
+		Below:   func(i, height int) []string { return p.lookUpOrder(s, at(i), height) },
 		Reserve: min(max(s.Height*2/5, 5), 12),
 		Open:    func(i int) { showEvent(s, at(i).Seq, p.scopeEntries(s, at(i))...) },
 		Hints:   []string{WalkKey},
@@ -122,10 +117,8 @@ func (p *symbolsPane) candidates(s Scene, e trace.Event) []candidate {
 	for i, id := range scope {
 		all[i].id = id
 		switch {
-		case id == b.To && b.Is(trace.BindInferred):
-			all[i].mark, all[i].verdict = markDone.String(), (ui.Good | ui.Bold).Of("wins (inferred)")
 		case id == b.To:
-			all[i].mark, all[i].verdict = markDone.String(), (ui.Good | ui.Bold).Of("wins")
+			all[i].mark, all[i].verdict = markDone.String(), (ui.Good | ui.Bold).Of("wins"+ui.When(b.Is(trace.BindInferred), " (inferred)"))
 		case slices.Contains(shadowed, id):
 			all[i].mark, all[i].verdict = markShadowed.String(), ui.Warn.Of("shadowed: it defines it too")
 		}
@@ -151,10 +144,8 @@ func (p *symbolsPane) lookUpOrder(s Scene, e trace.Event, height int) []string {
 		for fold && i+1 < len(all) && all[i+1].verdict == "" {
 			i++
 		}
-		lines = append(lines,
-			ui.Muted.Format(" %3d · %s", first+1, s.Names.Object(c.id))+
-
-				ui.When(i > first, ui.Muted.Format(" and %d more", i-first)))
+		more := ui.When(i > first, fmt.Sprintf(" and %d more", i-first))
+		lines = append(lines, ui.Muted.Format(" %3d · %s%s", first+1, s.Names.Object(c.id), more))
 	}
 	if b.To == 0 {
 		lines = append(lines, ui.Muted.Of("       none of them defines it"))

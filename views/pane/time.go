@@ -2,8 +2,8 @@ package pane
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"sort"
 	"time"
 
 	"charm.land/lipgloss/v2"
@@ -56,7 +56,7 @@ func (p *timePane) Keys(Scene) ui.KeyMap {
 // interval is a stretch of the run's time.
 type interval struct{ start, length time.Duration }
 
-// costOf is when an object's work was done.
+// cost is when an object's work was done.
 type cost struct {
 	trace.Object
 	work [kindsOfWork]interval
@@ -96,46 +96,25 @@ func (c cost) weight(order timeOrder) time.Duration {
 	return c.Times.Total()
 }
 
-// busyClock measures the run's time with its idle stretches cut out, so that a
-// dlopen an hour in does not squeeze the start-up to nothing.
-type busyClock struct {
-	stretches []interval
-	before    []time.Duration // busy time before each stretch, and then in all
-}
-
-func newBusyClock(costs []cost) busyClock {
-	var all []interval
-	for _, c := range costs {
-		for _, w := range c.work {
+// cutIdleTime moves all the work together from time zero, and gives its end. Otherwise
+// a dlopen an hour in would squeeze the start-up to nothing.
+func cutIdleTime(costs []cost) (end time.Duration) {
+	var all []*interval
+	for i := range costs {
+		for j, w := range costs[i].work {
 			if w.length > 0 {
-				all = append(all, w)
+				all = append(all, &costs[i].work[j])
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
-	clock := busyClock{before: []time.Duration{0}}
+	slices.SortFunc(all, func(a, b *interval) int { return cmp.Compare(a.start, b.start) })
+	idle := time.Duration(math.MinInt64)
 	for _, w := range all {
-		if n := len(clock.stretches) - 1; n >= 0 && w.start <= clock.stretches[n].start+clock.stretches[n].length {
-			clock.stretches[n].length = max(clock.stretches[n].length, w.start+w.length-clock.stretches[n].start)
-		} else {
-			clock.stretches = append(clock.stretches, w)
-		}
+		idle = max(idle, w.start-end)
+		w.start -= idle
+		end = max(end, w.start+w.length)
 	}
-	for i, w := range clock.stretches {
-		clock.before = append(clock.before, clock.before[i]+w.length)
-	}
-	return clock
-}
-
-func (c busyClock) total() time.Duration { return c.before[len(c.stretches)] }
-
-// read converts a time at which some work started.
-func (c busyClock) read(t time.Duration) time.Duration {
-	i := sort.Search(len(c.stretches), func(i int) bool { return c.stretches[i].start > t }) - 1
-	if i < 0 {
-		return 0
-	}
-	return c.before[i] + t - c.stretches[i].start
+	return end
 }
 
 func (p *timePane) Content(s Scene) *Content {
@@ -149,7 +128,7 @@ func (p *timePane) Content(s Scene) *Content {
 			sums[i] += w.length
 		}
 	}
-	order, clock := p.order, newBusyClock(costs)
+	order, busy := p.order, cutIdleTime(costs)
 	home := max(slices.IndexFunc(costs, func(c cost) bool { return c.ID == s.Subject }), 0)
 	if order != byArrival {
 		slices.SortStableFunc(costs, func(a, b cost) int { return cmp.Compare(b.weight(order), a.weight(order)) })
@@ -181,13 +160,13 @@ func (p *timePane) Content(s Scene) *Content {
 				}
 				bar := c.stacked(longest, barWidth)
 				if order == byArrival {
-					bar = c.waterfall(clock, barWidth)
+					bar = c.bars(busy, barWidth)
 				}
 				return ui.Row{Mark: " ", Cells: append(cells, bar), Changed: c.ID == current}
 			},
 		},
 		Empty: []string{"Nothing is loaded yet.", "The time that each object takes to find, map, relocate and initialize will show here."},
-		Note:  ui.When(order == byArrival && clock.total() > 0, ui.Muted.Of("axis: "+text.Duration(clock.total())+", gaps cut out")),
+		Note:  ui.When(order == byArrival && busy > 0, ui.Muted.Of("axis: "+text.Duration(busy)+", gaps cut out")),
 		Above: func(int) []string {
 			return append(flow(s.Width, workSummary(sums)...), ui.Paragraph(tracerShare(s), s.Width)...)
 		},
@@ -231,13 +210,6 @@ func tracerShare(s Scene) string {
 		return ui.Muted.Format("ldtui's share: %s of the %s to %s", text.Duration(held), text.Duration(elapsed), kind)
 	}
 	return ui.Muted.Of("ldtui's share is known at main and at the exit.")
-}
-
-func (c cost) waterfall(clock busyClock, width int) string {
-	for i, w := range c.work {
-		c.work[i].start = clock.read(w.start)
-	}
-	return c.bars(clock.total(), width)
 }
 
 func (c cost) stacked(longest time.Duration, width int) string {

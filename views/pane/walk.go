@@ -35,7 +35,7 @@ func ShowWalk(s Scene, seq int) {
 		w, err := question.Answer()
 		return func() {
 			if err != nil {
-				s.Host.Say(ui.Warn, "This look-up was not saved, and cannot be repeated: "+text.Safe(err.Error())+".")
+				s.Host.Say(ui.Warn, "This look-up was not saved, and cannot be repeated: "+err.Error()+".")
 				return
 			}
 			s.Timeline.KeepWalk(seq, w)
@@ -167,29 +167,19 @@ func (p walkPage) candidate(v trace.Visit, c trace.Candidate) string {
 	} else if c.Symbol == p.walk.Symbol {
 		style = ui.Warn
 	}
-	return style.Of(mark+" "+name) + "  " + style.Of(verdict(c))
+	return style.Of(mark+" "+name) + "  " + style.Of(cmp.Or(verdicts[c.Verdict], text.Safe(string(c.Verdict))))
 }
 
 func matches(v trace.Visit) bool { return v.Chain[len(v.Chain)-1].Verdict == trace.MatchedCandidate }
 
-func verdict(c trace.Candidate) string {
-	switch c.Verdict {
-	case trace.OtherHash:
-		return "another hash"
-	case trace.OtherSymbol:
-		return "another name"
-	case trace.NoDefinition:
-		return "no definition"
-	case trace.UnwantedVersion:
-		return "another version"
-	case trace.HiddenVersion:
-		return "not the default"
-	case trace.DefaultVersion:
-		return "the default"
-	case trace.MatchedCandidate:
-		return "matches"
-	}
-	return text.Safe(string(c.Verdict))
+var verdicts = map[trace.Verdict]string{
+	trace.OtherHash:        "another hash",
+	trace.OtherSymbol:      "another name",
+	trace.NoDefinition:     "no definition",
+	trace.UnwantedVersion:  "another version",
+	trace.HiddenVersion:    "not the default",
+	trace.DefaultVersion:   "the default",
+	trace.MatchedCandidate: "matches",
 }
 
 func (p walkPage) outcome() (entries []Entry) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // Detail is one line of an event's full listing.
@@ -79,7 +80,7 @@ func (p Printer) value(f trace.Field) string {
 	case bool:
 		return "yes"
 	case uint64:
-		return either(f.Name == "offset", Hex(v), Count(int(v), "byte"))
+		return either(f.Name == "offset", Hex(v), words.Count(int(v), "byte"))
 	case trace.Address:
 		return Hex(uint64(v))
 	case time.Duration:

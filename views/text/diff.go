@@ -6,34 +6,29 @@ import (
 	"strings"
 
 	"ldtui/trace/diff"
+	"ldtui/trace/words"
 )
+
+// NoDifferences is the verdict on two runs that are alike.
+const NoDifferences = "No differences: the same libraries, bindings, loader variables and outcome."
 
 // Differences lays out what [diff.Compare] found in the traces named a and b.
 func Differences(a, b string, found []diff.Difference) string {
 	if len(found) == 0 {
-		return "No differences: the same libraries, bindings, loader variables and outcome.\n"
+		return NoDifferences + "\n"
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "A  %s\nB  %s\n%s%s\n", Safe(a), Safe(b), Count(len(found), "difference"),
+	fmt.Fprintf(&out, "A  %s\nB  %s\n%s%s\n", Safe(a), Safe(b), words.Count(len(found), "difference"),
 		when(len(found) > 1, ", the likeliest to matter first"))
 	for i, d := range found {
 		fmt.Fprintf(&out, "\n%d. %s%s\n", i+1, Safe(d.Summary), aside(after("in ", Base(d.Program))))
-		for _, row := range [][2]string{
-			{"symbols", some(len(d.Symbols), func(i int) string { return Demangle(d.Symbols[i]) })},
-			{"used by", when(len(d.Symbols) > 0, baseNames(d.Objects))},
-			{"objects", when(len(d.Symbols) == 0, baseNames(d.Objects))},
-		} {
-			if row[1] != "" {
-				fmt.Fprintf(&out, "   %s: %s\n", row[0], row[1])
-			}
-		}
+		symbols := some(len(d.Symbols), func(i int) string { return Demangle(d.Symbols[i]) })
+		objects := some(len(d.Objects), func(i int) string { return Base(d.Objects[i]) })
+		out.WriteString(when(len(d.Symbols) > 0, "   symbols: "+symbols+"\n"))
+		out.WriteString(when(len(d.Objects) > 0, either(len(d.Symbols) > 0, "   used by: ", "   objects: ")+objects+"\n"))
 		fmt.Fprintf(&out, "   A  %s\n   B  %s\n", differenceSide(d.A), differenceSide(d.B))
 	}
 	return out.String()
-}
-
-func baseNames(paths []string) string {
-	return some(len(paths), func(i int) string { return Base(paths[i]) })
 }
 
 func differenceSide(s diff.Side) string {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // System describes the run and the machine that made a trace.
@@ -30,10 +31,8 @@ func (p Printer) System() []Detail {
 	} else if p.Trace.Len() > 0 {
 		program, outcome = p.Summary(p.Trace.Events()[0]), "did not start"
 	}
-	var started, incomplete string
-	if !h.Started.IsZero() {
-		started = h.Started.UTC().Format(time.DateTime + " UTC")
-	}
+	started := when(!h.Started.IsZero(), h.Started.UTC().Format(time.DateTime+" UTC"))
+	var incomplete string
 	if err := p.Trace.Incomplete; err != nil {
 		incomplete = "the file is " + err.Error()
 	}
@@ -45,7 +44,7 @@ func (p Printer) System() []Detail {
 		{"loader", loader},
 		{"system", join(h.Distribution, h.Kernel, h.Machine)},
 		{"recorded", join(started, after("ldtui ", h.Ldtui), after("--bind ", h.Bind), when(h.Attached, "attached"),
-			Count(p.Trace.Extent().Events, "event"))},
+			words.Count(p.Trace.Extent().Events, "event"))},
 		{"warning", incomplete},
 	} {
 		if row[1] != "" {

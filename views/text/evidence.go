@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 func (p Printer) evidenceSummary(data trace.Data) string {
@@ -22,9 +23,9 @@ func (p Printer) evidenceSummary(data trace.Data) string {
 	case *trace.Interpreter:
 		return d.Path + aside("named by "+d.File)
 	case *trace.Walk:
-		return p.Symbol(d.Symbol) + aside("through "+Count(len(d.Visits), "object"), "inferred")
+		return p.Symbol(d.Symbol) + aside("through "+words.Count(len(d.Visits), "object"), "inferred")
 	case *trace.Unused:
-		return p.unused(d) + aside("needed by "+p.Object(d.Object))
+		return p.objects(d.Libraries) + aside("needed by "+p.Object(d.Object))
 	case *trace.Installation:
 		return d.Prefix
 	case *trace.Literal:
@@ -43,7 +44,7 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 	switch d := data.(type) {
 	case *trace.Duplicates:
 		return fmt.Sprintf("%s defines %s that another object defines too. The first in the scope wins.",
-			p.Object(d.Object), Count(len(d.Symbols), "symbol"))
+			p.Object(d.Object), words.Count(len(d.Symbols), "symbol"))
 	case *trace.Rival:
 		return fmt.Sprintf("%s is %s of %s, and was not used.",
 			d.Place.Path, either(d.Same, "an identical copy", "a different copy"), d.Name)
@@ -58,7 +59,7 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 	case *trace.Walk:
 		return fmt.Sprintf("ldtui repeated the look-up of %s from the files, and kept each step.", p.Symbol(d.Symbol))
 	case *trace.Unused:
-		return fmt.Sprintf("%s needs %s, but refers to nothing there.", p.Object(d.Object), p.unused(d))
+		return fmt.Sprintf("%s needs %s, but refers to nothing there.", p.Object(d.Object), p.objects(d.Libraries))
 	case *trace.Installation:
 		return d.Prefix + " was filled by an installer, so its files were built to work together."
 	case *trace.Literal:
@@ -81,6 +82,6 @@ func (p Printer) twins(d *trace.Twins) string {
 	return some(len(d.Symbols), func(i int) string { return p.Symbol(d.Symbols[i]) })
 }
 
-func (p Printer) unused(d *trace.Unused) string {
-	return some(len(d.Libraries), func(i int) string { return p.Object(d.Libraries[i]) })
+func (p Printer) objects(ids []trace.ObjectID) string {
+	return some(len(ids), func(i int) string { return p.Object(ids[i]) })
 }

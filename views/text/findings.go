@@ -2,9 +2,7 @@ package text
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,13 +55,7 @@ func (p Page) finding(b *strings.Builder, t *trace.Trace, f explain.Finding) (ab
 	fmt.Fprintf(b, "\n%s: %s%s\n", f.Severity, f.Kind, when(f.PID != t.RootPID(), " in process "+strconv.Itoa(f.PID)))
 	p.paragraph(b, "  ", "  ", f.Summary)
 	b.WriteString("\n")
-	abridged = !p.All && len(f.Evidence) > findingFacts+1
-	if abridged {
-		p.facts(b, f.Evidence[:findingFacts])
-		fmt.Fprintf(b, "    and %s more\n", words.Number(len(f.Evidence)-findingFacts))
-	} else {
-		p.facts(b, f.Evidence)
-	}
+	abridged = p.facts(b, f.Evidence, findingFacts, "")
 	// A line break would spoil the commands in these.
 	fmt.Fprintf(b, "\n  Fix: %s\n", Safe(f.Fix))
 	if len(f.Experiment) > 0 {
@@ -137,39 +129,28 @@ func blindSpots(t *trace.Trace) string {
 	return after(" ldtui could not see ", strings.Join(unseen, "; ")) + when(unseen != nil, ".")
 }
 
-// WriteFindingsJSON prints a diagnosis as one JSON object.
-func WriteFindingsJSON(w io.Writer, findings []explain.Finding) error {
-	encoder := json.NewEncoder(printableJSON{w})
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(map[string]any{"findings": findings})
-}
-
 // Answers prints what [explain.Why] returned.
 func (p Page) Answers(answers []explain.Answer, more int) string {
 	var b strings.Builder
 	for i, answer := range answers {
 		fmt.Fprintf(&b, "%s%s\n", when(i > 0, "\n"), Safe(answer.Title))
 		for _, section := range answer.Sections {
-			facts := section.Facts
-			if !p.All && len(facts) > sectionFacts+1 {
-				facts = facts[:sectionFacts]
-			}
 			fmt.Fprintf(&b, "  %s\n", section.Heading)
-			p.facts(&b, facts)
-			if left := len(section.Facts) - len(facts); left > 0 {
-				fmt.Fprintf(&b, "    and %s more (--all)\n", Number(left))
-			}
+			p.facts(&b, section.Facts, sectionFacts, " (--all)")
 		}
 	}
 	if more > 0 {
-		fmt.Fprintf(&b, "\n%s more %s; narrow the pattern, or use --all.\n", Number(more), either(more == 1, "name matches", "names match"))
+		fmt.Fprintf(&b, "\n%s more %s; narrow the pattern, or use --all.\n", words.Number(more), either(more == 1, "name matches", "names match"))
 	}
 	return b.String()
 }
 
-// facts prints each fact after the number of its event.
-func (p Page) facts(b *strings.Builder, facts []explain.Evidence) {
+// facts prints each fact after the number of its event. Past a limit it counts the rest, and reports that.
+func (p Page) facts(b *strings.Builder, all []explain.Evidence, limit int, hint string) (abridged bool) {
+	facts := all
+	if !p.All && len(all) > limit+1 {
+		facts = all[:limit]
+	}
 	digits := 0
 	for _, fact := range facts {
 		digits = max(digits, len(strconv.Itoa(fact.Seq)))
@@ -178,6 +159,9 @@ func (p Page) facts(b *strings.Builder, facts []explain.Evidence) {
 		margin := fmt.Sprintf("    #%-*d  ", digits, fact.Seq)
 		p.paragraph(b, margin, strings.Repeat(" ", len(margin)), fact.Text)
 	}
+	left := len(all) - len(facts)
+	b.WriteString(when(left > 0, "    and "+words.Number(left)+" more"+hint+"\n"))
+	return left > 0
 }
 
 func (p Page) paragraph(b *strings.Builder, first, rest, text string) {

@@ -8,11 +8,10 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"ldtui/elf/inspect"
+	"ldtui/trace/words"
 )
 
 // WriteInspection prints a report on a file for people.
@@ -34,32 +33,6 @@ func WriteInspectionJSON(w io.Writer, r *inspect.Report) error {
 	encoder := json.NewEncoder(printableJSON{w})
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(r)
-}
-
-// printableJSON escapes the characters that JSON allows but a terminal acts on.
-type printableJSON struct{ io.Writer }
-
-func (w printableJSON) Write(data []byte) (int, error) {
-	var escaped []byte
-	done := 0
-	for i := 0; i < len(data); i++ {
-		if data[i] <= '~' {
-			continue
-		}
-		r, size := utf8.DecodeRune(data[i:])
-		if !unicode.IsPrint(r) {
-			escaped, done = append(escaped, data[done:i]...), i+size
-			for _, unit := range utf16.AppendRune(nil, r) {
-				escaped = fmt.Appendf(escaped, `\u%04x`, unit)
-			}
-		}
-		i += size - 1
-	}
-	if _, err := w.Writer.Write(escaped); err != nil {
-		return 0, err
-	}
-	n, err := w.Writer.Write(data[done:])
-	return done + n, err
 }
 
 func fileKind(r *inspect.Report) string {
@@ -109,18 +82,12 @@ func (p inspection) columns(title string, rows [][]string) {
 			}
 		}
 	}
-	var line []byte
 	for _, row := range rows {
-		line = line[:0]
+		var line []byte
 		for i, width := range widths {
-			line = append(append(line, "  "...), row[i]...)
-			for range width - utf8.RuneCountInString(row[i]) {
-				line = append(line, ' ')
-			}
+			line = fmt.Appendf(line, "  %-*s", width, row[i])
 		}
-		line = append(append(line, "  "...), row[len(widths)]...)
-		p.out.Write(bytes.TrimRight(line, " "))
-		p.line()
+		p.line(strings.TrimRight(string(line)+"  "+row[len(widths)], " "))
 	}
 }
 
@@ -133,7 +100,7 @@ func listing[T any](p inspection, title, headings string, items []T, cells func(
 	for _, item := range items {
 		rows = append(rows, cells(item))
 	}
-	p.columns(title+" ("+Number(len(items))+")", rows)
+	p.columns(title+" ("+words.Number(len(items))+")", rows)
 }
 
 func decimal(n uint64) string { return strconv.FormatUint(n, 10) }
@@ -162,7 +129,7 @@ func (p inspection) archive(members []inspect.Member) {
 		for _, name := range m.Defines[:min(len(m.Defines), shown)] {
 			names = append(names, p.names.Symbol(name))
 		}
-		defines := strings.Join(names, ", ") + when(len(m.Defines) > shown, " and "+Number(len(m.Defines)-shown)+" more")
+		defines := strings.Join(names, ", ") + when(len(m.Defines) > shown, " and "+words.Number(len(m.Defines)-shown)+" more")
 		return []string{Safe(m.Name), decimal(m.Size), either(m.Problem == "", defines, "("+Safe(m.Problem)+")")}
 	})
 }

@@ -17,7 +17,8 @@ func (p inspection) linked(r *inspect.Report) {
 		p.line("warning: ", Safe(warning))
 	}
 	if r.Linked == nil {
-		p.tree(r)
+		p.dependencies(r.Dependencies)
+		p.problems("Missing:", r)
 		return
 	}
 	p.columns("Summary", linkFacts(r))
@@ -41,11 +42,6 @@ func (p inspection) linked(r *inspect.Report) {
 	listing(p, "Exports", "address,size,type,binding,symbol", r.Exports, func(s *inspect.Symbol) []string {
 		return []string{s.Value.String(), decimal(s.Size), s.Type, s.Bind, p.definition(s)}
 	})
-}
-
-func (p inspection) tree(r *inspect.Report) {
-	p.dependencies(r.Dependencies)
-	p.problems("Missing:", r)
 }
 
 // WriteProblems prints what a file would miss, and nothing if it would load.
@@ -85,10 +81,8 @@ func (p inspection) problems(title string, r *inspect.Report) {
 
 // CheckVerdict sums up a check of some files.
 func CheckVerdict(files, failing int) string {
-	if failing == 0 {
-		return "Checked " + words.Count(files, "file") + ": nothing is missing.\n"
-	}
-	return "Checked " + words.Count(files, "file") + ": " + words.Number(failing) + " would miss something.\n"
+	verdict := either(failing == 0, "nothing is missing", words.Number(failing)+" would miss something")
+	return "Checked " + words.Count(files, "file") + ": " + verdict + ".\n"
 }
 
 func (p inspection) rule(rule search.Rule, owner string) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 func (p Printer) overrideSummary(d *trace.Override) string {
@@ -13,7 +14,7 @@ func (p Printer) overrideSummary(d *trace.Override) string {
 	case "--hide":
 		return d.Path + " is hidden" + aside(d.Flag+" "+d.Value)
 	case "--rebind":
-		return p.Object(d.Object) + " → " + Base(d.Path) + "  " + Count(d.Slots, "slot") + aside(d.Flag+" "+d.Value)
+		return p.Object(d.Object) + " → " + Base(d.Path) + "  " + words.Count(d.Slots, "slot") + aside(d.Flag+" "+d.Value)
 	case "--dlopen":
 		return d.Name + ": " + d.Was.String() + " → " + d.Now.String() + aside(d.Flag)
 	}
@@ -28,7 +29,7 @@ func (p Printer) overrideSentence(d *trace.Override) string {
 	case "--hide":
 		effect = fmt.Sprintf("told the loader that %s does not exist", d.Path)
 	case "--rebind":
-		effect = fmt.Sprintf("pointed %s of %s at the definitions in %s", Count(d.Slots, "slot"), p.Object(d.Object), Base(d.Path))
+		effect = fmt.Sprintf("pointed %s of %s at the definitions in %s", words.Count(d.Slots, "slot"), p.Object(d.Object), Base(d.Path))
 	case "--dlopen":
 		effect = fmt.Sprintf("made the dlopen of %s use %s, where the program gave %s", d.Name, d.Now, d.Was)
 	case "--no-aslr":

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // Printer describes the events of a trace.
@@ -42,7 +43,7 @@ func (p Printer) Symbol(name string) string {
 
 // Versioned gives a symbol with its version, such as "puts@GLIBC_2.2.5".
 func (p Printer) Versioned(name, version string) string {
-	return p.Symbol(name) + after("@", Safe(version))
+	return words.Versioned(p.Symbol(name), Safe(version))
 }
 
 // Location names an address: "app!main+0x1c", "libc.so.6+0x2a000", or the number alone.
@@ -52,12 +53,13 @@ func (p Printer) Location(at trace.Location) string {
 		return Hex(at.Addr)
 	case at.Function == "":
 		return p.Object(at.Object) + "+" + Hex(at.Offset)
-	case at.Offset == 0:
-		return p.Object(at.Object) + "!" + p.Symbol(at.Function)
-	case at.Offset < 10:
-		return p.Object(at.Object) + "!" + p.Symbol(at.Function) + "+" + strconv.FormatUint(at.Offset, 10)
 	}
-	return p.Object(at.Object) + "!" + p.Symbol(at.Function) + "+" + Hex(at.Offset)
+	return p.Object(at.Object) + "!" + p.InFunction(at)
+}
+
+// InFunction names an address in a known function, without its object: "main+0x1c".
+func (p Printer) InFunction(at trace.Location) string {
+	return p.Symbol(at.Function) + when(at.Offset > 0, "+"+either(at.Offset < 10, decimal(at.Offset), Hex(at.Offset)))
 }
 
 // code names the function around an address, or else its object.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // Sentence explains an event in plain words, to someone new to dynamic linking.
@@ -36,16 +37,7 @@ func (p Printer) processSentence(data trace.Data) string {
 	case *trace.Write:
 		return p.writeSentence(d)
 	case *trace.Crash:
-		if d.Relro {
-			return p.relroSentence(d)
-		}
-		if d.Overflow {
-			return fmt.Sprintf("The process crashed with %s at %s. It seems to have run out of stack.", d.Signal, p.Location(d.PC))
-		}
-		if d.Fault.Addr == 0 || d.Fault.Addr == d.PC.Addr {
-			return fmt.Sprintf("The process crashed with %s at %s.", d.Signal, p.Location(d.PC))
-		}
-		return fmt.Sprintf("The process crashed with %s at %s, when it touched %s.", d.Signal, p.Location(d.PC), p.Location(d.Fault))
+		return p.crashSentence(d)
 	case *trace.Unfinished:
 		what := map[string]string{"init": "the initializer", "fini": "the finalizer"}[d.Call]
 		return fmt.Sprintf("When the run ended, this thread had been in %s %s, in %s, for %s.",
@@ -58,13 +50,25 @@ func (p Printer) processSentence(data trace.Data) string {
 		return fmt.Sprintf("ldtui cannot see %s in this process, because %s.", d.What, d.Why)
 	case *trace.Output:
 		return fmt.Sprintf("The program wrote %s to its %s.",
-			Count(len(d.Text), "byte"), either(d.FD == 2, "standard error", "standard output"))
+			words.Count(len(d.Text), "byte"), either(d.FD == 2, "standard error", "standard output"))
 	case *trace.Step:
 		return p.stepSentence(d)
 	case *trace.Unrecognized:
 		return "A later ldtui recorded this event. Upgrade to see what it says."
 	}
 	return ""
+}
+
+func (p Printer) crashSentence(d *trace.Crash) string {
+	crashed := fmt.Sprintf("The process crashed with %s at %s", d.Signal, p.Location(d.PC))
+	switch {
+	case d.Relro:
+		what := either(d.Slot == "", p.Location(d.Fault), p.Object(d.Fault.Object)+"'s slot for "+p.Symbol(d.Slot))
+		return crashed + ", when it wrote to " + what + ". RELRO had made that read-only once it was relocated."
+	case d.Overflow:
+		return crashed + ". It seems to have run out of stack."
+	}
+	return crashed + when(d.Fault.Addr != 0 && d.Fault.Addr != d.PC.Addr, ", when it touched "+p.Location(d.Fault)) + "."
 }
 
 func execSentence(d *trace.Exec) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 func (p Printer) loadSentence(data trace.Data) string {
@@ -67,7 +68,7 @@ func (p Printer) arrivalSentence(d *trace.Load) string {
 		return fmt.Sprintf("%s was already in memory, at %s, when ldtui attached.", name, Hex(d.Start))
 	case d.Role == trace.RoleProgram:
 		return fmt.Sprintf("The program, %s, is in memory.", name) +
-			when(len(d.Needed) > 0, " It needs "+Count(len(d.Needed), "library")+" before it can run.")
+			when(len(d.Needed) > 0, " It needs "+words.Count(len(d.Needed), "library")+" before it can run.")
 	case d.Role == trace.RoleLoader:
 		return fmt.Sprintf("The kernel also mapped %s, the dynamic loader.", name)
 	case d.Role == trace.RoleVDSO:
@@ -166,7 +167,7 @@ func (p Printer) relocateSentence(d *trace.Relocate) string {
 	}
 	filled := fmt.Sprintf("The loader relocates %s: it fills in the addresses that its code uses", name)
 	if len(d.Unbound) > 0 {
-		return filled + ", but leaves " + Count(len(d.Unbound), "function") + " to be looked up when first called."
+		return filled + ", but leaves " + words.Count(len(d.Unbound), "function") + " to be looked up when first called."
 	}
 	return filled + when(d.Why != "", ", all of them now because of "+d.Why) + "."
 }

@@ -22,11 +22,6 @@ func SourceLine(f trace.Frame) string {
 	return when(f.File != "", Base(f.File)+when(f.Line != 0, ":"+strconv.Itoa(f.Line)))
 }
 
-// StackEnd says why a stack stops short, or nothing if it does not.
-func StackEnd(stack trace.Stack) string {
-	return after("The stack cannot be followed further: ", Safe(stack.Incomplete)) + when(stack.Incomplete != "", ".")
-}
-
 // Stack lists a stack's frames, with each recursion folded into a line.
 func (p Printer) Stack(stack trace.Stack) (lines []Detail) {
 	width := len(strconv.Itoa(len(stack.Frames) - 1))
@@ -42,7 +37,7 @@ func (p Printer) Stack(stack trace.Stack) (lines []Detail) {
 		i += period * (1 + repeats)
 	}
 	if stack.Incomplete != "" {
-		lines = append(lines, Detail{Value: StackEnd(stack)})
+		lines = append(lines, Detail{Value: "The stack cannot be followed further: " + Safe(stack.Incomplete) + "."})
 	}
 	return lines
 }

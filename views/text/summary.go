@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // Summary says in one short line what an event was. It reads after its [Label].
@@ -35,11 +36,8 @@ func (p Printer) bindSummary(data trace.Data) string {
 			when(d.Is(trace.BindInferred), "inferred"), when(d.Is(trace.BindFound), "found"),
 			when(d.Is(trace.BindUnwritten), "slot not written"), when(d.Is(trace.BindForeign), "not the loader's value"))
 	case *trace.Relocate:
-		var slots string
-		if len(d.Unbound) > 0 {
-			slots = ", " + Count(len(d.Unbound), "lazy slot")
-		}
-		return p.Object(d.Object) + ": " + Number(d.Relative) + " relative" + slots +
+		slots := when(len(d.Unbound) > 0, ", "+words.Count(len(d.Unbound), "lazy slot"))
+		return p.Object(d.Object) + ": " + words.Number(d.Relative) + " relative" + slots +
 			aside(after("now: ", d.Why), when(d.Partial, "stopped by an error"), when(d.Found, "found"))
 	}
 	return ""
@@ -62,10 +60,6 @@ func (p Printer) loadSummary(data trace.Data) string {
 		return p.Object(d.Owner) + ": " + p.objects(d.Members) + aside(when(d.Inferred, "inferred"))
 	}
 	return ""
-}
-
-func (p Printer) objects(ids []trace.ObjectID) string {
-	return some(len(ids), func(i int) string { return p.Object(ids[i]) })
 }
 
 func (p Printer) reason(reason trace.Reason, by trace.ObjectID) string {

@@ -42,12 +42,6 @@ func Milliseconds(d time.Duration) string {
 	return strconv.FormatFloat(d.Seconds()*1e3, 'f', 2, 64) + " ms"
 }
 
-// Number is [words.Number].
-func Number(n int) string { return words.Number(n) }
-
-// Count is [words.Count].
-func Count(n int, noun string) string { return words.Count(n, noun) }
-
 // some names the first few of n things, and counts the rest.
 func some(n int, name func(i int) string) string { return when(n > 0, words.ListOf(5, n, name)) }
 

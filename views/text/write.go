@@ -26,12 +26,3 @@ func (p Printer) writeSentence(w *trace.Write) string {
 	}
 	return writer + " has just overwritten " + slot + now
 }
-
-func (p Printer) relroSentence(c *trace.Crash) string {
-	what := p.Location(c.Fault)
-	if c.Slot != "" {
-		what = fmt.Sprintf("%s's slot for %s", p.Object(c.Fault.Object), p.Symbol(c.Slot))
-	}
-	return fmt.Sprintf("The process crashed with %s at %s, when it wrote to %s. RELRO had made that read-only once it was relocated.",
-		c.Signal, p.Location(c.PC), what)
-}

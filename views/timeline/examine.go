@@ -13,7 +13,7 @@ func (tl *Timeline) Runs() int { return tl.runs }
 // Thread gives the thread of the latest event in the process on show.
 func (tl *Timeline) Thread() int {
 	pid := tl.State().Process().PID
-	if own := tl.trace.At(tl.Head()).For(pid).Events(); own.Len() > 0 && own.At(own.Len()-1).PID == pid {
+	if own := tl.Newest().For(pid).Events(); own.Len() > 0 && own.At(own.Len()-1).PID == pid {
 		return own.At(own.Len() - 1).TID
 	}
 	return pid

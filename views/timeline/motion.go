@@ -149,7 +149,7 @@ func (tl *Timeline) search() {
 // edge gives the last event in a direction, of the chosen process if there is one.
 func (tl *Timeline) edge(by int) int {
 	first, last := 0, tl.Head()
-	if own := tl.trace.At(last).For(tl.only).Events(); tl.only != 0 && own.Len() > 0 {
+	if own := tl.Newest().For(tl.only).Events(); tl.only != 0 && own.Len() > 0 {
 		first, last = own.Seq(0), own.Last()
 	}
 	if by < 0 {

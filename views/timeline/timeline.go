@@ -128,6 +128,9 @@ func (tl *Timeline) State() trace.State {
 	return s
 }
 
+// Newest gives the state at the newest event, wherever the cursor is.
+func (tl *Timeline) Newest() trace.State { return tl.trace.At(tl.Head()) }
+
 // Choose makes moves stop only at the events of one process; zero lifts that.
 func (tl *Timeline) Choose(pid int) { tl.only = pid }
 

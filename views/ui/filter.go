@@ -31,8 +31,7 @@ func (f *filter) set(query string) {
 	} else {
 		*f = filter{}
 	}
-	f.query, f.words = query, nil
-	f.words = append(f.words, strings.Fields(strings.ToLower(query))...)
+	f.query, f.words = query, slices.Collect(strings.FieldsSeq(strings.ToLower(query)))
 }
 
 func (f *filter) sift(rows Rows) (more bool) {
@@ -78,8 +77,6 @@ func (f *filter) reached() int {
 }
 
 func (f *filter) done(rows Rows) bool { return f.words == nil || f.reached() >= rows.Len }
-
-func (f *filter) percent(rows Rows) int { return 100 * f.reached() / rows.Len }
 
 // count gives the number of rows known to pass.
 func (f *filter) count(rows Rows) int {

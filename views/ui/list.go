@@ -21,6 +21,8 @@ type Rows struct {
 	// Edition must change when the text at any index does. Rows may come and go
 	// at the end without that. It must be comparable.
 	Edition any
+	// Folded says that a row may stand for several things, so that a count of rows would mislead.
+	Folded bool
 }
 
 func (r Rows) headings() int {
@@ -47,6 +49,12 @@ func (l *List) Query() string { return l.filter.query }
 
 // Filter keeps the rows that hold every word of the query, in any case.
 func (l *List) Filter(query string) { l.filter.set(query) }
+
+// Question clears the filter, and asks for a new one.
+func (l *List) Question(help string, scroll func(rows int)) Question {
+	l.Filter("")
+	return Question{Label: "/", Help: help, Change: l.Filter, Scroll: scroll}
+}
 
 // Sift works on the filter for a few milliseconds, and reports whether there is
 // more to do.
@@ -151,10 +159,10 @@ func (l *List) Caption(rows Rows, box *Box) {
 	if l.Query() != "" {
 		box.Note = Accent.Of("/"+l.Query()) + Muted.Format("  %d of %d", n, rows.Len)
 		if !l.filter.done(rows) {
-			box.Note += Warn.Format("  searching %d%%", l.filter.percent(rows))
+			box.Note += Warn.Format("  searching %d%%", 100*l.filter.reached()/rows.Len)
 		}
 	}
-	if n > l.height {
+	if n > l.height && !rows.Folded {
 		box.Count = Muted.Format("%d/%d", l.position(rows)+1, n)
 	}
 }
