@@ -112,16 +112,27 @@ func (s *Space) ReadCode(addr uint64, into []byte) int {
 
 // Words reads n consecutive words.
 func (s *Space) Words(addr uint64, n int) ([]uint64, error) {
-	size := int(s.Arch.WordSize)
-	raw := make([]byte, n*size)
+	raw := make([]byte, n*int(s.Arch.WordSize))
 	if err := s.Read(addr, raw); err != nil {
 		return nil, err
 	}
-	words := make([]uint64, n)
+	return s.DecodeWords(raw), nil
+}
+
+// SomeWords reads up to n words, as far as they are mapped.
+func (s *Space) SomeWords(addr uint64, n int) []uint64 {
+	raw := make([]byte, n*int(s.Arch.WordSize))
+	return s.DecodeWords(raw[:s.ReadSome(addr, raw)])
+}
+
+// DecodeWords leaves out a last word that is not whole.
+func (s *Space) DecodeWords(raw []byte) []uint64 {
+	size := int(s.Arch.WordSize)
+	words := make([]uint64, len(raw)/size)
 	for i := range words {
 		words[i] = Uint(raw[i*size:][:size])
 	}
-	return words, nil
+	return words
 }
 
 // Word reads one word.

@@ -2,9 +2,7 @@ package examine
 
 import (
 	"fmt"
-	"slices"
 
-	"ldtui/ptrace"
 	"ldtui/trace/memory"
 )
 
@@ -49,14 +47,13 @@ func (e *examiner) auxv() (page memory.Page) {
 	if err != nil {
 		return nothing("The auxiliary vector cannot be read: %v.", err)
 	}
-	size := int(e.wordSize())
-	for pair := range slices.Chunk(raw[:len(raw)-len(raw)%(2*size)], 2*size) {
-		key := ptrace.Uint(pair[:size])
+	for words := e.space.DecodeWords(raw); len(words) >= 2; words = words[2:] {
+		key := words[0]
 		kind, known := auxvTypes[key]
 		if !known {
 			kind.name, kind.form = fmt.Sprint(key), asBits
 		}
-		page.Rows = append(page.Rows, e.describe(kind.form, "AT_"+kind.name, 0, ptrace.Uint(pair[size:])))
+		page.Rows = append(page.Rows, e.describe(kind.form, "AT_"+kind.name, 0, words[1]))
 		if key == 0 {
 			break
 		}

@@ -2,9 +2,7 @@ package examine
 
 import (
 	"fmt"
-	"slices"
 
-	"ldtui/ptrace"
 	"ldtui/ptrace/machine"
 	"ldtui/ptrace/rtld"
 	"ldtui/trace"
@@ -87,8 +85,7 @@ func (e *examiner) block(o rtld.Object, pointer, vector uint64) memory.Row {
 // address, two sizes and its alignment, then glibc one more word, then the offset and the module's number.
 func (e *examiner) tlsModule(o rtld.Object) (module, offset uint64, ok bool) {
 	const maxWords = 256
-	template, size := o.File.TLS(), int(e.wordSize())
-	skip := 5
+	template, skip := o.File.TLS(), 5
 	if e.Flavor() == trace.Musl {
 		skip = 4
 	}
@@ -96,12 +93,7 @@ func (e *examiner) tlsModule(o rtld.Object) (module, offset uint64, ok bool) {
 		if structure.Topic != memory.LinkMap || structure.Object != o.Object {
 			continue
 		}
-		raw := make([]byte, maxWords*size)
-		var words []uint64
-		for word := range slices.Chunk(raw[:e.space.ReadSome(addr, raw)], size) {
-			words = append(words, ptrace.Uint(word))
-		}
-		for ; len(words) >= skip+2; words = words[1:] {
+		for words := e.space.SomeWords(addr, maxWords); len(words) >= skip+2; words = words[1:] {
 			// musl rounds the size up.
 			if words[0] == o.Base+template.Addr && words[1] == template.FileSize && words[2] >= template.Size && words[skip+1] != 0 {
 				return words[skip+1], words[skip], true

@@ -2,12 +2,10 @@ package rtld
 
 import (
 	"strings"
-
-	"ldtui/ptrace"
 )
 
-// maxEnviron is the most bytes of pointers that are read from a program's environment.
-const maxEnviron = 8 << 10
+// maxEnviron is the most entries that are read from a program's environment.
+const maxEnviron = 2048
 
 // changedLibraryPath gives the LD_LIBRARY_PATH that the program has set for itself, if that is
 // not the one that its loader read. No other variable leaves the process.
@@ -22,10 +20,11 @@ func (t *thread) changedLibraryPath() string {
 		return ""
 	}
 	array, _ := t.space.Word(owner.Base + environ.Value)
-	pointers, size := make([]byte, maxEnviron), int(t.space.Arch.WordSize)
-	pointers = pointers[:t.space.ReadSome(array, pointers)]
-	for ; len(pointers) >= size && ptrace.Uint(pointers[:size]) != 0; pointers = pointers[size:] {
-		entry, start := ptrace.Uint(pointers[:size]), make([]byte, len(key))
+	start := make([]byte, len(key))
+	for _, entry := range t.space.SomeWords(array, maxEnviron) {
+		if entry == 0 {
+			break
+		}
 		if t.space.Read(entry, start) != nil || string(start) != key {
 			continue
 		}

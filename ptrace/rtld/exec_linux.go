@@ -1,8 +1,6 @@
 package rtld
 
 import (
-	"bytes"
-	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -162,8 +160,7 @@ func flavorOf(file *binary) trace.Flavor {
 
 // isScript reports whether the name given to exec is a #! file that led to program.
 func (cs *census) isScript(named string, program *binary) bool {
-	var st unix.Stat_t
-	if processRelative(named) || unix.Stat(cs.root.Path(named), &st) != nil || identify(&st) == program.id {
+	if processRelative(named) || cs.isFile(named, program.id) {
 		return false
 	}
 	fd, err := cs.open(named)
@@ -179,37 +176,34 @@ func (cs *census) isScript(named string, program *binary) bool {
 
 // vdso reads the kernel's own library out of the process.
 func (cs *census) vdso(addr uint64, mappings []ptrace.Mapping) *binary {
+	if addr == 0 {
+		return nil
+	}
 	machine := cs.space.Arch.Name
-	if cs.files.vdsos[machine] == nil && addr != 0 {
+	if cs.files.vdsos[machine] == nil {
 		m := mappingAt(mappings, addr)
 		data := make([]byte, m.End-m.Start)
 		if file, err := elf.Parse(data[:cs.space.ReadSome(addr, data)]); err == nil {
 			cs.files.vdsos[machine] = newBinary(file)
 		}
 	}
-	if addr == 0 {
-		return nil
-	}
 	return cs.files.vdsos[machine]
 }
 
 func (cs *census) auxVector() map[uint64]uint64 {
 	raw, _ := cs.ReadProc("auxv")
-	aux, size := map[uint64]uint64{}, int(cs.space.Arch.WordSize)
-	for ; len(raw) >= 2*size; raw = raw[2*size:] {
-		key := ptrace.Uint(raw[:size])
-		aux[key] = cmp.Or(aux[key], ptrace.Uint(raw[size:2*size]))
+	aux := map[uint64]uint64{}
+	for words := cs.space.DecodeWords(raw); len(words) >= 2; words = words[2:] {
+		aux[words[0]] = words[1]
 	}
 	return aux
 }
 
 // readList reads a file of /proc that holds strings, each ended by a NUL.
-func (t *thread) readList(name string) (list []string) {
+func (t *thread) readList(name string) []string {
 	raw, _ := t.ReadProc(name)
-	for len(raw) > 0 {
-		var item []byte
-		item, raw, _ = bytes.Cut(raw, []byte{0})
-		list = append(list, string(item))
+	if len(raw) == 0 {
+		return nil
 	}
-	return list
+	return strings.Split(strings.TrimSuffix(string(raw), "\x00"), "\x00")
 }

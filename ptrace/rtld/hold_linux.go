@@ -122,8 +122,7 @@ func (r *run) releaseImage(im *image) {
 
 // reopen brings back the file of an unloaded object, if it is still on the disk.
 func (t *thread) reopen(o *object) {
-	var st unix.Stat_t
-	if o.file.Closed() && !processRelative(o.Path) && unix.Stat(t.root.Path(o.Path), &st) == nil && identify(&st) == o.file.id {
+	if o.file.Closed() && !processRelative(o.Path) && t.isFile(o.Path, o.file.id) {
 		_, _ = t.readFile(t.open(o.Path)) // it only adds names
 	}
 }

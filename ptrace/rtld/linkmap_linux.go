@@ -130,12 +130,7 @@ func (im *image) layout() *linkMapLayout {
 
 func findLayout(space *ptrace.Space, program *object) *linkMapLayout {
 	const linkMapWords = 192
-	size := space.Arch.WordSize
-	raw := make([]byte, linkMapWords*size)
-	var m []uint64
-	for word := range slices.Chunk(raw[:space.ReadSome(program.linkMap, raw)], int(size)) {
-		m = append(m, ptrace.Uint(word))
-	}
+	size, m := space.Arch.WordSize, space.SomeWords(program.linkMap, linkMapWords)
 	// l_phdr and l_entry are followed by two counts and then l_searchlist.
 	phdr := slices.Index(m, program.Base+program.file.Entry) - 1
 	if phdr < 0 || !program.holds(m[phdr]) {

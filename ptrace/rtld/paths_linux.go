@@ -76,6 +76,12 @@ func (fs fileSystem) open(path string) (int, error) {
 
 const readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
 
+// isFile reports whether the process's name for a file leads to a given one.
+func (fs fileSystem) isFile(path string, id fileID) bool {
+	var st unix.Stat_t
+	return unix.Stat(fs.root.Path(path), &st) == nil && identify(&st) == id
+}
+
 // links follows the symbolic links from path to the file that /proc calls final.
 func (fs fileSystem) links(path, final string) (chain []string) {
 	if final == "" || final == path {
@@ -97,8 +103,7 @@ func (fs fileSystem) links(path, final string) (chain []string) {
 func (fs fileSystem) linkerName(path string, id fileID) string {
 	stem, _, versioned := strings.Cut(filepath.Base(path), ".so.")
 	name := filepath.Dir(path) + "/" + stem + ".so"
-	var st unix.Stat_t
-	if versioned && unix.Stat(fs.root.Path(name), &st) == nil && identify(&st) == id {
+	if versioned && fs.isFile(name, id) {
 		return name
 	}
 	return ""
