@@ -38,6 +38,14 @@ func (f *finder) scan(search func(text []byte, addr uint64) []uint64) (found []u
 	return found
 }
 
+// occurrences gives the address of each copy of a pattern in data, which lies at addr.
+func occurrences(data []byte, addr uint64, pattern []byte) (found []uint64) {
+	for offset := range machine.Occurrences(data, pattern) {
+		found = append(found, addr+uint64(offset))
+	}
+	return found
+}
+
 // callers lists what may be the direct calls to target.
 func (f *finder) callers(target uint64) []uint64 {
 	return f.scan(func(text []byte, addr uint64) []uint64 { return f.arch.Callers(text, addr, target) })
@@ -131,27 +139,31 @@ func (f *finder) referrers(target uint64) (found []uint64) {
 func (f *finder) constants(text string) (found []uint64) {
 	for _, amongCode := range []bool{false, true} {
 		for _, segment := range f.file.Segments {
-			if segment.Write || segment.Exec != amongCode || amongCode && len(found) > 0 {
-				continue
-			}
-			for offset := range machine.Occurrences(f.file.Bytes(segment.Addr, segment.FileSize), []byte(text)) {
-				found = append(found, segment.Addr+uint64(offset))
+			if !segment.Write && segment.Exec == amongCode && (!amongCode || len(found) == 0) {
+				found = append(found, occurrences(f.file.Bytes(segment.Addr, segment.FileSize), segment.Addr, []byte(text))...)
 			}
 		}
 	}
 	return found
 }
 
-// mentioning decodes the functions that refer to a string, given its start.
-func (f *finder) mentioning(text string) (functions []*machine.Function) {
-	for _, target := range f.constants(text) {
-		for _, addr := range f.referrers(target) {
-			if function, _, ok := f.instruction(addr); ok && !slices.Contains(functions, function) {
-				functions = append(functions, function)
-			}
+// around decodes the functions that have an instruction at some addresses, each once.
+func (f *finder) around(addrs []uint64) (functions []*machine.Function) {
+	for _, addr := range addrs {
+		if function, _, ok := f.instruction(addr); ok && !slices.Contains(functions, function) {
+			functions = append(functions, function)
 		}
 	}
 	return functions
+}
+
+// mentioning decodes the functions that refer to a string, given its start.
+func (f *finder) mentioning(text string) []*machine.Function {
+	var addrs []uint64
+	for _, target := range f.constants(text) {
+		addrs = append(addrs, f.referrers(target)...)
+	}
+	return f.around(addrs)
 }
 
 // add puts a hook before the instruction at addr, unless it has that hook.

@@ -119,14 +119,9 @@ func (f *finder) findMuslErrors() {
 }
 
 // privateCallers decodes the functions that call target and are not exported.
-func (f *finder) privateCallers(target uint64) (functions []*machine.Function) {
-	for _, addr := range f.callers(target) {
-		if _, exported := f.outline.exported(addr); exported {
-			continue
-		}
-		if function, _, ok := f.instruction(addr); ok && !slices.Contains(functions, function) {
-			functions = append(functions, function)
-		}
-	}
-	return functions
+func (f *finder) privateCallers(target uint64) []*machine.Function {
+	return f.around(slices.DeleteFunc(f.callers(target), func(addr uint64) bool {
+		_, exported := f.outline.exported(addr)
+		return exported
+	}))
 }

@@ -48,13 +48,8 @@ func (f *finder) findResolvers() {
 		if r.arch != f.arch {
 			continue
 		}
-		for _, addr := range f.scan(func(text []byte, addr uint64) (calls []uint64) {
-			for offset := range machine.Occurrences(text, []byte(r.lead)) {
-				calls = append(calls, addr+uint64(offset+len(r.lead)))
-			}
-			return calls
-		}) {
-			if function, i, ok := f.instruction(addr); ok && function.Insts[i].Flow == machine.Call {
+		for _, addr := range f.scan(func(text []byte, addr uint64) []uint64 { return occurrences(text, addr, []byte(r.lead)) }) {
+			if function, i, ok := f.instruction(addr + uint64(len(r.lead))); ok && function.Insts[i].Flow == machine.Call {
 				f.add(function, function.Insts[i].End(), ptrace.Hook{Kind: LazyBind, Args: append(args(f.arch.Result), r.saved[:]...)})
 				f.Resolvers = append(f.Resolvers, Resolver{elf.Range{Start: function.Start, End: function.End}, r.profiles})
 			}

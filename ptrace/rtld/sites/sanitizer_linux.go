@@ -32,10 +32,7 @@ func Sanitizer(arch *machine.Arch, file *elf.File) Set {
 // immediates lists the places in text at which an instruction may hold a constant.
 func immediates(arch *machine.Arch, text []byte, addr uint64, value uint32) (found []uint64) {
 	if arch != machine.ARM64 {
-		for offset := range machine.Occurrences(text, binary.LittleEndian.AppendUint32(nil, value)) {
-			found = append(found, addr+uint64(offset))
-		}
-		return found
+		return occurrences(text, addr, binary.LittleEndian.AppendUint32(nil, value))
 	}
 	const movkUpperHalf, anyRegister = 0x72a00000, 1<<31 | 0x1f
 	for offset := 0; offset+4 <= len(text); offset += 4 {

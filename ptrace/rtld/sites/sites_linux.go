@@ -4,6 +4,8 @@
 package sites
 
 import (
+	"slices"
+
 	"ldtui/elf"
 	"ldtui/ptrace"
 	"ldtui/ptrace/machine"
@@ -74,12 +76,7 @@ type Resolver struct {
 
 // Has reports whether the set has a hook of some kind.
 func (s *Set) Has(kind int) bool {
-	for i := range s.Hooks {
-		if s.Hooks[i].Kind == kind {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.Hooks, func(h ptrace.Hook) bool { return h.Kind == kind })
 }
 
 func args(operands ...machine.Operand) []machine.Operand { return operands }
