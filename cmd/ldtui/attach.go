@@ -20,7 +20,7 @@ process's code and lets it run on.`,
 		Example: `  ldtui attach 4121
   ldtui attach --break dlopen "$(pgrep -n nginx)"`,
 	}
-	screen := addScreenFlags(cmd)
+	screenOptions := addScreenFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errors.New("attach takes one process ID; find it with ps or pgrep")
@@ -29,7 +29,7 @@ process's code and lets it run on.`,
 		if err != nil {
 			return err
 		}
-		options, err := screen.options()
+		options, err := screenOptions()
 		if err != nil {
 			return err
 		}

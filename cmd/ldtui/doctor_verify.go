@@ -114,9 +114,9 @@ func (v verification) run(ctx context.Context, l launch, run *verify.Run, timeou
 	}
 	defer done()
 	l.keepSignals = true
-	s, err := l.startPrivately()
+	s, err := l.start()
 	if err != nil {
-		return err
+		return withoutStatus(err)
 	}
 	defer s.Close()
 	defer context.AfterFunc(ctx, s.Kill)()

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -63,7 +62,7 @@ status is 1 if there are any. The system's libraries count too.`,
 					text.Libraries(listed), words.Count(len(listed), "library"), text.OldestVersions(inventory.Oldest()))
 			}
 			if unseen := inventory.Unseen.Names; len(unseen) > 0 {
-				fmt.Fprintf(os.Stderr, "ldtui: the list may be short: %s\n", text.Safe(words.List(unseen)))
+				remark("the list may be short: %s", text.Safe(words.List(unseen)))
 			}
 			if err == nil && len(folders) > 0 && len(listed) > 0 {
 				return exitError{1, fmt.Errorf("%s came from outside %s", words.Count(len(listed), "library"), words.List(*allowed))}
@@ -102,7 +101,7 @@ func writePaths(out io.Writer, list []*libs.Library) error {
 	for _, l := range list {
 		switch {
 		case strings.HasPrefix(l.Path, "/memfd:"):
-			fmt.Fprintf(os.Stderr, "ldtui: left out %s, which was never a file\n", text.Safe(l.Path))
+			remark("left out %s, which was never a file", text.Safe(l.Path))
 		case strings.ContainsFunc(l.Path, unicode.IsControl) || terminalWidth(out) > 0:
 			lines.WriteString(text.Safe(l.Path) + "\n")
 		default:

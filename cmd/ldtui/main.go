@@ -24,6 +24,14 @@ type exitError struct {
 
 func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
+// withoutStatus leaves only the cause of an error, if it has one.
+func withoutStatus(err error) error {
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.err
+	}
+	return err
+}
+
 var commands = []func() *cobra.Command{
 	newRunCommand,
 	newAttachCommand,

@@ -24,14 +24,14 @@ and q to end the program and quit.`,
   ldtui run --bind both ./app`,
 		Args: cobra.ArbitraryArgs,
 	}
-	start, screen := addStartFlags(cmd), addScreenFlags(cmd)
+	start, screenOptions := addStartFlags(cmd), addScreenFlags(cmd)
 	keep := addKeepFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
 		if len(argv) == 0 {
 			_ = cmd.Help()
 			return exitError{status: statusTrouble}
 		}
-		options, err := screen.options()
+		options, err := screenOptions()
 		if err != nil {
 			return err
 		}
@@ -78,20 +78,13 @@ func (l launch) startLive() (tracee, error) {
 	return s, nil
 }
 
-// screenFlags are the flags of every command that opens the debugger.
-type screenFlags struct {
-	breaks []string
-}
-
-func addScreenFlags(cmd *cobra.Command) *screenFlags {
-	f := new(screenFlags)
-	cmd.Flags().StringArrayVarP(&f.breaks, "break", "b", nil, "make continue stop at `EVENT`: "+breakpoint.Syntax)
-	return f
-}
-
-func (f *screenFlags) options() (views.Options, error) {
-	breakpoints, err := breakpoint.ParseSet(f.breaks)
-	return views.Options{Breakpoints: breakpoints}, err
+// addScreenFlags adds the flags of every command that opens the debugger. The result reads them.
+func addScreenFlags(cmd *cobra.Command) func() (views.Options, error) {
+	breaks := cmd.Flags().StringArrayP("break", "b", nil, "make continue stop at `EVENT`: "+breakpoint.Syntax)
+	return func() (views.Options, error) {
+		breakpoints, err := breakpoint.ParseSet(*breaks)
+		return views.Options{Breakpoints: breakpoints}, err
+	}
 }
 
 // keepFlags opt in to what a trace leaves out as possibly secret.

@@ -51,14 +51,19 @@ func (s *source) read(args []string, answer func(*trace.File) error) error {
 	case s.pid != "" && len(args) > 0:
 		return errors.New("-p stands in place of a trace or a program; give only one of them")
 	case s.pid != "":
-		return s.readSnapshot(answer)
+		pid, err := parsePID(s.pid)
+		if err = cmp.Or(err, s.refuseStartFlags()); err != nil {
+			return err
+		}
+		return launch{pid: pid, snapshot: true}.read("the snapshot", answer)
 	case len(argv) > 0 && len(argv) == len(args):
-		f, err := recordPrivately(s.start, argv)
+		// The program's output goes to standard error, which leaves standard output to the answer.
+		l, done, err := s.start.launch(argv, [3]*os.File{os.Stdin, os.Stderr, os.Stderr})
 		if err != nil {
 			return err
 		}
-		defer f.Close()
-		return conclude(answer(f), opened{File: f, name: "the run's trace"})
+		defer done()
+		return l.read("the run's trace", answer)
 	case len(argv) > 0 || len(args) != 1:
 		return fmt.Errorf("%s takes one trace, or a program after --; usage: %s", s.cmd.Name(), s.cmd.UseLine())
 	}
@@ -66,19 +71,6 @@ func (s *source) read(args []string, answer func(*trace.File) error) error {
 		return err
 	}
 	return readFiles(args, func(files []*trace.File) error { return answer(files[0]) })
-}
-
-func (s *source) readSnapshot(answer func(*trace.File) error) error {
-	pid, err := parsePID(s.pid)
-	if err = cmp.Or(err, s.refuseStartFlags()); err != nil {
-		return err
-	}
-	f, err := launch{pid: pid, snapshot: true}.recordPrivately()
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return conclude(answer(f), opened{File: f, name: "the snapshot"})
 }
 
 func (s *source) refuseStartFlags() (err error) {
@@ -90,33 +82,19 @@ func (s *source) refuseStartFlags() (err error) {
 	return err
 }
 
-// recordPrivately runs a program to its end, and leaves no file. The program's output goes
-// to standard error, which leaves standard output to the answer.
-func recordPrivately(flags *startFlags, argv []string) (*trace.File, error) {
-	l, done, err := flags.launch(argv, [3]*os.File{os.Stdin, os.Stderr, os.Stderr})
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	return l.recordPrivately()
-}
-
-func (l launch) recordPrivately() (*trace.File, error) {
-	s, err := l.startPrivately()
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	return recordToSpool(s, func(trace.Event) {})
-}
-
-// startPrivately is for a command whose exit status is its own, and not the program's.
-func (l launch) startPrivately() (tracee, error) {
+// read gives answer the trace of a whole run, and leaves no file.
+func (l launch) read(name string, answer func(*trace.File) error) error {
 	s, err := l.start()
-	if exit, ok := errors.AsType[exitError](err); ok {
-		return nil, exit.err
+	if err != nil {
+		return withoutStatus(err) // the command has exit statuses of its own
 	}
-	return s, err
+	f, err := recordToSpool(s, func(trace.Event) {})
+	_ = s.Close() // the run is over
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return conclude(answer(f), opened{File: f, name: name})
 }
 
 // recordToSpool also shows each event to observe.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -28,9 +27,9 @@ d goes to each difference in turn.`,
   ldtui view works.ldtrace fails.ldtrace`,
 		Args: cobra.ArbitraryArgs,
 	}
-	screen, source := addScreenFlags(cmd), addSource(cmd)
+	screenOptions, source := addScreenFlags(cmd), addSource(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		options, err := screen.options()
+		options, err := screenOptions()
 		if err != nil {
 			return err
 		}
@@ -44,7 +43,8 @@ d goes to each difference in turn.`,
 		case len(args) == 2:
 			return viewPair(source, args, options)
 		}
-		return asViewed(source.read(args, func(f *trace.File) error { return views.ReplayFile(f, options) }))
+		// The user sees the warning of a damaged file, and needs no status for it.
+		return withoutStatus(source.read(args, func(f *trace.File) error { return views.ReplayFile(f, options) }))
 	}
 	return cmd
 }
@@ -53,7 +53,7 @@ func viewPair(source *source, paths []string, options views.Options) error {
 	if err := source.refuseStartFlags(); err != nil {
 		return err
 	}
-	return asViewed(readFiles(paths, func(files []*trace.File) error {
+	return withoutStatus(readFiles(paths, func(files []*trace.File) error {
 		for i, f := range files {
 			if !f.Fits() {
 				return fmt.Errorf("%s is too long to show beside another; use `ldtui diff`, and view each alone", paths[i])
@@ -61,12 +61,4 @@ func viewPair(source *source, paths []string, options views.Options) error {
 		}
 		return pair.Replay([2]string(paths), [2]*trace.Trace{files[0].Whole(), files[1].Whole()}, options)
 	}))
-}
-
-// asViewed drops the status that a damaged file gives an answer. The user has seen the warning.
-func asViewed(err error) error {
-	if exit, ok := errors.AsType[exitError](err); ok {
-		return exit.err
-	}
-	return err
 }

@@ -2,6 +2,7 @@
 package rerun
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -110,7 +111,7 @@ func chunksOf(source io.Reader) <-chan []byte {
 		for {
 			n, err := source.Read(buffer)
 			if n > 0 {
-				chunks <- append([]byte(nil), buffer[:n]...)
+				chunks <- bytes.Clone(buffer[:n])
 			}
 			if err != nil {
 				return

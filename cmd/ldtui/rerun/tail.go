@@ -45,7 +45,6 @@ func NewTail() (*Tail, error) {
 func (t *Tail) Close() string {
 	defer t.reader.Close()
 	_ = t.Writer.Close()
-	stop := time.AfterFunc(drainTime, func() { _ = t.reader.Close() })
-	defer stop.Stop()
+	_ = t.reader.SetReadDeadline(time.Now().Add(drainTime)) // every pipe takes one
 	return <-t.last
 }
