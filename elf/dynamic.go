@@ -2,7 +2,6 @@ package elf
 
 import (
 	"debug/elf"
-	"iter"
 	"slices"
 )
 
@@ -33,18 +32,6 @@ func (f *File) upToNull(table []byte) []byte {
 		end += size
 	}
 	return table[:end]
-}
-
-// entries yields the tags and values of the dynamic table.
-func (f *File) entries() iter.Seq2[Tag, uint64] {
-	return func(yield func(Tag, uint64) bool) {
-		size := f.wordSize()
-		for b := f.dynamic; len(b) > 0; b = b[2*size:] {
-			if !yield(Tag(f.word(b)), f.word(b[size:])) {
-				return
-			}
-		}
-	}
 }
 
 // valueOffset finds the value of a tag's last entry, the one the loader uses.
@@ -133,9 +120,9 @@ func (f *File) text(tag Tag) string {
 
 func (f *File) texts(tags ...Tag) []string {
 	var texts []string
-	for tag, value := range f.entries() {
-		if slices.Contains(tags, tag) {
-			texts = append(texts, cString(f.dyn().symbols.names, value))
+	for b, size := f.dynamic, f.wordSize(); len(b) > 0; b = b[2*size:] {
+		if slices.Contains(tags, Tag(f.word(b))) {
+			texts = append(texts, cString(f.dyn().symbols.names, f.word(b[size:])))
 		}
 	}
 	return texts

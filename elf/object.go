@@ -2,6 +2,7 @@ package elf
 
 import (
 	"debug/elf"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,7 +14,7 @@ type Object struct {
 	Symbols  []Symbol  // by index; one that stands for a section has its name
 
 	fileBytes
-	largeIndices lazy[[]byte]
+	largeIndices []byte // the section numbers that do not fit in a symbol
 }
 
 // PendingReloc is a place in an object that the link editor has yet to fill in.
@@ -39,6 +40,9 @@ func ParseObject(data []byte) (*Object, error) {
 	if o.Sections == nil {
 		return nil, damaged("its section headers are missing or cut short")
 	}
+	if i := slices.IndexFunc(o.Sections, func(s Section) bool { return s.Type == elf.SHT_SYMTAB_SHNDX }); i >= 0 {
+		o.largeIndices = o.contents(o.Sections[i])
+	}
 	table := o.symbolSection(o.Sections, elf.SHT_SYMTAB)
 	o.Symbols = make([]Symbol, table.len())
 	for i := range table.len() {
@@ -61,21 +65,11 @@ func (o *Object) SectionOf(s Symbol) string {
 	case elf.SHN_COMMON:
 		return "COMMON"
 	case elf.SHN_XINDEX:
-		if b := from(*o.largeIndices.get(o.findLargeIndices), 4*uint64(s.Index)); len(b) >= 4 {
+		if b := from(o.largeIndices, 4*uint64(s.Index)); len(b) >= 4 {
 			index = uint64(u32(b))
 		}
 	}
 	return o.sectionName(index)
-}
-
-// findLargeIndices returns the section numbers that do not fit in a symbol.
-func (o *Object) findLargeIndices() []byte {
-	for _, s := range o.Sections {
-		if s.Type == elf.SHT_SYMTAB_SHNDX {
-			return o.contents(s)
-		}
-	}
-	return nil
 }
 
 func (o *Object) sectionName(index uint64) string {

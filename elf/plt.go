@@ -78,12 +78,7 @@ func (f *File) readPLT() PLT {
 			p.Ranges = []Range{{p.Header, p.scan(d, f.at(p.Header), p.Header, maxPLTGap)}}
 		}
 	}
-	slices.SortFunc(p.Stubs, func(a, b Stub) int {
-		if a.Slot != b.Slot {
-			return cmp.Compare(a.Slot, b.Slot)
-		}
-		return cmp.Compare(a.Addr, b.Addr)
-	})
+	slices.SortFunc(p.Stubs, func(a, b Stub) int { return cmp.Or(cmp.Compare(a.Slot, b.Slot), cmp.Compare(a.Addr, b.Addr)) })
 	return p
 }
 

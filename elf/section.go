@@ -20,9 +20,7 @@ func (f *File) Sections() []Section { return *f.sections.get(f.readSections) }
 // SectionsIn names the sections that occupy a segment.
 func (f *File) SectionsIn(segment Segment) []string {
 	var names []string
-	sections := f.Sections()
-	for i := range sections {
-		s := &sections[i]
+	for _, s := range f.Sections() {
 		takesRoom := s.Alloc && s.Size > 0 && (!s.TLS || s.Type != elf.SHT_NOBITS)
 		if takesRoom && s.Name != "" && segment.Range().Contains(s.Addr) {
 			names = append(names, s.Name)

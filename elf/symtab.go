@@ -97,10 +97,8 @@ func (f *File) newAddressIndex() *addressIndex {
 
 func (x *addressIndex) find(addr uint64) (best span) {
 	consider := func(index uint32) {
-		if start, size := x.extent(index); addr-start <= size {
-			if s, ok := x.span(index); ok {
-				best = x.better(best, s, addr)
-			}
+		if s, ok := x.span(index); ok {
+			best = x.better(best, s, addr)
 		}
 	}
 	if x.queries.Add(1) <= scansBeforeIndexing {

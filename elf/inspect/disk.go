@@ -43,6 +43,12 @@ type opened struct {
 	err error
 }
 
+func (f opened) close() {
+	if f.File != nil {
+		f.Close()
+	}
+}
+
 type mapped struct {
 	*elf.Mapping
 	err error
@@ -99,16 +105,9 @@ func (d *disk) contents(name string) ([]byte, error) {
 
 // close lets go of every file. Nothing may be reading them.
 func (d *disk) close() {
-	for _, files := range []*memo[fileID, opened]{&d.files, &d.whole} {
-		for f := range files.values() {
-			if f.File != nil {
-				f.Close()
-			}
-		}
-	}
-	for m := range d.unlinked.values() {
-		m.Close()
-	}
+	d.files.each(opened.close)
+	d.whole.each(opened.close)
+	d.unlinked.each(mapped.Close)
 	*d = disk{root: d.root, outlines: d.outlines}
 }
 

@@ -1,7 +1,6 @@
 package inspect
 
 import (
-	"iter"
 	"sync"
 )
 
@@ -37,13 +36,9 @@ func (m *memo[K, V]) get(key K, work func() V) V {
 	return e.value
 }
 
-// values must not run together with get.
-func (m *memo[K, V]) values() iter.Seq[V] {
-	return func(yield func(V) bool) {
-		for _, e := range m.entries {
-			if !yield(e.value) {
-				return
-			}
-		}
+// each must not run together with get.
+func (m *memo[K, V]) each(do func(V)) {
+	for _, e := range m.entries {
+		do(e.value)
 	}
 }

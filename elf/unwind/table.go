@@ -32,12 +32,7 @@ type indexed struct{ start, fde uint64 }
 func NewTable(file *elf.File) *Table { return &Table{file: file, arch: arches[file.Target.Machine]} }
 
 func (t *Table) holdsCode(addr uint64) bool {
-	for i := range t.file.Segments {
-		if s := &t.file.Segments[i]; s.Exec && s.Range().Contains(addr) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.file.Segments, func(s elf.Segment) bool { return s.Exec && s.Range().Contains(addr) })
 }
 
 // before gives the code that ends at addr.
