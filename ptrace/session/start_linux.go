@@ -110,16 +110,19 @@ func findProgram(name, dir string, env []string) (string, error) {
 
 // kindOf says what a file is if it is no ELF program.
 func kindOf(path string) elf.Kind {
-	_, err := elf.Open(path)
-	if format, ok := errors.AsType[*elf.FormatError](err); ok {
-		return format.Kind
+	file, err := elf.Open(path)
+	if err == nil {
+		file.Close()
 	}
-	return ""
+	return elf.KindOf(err)
 }
 
 func explainExec(name, path string, errno unix.Errno) *StartError {
 	status, cause := statusCannotRun, errno.Error()
 	file, err := elf.Open(path)
+	if err == nil {
+		defer file.Close()
+	}
 	format, isFormat := errors.AsType[*elf.FormatError](err)
 	switch {
 	case errno == unix.ENOENT:
