@@ -149,10 +149,11 @@ func isText(b []byte) bool {
 }
 
 func isLinkerScript(text []byte) bool {
-	packed := bytes.Join(bytes.Fields(text), nil)
-	for _, command := range [...]string{"GROUP(", "INPUT(", "OUTPUT_FORMAT("} {
-		if bytes.Contains(packed, []byte(command)) {
-			return true
+	for _, command := range [...]string{"GROUP", "INPUT", "OUTPUT_FORMAT"} {
+		for _, after := range bytes.Split(text, []byte(command))[1:] {
+			if bytes.HasPrefix(bytes.TrimSpace(after), []byte("(")) {
+				return true
+			}
 		}
 	}
 	return false

@@ -74,15 +74,16 @@ func (r *chunkReader) outline(head []byte) *File {
 		default:
 		}
 	}
-	versionTable := func(tag Tag) []byte {
-		const room = 8 << 10 // for over 200 versions
+	versionTable := func(tag Tag, room uint64) []byte {
 		if !f.Has(tag) {
 			return nil
 		}
 		return window(r.at(f, f.Value(tag), room), 0, room)
 	}
+	const roomForDefinition, roomForNeeds = 64, 2 << 10 // the latter holds over 100 versions
+	definitions := versionTable(elf.DT_VERDEF, roomForDefinition*min(f.Value(elf.DT_VERDEFNUM), maxVersions))
 	versions := f.versions.get(func() versionTables {
-		return readVersions(versionTable(elf.DT_VERDEF), versionTable(elf.DT_VERNEED), func(offset uint64) string {
+		return readVersions(definitions, versionTable(elf.DT_VERNEED, roomForNeeds), func(offset uint64) string {
 			offset = move(offset)
 			return cString(names, offset)
 		})
@@ -119,7 +120,7 @@ func (r *chunkReader) at(f *File, addr, size uint64) []byte {
 
 // read returns the bytes from offset on: at least size of them, if the file has them.
 func (r *chunkReader) read(offset, size uint64) []byte {
-	const page = 4 << 10
+	const block = 1 << 10
 	if offset >= r.size || r.failed {
 		return nil
 	}
@@ -129,8 +130,8 @@ func (r *chunkReader) read(offset, size uint64) []byte {
 			return c.data[offset-c.offset:]
 		}
 	}
-	start := offset &^ (page - 1)
-	length := min(alignUp(end, page)+page, r.size) - start
+	start := offset &^ (block - 1)
+	length := min(alignUp(end, block), r.size) - start
 	data := window(r.buffer[:], r.used, length)
 	if n, _ := unix.Pread(r.fd, data, int64(start)); uint64(n) != length {
 		r.failed = true

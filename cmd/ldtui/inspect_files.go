@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -46,6 +47,9 @@ const (
 )
 
 func (job *inspection) run(w io.Writer, paths []string) error {
+	if job.inspector.Brief {
+		debug.SetGCPercent(400) // the outlines are small and all stay, so collecting early is a fifth of the time for nothing
+	}
 	var status statusLine
 	defer status.clear()
 	inputs := job.inspector.Inputs(paths, func(found int) { status.show("listing files, %s so far", words.Number(found)) })
@@ -147,9 +151,9 @@ func (job *inspection) explain(input inspect.Input, err error) error {
 // finish sums up, and gives the exit status.
 func (job *inspection) finish(w io.Writer, paths []string) error {
 	var summary string
-	if job.tree && job.linked {
+	if job.tree && job.linked && !job.asJSON {
 		needs := job.oldest.Needs()
-		_ = elf.Guard(func() { job.inspector.NameSymbols(needs) }) // the versions are known without
+		job.inspector.NameSymbols(needs)
 		summary = "\n" + text.OldestVersions(needs)
 	}
 	if job.check && job.reported > 0 {

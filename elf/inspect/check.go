@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"ldtui/elf"
 	"ldtui/elf/oldest"
@@ -32,23 +33,29 @@ func (p *prediction) oldest() []oldest.Need {
 	needs := set.Needs()
 	for i, need := range needs {
 		needs[i] = oldest.Need{Library: strings.Clone(need.Library), Version: strings.Clone(need.Version), File: strings.Clone(need.File)}
-	}
-	if !p.Brief || p.Exhaustive {
-		p.NameSymbols(needs)
+		if !p.Brief || p.Exhaustive {
+			p.nameSymbol(&needs[i])
+		}
 	}
 	return needs
 }
 
-// NameSymbols finds a symbol that forces each need.
+// NameSymbols finds a symbol that forces each need, where its file can still be read.
 func (in *Inspector) NameSymbols(needs []oldest.Need) {
+	var readers sync.WaitGroup
 	for i := range needs {
-		from := in.system
-		if _, ok := in.carried.Load(needs[i].File); ok {
-			from = in.host
-		}
-		if f, err := from.openWhole(needs[i].File); err == nil {
-			needs[i].Symbol = strings.Clone(f.UserOf(needs[i].Version).Name)
-		}
+		readers.Go(func() { _ = elf.Guard(func() { in.nameSymbol(&needs[i]) }) })
+	}
+	readers.Wait()
+}
+
+func (in *Inspector) nameSymbol(need *oldest.Need) {
+	from := in.system
+	if _, ok := in.carried.Load(need.File); ok {
+		from = in.host
+	}
+	if f, err := from.openWhole(need.File); err == nil {
+		need.Symbol = strings.Clone(f.UserOf(need.Version).Name)
 	}
 }
 

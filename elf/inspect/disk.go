@@ -103,6 +103,10 @@ func (d *disk) contents(name string) ([]byte, error) {
 	return m.Data, nil
 }
 
+func (d *disk) held() int {
+	return len(d.files.entries) + len(d.whole.entries) + len(d.unlinked.entries)
+}
+
 // close lets go of every file. Nothing may be reading them.
 func (d *disk) close() {
 	d.files.each(opened.close)

@@ -53,7 +53,10 @@ func New(o Options) (*Inspector, error) {
 
 // OpenFiles is at least the number of files that it holds. No report may be under way.
 func (in *Inspector) OpenFiles() int {
-	return len(in.host.paths.entries) + len(in.system.paths.entries)
+	if in.system == in.host {
+		return in.host.held()
+	}
+	return in.host.held() + in.system.held()
 }
 
 // Close lets go of the files that the reports so far point into. More reports may follow.
