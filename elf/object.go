@@ -19,11 +19,11 @@ type Object struct {
 
 // PendingReloc is a place in an object that the link editor has yet to fill in.
 type PendingReloc struct {
-	Section string
-	Offset  uint64
-	Type    string // without the machine's prefix: "PLT32"
-	Symbol  string
-	Addend  int64 // zero where the place itself holds it, as on i386
+	Section string `json:"section"`
+	Offset  uint64 `json:"offset"`
+	Type    string `json:"type"` // without the machine's prefix: "PLT32"
+	Symbol  string `json:"symbol"`
+	Addend  int64  `json:"addend"` // zero where the place itself holds it, as on i386
 }
 
 // ParseObject reads a relocatable object from its bytes, which it keeps.

@@ -25,7 +25,7 @@ func (r *Report) addObject(data []byte) error {
 		return err
 	}
 	r.Kind, r.Machine = KindObject, o.Target.String()
-	r.Object = &Object{Sections: []Section{}, Symbols: []Symbol{}, Relocations: []Relocation{}}
+	r.Object = &Object{Sections: []Section{}, Symbols: []Symbol{}, Relocations: append([]Relocation{}, o.Relocs()...)}
 	for _, s := range o.Sections[1:] {
 		section := Section{Name: s.Name, Type: strings.TrimPrefix(s.Type.String(), "SHT_"), Size: s.Size}
 		if s.Alloc {
@@ -39,9 +39,6 @@ func (r *Report) addObject(data []byte) error {
 			entry.Section = o.SectionOf(s)
 			r.Symbols = append(r.Symbols, entry)
 		}
-	}
-	for _, pending := range o.Relocs() {
-		r.Relocations = append(r.Relocations, Relocation(pending))
 	}
 	return nil
 }

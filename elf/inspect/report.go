@@ -5,6 +5,7 @@ package inspect
 import (
 	"strconv"
 
+	"ldtui/elf"
 	"ldtui/elf/oldest"
 	"ldtui/elf/search"
 )
@@ -179,13 +180,7 @@ type Section struct {
 }
 
 // Relocation is a place that the link editor has yet to fill in.
-type Relocation struct {
-	Section string `json:"section"`
-	Offset  uint64 `json:"offset"`
-	Type    string `json:"type"`
-	Symbol  string `json:"symbol"`
-	Addend  int64  `json:"addend"`
-}
+type Relocation = elf.PendingReloc
 
 // Member is a file in an archive.
 type Member struct {

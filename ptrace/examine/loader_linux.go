@@ -13,13 +13,8 @@ import (
 	"ldtui/trace/memory"
 )
 
-// Fields of struct link_map and struct r_debug, in words.
-const (
-	lName, lDynamic = 1, 2
-	rNext           = 5
-)
-
-const maxNamespaces = 16 // glibc's DL_NNS
+// Fields of struct link_map, in words.
+const lName, lDynamic = 1, 2
 
 // findStructures notes where the loader's structures lie, so that pointers to them are named.
 func (e *examiner) findStructures() {
@@ -36,12 +31,8 @@ func (e *examiner) findStructures() {
 		dynamic, _ := e.space.Word(addr + lDynamic*e.wordSize())
 		e.structures[addr] = memory.Query{Topic: memory.LinkMap, Addr: addr, Object: e.Locate(dynamic).Object}
 	}
-	for addr, n := e.RDebug(), 0; addr != 0 && n < maxNamespaces; n++ {
+	for _, addr := range e.RDebugs() {
 		e.structures[addr] = memory.Query{Topic: memory.RDebug, Addr: addr}
-		if version, _ := e.space.Word(addr); uint32(version) < 2 {
-			break
-		}
-		addr, _ = e.space.Word(addr + rNext*e.wordSize())
 	}
 }
 
@@ -75,7 +66,7 @@ func (e *examiner) noLoader() memory.Page {
 
 func (e *examiner) rDebug() memory.Page {
 	const rState = 3
-	addr := cmp.Or(e.Addr, e.RDebug())
+	addr := cmp.Or(e.Addr, cmp.Or(e.RDebugs()...))
 	version, err := e.space.Word(addr)
 	if err != nil || uint32(version) == 0 {
 		return e.noLoader()

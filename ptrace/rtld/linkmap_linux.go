@@ -12,8 +12,8 @@ import (
 const (
 	lAddr, lName, lDynamic, lNext = 0, 1, 2, 3
 
-	rVersion, rMap, rState, rNext = 0, 1, 3, 5
-	stateConsistent               = 0
+	rMap, rState, rNext = 1, 3, 5
+	stateConsistent     = 0
 )
 
 // Bounds on walks of the program's memory, which may be corrupt.
@@ -34,12 +34,15 @@ type linkMapLayout struct {
 // rDebug gives the address of the structure that the loader keeps for debuggers.
 // The program's own _r_debug symbol may be a stale copy.
 func (im *image) rDebug() uint64 {
+	loader := im.byID[im.loader]
+	if loader == nil {
+		return 0
+	}
 	if program := im.byID[im.program]; program != nil && program.file.Has(elf.TagDebug) {
 		if addr, _ := im.space.Word(program.Base + program.file.ValueAddr(elf.TagDebug)); addr != 0 {
 			return addr
 		}
 	}
-	loader := im.byID[im.loader]
 	for _, symbol := range loader.file.Definitions("_r_debug") {
 		return loader.Base + symbol.Value
 	}
@@ -50,20 +53,27 @@ func (im *image) rDebug() uint64 {
 	return 0
 }
 
+// rDebugs lists the r_debug of each namespace that the loader shows.
+func (im *image) rDebugs() (all []uint64) {
+	for addr := im.rDebug(); addr != 0 && len(all) < maxNamespaces; addr, _ = im.space.Word(addr + rNext*im.space.Arch.WordSize) {
+		all = append(all, addr)
+		if version, _ := im.space.Word(addr); uint32(version) < 2 {
+			break
+		}
+	}
+	return all
+}
+
 // listHeads gives the first link map of each namespace that the loader shows,
 // and whether none of them is being changed.
 func (im *image) listHeads() (heads []uint64, consistent bool) {
 	consistent = true
-	for addr := im.rDebug(); addr != 0 && len(heads) < maxNamespaces; {
+	for _, addr := range im.rDebugs() {
 		words, err := im.space.Words(addr, rNext)
 		if err != nil {
 			break
 		}
 		heads, consistent = append(heads, words[rMap]), consistent && uint32(words[rState]) == stateConsistent
-		if uint32(words[rVersion]) < 2 {
-			break
-		}
-		addr, _ = im.space.Word(addr + rNext*im.space.Arch.WordSize)
 	}
 	return heads, consistent
 }

@@ -51,19 +51,11 @@ func (v View) Locate(addr uint64) trace.Location {
 	return at
 }
 
-// RDebug is the address of the loader's r_debug, or zero.
-func (v View) RDebug() uint64 {
-	if v.t.byID[v.t.loader] == nil {
-		return 0
-	}
-	return v.t.rDebug()
-}
+// RDebugs lists the address of the loader's r_debug for each namespace.
+func (v View) RDebugs() []uint64 { return v.t.rDebugs() }
 
 // LinkMaps lists the addresses of the link maps, a chain for each namespace.
 func (v View) LinkMaps() (chains [][]uint64) {
-	if v.RDebug() == 0 {
-		return nil
-	}
 	heads, _ := v.t.listHeads()
 	for _, head := range heads {
 		var chain []uint64

@@ -2,17 +2,15 @@ package session
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"ldtui/ptrace"
 )
 
 // mailbox takes work from any goroutine to the tracer's thread, while that is in a call.
 type mailbox struct {
-	mu      sync.Mutex
-	tracer  *ptrace.Tracer // nil once closed
-	jobs    []func()
-	waiting atomic.Bool
+	mu     sync.Mutex
+	tracer *ptrace.Tracer // nil once closed
+	jobs   []func()
 }
 
 func (m *mailbox) wake() { m.post(func() {}) }
@@ -22,22 +20,17 @@ func (m *mailbox) post(job func()) {
 	defer m.mu.Unlock()
 	if m.tracer != nil {
 		m.jobs = append(m.jobs, job)
-		m.waiting.Store(true)
 		m.tracer.Wake()
 	}
 }
 
 func (m *mailbox) serve() {
-	if !m.waiting.Load() {
-		return
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, job := range m.jobs {
 		job()
 	}
 	m.jobs = nil
-	m.waiting.Store(false)
 }
 
 // close reports whether the mailbox was open.
