@@ -16,12 +16,12 @@ const maxFunction = 64 << 10
 // finder collects the sites of one file.
 type finder struct {
 	Set
-	runAhead   bool // an Initializing hook holds the thread after relocation, so few others need to
-	arch       *machine.Arch
-	file       *elf.File
-	functions  map[uint64]*machine.Function // by start; nil if it does not decode
-	references []machine.Search             // of each executable segment, once needed
-	outline    *outline                     // nil where the unwinding tables suffice
+	runAhead    bool // an Initializing hook holds the thread after relocation, so few others need to
+	arch        *machine.Arch
+	file        *elf.File
+	functions   map[uint64]*machine.Function // by start; nil if it does not decode
+	references  []machine.Search             // of each executable segment, once needed
+	functionMap *functionMap                 // nil where the unwinding tables suffice
 }
 
 func newFinder(arch *machine.Arch, file *elf.File) *finder {
@@ -77,8 +77,8 @@ func (f *finder) function(addr uint64) *machine.Function {
 			function = nil
 		}
 		f.functions[bounds.Start] = function
-		if function != nil && f.outline != nil {
-			f.outline.learn(function)
+		if function != nil && f.functionMap != nil {
+			f.functionMap.learn(function)
 		}
 	}
 	return function

@@ -151,7 +151,7 @@ func (f *finder) findInternalOpen() {
 // AnyLoader finds the one site that every loader with a debugger interface has.
 func AnyLoader(arch *machine.Arch, file *elf.File) Set {
 	f := newFinder(arch, file)
-	f.outline = newOutline(file)
+	f.functionMap = newFunctionMap(file)
 	f.atEntry("_dl_debug_state", ptrace.Hook{Kind: DebugState, Wait: true})
 	f.Missing = []string{"library searches and mappings", "lazy bindings", "initializers and finalizers", "the loader's messages"}
 	f.require("libraries", DebugState)

@@ -13,7 +13,7 @@ import (
 // hooks there are gated. With guardExec it also hooks the moment before an exec.
 func Musl(arch *machine.Arch, file *elf.File, guardExec bool, extra Extra) Set {
 	f := newFinder(arch, file)
-	f.outline, f.runAhead = newOutline(file), true
+	f.functionMap, f.runAhead = newFunctionMap(file), true
 	f.findMuslFiles()
 	f.findMuslStart()
 	f.findMuslRoutineCalls()
@@ -121,7 +121,7 @@ func (f *finder) findMuslErrors() {
 // privateCallers decodes the functions that call target and are not exported.
 func (f *finder) privateCallers(target uint64) []*machine.Function {
 	return f.around(slices.DeleteFunc(f.callers(target), func(addr uint64) bool {
-		_, exported := f.outline.exported(addr)
+		_, exported := f.functionMap.exported(addr)
 		return exported
 	}))
 }
