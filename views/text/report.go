@@ -104,8 +104,9 @@ func (r report) stacks(end trace.State, findings []explain.Finding) string {
 	const maxFrames = 25
 	var seqs []int
 	for _, f := range findings {
-		if f.Severity != explain.Note {
-			seqs = append(seqs, r.nearestStack(f.Seq))
+		// An excerpt lacks the events of other processes.
+		if seq := r.Trace.SeqOf(f.Seq); f.Severity != explain.Note && r.Trace.Number(seq) == f.Seq {
+			seqs = append(seqs, r.nearestStack(seq))
 		}
 	}
 	seqs = append(seqs, end.OfKind(trace.KindCrash).Last(), end.OfKind(trace.KindUnfinished).Seq(0))

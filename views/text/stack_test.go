@@ -1,6 +1,7 @@
 package text
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +41,30 @@ func TestReportShowsEachStackOnce(t *testing.T) {
 	)
 	got := p.Report([]explain.Finding{{Severity: explain.Error, PID: 1, Seq: 3}, {Severity: explain.Warning, PID: 1, Seq: 4}}, nil)
 	if strings.Count(got, "app!load+4 at host.c:41") != 1 || strings.Count(got, "app!use+4 at host.c:50") != 1 {
+		t.Error(got)
+	}
+}
+
+func TestReportOnALongRunShowsTheStackOfItsFinding(t *testing.T) {
+	run := printer(&trace.Exec{Path: "/bin/make"}).Trace
+	var started int
+	for pid := 2; pid < 200; pid++ {
+		stack := trace.Stack{Frames: []trace.Frame{frameIn("load", 4, pid)}}
+		started = run.Append(trace.Event{PID: 1, TID: 1, Data: &trace.Fork{Child: pid}}).Seq + 1
+		for _, data := range []trace.Data{&trace.Exec{Path: "/app"}, &trace.Enter{Func: "dlopen", Stack: stack}, &trace.Exit{}} {
+			run.Append(trace.Event{PID: pid, TID: pid, Data: data})
+		}
+	}
+	var spool trace.Spool
+	saveErr := run.Save(&spool)
+	f, err := trace.NewFile(&spool, nil)
+	if err := errors.Join(saveErr, err); err != nil {
+		t.Fatal(err)
+	}
+	f.Window = 10_000
+	p := Printer{Trace: f.Process(t.Context(), started, 1<<20)}
+	got := p.Report([]explain.Finding{{Severity: explain.Error, PID: 199, Seq: started + 1}}, nil)
+	if !p.Trace.IsExcerpt() || !strings.Contains(got, "load+4 at host.c:199") {
 		t.Error(got)
 	}
 }
