@@ -39,7 +39,12 @@ func (f frames) frame(r region, box ui.Box) string {
 
 func (f frames) logBox(s pane.Scene) ui.Box {
 	tl := s.Timeline
-	position := ui.Meter(tl.Cursor(), tl.Head(), min(f.panels.width/4, 48), ui.Muted)
+	done, all := tl.Cursor(), tl.Head()
+	if tl.Chosen() != 0 {
+		own := tl.Newest().For(tl.Chosen()).Events()
+		done, all = own.Index(tl.Cursor()), own.Len()-1
+	}
+	position := ui.Meter(done, all, min(f.panels.width/4, 48), ui.Muted)
 	title := ui.Bold.Of("Events") + ui.When(tl.Chosen() != 0, ui.Accent.Format(" of pid %d", tl.Chosen()))
 	return ui.Box{Title: title, Corner: ui.When(!tl.Alive() || tl.Cursor() < tl.Head(), position)}
 }

@@ -46,6 +46,18 @@ func TestTheMemoryPane(t *testing.T) {
 	u.keys("c 9").awaits("The process has ended")
 }
 
+func TestTheMemoryPaneAtSmallSizes(t *testing.T) {
+	u := debugCase(t, "stacks/examined", []string{"./app"}, "dlerror").keys("c 9")
+	for _, what := range []string{"stack", "registers", "got", "greeting", "nonsense"} {
+		u.resize(80, 24).examine(what)
+		for _, width := range []int{0, 3, 5, 20} {
+			for height := range 14 {
+				u.resize(width, height).checkShape()
+			}
+		}
+	}
+}
+
 func TestAHostGetsItsSectionAtOnce(t *testing.T) {
 	u := debugCase(t, "stacks/examined", []string{"./app"}).keys("m")
 	u.Show(pane.View{Pane: pane.Memory, Examine: "got"})

@@ -48,7 +48,7 @@ func (r *runner) runToMain(by direction) {
 	case begun == cursor:
 		r.dialog.warn("Already at main.")
 	case begun != trace.None:
-		r.dialog.warn(fmt.Sprintf("main began at event %d; M goes back there.", begun))
+		r.dialog.warn(fmt.Sprintf("main began at event %d; M goes back there.", r.tl.Trace().Number(begun)))
 	default:
 		r.dialog.warn("This run was not seen to reach main.")
 	}

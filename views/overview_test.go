@@ -74,4 +74,9 @@ func TestALongTraceOpensOnItsProcesses(t *testing.T) {
 	u.Expect("cc-1", "event 8/1001")
 	u.Press("p")
 	u.Expect("▸  ├ 1001")
+
+	u.Press(": 5 0 5 enter m")
+	u.Expect("main began at event 504;")
+	u.Press("r")
+	u.Expect("Events of pid 1100", "event 502/1001", " "+strings.Repeat("·", 20)+" ")
 }

@@ -2,6 +2,7 @@ package views
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -164,4 +165,13 @@ func TestTheFirstMinute(t *testing.T) {
 
 func TestAnUnresolvedWeakSymbolHasOneMark(t *testing.T) {
 	onTour(t).keys("m 2 / gmon enter").sees("▸∅", "__gmon_start__").keys("3 / gmon enter").sees("▸∅", "__gmon_start__")
+}
+
+func TestALookUpFoldsTheObjectsThatItRulesOut(t *testing.T) {
+	tr := new(trace.Trace)
+	walk := &trace.Walk{Symbol: "f", Visits: slices.Repeat([]trace.Visit{{Object: 1, Buckets: 1, Rejected: true}}, 4)}
+	for _, data := range []trace.Data{&trace.Exec{}, &trace.Load{Object: 1, Path: "/app"}, &trace.Bind{From: 1, Symbol: "f"}, walk} {
+		tr.Append(trace.Event{PID: 1, TID: 1, Data: data})
+	}
+	newUser(t, timeline.Replay(tr), 80, 24).keys("c 3 L").sees("1 to 4", "in each of 4 objects").keys("j j enter").sees("4 app", "not here")
 }

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"ldtui/trace"
+	"ldtui/trace/tracetest"
 	"ldtui/views/timeline"
 )
 
@@ -121,9 +122,51 @@ func TestEventsThatMakeNoSense(t *testing.T) {
 	})
 }
 
+func TestHostileNamesStayTextInEveryPane(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		tr := new(trace.Trace)
+		kinds := append([]trace.Kind{trace.KindLoad, trace.KindLoad, trace.KindBind, trace.KindRequest}, trace.Kinds()...)
+		for _, kind := range rapid.SliceOfN(rapid.SampledFrom(kinds), 20, 60).Draw(t, "kinds") {
+			data := kind.New()
+			tracetest.Draw(t, data)
+			tr.Append(trace.Event{PID: 1, Data: data})
+			if b, ok := data.(*trace.Bind); ok {
+				w := new(trace.Walk)
+				tracetest.Draw(t, w)
+				w.Symbol = b.Symbol
+				tr.Append(trace.Event{PID: 1, Data: w})
+			}
+		}
+		u := newUser(t, timeline.Replay(tr), 140, 40)
+		u.Timeline().Seek(rapid.IntRange(0, tr.Len()).Draw(t, "seq"))
+		for key := range strings.FieldsSeq("f 1 2 3 4 5 6 7 8 9 tab") {
+			u.keys(key).checkShape()
+			u.keys("enter").checkShape()
+			u.keys("ctrl+l L").checkShape()
+		}
+		u.keys("p").checkShape()
+	})
+}
+
+func TestTracesOfTheFirstReleaseOpenInEveryPane(t *testing.T) {
+	for _, path := range []string{"../testdata/version1.ldtrace", "../testdata/version1-crash.ldtrace.gz"} {
+		tr, err := trace.Open(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for seq := tr.Len() - 1; seq > 0; seq -= tr.Len()/8 + 1 {
+			u := newUser(t, timeline.Replay(tr), 100, 30)
+			u.Timeline().Seek(seq)
+			for key := range strings.FieldsSeq("enter 1 2 L 3 L 4 5 enter 6 7 8 9 ! p f") {
+				u.keys(key).checkShape()
+			}
+		}
+	}
+}
+
 func TestEveryPaneAtEverySmallSize(t *testing.T) {
 	u := onTour(t).keys("m i i i")
-	for pane := range strings.FieldsSeq("1 2 3 4 5 6 7 8 ?") {
+	for pane := range strings.FieldsSeq("1 2 3 L 4 5 6 7 8 9 ?") {
 		u.keys(pane)
 		for width := range 24 {
 			for height := range 12 {

@@ -77,8 +77,8 @@ func (p walkPage) sheet() *Sheet {
 			continue
 		}
 		sheet.Entries = append(sheet.Entries, Entry{
-			Label: p.position(i) + ui.Muted.Of(words.Count(run, "object")),
-			Value: ui.Muted.Of("Bloom filter: not here, in each"),
+			Label: p.position(i) + ui.Muted.Format("to %d", i+run),
+			Value: ui.Muted.Of("Bloom filter: not here, in each of " + words.Count(run, "object")),
 			Open:  p.unfold,
 		})
 		i += run - 1

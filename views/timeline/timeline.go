@@ -80,7 +80,11 @@ func Start(target Target) (*Timeline, error) {
 func (tl *Timeline) Restart() (*Timeline, error) {
 	switch {
 	case tl.session == nil:
-		return tl.Replay(), nil
+		fresh := tl.Replay()
+		if tl.trace.IsExcerpt() { // its first events are only the context of the chosen process
+			fresh.only, fresh.cursor = tl.only, tl.edge(-1)
+		}
+		return fresh, nil
 	case tl.target.Attach:
 		return nil, errors.New("ldtui attached to this process, so it cannot restart it")
 	}
