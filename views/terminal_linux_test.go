@@ -48,7 +48,8 @@ func (f fragile) Update(msg tea.Msg) tea.Cmd {
 	if key, ok := msg.(tea.KeyPressMsg); ok && key.Text == "%" {
 		panic("on purpose")
 	} else if ok && key.Text == "^" {
-		_, _ = timeline.Start(timeline.Target{Attach: true, Launch: func(*os.File) (timeline.Process, error) { return struct{ timeline.Process }{}, nil }})
+		launch := func(*os.File) (timeline.Process, error) { return struct{ timeline.Process }{}, nil }
+		_, _ = timeline.Start(timeline.Target{Attach: true, Launch: launch})
 	}
 	return f.Debugger.Update(msg)
 }

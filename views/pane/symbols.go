@@ -61,7 +61,8 @@ func (p *symbolsPane) Content(s Scene) *Content {
 					b.Version + " " + b.Type + " " + bindMode(b)
 			},
 		},
-		Empty:   s.unlessStatic("No symbol has been bound yet.", "Each name that one object needs and another provides will be listed here."),
+		Empty: s.unlessStatic("No symbol has been bound yet.",
+			"Each name that one object needs and another provides will be listed here."),
 		Note:    note,
 		Below:   func(i, height int) []string { return p.lookUpOrder(s, at(i), height) },
 		Reserve: min(max(s.Height*2/5, 5), 12),

@@ -140,7 +140,8 @@ func (p Page) Answers(answers []explain.Answer, more int) string {
 		}
 	}
 	if more > 0 {
-		fmt.Fprintf(&b, "\n%s more %s; narrow the pattern, or use --all.\n", words.Number(more), either(more == 1, "name matches", "names match"))
+		match := words.Agree(more, "name matches", "names match")
+		fmt.Fprintf(&b, "\n%s more %s; narrow the pattern, or use --all.\n", words.Number(more), match)
 	}
 	return b.String()
 }
