@@ -56,6 +56,12 @@ type Reached struct {
 // kernel does not promise one before each [ThreadExit].
 type Exiting struct{ Stopped }
 
+// Failing reports whether the thread calls exit with a status other than 0, or its process does.
+func (e Exiting) Failing() bool {
+	var status uint64
+	return exchange(unix.PTRACE_GETEVENTMSG, e.ID, 0, &status) == nil && unix.WaitStatus(status).ExitStatus() > 0
+}
+
 // ThreadExit is the end of a thread. A process's last is followed by an [Exit].
 type ThreadExit struct {
 	Thread *Thread

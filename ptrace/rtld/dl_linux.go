@@ -91,11 +91,21 @@ func (dl *dlCalls) enterDlsym(h *ptrace.Hit) {
 	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, entry: entryOf(h, call.Caller)})
 }
 
-// failing reads the stack of a dlsym when the loader raises an error. Such a call waits nowhere else.
+// failing does what needs the thread to wait, when the loader raises an error. A dlsym waits nowhere else.
 func (dl *dlCalls) failing() {
 	top := dl.top()
-	if _, ok := top.data.(*trace.Dlsym); ok && top.failedAt == nil {
-		top.failedAt = dl.backtraceOfCall(top.entry)
+	switch call := top.data.(type) {
+	case *trace.Dlsym:
+		if top.failedAt == nil {
+			top.failedAt = dl.backtraceOfCall(top.entry)
+		}
+		if call.Pseudo == "" {
+			dl.watchStderr(true)
+		}
+	case *trace.Dlopen:
+		if call.Func != trace.InternalOpen {
+			dl.watchStderr(true)
+		}
 	}
 }
 
@@ -139,6 +149,7 @@ func (dl *dlCalls) leaveOpen(f frame, call trace.Dlopen, handle uint64) {
 		call.Error = f.err
 		if call.Func != trace.InternalOpen {
 			call.LibraryPath = dl.changedLibraryPath()
+			dl.stderr.expect(call.Name)
 		}
 		// An old glibc forgets a library that it rejects, without unmapping it.
 		for _, id := range slices.Clone(dl.unrelocated) {
@@ -161,6 +172,9 @@ func (dl *dlCalls) leaveOpen(f frame, call trace.Dlopen, handle uint64) {
 			dl.relocator.updateScope(dl.byID[dl.globalOwner(o.Namespace)], o.Object)
 		}
 		dl.countPages()
+		if call.Func != trace.InternalOpen && call.Name != "" {
+			dl.watchStderr(false)
+		}
 	}
 	dl.loading = f.outer
 	dl.countOpening(-1)
@@ -180,6 +194,7 @@ func (dl *dlCalls) leaveDlsym(f frame, call trace.Dlsym, value uint64) {
 	call.Provider = provider.id()
 	if call.Error != "" {
 		f.stack = dl.name(f.failedAt)
+		dl.stderr.expect(call.Symbol)
 	}
 	dl.emitWith(f.stack, &call)
 }

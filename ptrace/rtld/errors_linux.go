@@ -67,12 +67,16 @@ func (ms *messages) thrown(errno unix.Errno, object, message string) {
 // writtenText reads what a call of writev is about to write.
 func (ms *messages) writtenText(h *ptrace.Hit) string {
 	parts, _ := ms.space.Words(h.Args[1], 2*int(min(uint32(h.Args[2]), maxMessageParts)))
-	var text []byte
+	var text strings.Builder
 	for ; len(parts) >= 2; parts = parts[2:] {
-		part := make([]byte, min(parts[1], maxMessagePart))
-		text = append(text, part[:ms.space.ReadSome(parts[0], part)]...)
+		text.WriteString(ms.writtenPart(parts[0], parts[1]))
 	}
-	return string(text)
+	return text.String()
+}
+
+func (ms *messages) writtenPart(addr, size uint64) string {
+	part := make([]byte, min(size, maxMessagePart))
+	return string(part[:ms.space.ReadSome(addr, part)])
 }
 
 func (ms *messages) printed(message string) {

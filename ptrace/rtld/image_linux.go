@@ -41,6 +41,8 @@ type image struct {
 
 	pathBuffer uint64 // where --use puts a path for the loader
 	watched    watchList
+	stderr     stderrWatch
+	residue    residue
 
 	main        uint64         // its address, until it is entered
 	oldInit     uint64         // __libc_csu_init, the same

@@ -72,7 +72,13 @@ func (w *Watcher) Signal(e ptrace.Signal) (fatal bool) {
 }
 
 // Exiting takes a thread that is about to end.
-func (w *Watcher) Exiting(e ptrace.Exiting) { w.enter(time.Now(), e.Thread).noteStack(e.Stopped) }
+func (w *Watcher) Exiting(e ptrace.Exiting) {
+	t := w.enter(time.Now(), e.Thread)
+	t.noteStack(e.Stopped)
+	if t.image != nil && t.loader == 0 && t.users == 1 && t.ID == t.Process.PID && e.Failing() {
+		t.searchResidue()
+	}
+}
 
 // NoteStacks reads the stacks of the threads that are in a call, before they are let go.
 func (w *Watcher) NoteStacks() {
@@ -105,6 +111,9 @@ func (w *Watcher) Exit(e ptrace.Exit) {
 	exit := &trace.Exit{Status: e.Status.ExitStatus(), Held: e.Process.Held}
 	if e.Status.Signaled() {
 		exit.Status, exit.Signal = 128+int(e.Status.Signal()), signalName(e.Status.Signal())
+	}
+	if im := w.images[e.Process]; im != nil && exit.Status != 0 {
+		exit.Omitted, exit.Searched, exit.Residue = im.stderr.omitted, im.residue.searched, im.residue.found
 	}
 	w.run.Add(e.Process.PID, exit)
 	w.forget(e.Process)

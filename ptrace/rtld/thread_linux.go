@@ -99,6 +99,8 @@ func (t *thread) dispatch(h *ptrace.Hit) {
 		t.messages.printed(t.messages.writtenText(h))
 	case sites.PrintPart:
 		t.messages.printingPart(h)
+	case sites.Write, sites.Writev:
+		t.messages.wroteStderr(h)
 	case sites.ExecFailed:
 		t.execFailed(t.execPath(h), t.errno(h.Args[1]))
 	}

@@ -95,7 +95,7 @@ func (w *Watcher) enter(when time.Time, th *ptrace.Thread) *thread {
 
 // Hit takes a thread that has reached a hook.
 func (w *Watcher) Hit(h *ptrace.Hit) {
-	if t := w.enter(h.Time, h.Thread); t.image != nil && (!h.Hook.Gated || t.inLoader()) {
+	if t := w.enter(h.Time, h.Thread); t.image != nil && (!h.Hook.Gated || t.inLoader() || t.stderr.open) {
 		t.writes.poll()
 		t.dispatch(h)
 		t.writes.arm()

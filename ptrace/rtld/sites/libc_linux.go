@@ -19,8 +19,17 @@ func Libc(arch *machine.Arch, file *elf.File, guardExec bool) Set {
 	f.findExec(guardExec)
 	f.findRestrictions()
 	f.findSigaction()
+	f.findStderr()
 	f.atEntry("__cxa_thread_atexit_impl", ptrace.Hook{Kind: ThreadAtExit, Args: args(arch.Args[0], arch.Args[2])})
 	return f.Set
+}
+
+// findStderr hooks the writes to standard error. They are never worth a trap.
+func (f *finder) findStderr() {
+	hook := ptrace.Hook{Kind: Write, Gated: true, Wait: true, Optional: true, ForProbes: true, Only: 2, Args: f.arch.Args[:3]}
+	f.atEntry("write", hook)
+	hook.Kind = Writev
+	f.atEntry("writev", hook)
 }
 
 // findRestrictions hooks the calls after which tracing would get in the way.

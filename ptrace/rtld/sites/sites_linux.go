@@ -39,6 +39,8 @@ const (
 	Dlerror      // caller
 	DlReturn     // result: from any of the above
 	ThreadAtExit // destructor, an address in its object
+	Write        // 2, text, size: of the program's own call
+	Writev       // 2, iov, count: the same
 	ExecFailed   // path, result, and for execveat the folder's descriptor
 	BeforeExec   // the same, with no result yet
 	Dumpable     // option, value: of prctl
