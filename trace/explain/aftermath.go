@@ -3,6 +3,7 @@ package explain
 import (
 	"iter"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -47,7 +48,7 @@ func (x *index) openedInstead(e trace.Event, failed *trace.Dlopen) rank {
 				return handled
 			}
 			most = nearMiss
-		case i == at+1 && open.Caller.Object == failed.Caller.Object && family(open.Name) == family(failed.Name):
+		case i == at+1 && open.Caller.Object == failed.Caller.Object && withoutVariant(open.Name) == withoutVariant(failed.Name):
 			most = nearMiss
 		}
 	}
@@ -62,8 +63,11 @@ func stem(file string) string {
 
 func sameStem(a, b string) bool { return stem(a) == stem(b) }
 
-// family gives a library's name up to its first separator.
-func family(file string) string { return stem(file)[:strings.IndexAny(stem(file)+"_", "_-")] }
+// variantWord matches a part of a name that says what hardware a build is for.
+var variantWord = regexp.MustCompile(`(?i)[_-](avx\w*|s?sse\w*|fma\d?|neon|sve\d?|simd|x86[_-]64([_-]v\d)?|cuda\d*|rocm|[cg]pu|` +
+	`generic|baseline|portable|fallback|scalar|def(ault)?)\b`)
+
+func withoutVariant(file string) string { return variantWord.ReplaceAllString(stem(file), "") }
 
 // gaveUpAt reports whether the caller of a failed dl* call went no further. name is
 // what it asked for, and odd says that working programs do not have such a failure.
@@ -198,6 +202,8 @@ func (d *doctor) rankCall(e trace.Event, caller trace.ObjectID, name string, r r
 		return gaveUpOnRefusal
 	case r == nearMiss:
 		return gaveUpOnMiss
+	case !d.isOwn(caller) && !d.builtIn(e, name) && slices.Contains(d.end(e).Process().Exit.Omitted, path.Base(name)):
+		return r // an interpreter prints the error that ends a script, so the script caught this one
 	}
 	return gaveUp
 }

@@ -125,7 +125,14 @@ func (d *doctor) rankAgainstLibc(c *collision, l loss, death death) rank {
 		other = c.loser
 	}
 	switch {
-	case isRuntime(d.path(other)), l.won.Data && l.lost.Data, isPortabilityShim(l.Symbol), other == c.loser && l.lost.Weak:
+	case isRuntime(d.path(other)), l.won.Data && l.lost.Data, other == c.loser && l.lost.Weak:
+		return trivial
+	case other == c.winner && d.isOwn(other) && !strings.HasPrefix(l.Symbol, "_") && d.crashedOnFirstCall(l, death):
+		return behindDeath
+	case isPortabilityShim(l.Symbol):
+		if other == c.winner && d.isOwn(other) && l.From != other && !strings.HasPrefix(l.Symbol, "_") {
+			return unusual // an old program may have meant something else by the name
+		}
 		return trivial
 	case death.running(c.winner, l.Symbol) && death.inside(l.From) && (d.isOwn(other) || other == c.winner && l.From != other):
 		return behindDeath
@@ -139,6 +146,12 @@ func (d *doctor) rankAgainstLibc(c *collision, l loss, death death) rank {
 		return accident
 	}
 	return suspect
+}
+
+// crashedOnFirstCall reports whether an object faulted in the winner or after its return, before any other first call.
+func (x *index) crashedOnFirstCall(l loss, death death) bool {
+	return death.crash != nil && !death.deliberate() && l.FirstCall() && l.From != l.To && death.inside(l.From) &&
+		x.t.At(death.event.Seq).Bindings().Last() == l.event.Seq
 }
 
 // isPortabilityShim reports whether projects carry their own copy of a function for the

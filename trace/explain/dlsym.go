@@ -128,6 +128,9 @@ func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, miss *trace.Undefin
 	} else if d.isOwn(caller) || call.Object != 0 && d.isOwn(call.Object) {
 		r = unusual
 	}
+	if call.Pseudo != "" && lead.Path == "" && !asked && death.crash == nil {
+		return r // the usual test for an optional hook
+	}
 	if r == nearMiss || call.Object == 0 {
 		return d.rankCall(e, caller, call.Symbol, r)
 	}

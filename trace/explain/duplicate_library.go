@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"ldtui/trace"
 	"ldtui/trace/words"
@@ -131,3 +132,6 @@ func (d *doctor) embeddedCopyOf(s trace.State, death death, blamed trace.ObjectI
 		return
 	}
 }
+
+// family gives a library's name up to its first separator.
+func family(file string) string { return stem(file)[:strings.IndexAny(stem(file)+"_", "_-")] }

@@ -163,14 +163,16 @@ func TestTheCacheIsNoCandidate(t *testing.T) {
 
 func TestSeverity(t *testing.T) {
 	for name, want := range map[string]explain.Severity{
-		"runpath-transitive":      explain.Error,
-		"wrapper-cleans-up":       explain.Error,
-		"wrapper-ignores-failure": explain.Warning,
-		"swallowed-dlopen":        explain.Error,
-		"preload-bare-name":       explain.Warning,
-		"broken-plugin-survived":  explain.Warning,
-		"silent-fallback":         explain.Note,
-		"overlinked-program":      explain.Note,
+		"runpath-transitive":           explain.Error,
+		"wrapper-cleans-up":            explain.Error,
+		"wrapper-ignores-failure":      explain.Warning,
+		"swallowed-dlopen":             explain.Error,
+		"preload-bare-name":            explain.Warning,
+		"broken-plugin-survived":       explain.Warning,
+		"broken-plugin-beside-its-kin": explain.Warning,
+		"installed-module-broken":      explain.Warning,
+		"silent-fallback":              explain.Note,
+		"overlinked-program":           explain.Note,
 	} {
 		if _, tr := record(t, name); explain.Findings(tr)[0].Severity != want {
 			t.Errorf("%s: want %s, got %+v", name, want, explain.Findings(tr)[0])

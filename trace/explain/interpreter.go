@@ -26,7 +26,9 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 		if bad.Flaw == trace.FlawForbidden {
 			kind = LoadFailed
 		}
-		if r == fatal && !d.runByBash(e, bad) {
+		// ldd runs the loader of each machine in turn, to find the one that takes a file.
+		probe := e.Seq > 0 && bad.Path == exec.Path && bad.Flaw == trace.FlawMachine && trace.IsCLibrary(bad.Path)
+		if r == fatal && !probe && !d.runByBash(e, bad) {
 			f := d.report(kind, e, r)
 			subject := "it"
 			if bad.Path != exec.Path {

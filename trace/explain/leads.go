@@ -115,7 +115,12 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 		return fmt.Sprintf("%s has the similar %s", owner, words.Concise(lead.Symbol))
 	case trace.CauseUnlinked:
 		if d.isOwn(needer) {
-			f.fix("Add %s to the link line of %s, after its objects.", linkFlag(lead.Path), name)
+			flags := linkFlag(lead.Path)
+			if d.t.Events()[f.Seq].Data.Kind() == trace.KindDlsym {
+				flags = "-Wl,--no-as-needed " + flags
+				f.cite(f.Seq, "A linker run with --as-needed drops a library that only dlsym refers to.")
+			}
+			f.fix("Add %s to the link line of %s, after its objects.", flags, name)
 			if !trace.IsSystemFile(lead.Path) {
 				f.fix("It finds that library with %s.", d.rpathFlag(needer, lead.Path))
 			}

@@ -67,10 +67,7 @@ func (d *doctor) rankAbsence(f failure, request trace.Request, near []trace.Near
 	}
 	caller := f.open.Caller.Object
 	if request.Reason == trace.ReasonNeeded {
-		// A package may ship a module for hardware or a service, and leave what that needs to those who have it.
-		prefix := d.installation(d.path(request.By))
-		if len(near) == 0 && prefix != "" && prefix != systemPrefix && prefix == d.installation(d.path(caller)) &&
-			d.load(caller).Role == trace.RoleLibrary && !d.gaveUpAt(f.Event, caller, f.open.Name, true) {
+		if len(near) == 0 && d.isOptionalBackend(f, request.By) && !d.gaveUpAt(f.Event, caller, f.open.Name, true) {
 			return unusual
 		}
 		return refused // what dlopen named is there
@@ -82,6 +79,21 @@ func (d *doctor) rankAbsence(f failure, request trace.Request, near []trace.Near
 		return nearMiss
 	}
 	return unusual
+}
+
+// isOptionalBackend reports whether a module is one that an installed library ships for some hardware, leaving what
+// that needs to those who have it. Such a module is named after a library that is loaded: libx_cuda.so after libx.so.
+func (x *index) isOptionalBackend(f failure, module trace.ObjectID) bool {
+	prefix := x.installation(x.path(module))
+	if prefix == "" || prefix == systemPrefix || prefix != x.installation(x.path(f.open.Caller.Object)) {
+		return false
+	}
+	for _, load := range sofar[*trace.Load](f.state) {
+		if load.Role == trace.RoleLibrary && load.Object < module && strings.HasPrefix(path.Base(f.open.Name), stem(load.Path)+"_") {
+			return true
+		}
+	}
+	return false
 }
 
 // tryMiss adds the experiment in which a request gets the file that came close.

@@ -91,8 +91,9 @@ func (d *doctor) rankRival(e trace.Event, rival *trace.Rival) rank {
 		r = suspect
 	case broughtAlong || !rival.Place.Searched:
 		return routine
-	case isRuntime(rival.Place.Path) || d.isPreloaded(rival.Object):
-		return routine // a runtime that will not do says so, through its symbol versions
+	case isRuntime(rival.Place.Path) && (death.crash == nil || d.load(rival.Object).Reason != trace.ReasonDlopen),
+		d.isPreloaded(rival.Object):
+		return routine // a runtime that will not do says so through its symbol versions, which dlopen does not check
 	case used != "" && used == d.installation(d.path(program)), d.isNeededFolder(d.end(e), rival.Object):
 	case winner != nil && (winner.Rule == trace.RuleLibraryPath || winner.Rule == trace.RuleCache && used == ""):
 		r = suspect

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+
+musl-gcc -static -s -o app app.c

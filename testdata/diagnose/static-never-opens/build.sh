@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+
+cc -static -o app app.c 2>/dev/null
