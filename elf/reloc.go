@@ -105,6 +105,9 @@ func (f *File) relocs(symbolic bool) iter.Seq[Reloc] {
 // Relocs yields the relocations that name a symbol, in the loader's order.
 func (f *File) Relocs() iter.Seq[Reloc] { return f.relocs(true) }
 
+// MaxRelocs is the most that [File.Relocs] may yield.
+func (f *File) MaxRelocs() int { return f.dyn().dataRelocs.len() + f.NumPLTRelocs() }
+
 // LocalTLSRelocs yields the relocations for the file's own thread-local data
 // that name no symbol. One of [ClassTLSStatic] needs room in the static block.
 func (f *File) LocalTLSRelocs() iter.Seq[Reloc] {

@@ -149,5 +149,14 @@ const (
 	BindUnwritten                       // the resolver gave Value to the call but left the slot as it was, as under LD_BIND_NOT
 )
 
+// Clone gives a copy that shares no memory with the binding.
+func (b Bind) Clone() *Bind {
+	b.Symbol, b.Version = strings.Clone(b.Symbol), strings.Clone(b.Version)
+	if b.Caller != nil {
+		b.Caller = new(*b.Caller)
+	}
+	return &b
+}
+
 // Is reports whether the binding has any of the flags.
 func (b *Bind) Is(flags BindFlags) bool { return b.Flags&flags != 0 }

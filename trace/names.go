@@ -8,8 +8,9 @@ import (
 // nameTable numbers the names and the shapes that a writer has stored. A map of strings
 // would take a tenth of the time to record a large program.
 type nameTable struct {
-	chunks [][]byte // hold the names' bytes
-	names  []storedName
+	chunks [][]byte                    // hold the names' bytes
+	pages  []*[namesPerPage]storedName // which are never copied to grow
+	count  int
 	// buckets use open addressing. Each holds an index+1, or zero. Their number is a power of two.
 	buckets []uint32
 	bytes   int
@@ -22,28 +23,35 @@ type storedName struct {
 	next                    uint32 // the name that last followed it in some field
 }
 
-const chunkSize = 64 << 10
+const (
+	chunkSize    = 64 << 10
+	namesPerPage = 512
+)
 
 var nameSeed = maphash.MakeSeed()
 
+func (t *nameTable) at(index int) *storedName {
+	return &t.pages[index/namesPerPage][index%namesPerPage]
+}
+
 func (t *nameTable) name(index int) []byte {
-	n := &t.names[index]
+	n := t.at(index)
 	return t.chunks[n.chunk][n.start:n.end]
 }
 
 // intern gives a name's index, and whether it is new. A field mostly repeats its previous
 // name, or goes on as it did before, which spares the hashing.
 func (t *nameTable) intern(name string, previous int) (index int, isNew bool) {
-	if previous >= len(t.names) {
+	if previous >= t.count {
 		return find(t, name, uint32(maphash.String(nameSeed, name)))
 	}
-	for _, guess := range [...]int{previous, int(t.names[previous].next)} {
+	for _, guess := range [...]int{previous, int(t.at(previous).next)} {
 		if string(t.name(guess)) == name {
 			return guess, false
 		}
 	}
 	index, isNew = find(t, name, uint32(maphash.String(nameSeed, name)))
-	t.names[previous].next = uint32(index)
+	t.at(previous).next = uint32(index)
 	return index, isNew
 }
 
@@ -55,14 +63,14 @@ func (t *nameTable) internShape(shape []byte) int {
 // find adds a name unless it is there. It may lie in a mapped file, where any read can
 // fault, so it is not counted until it has been copied.
 func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int, isNew bool) {
-	if len(t.names) >= len(t.buckets)*3/4 {
+	if t.count >= len(t.buckets)*3/4 {
 		t.grow()
 	}
 	mask := uint32(len(t.buckets) - 1)
 	i := hash & mask
 	for ; t.buckets[i] != 0; i = (i + 1) & mask {
 		index = int(t.buckets[i] - 1)
-		if t.names[index].hash == hash && string(t.name(index)) == string(name) {
+		if t.at(index).hash == hash && string(t.name(index)) == string(name) {
 			return index, false
 		}
 	}
@@ -72,8 +80,12 @@ func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int
 	}
 	start := len(t.chunks[last])
 	t.chunks[last] = append(t.chunks[last], name...)
-	index = len(t.names)
-	t.names = append(roomForOne(t.names), storedName{hash: hash, chunk: uint32(last), start: uint32(start), end: uint32(start + len(name))})
+	index = t.count
+	if index%namesPerPage == 0 {
+		t.pages = append(t.pages, new([namesPerPage]storedName))
+	}
+	*t.at(index) = storedName{hash: hash, chunk: uint32(last), start: uint32(start), end: uint32(start + len(name))}
+	t.count++
 	t.buckets[i], t.bytes = uint32(index+1), t.bytes+len(name)
 	t.entries = append(binary.AppendUvarint(append(t.entries, entryName), uint64(len(name))), t.name(index)...)
 	return index, true
@@ -82,8 +94,8 @@ func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int
 func (t *nameTable) grow() {
 	t.buckets = make([]uint32, max(1024, 2*len(t.buckets)))
 	mask := uint32(len(t.buckets) - 1)
-	for index, name := range t.names {
-		i := name.hash & mask
+	for index := range t.count {
+		i := t.at(index).hash & mask
 		for t.buckets[i] != 0 {
 			i = (i + 1) & mask
 		}
@@ -91,7 +103,7 @@ func (t *nameTable) grow() {
 	}
 }
 
-func (t *nameTable) full() bool { return len(t.names) >= maxNames || t.bytes >= maxNameBytes }
+func (t *nameTable) full() bool { return t.count >= maxNames || t.bytes >= maxNameBytes }
 
 func (t *nameTable) forget() {
 	*t = nameTable{tables: t.tables + 1, entries: append(t.entries, entryForget)}

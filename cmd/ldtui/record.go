@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -108,7 +107,7 @@ func (f *recordFlags) record(argv []string) error {
 	if err != nil {
 		return err
 	}
-	r.writer = trace.NewWriter(io.MultiWriter(file, &r.start), s.Header())
+	r.writer = trace.NewWriter(file, s.Header())
 	if l.pid != 0 {
 		go func() {
 			<-leave

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -19,7 +17,6 @@ const maxRemarks = 5
 // A failed write is reported then too, so that the program runs on.
 type recording struct {
 	writer *trace.Writer
-	start  traceStart
 	events int
 
 	rootPID        int
@@ -84,7 +81,7 @@ func (r *recording) conclude(path string, newName bool) {
 		r.remarks = append(r.remarks, "wrote "+path)
 	}
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		if advice := r.advice(); advice != "" {
+		if advice := r.advice(path, info.Size()); advice != "" {
 			r.remarks = append(r.remarks, advice+", run: "+explain.DoctorCommand(path))
 		}
 	}
@@ -95,17 +92,22 @@ func (r *recording) conclude(path string, newName bool) {
 
 // advice says why the doctor is worth running, or is empty. Only a short run with a sign
 // of trouble is diagnosed here, so that the end of a recording costs little.
-func (r *recording) advice() string {
+func (r *recording) advice(path string, size int64) string {
 	if !r.printed && (!r.failure || r.status == 0) {
 		return ""
 	}
-	if r.events > maxDiagnosedEvents || r.start.size > maxDiagnosedBytes {
+	if r.events > maxDiagnosedEvents || size > maxDiagnosedBytes {
 		if !r.printed && !r.lastOpenFailed {
 			return ""
 		}
 		return "something failed; to learn whether the loader had a part in it"
 	}
-	t, err := trace.Read(io.MultiReader(r.start.blocks...))
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	t, err := trace.Read(file)
 	if err != nil {
 		return ""
 	}
@@ -124,17 +126,3 @@ const (
 	maxDiagnosedEvents = 300_000
 	maxDiagnosedBytes  = 8 << 20
 )
-
-// traceStart is a copy of a trace's first blocks.
-type traceStart struct {
-	blocks []io.Reader
-	size   int // of the whole trace
-}
-
-func (s *traceStart) Write(block []byte) (int, error) {
-	s.size += len(block)
-	if s.size <= maxDiagnosedBytes {
-		s.blocks = append(s.blocks, bytes.NewReader(bytes.Clone(block)))
-	}
-	return len(block), nil
-}

@@ -63,7 +63,7 @@ func (cs *census) readFound(o *object) {
 		b.judge(&bind, reloc)
 		o.bound[i] = true
 		o.log.fill(o.Base+reloc.Offset, value)
-		cs.emit(ownCopy(bind))
+		cs.emit(bind.Clone())
 	}
 }
 

@@ -1,8 +1,9 @@
 package rtld
 
 import (
-	"strings"
+	"slices"
 	"time"
+	"unsafe"
 
 	"ldtui/elf"
 	"ldtui/trace"
@@ -44,38 +45,47 @@ func (b *batch) add(index uint32, value uint64) {
 
 func (b *batch) full() bool { return len(b.indexes) == batchSize }
 
-// explain gives bindings that own their names.
-func (b *batch) explain() []trace.Bind {
+// explanation is the memory in which a batch is explained. A large program has hundreds of
+// batches, and fresh pages for each would cost a third of its recording.
+type explanation struct {
+	binds   []trace.Bind
+	callers []trace.Location
+	names   []byte
+}
+
+// explain gives bindings that last until the next use of e, whatever becomes of their file.
+func (b *batch) explain(e *explanation) []trace.Bind {
 	var room [batchSize]elf.Reloc
 	relocs := b.from.file.AppendRelocs(room[:0], b.indexes)
-	binds := make([]trace.Bind, 0, len(relocs))
+	e.binds = slices.Grow(e.binds[:0], len(relocs))
 	if len(b.calls) > 0 {
-		binds = b.explainCalls(binds, relocs)
+		e.callers = slices.Grow(e.callers[:0], len(relocs))[:len(relocs)]
+		e.binds = b.explainCalls(e.binds, relocs, e.callers)
 	} else {
-		binds = b.explainSlots(binds, relocs)
+		e.binds = b.explainSlots(e.binds, relocs)
 	}
-	copyNames(binds, func(bind *trace.Bind) (symbol, version *string) { return &bind.Symbol, &bind.Version })
-	return binds
+	e.names = copyNames(e.names, e.binds, func(bind *trace.Bind) (symbol, version *string) { return &bind.Symbol, &bind.Version })
+	return e.binds
 }
 
 // recall gives the batch as the repeat of an earlier one, or else explains it.
-func (b *batch) recall() (*trace.Repeat, []trace.Bind) {
+func (b *batch) recall(e *explanation) (*trace.Repeat, []trace.Bind) {
 	if b.precedents == nil {
-		return nil, b.explain()
+		return nil, b.explain(e)
 	}
 	if repeat := b.precedents.repeat(b); repeat != nil {
 		return repeat, nil
 	}
-	binds := b.explain()
+	binds := b.explain(new(explanation)) // which the precedent keeps
 	b.precedents.add(b, binds)
 	return nil, binds
 }
 
 // deliver hands out a repeat, or each binding, or else a gap, as copies of e.
-func (b *batch) deliver(e Event, out func(Event)) {
+func (b *batch) deliver(e Event, memory *explanation, out func(Event)) {
 	var repeat *trace.Repeat
 	var binds []trace.Bind
-	if elf.Guard(func() { repeat, binds = b.recall() }) != nil || !b.from.file.Readable() {
+	if elf.Guard(func() { repeat, binds = b.recall(memory) }) != nil || !b.from.file.Readable() {
 		if !b.from.lostBindings {
 			b.from.lostBindings = true
 			e.Data = &trace.Gap{What: "some bindings of " + b.from.Path, Why: overwritten}
@@ -129,10 +139,11 @@ func (b *batch) explainSlots(binds []trace.Bind, relocs []elf.Reloc) []trace.Bin
 	return binds
 }
 
-func (b *batch) explainCalls(binds []trace.Bind, relocs []elf.Reloc) []trace.Bind {
+func (b *batch) explainCalls(binds []trace.Bind, relocs []elf.Reloc, callers []trace.Location) []trace.Bind {
 	for i, call := range b.calls {
 		bind := b.from.asLazy(b.bind(slotValue{relocs[i], b.values[i]}))
-		bind.Caller = new(b.locate(call.caller))
+		callers[i] = b.locate(call.caller)
+		bind.Caller = &callers[i]
 		if call.unwritten {
 			bind.Flags |= trace.BindUnwritten
 		}
@@ -141,28 +152,23 @@ func (b *batch) explainCalls(binds []trace.Bind, relocs []elf.Reloc) []trace.Bin
 	return binds
 }
 
-// copyNames moves the names of some items out of their file, into one allocation.
-func copyNames[T any](items []T, names func(*T) (symbol, version *string)) {
+// copyNames moves the names of some items out of their file, into a buffer that it overwrites and returns.
+func copyNames[T any](buffer []byte, items []T, names func(*T) (symbol, version *string)) []byte {
 	size := 0
 	for i := range items {
 		symbol, version := names(&items[i])
 		size += len(*symbol) + len(*version)
 	}
-	var copies strings.Builder
-	copies.Grow(size)
+	buffer = slices.Grow(buffer[:0], size)
 	move := func(name *string) {
-		copies.WriteString(*name)
-		*name = copies.String()[copies.Len()-len(*name):]
+		start := len(buffer)
+		buffer = append(buffer, *name...)
+		*name = unsafe.String(unsafe.SliceData(buffer[start:]), len(*name))
 	}
 	for i := range items {
 		symbol, version := names(&items[i])
 		move(symbol)
 		move(version)
 	}
-}
-
-// ownCopy copies a binding's names out of their file.
-func ownCopy(bind trace.Bind) *trace.Bind {
-	bind.Symbol, bind.Version = strings.Clone(bind.Symbol), strings.Clone(bind.Version)
-	return &bind
+	return buffer
 }

@@ -95,7 +95,7 @@ func (rl *relocator) bindDeferred() {
 		value, ok := memory.read(o.Base+slot.reloc.Offset, slot.reloc.Width)
 		if ok && value != old {
 			b := rl.binder(o, false)
-			rl.emit(ownCopy(b.bind(slotValue{slot.reloc, value})))
+			rl.emit(b.bind(slotValue{slot.reloc, value}).Clone())
 		}
 		return value != old
 	})

@@ -1,6 +1,7 @@
 package rtld
 
 import (
+	"slices"
 	"time"
 
 	"ldtui/elf"
@@ -13,6 +14,8 @@ type Queue struct {
 	Clock
 	out     func(Event)
 	items   []queued
+	first   int // the items before it have been handed out
+	memory  explanation
 	emitted time.Duration // the time of the last event
 }
 
@@ -25,6 +28,7 @@ type queued struct {
 }
 
 // NewQueue returns a queue that hands its events to out, and starts its clock.
+// A [trace.Bind] is only lent: whoever keeps one clones it.
 func NewQueue(out func(Event)) *Queue { return &Queue{Clock: Clock{Began: time.Now()}, out: out} }
 
 // Add adds an event that happens now, and that no hook tells of.
@@ -34,17 +38,21 @@ func (q *Queue) Add(pid int, data trace.Data) {
 }
 
 // Len counts the items that wait.
-func (q *Queue) Len() int { return len(q.items) }
+func (q *Queue) Len() int { return len(q.items) - q.first }
 
 // Deliver hands out the oldest item.
 func (q *Queue) Deliver() {
-	item := q.items[0]
-	q.items[0], q.items = queued{}, q.items[1:]
+	item := q.items[q.first]
+	q.items[q.first] = queued{}
+	q.first++
+	if q.first >= q.Len() {
+		q.items, q.first = slices.Delete(q.items, 0, q.first), 0
+	}
 	switch {
 	case item.release != nil:
 		item.release()
 	case item.batch != nil:
-		item.batch.deliver(item.Event, q.out)
+		item.batch.deliver(item.Event, &q.memory, q.out)
 	default:
 		if item.complete != nil {
 			_ = elf.Guard(item.complete) // the batches that follow report the gap
@@ -55,7 +63,7 @@ func (q *Queue) Deliver() {
 
 // Flush hands out everything.
 func (q *Queue) Flush() {
-	for len(q.items) > 0 {
+	for q.Len() > 0 {
 		q.Deliver()
 	}
 }
@@ -66,7 +74,7 @@ func (q *Queue) discard() {
 			item.release()
 		}
 	}
-	q.items = nil
+	q.items, q.first = nil, 0
 }
 
 func (q *Queue) emit(data trace.Data) { q.enqueue(data, queued{}) }

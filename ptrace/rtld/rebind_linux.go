@@ -172,7 +172,7 @@ func (rb *rebinder) report(user *object, slot slotValue, old uint64) {
 	b := rb.binder(user, false)
 	bind := b.bind(slot)
 	bind.Old = old
-	rb.emit(ownCopy(bind))
+	rb.emit(bind.Clone())
 }
 
 // keepLoaded opens a library once more, as the loader would pin one that it had bound to.

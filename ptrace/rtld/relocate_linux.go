@@ -71,6 +71,7 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 	}
 	rl.enqueue(r, queued{complete: func() { o.describePLT(r, precedents) }})
 
+	o.log.filled = slices.Grow(o.log.filled, file.MaxRelocs())
 	var batch *batch
 	binder := rl.binder(o, r.Found)
 	for reloc := range file.Relocs() {
@@ -128,7 +129,7 @@ func (o *object) unboundSlots() []trace.Slot {
 			})
 		}
 	}
-	copyNames(slots, func(s *trace.Slot) (symbol, version *string) { return &s.Symbol, &s.Version })
+	copyNames(nil, slots, func(s *trace.Slot) (symbol, version *string) { return &s.Symbol, &s.Version })
 	slices.SortFunc(slots, func(a, b trace.Slot) int { return cmp.Compare(a.Addr, b.Addr) })
 	return slots
 }

@@ -116,8 +116,8 @@ func (s *Session) Continue(ctx context.Context, on func(trace.Event) (stop bool)
 	return s.run(ctx, spelledOut(on), s.loop.root.startUntraced)
 }
 
-// Record lets the process run to its end, for a [trace.Writer]. The bindings of a
-// program that has run before may come as a [trace.Repeat].
+// Record lets the process run to its end, for a [trace.Writer], which keeps nothing of an event.
+// The bindings of a program that has run before may come as a [trace.Repeat].
 func (s *Session) Record(on func(trace.Event)) error {
 	err := s.run(context.Background(), func(e trace.Event) bool {
 		on(e)
@@ -129,9 +129,12 @@ func (s *Session) Record(on func(trace.Event)) error {
 	return err
 }
 
-// spelledOut hands on the bindings of a repeat one by one.
+// spelledOut hands on the bindings of a repeat one by one, and each binding as one that may be kept.
 func spelledOut(on func(trace.Event) bool) func(trace.Event) bool {
 	return func(e trace.Event) (stop bool) {
+		if lent, ok := e.Data.(*trace.Bind); ok {
+			e.Data = lent.Clone()
+		}
 		repeat, ok := e.Data.(*trace.Repeat)
 		if !ok {
 			return on(e)

@@ -36,6 +36,9 @@ func (s *Stage) Pass(e trace.Event, stack *Stack) {
 		s.next(e)
 		return
 	}
+	if lent, ok := e.Data.(*trace.Bind); ok {
+		e.Data = lent.Clone()
+	}
 	s.held = append(s.held, heldEvent{e, stack, stack != nil && s.start(stack)})
 	s.Deliver()
 }
