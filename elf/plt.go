@@ -64,7 +64,7 @@ func (f *File) readPLT() PLT {
 		return PLT{}
 	}
 
-	p := PLT{Stubs: make([]Stub, 0, f.NumPLTRelocs()+4)}
+	p := PLT{Stubs: make([]Stub, 0, f.NumPLTRelocs()+f.NumPLTRelocs()/8+4)}
 	for _, s := range f.Sections() {
 		switch s.Name {
 		case ".plt", ".plt.sec", ".plt.got", ".plt.bnd", ".iplt":

@@ -38,7 +38,7 @@ func (q *blockQueue) putLater(block []byte) []byte {
 	case empty := <-q.empty:
 		return empty
 	default:
-		return make([]byte, 0, cap(block))
+		return nil
 	}
 }
 

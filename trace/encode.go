@@ -2,6 +2,7 @@ package trace
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 )
 
@@ -133,6 +134,8 @@ func (e *encoder) location(name string, at *Location) *Location {
 func (e *encoder) beginList(_ string, length, _ int) int {
 	e.field++
 	if length > 0 {
+		const usualItem = 12 // bytes
+		e.shape = slices.Grow(e.shape, length*usualItem)
 		e.put(wireList, uint64(length))
 	}
 	return length

@@ -3,19 +3,23 @@ package trace
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"slices"
 )
 
 // nameTable numbers the names and the shapes that a writer has stored. A map of strings
 // would take a tenth of the time to record a large program.
 type nameTable struct {
-	chunks [][]byte                    // hold the names' bytes
-	pages  []*[namesPerPage]storedName // which are never copied to grow
+	chunks [][]byte       // hold the names' bytes
+	pages  [][]storedName // which are never copied to grow
 	count  int
 	// buckets use open addressing. Each holds an index+1, or zero. Their number is a power of two.
 	buckets []uint32
 	bytes   int
-	tables  int    // how many came before this one
-	entries []byte // for the names that are not in a block yet
+	tables  int // how many came before this one
+
+	// These tell what is not in a block yet.
+	stored, storedBytes int
+	forgotten           bool // the table before this one
 }
 
 type storedName struct {
@@ -82,17 +86,17 @@ func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int
 	t.chunks[last] = append(t.chunks[last], name...)
 	index = t.count
 	if index%namesPerPage == 0 {
-		t.pages = append(t.pages, new([namesPerPage]storedName))
+		t.pages = append(t.pages, make([]storedName, namesPerPage))
 	}
 	*t.at(index) = storedName{hash: hash, chunk: uint32(last), start: uint32(start), end: uint32(start + len(name))}
 	t.count++
 	t.buckets[i], t.bytes = uint32(index+1), t.bytes+len(name)
-	t.entries = append(binary.AppendUvarint(append(t.entries, entryName), uint64(len(name))), t.name(index)...)
 	return index, true
 }
 
 func (t *nameTable) grow() {
 	t.buckets = make([]uint32, max(1024, 2*len(t.buckets)))
+	clear(t.buckets) // a fresh page that is read first faults a second time when it is written
 	mask := uint32(len(t.buckets) - 1)
 	for index := range t.count {
 		i := t.at(index).hash & mask
@@ -106,5 +110,22 @@ func (t *nameTable) grow() {
 func (t *nameTable) full() bool { return t.count >= maxNames || t.bytes >= maxNameBytes }
 
 func (t *nameTable) forget() {
-	*t = nameTable{tables: t.tables + 1, entries: append(t.entries, entryForget)}
+	*t = nameTable{tables: t.tables + 1, forgotten: true}
+}
+
+// waiting is about how much [nameTable.moveTo] would add.
+func (t *nameTable) waiting() int { return t.bytes - t.storedBytes + 3*(t.count-t.stored) }
+
+// moveTo appends the entries for the new names to a block.
+func (t *nameTable) moveTo(block []byte) []byte {
+	block = slices.Grow(block, t.waiting())
+	if t.forgotten {
+		block = append(block, entryForget)
+	}
+	for ; t.stored < t.count; t.stored++ {
+		name := t.name(t.stored)
+		block = append(binary.AppendUvarint(append(block, entryName), uint64(len(name))), name...)
+	}
+	t.storedBytes, t.forgotten = t.bytes, false
+	return block
 }

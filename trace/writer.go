@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"io"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -66,9 +67,10 @@ func (w *Writer) Write(e Event) error {
 	} else {
 		w.write(e)
 	}
-	if len(w.block)+len(w.enc.names.entries)+w.run.size() >= w.limit {
+	if len(w.block)+w.enc.names.waiting()+w.run.size() >= w.limit {
 		w.limit = min(2*w.limit, blockSize)
 		w.endBlock()
+		w.block = slices.Grow(w.block, w.limit+w.limit/8)
 	}
 	return w.queue.failure()
 }
@@ -127,9 +129,7 @@ func (w *Writer) writeHeader(h Header) {
 
 // endRun moves the run into the block, after the names that it needs.
 func (w *Writer) endRun() {
-	names := &w.enc.names
-	w.block, names.entries = append(w.block, names.entries...), names.entries[:0]
-	w.block = w.run.moveTo(w.block)
+	w.block = w.run.moveTo(w.enc.names.moveTo(w.block))
 }
 
 func (w *Writer) endBlock() {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -80,6 +82,7 @@ func (f *recordFlags) record(argv []string) error {
 		return err
 	}
 	defer done()
+	deferGarbageCollection()
 	var r recording
 	l.idle = r.flush
 	var output outputCopier
@@ -155,4 +158,11 @@ func (f *recordFlags) create(argv []string) (*os.File, error) {
 		return trace.CreateNew("pid-" + f.pid)
 	}
 	return trace.CreateNew(argv[0])
+}
+
+// deferGarbageCollection spares a short run the collections that would find little, and
+// cost it an eighth of its time. A long one gets the usual bound on its memory.
+func deferGarbageCollection() {
+	usual := debug.SetGCPercent(800)
+	time.AfterFunc(time.Second/2, func() { debug.SetGCPercent(usual) })
 }

@@ -106,6 +106,7 @@ func (x *exports) reserve(n int) {
 	}
 	old := x.slots
 	x.slots = make([]uint64, size)
+	clear(x.slots) // a fresh page that is read first faults a second time when it is written
 	for _, slot := range old {
 		if slot != 0 {
 			i := x.home(uint32(slot >> 32))

@@ -27,8 +27,8 @@ type batch struct {
 
 type firstCall struct {
 	time      time.Duration
-	tid       int
 	caller    uint64
+	tid       int32
 	unwritten bool
 }
 
@@ -99,7 +99,7 @@ func (b *batch) deliver(e Event, memory *explanation, out func(Event)) {
 	}
 	for i := range binds {
 		if len(b.calls) > 0 {
-			e.Time, e.TID = b.calls[i].time, b.calls[i].tid
+			e.Time, e.TID = b.calls[i].time, int(b.calls[i].tid)
 		}
 		e.Data = &binds[i]
 		out(e)

@@ -22,14 +22,16 @@ func (rl *relocator) boundLazily(h *ptrace.Hit) {
 		o.bound[index] = true
 		batch := rl.openBatch()
 		if batch == nil || batch.from != o || len(batch.calls) == 0 {
-			batch = rl.newBatch(rl.binder(o, false), 1)
+			room := min(max(rl.callsWaiting(), 1), batchSize) // as many may come again
+			batch = rl.newBatch(rl.binder(o, false), room)
+			batch.calls = make([]firstCall, 0, room)
 		}
 		batch.add(uint32(index), h.Args[0])
 		unwritten := o.keepsSlots && !rl.slotHolds(o, index, h.Args[0])
 		if reloc, ok := o.file.PLTReloc(index); ok && !unwritten {
 			o.log.fill(o.Base+reloc.Offset, h.Args[0])
 		}
-		batch.calls, rl.emitted = append(batch.calls, firstCall{rl.now(), rl.ID, h.Args[3], unwritten}), rl.now()
+		batch.calls, rl.emitted = append(batch.calls, firstCall{rl.now(), h.Args[3], int32(rl.ID), unwritten}), rl.now()
 	}
 }
 

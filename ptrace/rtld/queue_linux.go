@@ -84,6 +84,9 @@ func (q *Queue) gap(what, why string) { q.emit(&trace.Gap{What: what, Why: why})
 func (q *Queue) enqueue(data trace.Data, item queued) {
 	item.Event.Event, q.emitted = q.cursor, q.now()
 	item.Data = data
+	if len(q.items) == cap(q.items) { // append would grow a long one by only a quarter
+		q.items = slices.Grow(q.items, len(q.items))
+	}
 	q.items = append(q.items, item)
 }
 
@@ -101,4 +104,12 @@ func (q *Queue) openBatch() *batch {
 		return q.items[n-1].batch
 	}
 	return nil
+}
+
+// callsWaiting counts the first calls in the newest item.
+func (q *Queue) callsWaiting() int {
+	if n := len(q.items); n > 0 && q.items[n-1].batch != nil {
+		return len(q.items[n-1].batch.calls)
+	}
+	return 0
 }
