@@ -11,11 +11,16 @@ import (
 
 // Symtab yields the symbols of .symtab, which a stripped file lacks. It has
 // local symbols, and those that a program does not export.
-func (f *File) Symtab() iter.Seq[Symbol] {
+func (f *File) Symtab() iter.Seq[Symbol] { return f.symtab(true) }
+
+// DataSymtab is [File.Symtab] without the functions and the imports, which are most of a table.
+func (f *File) DataSymtab() iter.Seq[Symbol] { return f.symtab(false) }
+
+func (f *File) symtab(functions bool) iter.Seq[Symbol] {
 	return func(yield func(Symbol) bool) {
 		table := f.symbolSection(f.Sections(), elf.SHT_SYMTAB)
 		for i := uint32(1); i < table.len(); i++ {
-			if !yield(table.staticSymbol(i)) {
+			if s := table.entry(i); (functions || s.Defined() && !s.Func()) && !yield(table.staticSymbol(i)) {
 				return
 			}
 		}

@@ -170,7 +170,7 @@ func oneEvent(shape []byte) []byte {
 	var names nameTable
 	var run runWriter
 	run.add(&batch{events: 1}, names.internShape(shape), nil)
-	return run.moveTo(names.entries)
+	return run.moveTo(names.moveTo(nil))
 }
 
 func TestLimits(t *testing.T) {

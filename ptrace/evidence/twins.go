@@ -71,7 +71,7 @@ func (vs *variables) add(f *file) {
 	// Only libc++ tells types apart by the address of their description.
 	types := slices.ContainsFunc(f.Needed(), func(name string) bool { return strings.HasPrefix(name, "libc++") })
 	source, read := "", 0
-	for s := range f.Symtab() {
+	for s := range f.DataSymtab() {
 		read++
 		if read > maxSymtab || len(vs.holders) >= maxVariables {
 			break

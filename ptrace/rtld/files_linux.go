@@ -45,8 +45,9 @@ type binary struct {
 	stat  fs.FileInfo
 	facts trace.Load // at base 0
 	holders
-	users     int  // the holds that are for a process
-	relocated bool // in some process
+	lastFunction string // a copy of the name that was last asked for
+	users        int    // the holds that are for a process
+	relocated    bool   // in some process
 
 	// Only a file that was on a stack has these.
 	unwinding *unwind.Table

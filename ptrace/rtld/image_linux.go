@@ -209,7 +209,10 @@ func (o *object) locate(addr uint64) trace.Location {
 		return at
 	}
 	if name, offset, ok := o.file.SymbolAt(at.Offset); ok {
-		at.Function, at.Offset = strings.Clone(name), offset
+		if name != o.file.lastFunction { // one function often makes many calls in a row
+			o.file.lastFunction = strings.Clone(name)
+		}
+		at.Function, at.Offset = o.file.lastFunction, offset
 	}
 	return at
 }
