@@ -39,7 +39,7 @@ func New() *Gatherer {
 	return &Gatherer{
 		processes: map[int]*process{},
 		files:     map[*elf.File]*file{},
-		variables: variables{holders: map[variable][]*file{}, pairs: map[[2]*file][]string{}},
+		variables: variables{holders: map[variable][]*file{}, vague: map[string]bool{}, pairs: map[[2]*file][]string{}},
 		host:      newDisk(""),
 		compared:  map[comparison]bool{},
 		dug:       map[failure]bool{},

@@ -29,6 +29,7 @@ type variable struct {
 // variables knows which of the user's own files hold each variable.
 type variables struct {
 	holders map[variable][]*file
+	vague   map[string]bool       // plain names that some file has as an inline variable
 	pairs   map[[2]*file][]string // what two files have in common
 }
 
@@ -88,6 +89,9 @@ func (vs *variables) add(f *file) {
 		if s.Local() && !isOnePerProgram(s.Name) {
 			v.source = strings.Clone(source)
 		}
+		if (s.Unique() || s.Weak()) && !isOnePerProgram(v.name) {
+			vs.vague[v.name] = true
+		}
 		f.variables = append(f.variables, v)
 		if len(vs.holders[v]) < maxHolders {
 			vs.holders[v] = append(vs.holders[v], f)
@@ -127,7 +131,7 @@ func (vs *variables) shared(a, b *file) []string {
 		if !slices.Contains(vs.holders[v], a) {
 			continue
 		}
-		if isOnePerProgram(v.name) {
+		if isOnePerProgram(v.name) || vs.vague[v.name] {
 			names = append(names, v.name)
 		} else {
 			plain = append(plain, v.name)

@@ -51,8 +51,14 @@ func (d *doctor) splitAllocators() {
 
 func (d *doctor) splitAllocator(s trace.State) {
 	var takes, gives []seen[*trace.Bind]
+	forwards := map[trace.ObjectID]bool{} // a wrapper can reach the C library's allocator by its other names, without dlsym
+	for _, b := range trace.Each[*trace.Bind](s.Bindings()) {
+		if b.From != b.To && strings.HasPrefix(b.Symbol, "__libc_") && isAllocation(b.Symbol) && trace.IsCLibrary(d.path(b.To)) {
+			forwards[b.From] = true
+		}
+	}
 	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
-		isAllocator := d.defs.shared["malloc"][b.To] != nil && !d.isInterposer(b.To) && len(d.wrapped[b.To]) == 0
+		isAllocator := d.defs.shared["malloc"][b.To] != nil && !d.isInterposer(b.To) && len(d.wrapped[b.To]) == 0 && !forwards[b.To]
 		switch name := withoutAllocatorPrefix(b.Symbol); {
 		case !isAllocator || d.deepBound(b.From) || d.load(b.From).Role == trace.RoleLoader:
 		case slices.Contains(allocating, name):

@@ -73,17 +73,41 @@ func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 	f.cite(e.Seq, "Both define %s, and neither was bound to the other's.",
 		words.ListOf(2*words.MaxListed, len(symbols), func(i int) string { return words.Concise(symbols[i]) }))
 	f.add(d.origin(a), d.origin(b))
-	if r == suspect && (death.inside(a) || death.inside(b)) {
+	if d.refusedRepeat(end, death, a, b) {
+		f.rank = behindDeath
+		f.cite(death.event.Seq, "Both have the constructor %s, which ended the process when it ran a second time.",
+			words.Brief(death.routine.At.Function))
+		d.tie(f, death)
+	} else if r == suspect && (death.inside(a) || death.inside(b)) {
 		f.rank = accident
 	}
 	f.fix("Define it in one shared library, export it from there, and link %s and %s against that.", first, second)
 	switch exported := d.defs.shared[symbols[0]]; {
+	case f.rank == behindDeath: // sharing the variables would still leave two constructors
 	case exported[a] != nil && exported[b] != nil && !d.fromStart(a) && d.opener(a).Object != d.opener(b).Object:
 		f.fix("Or open %s with RTLD_GLOBAL.", d.name(d.opener(a).Object))
 		f.tryOpening(d.name(d.opener(a).Object), trace.OpenGlobal, 0)
 	case strings.HasPrefix(symbols[0], "_Z"):
 		f.fix(`Or give its class __attribute__((visibility("default"))) in both, without -Bsymbolic, and link a program with -rdynamic.`)
 	}
+}
+
+// refusedRepeat reports whether a program was stopped on purpose, by a third object, under a
+// constructor of the second that the first had run too. Registries do so with a name that comes twice.
+func (x *index) refusedRepeat(s trace.State, death death, first, second trace.ObjectID) bool {
+	if !death.inRoutineOf(second) || death.routine.Fini || death.routine.At.Function == "" || death.crash != nil && !death.deliberate() {
+		return false
+	}
+	repeated := false
+	for _, routine := range sofar[*trace.Routine](s) {
+		repeated = repeated || routine.Object == first && routine.At.Function == death.routine.At.Function
+	}
+	for _, b := range trace.Each[*trace.Bind](s.Bindings()) {
+		if repeated && b.From == second && b.To != 0 && b.To != second && !isRuntime(x.path(b.To)) {
+			return true
+		}
+	}
+	return false
 }
 
 // lookedUp reports whether one of two objects got a symbol from the other with dlsym.

@@ -1,0 +1,7 @@
+#include "context.h"
+
+int main()
+{
+    current = 1;
+    return !context();
+}

@@ -1,0 +1,3 @@
+#include "context.h"
+
+int context() { return current; }

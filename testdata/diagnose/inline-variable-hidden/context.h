@@ -1,0 +1,2 @@
+inline thread_local int current;
+__attribute__((visibility("default"))) int context();

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+
+cc -o app app.c
