@@ -62,9 +62,14 @@ linters:
           files: ["**/trace/walk/*.go", "!$test"]
           allow: [ldtui/trace, ldtui/elf]
           deny: *ldtui
+        explain:
+          list-mode: lax
+          files: ["**/trace/explain/*.go", "!$test"]
+          allow: [ldtui/trace, ldtui/elf/search] # for how a loader reads its variables
+          deny: *ldtui
         trace-subpackages:
           list-mode: lax
-          files: ["**/trace/*/*.go", "!**/trace/walk/*.go", "!$test"]
+          files: ["**/trace/*/*.go", "!**/trace/walk/*.go", "!**/trace/explain/*.go", "!$test"]
           allow: [ldtui/trace, ldtui/elf/oldest] # which reads no file
           deny: *ldtui
         ptrace:

@@ -21,8 +21,8 @@ type Process struct {
 
 // Env is what a loader takes from the environment.
 type Env struct {
-	LibraryPath, Preload          string
-	BindNow, BindNot, DynamicWeak bool
+	LibraryPath, Preload, Tunables string
+	BindNow, BindNot, DynamicWeak  bool
 }
 
 // IsVariable reports whether an entry of the environment is one that a loader reads. A
@@ -51,6 +51,8 @@ func (l *Loader) ReadEnv(environ []string) (env Env) {
 			env.LibraryPath = value
 		case "LD_PRELOAD":
 			env.Preload = value
+		case "GLIBC_TUNABLES":
+			env.Tunables = value
 		case "LD_BIND_NOW":
 			env.BindNow = value != ""
 		case "LD_BIND_NOT":

@@ -181,10 +181,8 @@ func isWork(symbol string) bool {
 
 // isReport reports whether a function's name says that it reports an error or cleans up.
 func isReport(symbol string) bool {
-	symbol = strings.ToLower(symbol)
-	return slices.ContainsFunc([]string{
-		"err", "log", "print", "warn", "fatal", "fail", "exception", "die", "exit", "quit", "free", "close", "destroy", "fini", "shutdown",
-	}, func(word string) bool { return strings.Contains(symbol, word) })
+	return containsAny(strings.ToLower(symbol),
+		"err", "log", "print", "warn", "fatal", "fail", "exception", "die", "exit", "quit", "free", "close", "destroy", "fini", "shutdown")
 }
 
 // rankCall gives the rank of a failed dl* call, which is r unless its caller gave up there.

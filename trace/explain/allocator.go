@@ -17,6 +17,8 @@ var (
 	}
 )
 
+const preloadAllocator = "An allocator can replace the C library's only from the start: run with LD_PRELOAD=%s."
+
 func withoutAllocatorPrefix(symbol string) string {
 	for _, prefix := range []string{"__libc_", "je_", "tc_", "mi_"} {
 		symbol = strings.TrimPrefix(symbol, prefix)
@@ -68,16 +70,14 @@ func (d *doctor) splitAllocator(s trace.State) {
 		}
 	}
 	unmatched := func(one seen[*trace.Bind], among []seen[*trace.Bind]) (other seen[*trace.Bind], found bool) {
-		for _, other = range among {
-			if other.data.From == one.data.From && other.data.To == one.data.To {
-				return other, false
+		for _, b := range slices.Backward(among) {
+			if b.data.From == one.data.From && b.data.To == one.data.To {
+				return b, false
+			} else if b.data.From == one.data.From {
+				other, found = b, true
 			}
 		}
-		i := slices.IndexFunc(among, func(other seen[*trace.Bind]) bool { return other.data.From == one.data.From })
-		if i < 0 {
-			return other, false
-		}
-		return among[i], true
+		return other, found
 	}
 	for _, give := range gives {
 		if take, split := unmatched(give, takes); split {
@@ -122,7 +122,7 @@ func (d *doctor) reportAllocators(s trace.State, take, give seen[*trace.Bind]) {
 			lacking.Symbol, d.name(allocator))
 		return
 	}
-	f.fix("An allocator can replace the C library's only from the start: run with LD_PRELOAD=%s.", words.Shell(d.path(allocator)))
+	f.fix(preloadAllocator, words.Shell(d.path(allocator)))
 	if user == allocator {
 		f.fix("Or link %s with -Wl,-Bsymbolic, so that it keeps to its own, and frees no block from elsewhere.", d.name(user))
 		name := override.Literal(d.name(user))
@@ -155,7 +155,7 @@ func (d *doctor) lateAllocator(s trace.State) {
 		f.cite(malloc.seq, "%s was already bound to %s, so blocks pass between two allocators.", malloc.data.Symbol, d.path(malloc.data.To))
 		f.add(d.origin(b.To))
 		d.tie(f, death)
-		f.fix("An allocator can replace the C library's only from the start: run with LD_PRELOAD=%s.", words.Shell(d.path(b.To)))
+		f.fix(preloadAllocator, words.Shell(d.path(b.To)))
 		f.fix("Or link %s without it.", d.name(d.load(b.To).By))
 		f.tryPreloading(s, d.path(b.To))
 		return

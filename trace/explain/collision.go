@@ -138,7 +138,7 @@ func (d *doctor) reportCollision(c *collision, l loss, r rank) {
 	}
 	if r >= suspect {
 		f.because("interposed by", d.path(c.winner), l.Symbol)
-		f.because("two of", min(d.path(c.winner), d.path(c.loser)), max(d.path(c.winner), d.path(c.loser)))
+		f.becauseOfBoth(d.path(c.winner), d.path(c.loser))
 	}
 	d.fixCollision(f, c, l)
 }

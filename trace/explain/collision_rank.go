@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -184,11 +185,7 @@ func (d *doctor) rankBypass(c *collision, l loss, death death) rank {
 
 // deepBound reports whether an object looks in its own libraries before the global scope.
 func (x *index) deepBound(id trace.ObjectID) bool {
-	seq := x.t.LoadSeq(id)
-	if seq == trace.None {
-		return false
-	}
-	_, enter := enclosingCall(x.t.At(seq), seq)
+	enter := x.loadingCall(id)
 	return enter != nil && enter.Flags&trace.OpenDeepBind != 0
 }
 
@@ -240,9 +237,4 @@ func withoutDigits(name string) string {
 	return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
 }
 
-func (x *index) soname(id trace.ObjectID) string {
-	if soname := x.load(id).Soname; soname != "" {
-		return soname
-	}
-	return x.name(id)
-}
+func (x *index) soname(id trace.ObjectID) string { return cmp.Or(x.load(id).Soname, x.name(id)) }

@@ -57,6 +57,9 @@ func cause(values ...any) string { return fmt.Sprintln(values...) }
 
 func (f *draft) because(values ...any) { f.causes = append(f.causes, cause(values...)) }
 
+// becauseOfBoth is the cause of whatever comes of two files that hold one thing.
+func (f *draft) becauseOfBoth(a, b string) { f.because("two of", min(a, b), max(a, b)) }
+
 // try adds an override to the experiment.
 func (f *draft) try(o override.Override) { f.tryFlags(override.Words(o)...) }
 
@@ -91,5 +94,5 @@ func (f *draft) tryPreloading(s trace.State, file string) {
 			return
 		}
 	}
-	f.trySetting(preloadVariable, strings.TrimSuffix(file+":"+variable(s, preloadVariable), ":"))
+	f.trySetting(preloadVariable, preloading(s, file))
 }

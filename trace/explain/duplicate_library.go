@@ -58,7 +58,7 @@ func (d *doctor) reportTwinLibrary(e trace.Event, first, second *trace.Load) {
 		r = suspect
 	}
 	f := d.report(DuplicateState, e, r)
-	f.because("two of", min(d.path(a), d.path(b)), max(d.path(a), d.path(b)))
+	f.becauseOfBoth(d.path(a), d.path(b))
 	f.summary("One library is loaded twice, as %s and as %s, and each copy has its own variables.", d.path(a), d.path(b))
 	f.add(d.origin(a), d.origin(b))
 	if first.BuildID != "" && first.BuildID == second.BuildID {

@@ -60,7 +60,7 @@ func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 		r = routine
 	}
 	f := d.report(DuplicateState, e, r)
-	f.because("two of", min(d.path(a), d.path(b)), max(d.path(a), d.path(b)))
+	f.becauseOfBoth(d.path(a), d.path(b))
 	first, second := d.distinctNames(a, b)
 	f.because("twins", symbols[0])
 	if strings.HasPrefix(symbols[0], "_ZTI") {

@@ -106,9 +106,7 @@ func (d *doctor) fileError(f failure) {
 
 // soundsFatal tells an error from the rest that a loader prints, as for LD_DEBUG.
 func soundsFatal(text string) bool {
-	text = strings.ToLower(text)
-	return strings.Contains(text, "error") || strings.Contains(text, "cannot") ||
-		strings.Contains(text, "fatal") || strings.Contains(text, "inconsistency") || strings.Contains(text, "isa level")
+	return containsAny(strings.ToLower(text), "error", "cannot", "fatal", "inconsistency", "isa level")
 }
 
 // maxInterleaved is the most requests of other threads between one that fails

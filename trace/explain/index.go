@@ -5,7 +5,6 @@ import (
 	"iter"
 	"path"
 	"slices"
-	"strings"
 
 	"ldtui/trace"
 	"ldtui/trace/words"
@@ -245,34 +244,10 @@ func enclosingCall(s trace.State, seq int) (trace.Call, *trace.Enter) {
 	return trace.Call{}, nil
 }
 
-const (
-	preloadVariable     = "LD_PRELOAD"
-	libraryPathVariable = "LD_LIBRARY_PATH"
-)
-
-// absolute resolves a path against the folder that a program started in.
-func absolute(s trace.State, name string) string {
-	if path.IsAbs(name) {
-		return path.Clean(name)
+// loadingCall gives the dlopen during which an object was loaded, or nil.
+func (x *index) loadingCall(id trace.ObjectID) (enter *trace.Enter) {
+	if seq := x.t.LoadSeq(id); seq != trace.None {
+		_, enter = enclosingCall(x.t.At(seq), seq)
 	}
-	return path.Join(workingDirectory(s), name)
-}
-
-// variable gives one of the loader's variables in a program's environment.
-func variable(s trace.State, key string) string {
-	if exec := s.Process().Exec; exec != nil {
-		for _, entry := range slices.Backward(exec.Env) {
-			if value, ok := strings.CutPrefix(entry, key+"="); ok {
-				return value
-			}
-		}
-	}
-	return ""
-}
-
-func flavor(s trace.State) trace.Flavor {
-	if loader := s.Loader(); loader != nil {
-		return loader.Flavor
-	}
-	return trace.Unknown
+	return enter
 }

@@ -9,19 +9,17 @@ import (
 	"ldtui/trace/words"
 )
 
-// remedies pair a phrase of an error with its remedy, in which FILE is the file.
+// remedies pair the phrases of an error with its remedy, in which FILE is the file.
 // The first that matches counts.
-var remedies = [...]struct{ phrase, remedy string }{
+var remedies = [...]struct{ phrases, remedy string }{
 	{"noexec", "Move the file to a file system that allows execution. For a program that unpacks libraries, set TMPDIR."},
 	{"not executable", "Allow it to run: chmod +x FILE"},
 	{"executable stack", "Relink it with -Wl,-z,noexecstack."},
 	{"segment prot", "Rebuild it with -fPIC: it has text relocations, which the security policy forbids."},
 	{"cannot be dlopen", "Relink it without -z nodlopen, or load it at the start: LD_PRELOAD=FILE"},
 	{"executable", "Link it with -shared, not as a program."},
-	{"open files", "Close the descriptors that the program leaks, or raise the limit with ulimit -n."},
-	{"EMFILE", "Close the descriptors that the program leaks, or raise the limit with ulimit -n."},
-	{"ermission denied", "Let this user read the file and enter every folder above it: namei -l FILE"},
-	{"EACCES", "Let this user read the file and enter every folder above it: namei -l FILE"},
+	{"open files|EMFILE", "Close the descriptors that the program leaks, or raise the limit with ulimit -n."},
+	{"ermission denied|EACCES", "Let this user read the file and enter every folder above it: namei -l FILE"},
 	{"ELOOP", "Repair the loop of symbolic links: namei FILE"},
 	{"ETXTBSY", "Close the file after writing it, before it is run."},
 	{"ENOENT", "Correct the path, or install the program."},
@@ -32,15 +30,14 @@ var remedies = [...]struct{ phrase, remedy string }{
 	{"namespace", "Pass dlmopen LM_ID_NEWLM, or a namespace that dlinfo gave and that is still in use."},
 	{"aligned", "Its segments are out of step with the page size, as strip leaves them after patchelf. Strip first, then run patchelf."},
 	{"ISA level", "Use a build for an older processor, such as -march=x86-64."},
-	{"reloc type", "Rebuild it with -fPIC, by a toolchain no newer than this loader."},
-	{"relocation type", "Rebuild it with -fPIC, by a toolchain no newer than this loader."},
+	{"reloc type|relocation type", "Rebuild it with -fPIC, by a toolchain no newer than this loader."},
 	{"DT_RELR", "Relink it without -z pack-relative-relocs, or against this system's glibc."},
 }
 
 func remedyFor(problem, file string) string {
 	problem = strings.ReplaceAll(problem, path.Base(file), "")
 	for _, r := range remedies {
-		if strings.Contains(problem, r.phrase) {
+		if containsAny(problem, strings.Split(r.phrases, "|")...) {
 			return strings.Replace(r.remedy, "FILE", words.Shell(file), 1)
 		}
 	}
@@ -51,8 +48,7 @@ func remedyFor(problem, file string) string {
 func unreadable(lookup trace.Lookup) *trace.Search {
 	for _, try := range newestFirst[*trace.Search](lookup.Attempts) {
 		// A file in the place of a folder is as good as a missing folder.
-		if try.Result == trace.ResultUnreadable && !strings.Contains(try.Detail, "ENOTDIR") &&
-			!strings.Contains(try.Detail, "ot a directory") {
+		if try.Result == trace.ResultUnreadable && !containsAny(try.Detail, "ENOTDIR", "ot a directory") {
 			return try
 		}
 	}
@@ -158,9 +154,7 @@ func (d *doctor) crashWhileLoading(e trace.Event, crash *trace.Crash, frames []t
 
 // stillLoading reports whether a watched loader has yet to run any of a program's code.
 func stillLoading(s trace.State) bool {
-	loader, exec := s.Loader(), s.Process().Exec
-	if loader == nil || exec == nil || exec.Found || loader.Hooks == "none" || loader.Flavor == trace.Static ||
-		loader.Flavor == trace.Unknown {
+	if flavor(s) == trace.Unknown || flavor(s) == trace.Static || execOf(s).Found || s.Loader().Hooks == "none" {
 		return false
 	}
 	return s.OfKind(trace.KindInit).Len()+s.OfKind(trace.KindMain).Len()+s.OfKind(trace.KindGap).Len() == 0

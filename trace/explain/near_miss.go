@@ -66,8 +66,7 @@ func (x *index) explainPassedOver(f *draft, lookup trace.Lookup, at trace.Place)
 			f.cite(e.Seq, "The loader tried %s. The kernel goes through the folder before a .., and follows it if it is a link.",
 				words.Spelled(try.Path))
 			f.tryUsing(lookup.Name, at.Path)
-			slip := x.citeRunPath(f, x.load(cmp.Or(try.Owner, lookup.By)))
-			if slip != "" {
+			if slip := x.citeRunPath(f, x.load(cmp.Or(try.Owner, lookup.By))); slip != "" {
 				return "which is in " + dir + slip
 			}
 			f.fix("Link %s with -Wl,-rpath,%[2]s, or run with LD_LIBRARY_PATH=%[2]s.", x.name(lookup.By), words.Shell(path.Dir(at.Path)))
@@ -87,7 +86,7 @@ func (x *index) explainPassedOver(f *draft, lookup trace.Lookup, at trace.Place)
 func (x *index) explainFolder(f *draft, failed failure, request trace.Request, at trace.Place) string {
 	s, by, dir := failed.state, x.load(request.By), words.Spelled(path.Dir(at.Path))
 	name, flag := x.name(request.By), x.rpathFlag(request.By, at.Path)
-	env, exec := "LD_LIBRARY_PATH="+words.Shell(path.Dir(at.Path)), s.Process().Exec
+	setting := "LD_LIBRARY_PATH=" + words.Shell(path.Dir(at.Path))
 	there := "which is in " + dir
 	switch {
 	case strings.Contains(request.Name, "/") && request.Reason == trace.ReasonNeeded:
@@ -99,12 +98,12 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 			f.fix("A relative one starts at the working directory, not at the program.")
 		}
 		return "but the file is in " + dir
-	case exec != nil && exec.Secure:
+	case execOf(s).Secure:
 		x.citeRunPath(f, by)
 		f.fix("Link %s with -Wl,-rpath,%s, or install the library in a system folder.", name, words.Shell(path.Dir(at.Path)))
 		return there + "; the program is set-user-ID or has capabilities, so the loader ignores LD_LIBRARY_PATH and the program's $ORIGIN"
 	case x.setTooLate(f, failed, at):
-		f.fix("Set %s before the program starts, or link %s with %s.", env, name, flag)
+		f.fix("Set %s before the program starts, or link %s with %s.", setting, name, flag)
 		return there + "; the program sets LD_LIBRARY_PATH itself, but the loader reads that only at the start"
 	case at.Rule == trace.RuleRunPath && at.Owner != request.By:
 		x.fixReachOf(f, request.By, at.Path)
@@ -129,13 +128,13 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 	case at.Rule == trace.RuleCache:
 		x.fixReachOf(f, request.By, at.Path)
 		return there + " but not in ld.so.cache, which lists only names of the form lib*.so*"
-	case request.Reason == trace.ReasonDlopen && exec != nil && path.Dir(at.Path) == exec.Dir:
+	case request.Reason == trace.ReasonDlopen && path.Dir(at.Path) == execOf(s).Dir:
 		f.fix("Open it as %s, or link %s with %s.", words.Spelled("./"+request.Name), name, flag)
 		return "which is in the working directory, where a name without a slash is not searched for"
 	}
 	if slip := libraryPathSlip(s, at.Path); slip != "" {
-		f.cite(s.OfKind(trace.KindExec).Last(), "LD_LIBRARY_PATH is %s.", words.Spelled(variable(s, libraryPathVariable)))
-		f.fix("Name the folder by its absolute path: %s", env)
+		f.cite(s.OfKind(trace.KindExec).Last(), "LD_LIBRARY_PATH is %s.", words.Spelled(env(s).LibraryPath))
+		f.fix("Name the folder by its absolute path: %s", setting)
 		return there + "; " + slip
 	}
 	slip := x.citeRunPath(f, by)
@@ -183,7 +182,7 @@ func (x *index) setTooLate(f *draft, failed failure, at trace.Place) bool {
 // libraryPathSlip gives, as a clause, the mistake in an element of LD_LIBRARY_PATH
 // that was meant to lead to a file. It is empty if there is none.
 func libraryPathSlip(s trace.State, file string) string {
-	for entry := range strings.SplitSeq(variable(s, "LD_LIBRARY_PATH"), ":") {
+	for entry := range strings.SplitSeq(env(s).LibraryPath, ":") {
 		top, rest, _ := strings.Cut(entry, "/")
 		switch {
 		case path.Base(entry) == path.Base(file):

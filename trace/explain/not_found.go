@@ -98,13 +98,12 @@ func (x *index) isOptionalBackend(f failure, module trace.ObjectID) bool {
 
 // tryMiss adds the experiment in which a request gets the file that came close.
 func (x *index) tryMiss(f *draft, s trace.State, request trace.Request, miss trace.NearMiss) {
-	exec := s.Process().Exec
 	switch {
 	case miss.Likeness == trace.DanglingLink:
-	case miss.Likeness == trace.SameName && !strings.Contains(request.Name, "/") && exec != nil && !exec.Secure &&
-		x.setAtLaunch(s, libraryPathVariable) && !strings.ContainsAny(miss.Place.Path, ":;$") && len(f.Experiment) == 0:
+	case miss.Likeness == trace.SameName && !strings.Contains(request.Name, "/") && !execOf(s).Secure &&
+		x.setAtLaunch(s) && !strings.ContainsAny(miss.Place.Path, ":;$") && len(f.Experiment) == 0:
 		// The folder serves what the library needs in turn.
-		f.trySetting(libraryPathVariable, strings.TrimPrefix(variable(s, libraryPathVariable)+":"+path.Dir(miss.Place.Path), ":"))
+		f.trySetting(libraryPathVariable, strings.TrimPrefix(env(s).LibraryPath+":"+path.Dir(miss.Place.Path), ":"))
 	case len(f.Experiment) < 2 || !strings.HasSuffix(f.Experiment[1], path.Dir(miss.Place.Path)) || miss.Likeness != trace.SameName:
 		f.tryUsing(request.Name, miss.Place.Path)
 	}
@@ -126,7 +125,7 @@ func (x *index) citeSearch(f *draft, s trace.State, lookup trace.Lookup) {
 	if by := x.load(lookup.By); by.Role == trace.RoleLibrary {
 		f.add(x.origin(lookup.By))
 	}
-	if exec := s.Process().Exec; exec != nil && exec.Secure {
+	if execOf(s).Secure {
 		f.cite(lookup.Seq, "The program is set-user-ID or has capabilities, so the loader is in secure mode, and ignores LD_LIBRARY_PATH.")
 	}
 }
@@ -189,7 +188,7 @@ func (x *index) fixAbsent(f *draft, s trace.State, request trace.Request) {
 		f.fix("Put the file at %s, or correct the path. A relative one starts at the working directory.", words.Spelled(request.Name))
 	default:
 		x.citeRunPath(f, x.load(request.By))
-		if exec := s.Process().Exec; exec != nil && exec.Secure {
+		if execOf(s).Secure {
 			f.fix("If you have the library, link %s with -Wl,-rpath and the absolute path of its folder.", x.name(request.By))
 		} else {
 			f.fix("If you have the library, add its folder to LD_LIBRARY_PATH.")
@@ -208,8 +207,7 @@ func packageQuery(distribution, name string) string {
 		{"arch manjaro endeavouros", "pacman -F", ""},
 		{"nixos", "nix-locate", "lib/"},
 	} {
-		named := func(word string) bool { return strings.Contains(strings.ToLower(distribution), word) }
-		if slices.ContainsFunc(strings.Fields(q.distributions), named) && !strings.HasPrefix(name, "-") {
+		if containsAny(strings.ToLower(distribution), strings.Fields(q.distributions)...) && !strings.HasPrefix(name, "-") {
 			return ", which this finds: " + q.command + " " + words.Shell(q.prefix+name)
 		}
 	}

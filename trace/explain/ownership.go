@@ -60,16 +60,19 @@ func (x *index) isOwn(id trace.ObjectID) bool {
 
 // isRuntime reports whether a file is one of the libraries that a compiler adds unasked.
 func isRuntime(file string) bool {
-	stem, _ := trace.SplitLibraryName(file)
-	return trace.IsCLibrary(file) || isSanitizer(file) || slices.Contains([]string{"libstdc++", "libgcc_s", "libc++", "libc++abi"}, stem)
+	compilers := []string{"libstdc++", "libgcc_s", "libc++", "libc++abi"}
+	return trace.IsCLibrary(file) || isSanitizer(file) || slices.Contains(compilers, stem(file))
 }
 
 func isSanitizer(file string) bool {
-	stem, _ := trace.SplitLibraryName(file)
-	return slices.Contains([]string{"libasan", "libhwasan", "liblsan", "libtsan", "libubsan"}, stem) ||
-		strings.HasPrefix(stem, "libclang_rt.")
+	return slices.Contains([]string{"libasan", "libhwasan", "liblsan", "libtsan", "libubsan"}, stem(file)) ||
+		strings.HasPrefix(stem(file), "libclang_rt.")
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

@@ -12,7 +12,7 @@ import (
 func (d *doctor) ignoredPreloads() {
 	for e, loader := range all[*trace.Loader](d.t) {
 		s := d.t.At(e.Seq)
-		if value := variable(s, preloadVariable); len(preloadEntries(value)) > 0 {
+		if value := env(s).Preload; len(preloadEntries(value)) > 0 {
 			d.preloadWithoutEffect(e, loader, s, value)
 		}
 	}
@@ -34,7 +34,7 @@ func preloadEntries(value string) []string {
 
 // preloadWithoutEffect reports a program in which nothing reads LD_PRELOAD.
 func (d *doctor) preloadWithoutEffect(e trace.Event, loader *trace.Loader, s trace.State, value string) {
-	exec := s.Process().Exec
+	exec := execOf(s)
 	why, fix := "is statically linked, so it has no loader to read", "Use a dynamically linked build of it, or link the library into it."
 	if loader.Flavor != trace.Static {
 		if !exec.Secure || !strings.Contains(value, "/") {
@@ -62,7 +62,7 @@ func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Looku
 	source := "/etc/ld.so.preload"
 	if lookup.Reason == trace.ReasonPreload {
 		source = preloadVariable
-		value := variable(s, preloadVariable)
+		value := env(s).Preload
 		var entries []string
 		for _, entry := range preloadEntries(value) {
 			entries = append(entries, words.Spelled(entry))
@@ -107,7 +107,7 @@ func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, nea
 		f.fix("%s", remedyFor("", lookup.Winner.Path))
 		return "the loader opened it, but could not load it"
 	case strings.ContainsAny(name, ",;"):
-		value := strings.NewReplacer(",", ":", ";", ":").Replace(variable(s, preloadVariable))
+		value := strings.NewReplacer(",", ":", ";", ":").Replace(env(s).Preload)
 		f.fix("Separate the entries with a colon: LD_PRELOAD=%s", words.Shell(value))
 		f.trySetting(preloadVariable, value)
 		return "a comma or a semicolon does not separate entries"
@@ -126,14 +126,7 @@ func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, nea
 	case !strings.Contains(name, "/"):
 		return "a name without a slash is looked for on the library search path, not in the working directory"
 	case !path.IsAbs(name):
-		return "a relative path starts at the working directory, which is " + words.Spelled(workingDirectory(s))
+		return "a relative path starts at the working directory, which is " + words.Spelled(execOf(s).Dir)
 	}
 	return "the file is in " + words.Spelled(path.Dir(near[0].Place.Path))
-}
-
-func workingDirectory(s trace.State) string {
-	if exec := s.Process().Exec; exec != nil {
-		return exec.Dir
-	}
-	return ""
 }

@@ -34,11 +34,7 @@ func (d *doctor) lateSanitizers() {
 		}
 		f.add(d.origin(load.Object), d.origin(load.By), d.origin(ahead))
 		d.tie(f, death)
-		preload := d.path(load.Object)
-		if others := variable(end, preloadVariable); others != "" {
-			preload += ":" + others
-		}
-		f.fix("Run with LD_PRELOAD=%s.", words.Shell(preload))
+		f.fix("Run with LD_PRELOAD=%s.", words.Shell(preloading(end, d.path(load.Object))))
 		if !d.isPreloaded(ahead) {
 			f.fix("Or link %s with the same -fsanitize option as %s.", d.name(end.Program()), user)
 		}

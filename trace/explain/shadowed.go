@@ -160,8 +160,8 @@ func (x *index) whyLost(rival *trace.Rival) string {
 // emptyElement points out a stray colon that led the loader to an object.
 func (x *index) emptyElement(id trace.ObjectID) string {
 	s := x.t.At(x.t.LoadSeq(id))
-	value := variable(s, libraryPathVariable)
-	if value != "" && slices.Contains(strings.Split(value, ":"), "") && x.folder(id) == workingDirectory(s) {
+	value := env(s).LibraryPath
+	if value != "" && slices.Contains(strings.Split(value, ":"), "") && x.folder(id) == execOf(s).Dir {
 		return "; an empty element of LD_LIBRARY_PATH means the working directory"
 	}
 	return ""
@@ -210,9 +210,9 @@ func (x *index) tryRival(f *draft, rival *trace.Rival) {
 	load, winner := x.load(rival.Object), x.winner(rival.Object)
 	s := x.t.At(x.t.LoadSeq(rival.Object))
 	fromPath := winner != nil && winner.Rule == trace.RuleLibraryPath && rival.Place.Searched
-	if fromPath && x.setAtLaunch(s, libraryPathVariable) && x.libraryPathSetter(s) == "" &&
+	if fromPath && x.setAtLaunch(s) && x.libraryPathSetter(s) == "" &&
 		!x.isNeededFolder(x.end(s.Event()), rival.Object) {
-		entries := strings.Split(variable(s, libraryPathVariable), ":")
+		entries := strings.Split(env(s).LibraryPath, ":")
 		rest := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return absolute(s, entry) == x.folder(rival.Object) })
 		if len(rest) < len(entries) {
 			f.trySetting(libraryPathVariable, strings.Join(rest, ":"))
@@ -224,21 +224,21 @@ func (x *index) tryRival(f *draft, rival *trace.Rival) {
 	}
 }
 
-// setAtLaunch reports whether a program has a variable as the run began with it, so that -e reaches it.
-func (x *index) setAtLaunch(s trace.State, key string) bool {
-	return s.OfKind(trace.KindExec).Last() == 0 || variable(s, key) != "" && variable(s, key) == variable(x.t.At(0), key)
+// setAtLaunch reports whether a program has LD_LIBRARY_PATH as the run began with it, so that -e reaches it.
+func (x *index) setAtLaunch(s trace.State) bool {
+	return s.OfKind(trace.KindExec).Last() == 0 || env(s).LibraryPath != "" && env(s).LibraryPath == env(x.t.At(0)).LibraryPath
 }
 
 // libraryPathSetter names the earlier program that a program's LD_LIBRARY_PATH was meant for, if there is one.
 func (x *index) libraryPathSetter(s trace.State) string {
-	value := variable(s, libraryPathVariable)
+	value := env(s).LibraryPath
 	for before := s; value != ""; {
 		exec := before.OfKind(trace.KindExec).Last()
 		if exec <= 0 {
 			break
 		}
 		before = x.t.At(exec - 1).For(x.t.Events()[exec].PID)
-		if variable(before, libraryPathVariable) != value {
+		if env(before).LibraryPath != value {
 			break
 		}
 		for _, load := range sofar[*trace.Load](before) {

@@ -59,11 +59,7 @@ func (x *index) callSite(e trace.Event) []Evidence {
 
 // loadSite says, as a phrase, where in the user's code an object's dlopen came from. It may be empty.
 func (x *index) loadSite(id trace.ObjectID) string {
-	seq := x.t.LoadSeq(id)
-	if seq == trace.None {
-		return ""
-	}
-	_, enter := enclosingCall(x.t.At(seq), seq)
+	enter := x.loadingCall(id)
 	if enter == nil {
 		return ""
 	}

@@ -69,7 +69,7 @@ func (d *doctor) staticTLS(f failure) {
 	}
 	finding.fix("From glibc 2.32 the reserve can grow: GLIBC_TUNABLES=%s", words.Shell(growReserve(f.state, size, takers)))
 	if len(finding.Experiment) == 0 {
-		finding.trySetting("GLIBC_TUNABLES", growReserve(f.state, size, takers))
+		finding.trySetting(tunablesVariable, growReserve(f.state, size, takers))
 	}
 }
 
@@ -91,12 +91,12 @@ func (d *doctor) fixNamespaceTLS(finding *draft, f failure, id trace.ObjectID) {
 		d.name(id), d.load(id).TLSSize, d.load(id).Namespace)
 	tunables := most + growReserve(f.state, 16*d.load(id).TLSSize, takers)
 	finding.fix("Use fewer namespaces, or from glibc 2.32 grow the reserve: GLIBC_TUNABLES=%s", words.Shell(tunables))
-	finding.trySetting("GLIBC_TUNABLES", tunables)
+	finding.trySetting(tunablesVariable, tunables)
 }
 
 // growReserve gives the tunables under which the reserve holds everything.
 func growReserve(s trace.State, size uint64, takers []trace.Object) string {
-	grown := fmt.Sprintf("%s:glibc.rtld.optional_static_tls=%d", variable(s, "GLIBC_TUNABLES"), tlsReserveFor(size, takers))
+	grown := fmt.Sprintf("%s:glibc.rtld.optional_static_tls=%d", env(s).Tunables, tlsReserveFor(size, takers))
 	return strings.TrimPrefix(grown, ":")
 }
 

@@ -11,11 +11,8 @@ import (
 func (d *doctor) untracedStarts() {
 	const loaderFailed = 127
 	for e := range all[*trace.Detach](d.t) {
-		exec := d.t.At(e.Seq).Process().Exec
+		exec := execOf(d.t.At(e.Seq))
 		for found, unmet := range evidenceAfter[*trace.Unmet](d.t, e) {
-			if exec == nil {
-				break
-			}
 			f, program := d.report(LibraryNotFound, e, refused), path.Base(exec.Path)
 			for ended, exit := range all[*trace.Exit](d.t) {
 				if ended.PID == e.PID && exit.Status == loaderFailed {

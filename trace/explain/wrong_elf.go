@@ -87,7 +87,7 @@ func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 		f.fix("Fetch the real file: git lfs pull")
 	case strings.Contains(detail, "symbolic link"):
 		f.fix("Make %s a symbolic link again, and copy with a tool that keeps links, such as cp -a or tar.", name)
-	case strings.Contains(detail, "archive"), strings.Contains(detail, "executable"), strings.Contains(detail, "object file"):
+	case containsAny(detail, "archive", "executable", "object file"):
 		f.fix("Build %s as a shared library: compile with -fPIC and link with -shared.", name)
 	default:
 		f.fix("Replace %s with the real ELF file, by installing or building it again.", name)
