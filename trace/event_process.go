@@ -96,9 +96,9 @@ type Exit struct {
 	Signal string        // such as "SIGSEGV"; empty for a normal exit
 	Held   time.Duration // how long the process waited for ldtui in all
 
-	// Omitted is the names of the last failed dl* calls after which a process that failed
-	// wrote to standard error, and never wrote the name.
-	Omitted []string
+	// Named and Omitted are the names of the last failed dl* calls after which a process that
+	// failed wrote to standard error: those that it wrote there, and the rest.
+	Named, Omitted []string
 	// Searched says that a static program failed, and that its memory was searched for Residue:
 	// part of the error of a dlopen, or the path of a library that one mapped.
 	Searched bool
@@ -109,6 +109,7 @@ func (d *Exit) fields(v visitor) {
 	number(v, "status", asSigned, &d.Status)
 	v.text("signal", &d.Signal)
 	number(v, "held", asDuration, &d.Held)
+	list(v, "named", &d.Named, textItem)
 	list(v, "omitted", &d.Omitted, textItem)
 	boolean(v, "searched", &d.Searched)
 	list(v, "residue", &d.Residue, textItem)

@@ -113,7 +113,8 @@ func (w *Watcher) Exit(e ptrace.Exit) {
 		exit.Status, exit.Signal = 128+int(e.Status.Signal()), signalName(e.Status.Signal())
 	}
 	if im := w.images[e.Process]; im != nil && exit.Status != 0 {
-		exit.Omitted, exit.Searched, exit.Residue = im.stderr.omitted, im.residue.searched, im.residue.found
+		exit.Named, exit.Omitted = im.stderr.named, im.stderr.omitted
+		exit.Searched, exit.Residue = im.residue.searched, im.residue.found
 	}
 	w.run.Add(e.Process.PID, exit)
 	w.forget(e.Process)

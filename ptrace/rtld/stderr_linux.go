@@ -25,6 +25,7 @@ type stderrWatch struct {
 	since   time.Time // of the last failure
 	writes  int
 	pending []string // the names that nothing has been written after
+	named   []string
 	omitted []string // the names that all writes since have left out
 }
 
@@ -39,7 +40,7 @@ func (im *image) watchStderr(open bool) {
 // expect adds the name of a call that has failed.
 func (w *stderrWatch) expect(name string) {
 	name = path.Base(name)
-	if w.open && len(w.pending)+len(w.omitted) < maxStderrNames && !slices.Contains(w.pending, name) {
+	if w.open && len(w.pending)+len(w.named)+len(w.omitted) < maxStderrNames && !slices.Contains(w.pending, name) {
 		w.pending, w.since = append(slices.Clip(w.pending), name), time.Now()
 	}
 }
@@ -57,6 +58,13 @@ func (ms *messages) wroteStderr(h *ptrace.Hit) {
 	} else {
 		text = ms.writtenPart(h.Args[1], h.Args[2])
 	}
-	w.omitted = slices.DeleteFunc(slices.Concat(w.omitted, w.pending), func(name string) bool { return strings.Contains(text, name) })
-	w.pending = nil
+	names := slices.Concat(w.omitted, w.pending)
+	w.pending, w.omitted = nil, nil
+	for _, name := range names {
+		if strings.Contains(text, name) {
+			w.named = append(slices.Clip(w.named), name)
+		} else {
+			w.omitted = append(w.omitted, name)
+		}
+	}
 }

@@ -16,8 +16,9 @@ const maxLookaround = 256
 
 // How soon a program must end after a failed call, to have given up there.
 const (
-	maxUnwinding = time.Second           // to raise an exception, print it and shut an interpreter down
-	maxReporting = 10 * time.Millisecond // to print a line
+	maxUnwinding = time.Second            // to raise an exception, print it and shut an interpreter down
+	maxClosing   = 200 * time.Millisecond // to end a compiled program that has printed the name
+	maxReporting = 10 * time.Millisecond  // to print a line
 )
 
 // callsAfter yields the results of the dl* calls that followed an event in its program.
@@ -105,6 +106,8 @@ func (d *doctor) gaveUpAt(e trace.Event, caller trace.ObjectID, name string, odd
 		return d.t.Events()[death.event.Seq].Time-e.Time < maxUnwinding && (asked || death.inside(caller))
 	case d.isOwn(caller):
 		return elapsed < maxUnwinding
+	case slices.Contains(end.Process().Exit.Named, path.Base(name)) && elapsed < maxClosing:
+		return true
 	case d.builtIn(e, name):
 		return asked && elapsed < maxReporting
 	}
