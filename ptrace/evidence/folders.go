@@ -140,9 +140,28 @@ func (s *scene) addInstalled(l *folderList) {
 			l.add(trace.Place{Path: path.Join(parent, prefix, "lib64")})
 		}
 	}
+	s.addPrivatePrefixes(l, "/usr/lib", 2)
 	for _, dir := range s.search.Defaults() {
 		for _, sub := range s.disk.list(dir).folders {
 			l.add(trace.Place{Path: path.Join(dir, sub)})
+		}
+	}
+}
+
+// addPrivatePrefixes adds the lib folders, and their subfolders, of the packages that keep a whole tree a few levels below dir.
+func (s *scene) addPrivatePrefixes(l *folderList, dir string, levels int) {
+	const maxAdded = 8 // a folder with more subfolders holds data
+	for _, name := range s.disk.list(dir).folders {
+		lib := path.Join(dir, name, "lib")
+		if s.disk.stat(lib) != nil {
+			l.add(trace.Place{Path: lib})
+			if subs := s.disk.list(lib).folders; len(subs) <= maxAdded {
+				for _, sub := range subs {
+					l.add(trace.Place{Path: path.Join(lib, sub)})
+				}
+			}
+		} else if levels > 1 && !slices.Contains(s.search.Defaults(), path.Join(dir, name)) {
+			s.addPrivatePrefixes(l, path.Join(dir, name), levels-1)
 		}
 	}
 }

@@ -97,6 +97,9 @@ func (s *scene) unmet(request trace.Request, by *object, opened []*trace.Search,
 		if f == nil || !known.add(info) || tried {
 			continue
 		}
+		if !s.search.Musl && trace.IsCLibrary(miss.Place.Path) && len(f.DefinedVersions()) == 0 {
+			continue // musl's, which must not join glibc in a process
+		}
 		if miss.Likeness == trace.OtherName && likeness(wanted, f.Soname()) == trace.OtherVersion {
 			miss.Likeness, miss.Place.Path = trace.OtherVersion, s.disk.bySoname(miss.Place.Path, f)
 		}

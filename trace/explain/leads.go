@@ -97,7 +97,11 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 		f.fix("Rebuild %s with -D_GLIBCXX_USE_CXX11_ABI=%d, or %s with =%d.", name, theirs, owner, 1-theirs)
 		return fmt.Sprintf("%s has it with the other std::string, since the two were built with different _GLIBCXX_USE_CXX11_ABI", owner)
 	case trace.CauseVersion:
-		f.fix("Rebuild %s against this %s, or install the release that it was built against.", name, owner)
+		if d.aboutDlsym(f) && lead.Version != "" {
+			f.fix("Ask for that version, with dlvsym(handle, %q, %q), or make it the default (@@) in %s.", lead.Symbol, lead.Version, owner)
+		} else {
+			f.fix("Rebuild %s against this %s, or install the release that it was built against.", name, owner)
+		}
 		return fmt.Sprintf("%s has it at version %s, not %s", owner, cmp.Or(lead.Version, "none"), cmp.Or(m.Version, "as the default"))
 	case trace.CauseOtherRelease:
 		host := d.name(lead.Object)
@@ -116,7 +120,7 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 	case trace.CauseUnlinked:
 		if d.isOwn(needer) {
 			flags := linkFlag(lead.Path)
-			if d.t.Events()[f.Seq].Data.Kind() == trace.KindDlsym {
+			if d.aboutDlsym(f) {
 				flags = "-Wl,--no-as-needed " + flags
 				f.cite(f.Seq, "A linker run with --as-needed drops a library that only dlsym refers to.")
 			}
@@ -133,6 +137,8 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 	f.fix("Rebuild %s against the headers of this %s.", name, owner)
 	return fmt.Sprintf("%s has only %s", owner, words.Demangle(lead.Symbol))
 }
+
+func (x *index) aboutDlsym(f *draft) bool { return x.t.Events()[f.Seq].Data.Kind() == trace.KindDlsym }
 
 // fixReach adds what else it takes to reach a definition, once it has the right name.
 func (x *index) fixReach(f *draft, needer trace.ObjectID, lead trace.Lead) {
@@ -166,7 +172,11 @@ func (d *doctor) explainOutOfScope(f *draft, needer trace.ObjectID, lead trace.L
 	}
 	f.add(d.origin(opened.Object))
 	f.tryOpening(d.name(opened.Object), trace.OpenGlobal, 0)
-	f.fix("Open %s with RTLD_GLOBAL, or link %s against %s.", d.name(opened.Object), d.name(needer), owner)
+	linked := owner
+	if d.aboutDlsym(f) {
+		linked += " after -Wl,--no-as-needed"
+	}
+	f.fix("Open %s with RTLD_GLOBAL, or link %s against %s.", d.name(opened.Object), d.name(needer), linked)
 	if opened.Object != lead.Object {
 		return fmt.Sprintf("%s defines it, but came in with %s, which was opened RTLD_LOCAL", owner, d.name(opened.Object))
 	}
@@ -175,7 +185,7 @@ func (d *doctor) explainOutOfScope(f *draft, needer trace.ObjectID, lead trace.L
 
 func (d *doctor) explainOtherCopy(f *draft, needer trace.ObjectID, lead trace.Lead) string {
 	f.add(d.origin(lead.Object))
-	rivals := d.rivals[d.path(lead.Object)]
+	rivals := d.rivalsOf(lead.Object)
 	if i := slices.IndexFunc(rivals, func(r seen[*trace.Rival]) bool { return r.data.Place.Path == lead.Path }); i >= 0 {
 		f.cite(rivals[i].seq, "%s lost: %s.", words.Spelled(lead.Path), d.whyLost(rivals[i].data))
 		d.fixRival(f, rivals[i].data)

@@ -103,12 +103,20 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 		f.fix("Link %s with -Wl,-rpath,%s, or install the library in a system folder.", name, words.Shell(path.Dir(at.Path)))
 		return there + "; the program is set-user-ID or has capabilities, so the loader ignores LD_LIBRARY_PATH and the program's $ORIGIN"
 	case x.setTooLate(f, failed, at):
-		f.fix("Set %s before the program starts, or link %s with %s.", setting, name, flag)
+		if x.isOwn(request.By) {
+			f.fix("Set %s before the program starts, or link %s with %s.", setting, name, flag)
+		} else {
+			f.fix("Set %s before the program starts, or open %s by its full path first.", setting, words.Spelled(at.Path))
+		}
 		return there + "; the program sets LD_LIBRARY_PATH itself, but the loader reads that only at the start"
 	case at.Rule == trace.RuleRunPath && at.Owner != request.By:
 		x.fixReachOf(f, request.By, at.Path)
 		if by.RunPath == "" && x.isAncestor(at.Owner, request.By) {
 			f.fix("Or link %s with -Wl,--disable-new-dtags to get an RPATH, which is inherited.", x.name(at.Owner))
+		}
+		if request.Reason == trace.ReasonDlopen && x.wraps(request.By, "dlopen") {
+			return fmt.Sprintf("%s; %s wraps dlopen, so the loader takes it for the caller, and does not search %s",
+				there, name, x.rule(at.Rule, at.Owner))
 		}
 		return fmt.Sprintf("%s; only %s names that folder, and a RUNPATH is not inherited", there, x.rule(at.Rule, at.Owner))
 	case at.Rule == trace.RuleRPath && at.Owner != request.By && by.RunPath != "":

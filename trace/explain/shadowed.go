@@ -18,9 +18,9 @@ type shadowing struct {
 
 func (d *doctor) shadowedLibraries() {
 	type key struct {
-		folder string
-		note   bool
-		part   part
+		folder  string
+		note    bool
+		process int
 	}
 	var order []*shadowing
 	groups := map[key]*shadowing{}
@@ -30,10 +30,10 @@ func (d *doctor) shadowedLibraries() {
 			continue
 		}
 		r := d.rankRival(e, rival)
-		if !d.first(e, fmt.Sprint(used, " over ", rival.Place.Path, r)) {
+		if !d.first(e, cause(used, "over", rival.Place.Path, "for", d.path(d.t.At(e.Seq).Program()), r)) {
 			continue
 		}
-		k, found := key{path.Dir(used), r < suspect, d.part(e)}, seen[*trace.Rival]{e.Seq, e.PID, rival}
+		k, found := key{path.Dir(used), r < suspect, processOf(d.t, e.Seq)}, seen[*trace.Rival]{e.Seq, e.PID, rival}
 		if groups[k] == nil {
 			groups[k] = &shadowing{}
 			order = append(order, groups[k])
@@ -117,6 +117,13 @@ func (x *index) isNeededFolder(s trace.State, id trace.ObjectID) bool {
 		}
 	}
 	return false
+}
+
+// rivalsOf gives the copies that an object's file has beaten, with those of the object's own search first.
+// Another program may have got the same file in another way, or on purpose.
+func (x *index) rivalsOf(id trace.ObjectID) []seen[*trace.Rival] {
+	rivals := x.rivals[x.path(id)]
+	return append(slices.DeleteFunc(slices.Clone(rivals), func(r seen[*trace.Rival]) bool { return r.data.Object != id }), rivals...)
 }
 
 // loadedEarlier reports whether an object was there before asker came to ask for it.

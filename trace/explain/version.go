@@ -32,7 +32,7 @@ func (d *doctor) versionNotFound(f failure) {
 	finding.cite(d.t.LoadSeq(used), "It defines %s.", newestVersions(d.load(used).Defines, missing))
 
 	lacks := d.name(asker) + " needs version " + wanted + " of " + d.name(used) + ", but "
-	for _, rival := range d.rivals[d.path(used)] {
+	for _, rival := range d.rivalsOf(used) {
 		if len(missing) == 0 || slices.ContainsFunc(missing, func(v string) bool { return !slices.Contains(rival.data.Defines, v) }) {
 			continue
 		}
