@@ -12,7 +12,8 @@ type nameTable struct {
 	chunks [][]byte       // hold the names' bytes
 	pages  [][]storedName // which are never copied to grow
 	count  int
-	// buckets use open addressing. Each holds an index+1, or zero. Their number is a power of two.
+	// buckets use open addressing, and their number is a power of two. Each is zero, or a
+	// name's hash with its index+1 in place of the bits that chose the bucket.
 	buckets []uint32
 	bytes   int
 	tables  int // how many came before this one
@@ -73,8 +74,8 @@ func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int
 	mask := uint32(len(t.buckets) - 1)
 	i := hash & mask
 	for ; t.buckets[i] != 0; i = (i + 1) & mask {
-		index = int(t.buckets[i] - 1)
-		if t.at(index).hash == hash && string(t.name(index)) == string(name) {
+		index = int(t.buckets[i]&mask - 1)
+		if t.buckets[i]&^mask == hash&^mask && string(t.name(index)) == string(name) {
 			return index, false
 		}
 	}
@@ -90,7 +91,7 @@ func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int
 	}
 	*t.at(index) = storedName{hash: hash, chunk: uint32(last), start: uint32(start), end: uint32(start + len(name))}
 	t.count++
-	t.buckets[i], t.bytes = uint32(index+1), t.bytes+len(name)
+	t.buckets[i], t.bytes = hash&^mask|uint32(index+1), t.bytes+len(name)
 	return index, true
 }
 
@@ -99,11 +100,12 @@ func (t *nameTable) grow() {
 	clear(t.buckets) // a fresh page that is read first faults a second time when it is written
 	mask := uint32(len(t.buckets) - 1)
 	for index := range t.count {
-		i := t.at(index).hash & mask
+		hash := t.at(index).hash
+		i := hash & mask
 		for t.buckets[i] != 0 {
 			i = (i + 1) & mask
 		}
-		t.buckets[i] = uint32(index + 1)
+		t.buckets[i] = hash&^mask | uint32(index+1)
 	}
 }
 
