@@ -2,11 +2,10 @@ package rtld_test
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"golang.org/x/sys/unix"
 
 	"ldtui/elf/elftest"
 	"ldtui/ptrace/rtld/rtldtest"
@@ -109,14 +108,20 @@ func TestMoreSlotsThanWatchpoints(t *testing.T) {
 }
 
 func TestAProcessThatIsLetGoHasNoWatchpoints(t *testing.T) {
-	d := debug(t, elftest.Build(t, "capture/slot-writer"))
+	// A shell reads the status, as the tracer may reap a child of its own that ends at once.
+	c := withArgv(elftest.Build(t, "capture/slot-writer"), "sh", "-c", "./app; echo $? >status")
+	d := debug(t, c)
 	d.until(trace.KindDlsym)
 	d.WatchWrites(isGetppid)
 	d.check(d.Step(d.Context(), d.last().TID, true, d.keep))
 	d.Leave()
 	d.finish()
-	var status unix.WaitStatus
-	if _, err := unix.Wait4(d.trace.RootPID(), &status, unix.WALL, nil); err != nil || status != 0 {
-		t.Errorf("it ends with %#x, %v", status, err)
+	var status []byte
+	eventually(t, "the program ends", func() bool {
+		status, _ = os.ReadFile(filepath.Join(c.Dir, "status"))
+		return len(status) > 0
+	})
+	if string(status) != "0\n" {
+		t.Errorf("it ends with %s", status)
 	}
 }
