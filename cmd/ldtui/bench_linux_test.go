@@ -92,7 +92,10 @@ func BenchmarkCommands(b *testing.B) {
 	dir := b.TempDir()
 	timed(b, dir, "ldtui", "record", "-o", "a", "ffmpeg", "-version")
 	timed(b, dir, "ldtui", "record", "-o", "b", "ffmpeg", "-version")
-	commands := [][]string{{"doctor", "a"}, {"why", "get_unit_size", "a"}, {"diff", "a", "b"}, {"report", "a"}, {"dump", "--json", "a"}}
+	commands := [][]string{
+		{"doctor", "a"}, {"why", "get_unit_size", "a"}, {"libs", "a"}, {"profile", "a"},
+		{"diff", "a", "b"}, {"report", "a"}, {"dump", "--json", "a"},
+	}
 	if llvm, _ := filepath.Glob("/usr/lib/*/libLLVM-*.so.1"); len(llvm) > 0 {
 		commands = append(commands, []string{"inspect", llvm[0]})
 	}
