@@ -160,6 +160,8 @@ func (s traits) excuse(name string) string {
 		return "it uses what only glibc has"
 	case among("die-in-loader", "ifunc") && (s.name == "no-plt" || s.name == "now"):
 		return "it relies on lazy binding"
+	case s.confine == "pid" && among("long-calls", "many-wake-ups"):
+		return "it looks for its threads in /proc, which is the outer namespace's"
 	case s.confine == "chroot" && among("spawn"):
 		return "there is no shell in that root"
 	case runtime.GOARCH != "amd64" && among("register-args"):
