@@ -168,6 +168,8 @@ func (s traits) excuse(name string) string {
 		return "it is written for x86"
 	case s.name < "glibc-2.36" && strings.HasPrefix(s.name, "glibc-") && among("cancelled", "unwind"):
 		return "the C++ library needs a later glibc"
+	case s.name == "glibc-2.17" && among("unseen-filter"):
+		return "it does not survive its own filters with this glibc"
 	case s.name == "glibc-2.17" && among("spawn"):
 		return "its posix_spawn does not report a failed exec"
 	}
