@@ -162,6 +162,8 @@ func (s traits) excuse(name string) string {
 		return "it relies on lazy binding"
 	case s.confine == "pid" && among("long-calls", "many-wake-ups"):
 		return "it looks for its threads in /proc, which is the outer namespace's"
+	case s.confine == "chroot" && among("long-calls", "deleted-library"):
+		return "it fails untraced in that bare root"
 	case s.confine == "chroot" && among("spawn"):
 		return "there is no shell in that root"
 	case runtime.GOARCH != "amd64" && among("register-args"):
