@@ -114,15 +114,7 @@ func (s Stopped) filtersForProbes(st procStatus) (seccompFilters, error) {
 
 // mapAreaNear gives the process another probe area, if there is a place for one that a set's jumps reach.
 func (p *Process) mapAreaNear(set *HookSet, bias uint64) error {
-	s, err := p.stopForInjection()
-	if err != nil {
-		return err
-	}
-	st, err := readStatus(s.ID)
-	if err != nil {
-		return err
-	}
-	filters, err := s.filters(st.seccomp)
+	s, filters, err := p.stopWithFilters()
 	if err != nil {
 		return err
 	}
@@ -131,4 +123,18 @@ func (p *Process) mapAreaNear(set *HookSet, bias uint64) error {
 		return err
 	}
 	return s.inject(filters, func(in *injector) error { return in.mapArea(hint) })
+}
+
+// stopWithFilters stops a thread for an injection, and gives the filters that its calls must pass.
+func (p *Process) stopWithFilters() (Stopped, seccompFilters, error) {
+	s, err := p.stopForInjection()
+	if err != nil {
+		return s, nil, err
+	}
+	st, err := readStatus(s.ID)
+	if err != nil {
+		return s, nil, err
+	}
+	filters, err := s.filters(st.seccomp)
+	return s, filters, err
 }

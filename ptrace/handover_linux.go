@@ -71,15 +71,7 @@ func (p *Process) prepareHandover() (restored func()) {
 }
 
 func (p *Process) declareTracer() error {
-	s, err := p.stopForInjection()
-	if err != nil {
-		return err
-	}
-	st, err := readStatus(s.ID)
-	if err != nil {
-		return err
-	}
-	filters, err := s.filters(st.seccomp)
+	s, filters, err := p.stopWithFilters()
 	if err != nil {
 		return err
 	}
