@@ -9,13 +9,7 @@ import (
 	"ldtui/trace/words"
 )
 
-// usesAfterUnload reports the crashes at an address of an object that had been unmapped.
-func (d *doctor) usesAfterUnload() {
-	for e, crash := range all[*trace.Crash](d.t) {
-		d.useAfterUnload(e, crash)
-	}
-}
-
+// useAfterUnload reports a crash at an address of an object that had been unmapped.
 func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) {
 	s := d.t.At(e.Seq)
 	now, at, verb := crash.PC, meant(s, crash.PC), "ran"
@@ -39,17 +33,15 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) {
 	if call, enter := enclosingCall(s, unmapped); enter != nil {
 		f.add(d.callSite(d.t.Events()[call.Begin])...)
 	}
-	for found, call := range newestFirst[*trace.Dlsym](s.OfKind(trace.KindDlsym)) {
-		if call.Provider == at.Object && call.Symbol == at.Function {
-			f.cite(found.Seq, "%s had got that address from dlsym.", d.caller(call.Caller))
-			break
-		}
+	got := latest[*trace.Dlsym](s).find(func(call *trace.Dlsym) bool { return call.Provider == at.Object && call.Symbol == at.Function })
+	if got.data != nil {
+		f.cite(got.Seq, "%s had got that address from dlsym.", d.caller(got.data.Caller))
 	}
 	if now.Object != at.Object {
 		f.cite(d.t.LoadSeq(now.Object), "%s has since been loaded at that address, so the stale pointer is inferred.", d.name(now.Object))
 	}
 	d.tie(f, d.death(e))
-	if frames := crash.Frames(); at == crash.PC && len(frames) > 1 && trace.IsCLibrary(d.path(frames[1].Object)) {
+	if frames := crash.Frames(); at == crash.PC && len(frames) > 1 && d.isLibc(frames[1].Object) {
 		f.fix("The C library still held it as a callback, such as a pthread key destructor or a signal handler, or a thread ran it.")
 		f.fix("Undo that before dlclose (pthread_key_delete, sigaction, pthread_join).")
 	} else {
@@ -62,7 +54,7 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) {
 // meant gives an address as dlsym last handed it out, since the next library to be
 // loaded often takes the place of the one that it lay in.
 func meant(s trace.State, at trace.Location) trace.Location {
-	for _, call := range newestFirst[*trace.Dlsym](s.OfKind(trace.KindDlsym)) {
+	for _, call := range latest[*trace.Dlsym](s) {
 		if call.Value == at.Addr && call.Provider != 0 && isLoaded(s, at.Object) {
 			return trace.Location{Addr: at.Addr, Object: call.Provider, Function: call.Symbol}
 		}

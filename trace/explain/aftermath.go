@@ -43,12 +43,10 @@ func (x *index) openedInstead(e trace.Event, failed *trace.Dlopen) rank {
 	for i := max(0, at-maxLookaround); i < min(opens.Len(), at+maxLookaround); i++ {
 		switch open := opens.At(i).Data.(*trace.Dlopen); {
 		case open.Object == 0:
-		case sameStem(open.Name, failed.Name) && (i > at || path.Base(open.Name) == path.Base(failed.Name) && open.Name != failed.Name):
-			// Plugins in several folders may share a name, so an earlier one proves less.
-			if i > at {
-				return handled
-			}
-			most = nearMiss
+		case i > at && sameStem(open.Name, failed.Name):
+			return handled
+		case path.Base(open.Name) == path.Base(failed.Name) && open.Name != failed.Name:
+			most = nearMiss // plugins in several folders may share a name, so an earlier one proves less
 		case i == at+1 && open.Caller.Object == failed.Caller.Object && withoutVariant(open.Name) == withoutVariant(failed.Name):
 			most = nearMiss
 		}
@@ -103,7 +101,7 @@ func (d *doctor) gaveUpAt(e trace.Event, caller trace.ObjectID, name string, odd
 	case odd, death.routine != nil:
 		return true
 	case death.crash != nil:
-		return d.t.Events()[death.event.Seq].Time-e.Time < maxUnwinding && (asked || death.inside(caller))
+		return death.event.Time-e.Time < maxUnwinding && (asked || death.inside(caller))
 	case d.isOwn(caller):
 		return elapsed < maxUnwinding
 	case slices.Contains(end.Process().Exit.Named, path.Base(name)) && elapsed < maxClosing:
@@ -134,7 +132,7 @@ func (x *index) outlived(e trace.Event) bool {
 // usedNull reports whether a crash was a use of address 0 by the caller of a failed call.
 func (x *index) usedNull(d death, caller trace.ObjectID) bool {
 	const page = 4096
-	if d.crash.PC.Addr == 0 {
+	if d.calledNull() {
 		return d.inside(caller) || len(d.frames) == 1
 	}
 	return d.crash.Fault.Addr < page && x.blamed(d).Object == caller &&
@@ -145,7 +143,7 @@ func (x *index) usedNull(d death, caller trace.ObjectID) bool {
 // packaged without that part, and so can do without it.
 func (x *index) builtIn(e trace.Event, name string) bool {
 	return slices.ContainsFunc(x.literals[path.Base(name)], func(l seen[*trace.Literal]) bool {
-		return l.pid == e.PID && !x.isOwn(l.data.Object)
+		return l.PID == e.PID && !x.isOwn(l.data.Object)
 	})
 }
 
@@ -153,10 +151,7 @@ func (x *index) builtIn(e trace.Event, name string) bool {
 // code made a first call that is no part of reporting an error.
 func (x *index) wentOn(e trace.Event, caller trace.ObjectID) bool {
 	s := x.end(e)
-	for bound, b := range newestFirst[*trace.Bind](s.Bindings()) {
-		if bound.Seq < e.Seq {
-			break
-		}
+	for bound, b := range since[*trace.Bind](s.Bindings(), e.Seq) {
 		if !b.FirstCall() || !x.isOwn(b.From) || x.t.At(bound.Seq).Phase() == trace.PhaseExit {
 			continue
 		}
@@ -194,7 +189,7 @@ func (d *doctor) rankCall(e trace.Event, caller trace.ObjectID, name string, r r
 		return r
 	}
 	switch death := d.death(e); {
-	case death.routine != nil && d.t.Inside(e.Seq) != trace.None, death.crash != nil && death.crash.PC.Addr == 0:
+	case death.routine != nil && d.t.Inside(e.Seq) != trace.None, death.calledNull():
 		if r == refused {
 			return fatal
 		}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,25 +38,20 @@ func diedInAllocator(d death) bool {
 	return d.passes(func(at trace.Frame) bool { return isAllocation(at.Function) })
 }
 
-// splitAllocators reports the objects that take blocks from one allocator, and can give them only to another.
-func (d *doctor) splitAllocators() {
-	others := false
-	for id := range d.defs.shared["malloc"] {
-		others = others || !trace.IsCLibrary(d.path(id))
-	}
-	for _, s := range d.programs() {
-		if others {
-			d.splitAllocator(s)
-			d.lateAllocator(s)
-		}
-	}
+// hasTwoAllocators reports whether any process has a malloc beside the C library's.
+func (x *index) hasTwoAllocators() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(x.defs.shared["malloc"])), func(id trace.ObjectID) bool { return !x.isLibc(id) })
 }
 
+// splitAllocator reports the objects that take blocks from one allocator, and can give them only to another.
 func (d *doctor) splitAllocator(s trace.State) {
+	if !d.hasTwoAllocators() {
+		return
+	}
 	var takes, gives []seen[*trace.Bind]
 	forwards := map[trace.ObjectID]bool{} // a wrapper can reach the C library's allocator by its other names, without dlsym
 	for _, b := range trace.Each[*trace.Bind](s.Bindings()) {
-		if b.From != b.To && strings.HasPrefix(b.Symbol, "__libc_") && isAllocation(b.Symbol) && trace.IsCLibrary(d.path(b.To)) {
+		if b.From != b.To && strings.HasPrefix(b.Symbol, "__libc_") && isAllocation(b.Symbol) && d.isLibc(b.To) {
 			forwards[b.From] = true
 		}
 	}
@@ -64,28 +60,29 @@ func (d *doctor) splitAllocator(s trace.State) {
 		switch name := withoutAllocatorPrefix(b.Symbol); {
 		case !isAllocator || d.deepBound(b.From) || d.load(b.From).Role == trace.RoleLoader:
 		case slices.Contains(allocating, name):
-			takes = append(takes, seen[*trace.Bind]{e.Seq, e.PID, b})
+			takes = append(takes, seen[*trace.Bind]{e, b})
 		case slices.Contains(releasing, name):
-			gives = append(gives, seen[*trace.Bind]{e.Seq, e.PID, b})
+			gives = append(gives, seen[*trace.Bind]{e, b})
 		}
 	}
-	unmatched := func(one seen[*trace.Bind], among []seen[*trace.Bind]) (other seen[*trace.Bind], found bool) {
+	// unmatched gives the first of an object's bindings among some, unless one of those has the same provider.
+	unmatched := func(one *trace.Bind, among []seen[*trace.Bind]) (other seen[*trace.Bind]) {
 		for _, b := range slices.Backward(among) {
-			if b.data.From == one.data.From && b.data.To == one.data.To {
-				return b, false
-			} else if b.data.From == one.data.From {
-				other, found = b, true
+			if b.data.From == one.From && b.data.To == one.To {
+				return unseen[*trace.Bind]()
+			} else if b.data.From == one.From {
+				other = b
 			}
 		}
-		return other, found
+		return other
 	}
 	for _, give := range gives {
-		if take, split := unmatched(give, takes); split {
+		if take := unmatched(give.data, takes); take.data != nil {
 			d.reportAllocators(s, take, give)
 		}
 	}
 	for _, take := range takes {
-		if give, split := unmatched(take, gives); split {
+		if give := unmatched(take.data, gives); give.data != nil {
 			d.reportAllocators(s, take, give)
 		}
 	}
@@ -93,9 +90,9 @@ func (d *doctor) splitAllocator(s trace.State) {
 
 func (d *doctor) reportAllocators(s trace.State, take, give seen[*trace.Bind]) {
 	user, source, sink := take.data.From, take.data.To, give.data.To
-	allocator := sink
-	if trace.IsCLibrary(d.path(allocator)) {
-		allocator = source
+	allocator, lacking := sink, take.data
+	if d.isLibc(allocator) {
+		allocator, lacking = source, give.data
 	}
 	r, death := routine, d.death(s.Event())
 	if diedInAllocator(death) || death.crash != nil && d.blamed(death).Object == allocator {
@@ -103,19 +100,15 @@ func (d *doctor) reportAllocators(s trace.State, take, give seen[*trace.Bind]) {
 	} else if d.isOwn(user) || d.isOwn(allocator) {
 		r = suspect
 	}
-	f := d.report(SymbolCollision, d.t.Events()[take.seq], r)
+	f := d.report(SymbolCollision, take.Event, r)
 	f.because("allocator", d.path(allocator))
 	f.summary("%s gets %s from %s, but %s from %s, so a block of one allocator is handed to another.",
 		d.name(user), take.data.Symbol, d.name(source), give.data.Symbol, d.name(sink))
-	f.cite(take.seq, "%s was bound to %s in %s.", d.name(user), take.data.Symbol, d.path(source))
-	f.cite(give.seq, "%s was bound to %s in %s.", d.name(user), give.data.Symbol, d.path(sink))
+	f.cite(take.Seq, "%s was bound to %s in %s.", d.name(user), take.data.Symbol, d.path(source))
+	f.cite(give.Seq, "%s was bound to %s in %s.", d.name(user), give.data.Symbol, d.path(sink))
 	f.add(d.origin(allocator))
 	if r == behindDeath {
 		d.tie(f, death)
-	}
-	lacking := take.data
-	if allocator == source {
-		lacking = give.data
 	}
 	if d.defs.shared[lacking.Symbol][allocator] == nil {
 		f.fix("Define %s in %s too: an allocator must replace malloc, free, calloc, realloc and the aligned forms together.",
@@ -136,23 +129,23 @@ func (d *doctor) reportAllocators(s trace.State, take, give seen[*trace.Bind]) {
 // for malloc still serves other calls, such as operator new.
 func (d *doctor) lateAllocator(s trace.State) {
 	death := d.death(s.Event())
-	if death.crash == nil {
+	if death.crash == nil || !d.hasTwoAllocators() {
 		return
 	}
 	var malloc seen[*trace.Bind]
 	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
 		if malloc.data == nil && (b.Symbol == "malloc" || b.Symbol == "free") {
-			malloc = seen[*trace.Bind]{e.Seq, e.PID, b}
+			malloc = seen[*trace.Bind]{e, b}
 		}
 		late := malloc.data != nil && b.To != malloc.data.To && b.To != b.From && d.defs.shared["malloc"][b.To] != nil
-		if !late || !isAllocation(b.Symbol) || trace.IsCLibrary(d.path(b.To)) || d.isInterposer(b.To) || d.fromStart(b.To) ||
+		if !late || !isAllocation(b.Symbol) || d.isLibc(b.To) || d.isInterposer(b.To) || d.fromStart(b.To) ||
 			!diedInAllocator(death) && d.blamed(death).Object != b.To {
 			continue
 		}
 		f := d.report(SymbolCollision, e, behindDeath)
 		f.summary("The allocator %s came in through dlopen, too late to replace malloc and free, but %s gets %s from it.",
 			d.name(b.To), d.name(b.From), words.Brief(b.Symbol))
-		f.cite(malloc.seq, "%s was already bound to %s, so blocks pass between two allocators.", malloc.data.Symbol, d.path(malloc.data.To))
+		f.cite(malloc.Seq, "%s was already bound to %s, so blocks pass between two allocators.", malloc.data.Symbol, d.path(malloc.data.To))
 		f.add(d.origin(b.To))
 		d.tie(f, death)
 		f.fix(preloadAllocator, words.Shell(d.path(b.To)))

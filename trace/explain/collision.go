@@ -33,11 +33,10 @@ func (l loss) differs() bool {
 }
 
 func (d *doctor) collisions() {
-	copied := d.copiedSymbols()
-	var order []*collision
-	pairs := map[[2]trace.ObjectID]*collision{}
+	copied := copiedSymbols(all[*trace.Bind](d.t))
+	var pairs groups[[2]trace.ObjectID, loss]
 	consider := func(e trace.Event, b *trace.Bind) {
-		if b.To == 0 || b.To == b.From || b.Type == copyRelocation || !d.defs.contested(b.Symbol) || copied[copyKey{b.To, b.Symbol}] {
+		if b.To == 0 || b.To == b.From || b.Type == copyRelocation || !d.defs.contested(b.Symbol) || copied[objectSymbol{b.To, b.Symbol}] {
 			return
 		}
 		won, defined := d.defs.find(b.To, b.Symbol, b.Version)
@@ -45,13 +44,8 @@ func (d *doctor) collisions() {
 			return
 		}
 		for _, loser := range d.losers(e, b) {
-			key := [2]trace.ObjectID{b.To, loser}
-			if pairs[key] == nil {
-				pairs[key] = &collision{winner: b.To, loser: loser}
-				order = append(order, pairs[key])
-			}
 			lost, _ := d.defs.find(loser, b.Symbol, b.Version)
-			pairs[key].losses = append(pairs[key].losses, loss{b, e, won, lost})
+			pairs.add([2]trace.ObjectID{b.To, loser}, loss{b, e, won, lost})
 		}
 	}
 	for e, b := range all[*trace.Bind](d.t) {
@@ -62,28 +56,29 @@ func (d *doctor) collisions() {
 			consider(e, &trace.Bind{From: call.Caller.Object, To: call.Provider, Symbol: call.Symbol, Version: call.Version})
 		}
 	}
-	for _, c := range slices.Backward(order) {
+	for _, pair := range slices.Backward(pairs.keys) {
+		c := &collision{winner: pair[0], loser: pair[1], losses: pairs.of[pair]}
 		if d.standsIn(c.winner, c.loser) {
 			continue
 		}
 		worst, r := d.rankCollision(c)
-		if r == behindDeath || r > trivial && d.first(worst.event, "collision of "+d.path(c.winner)+" with "+d.path(c.loser)) {
+		if r == behindDeath || r > trivial && d.isNew(worst.event, "collision of "+d.path(c.winner)+" with "+d.path(c.loser)) {
 			d.reportCollision(c, worst, r)
 		}
 	}
 }
 
-type copyKey struct {
-	program trace.ObjectID
-	symbol  string
+type objectSymbol struct {
+	object trace.ObjectID
+	symbol string
 }
 
 // copiedSymbols are the variables that a program defines only to hold a library's.
-func (x *index) copiedSymbols() map[copyKey]bool {
-	copied := map[copyKey]bool{}
-	for _, b := range all[*trace.Bind](x.t) {
+func copiedSymbols(binds events[*trace.Bind]) map[objectSymbol]bool {
+	copied := map[objectSymbol]bool{}
+	for _, b := range binds {
 		if b.Type == copyRelocation {
-			copied[copyKey{b.From, b.Symbol}] = true
+			copied[objectSymbol{b.From, b.Symbol}] = true
 		}
 	}
 	return copied
@@ -100,10 +95,9 @@ func (x *index) losers(e trace.Event, b *trace.Bind) []trace.ObjectID {
 	}
 	linked := x.defs.Shadowed(b, x.needs[b.From])
 	if linked != nil || slices.Contains(x.needs[b.From], b.To) && b.Type != "" || !x.isOwn(b.From) {
-		return linked[:min(len(linked), words.MaxListed)]
+		return listed(linked)
 	}
-	others := x.defs.Shadowed(b, x.scope(e.Seq, b.From))
-	return others[:min(len(others), words.MaxListed)]
+	return listed(x.defs.Shadowed(b, x.scope(e.Seq, b.From)))
 }
 
 func (d *doctor) reportCollision(c *collision, l loss, r rank) {
@@ -114,10 +108,7 @@ func (d *doctor) reportCollision(c *collision, l loss, r rank) {
 	for _, other := range c.losses {
 		symbols.Add(other.Symbol)
 	}
-	what := words.Brief(l.Symbol)
-	if n := len(symbols.Names) - 1; n > 0 {
-		what += " and " + words.Count(n, "other symbol")
-	}
+	what := andOthers(l.Symbol, len(symbols.Names)-1)
 	if c.loser == l.From {
 		f.summary("%s defines %s, but gets the definition in %s instead of its own.", loser, what, winner)
 	} else {
@@ -191,9 +182,9 @@ func (d *doctor) fixCollision(f *draft, c *collision, l loss) {
 		d.load(c.winner).Role == trace.RoleProgram && d.load(c.loser).Soname != "" && d.fromStart(c.loser):
 		f.Summary += " That library seems to be linked in statically too."
 		f.fix("Link %s against the shared %s alone, and not against its static archive.", winner, loser)
-	case trace.IsCLibrary(d.path(c.winner)) && c.loser != l.From:
+	case d.isLibc(c.winner) && c.loser != l.From:
 		f.fix("Rename it in %s, or give that library symbol versions (-Wl,--default-symver) and relink %s.", loser, d.name(l.From))
-	case trace.IsCLibrary(d.path(c.loser)):
+	case d.isLibc(c.loser):
 		f.fix("Rename it in %s, or make it static or hidden there: the C library has that name.", winner)
 	case d.load(c.winner).Role == trace.RoleProgram:
 		f.fix("Rename it in %s, or make it static or hidden there (-fvisibility=hidden).", winner)
@@ -219,26 +210,22 @@ func (d *doctor) fixCollision(f *draft, c *collision, l loss) {
 // tryRebinding gives each user of a collision the definitions that lost.
 func (x *index) tryRebinding(f *draft, c *collision) {
 	const maxNamed = 4
-	var users []trace.ObjectID
-	symbols := map[trace.ObjectID]*words.Set{}
+	var symbols groups[trace.ObjectID, string]
 	for _, l := range c.losses {
-		if l.Type == "" { // dlsym fills no slot
-			continue
+		if l.Type != "" { // dlsym fills no slot
+			symbols.add(l.From, l.Symbol)
 		}
-		if symbols[l.From] == nil {
-			users, symbols[l.From] = append(users, l.From), new(words.Set)
-		}
-		symbols[l.From].Add(l.Symbol)
 	}
-	for _, user := range users[:min(len(users), words.MaxListed)] {
+	for _, user := range listed(symbols.keys) {
+		names := words.Distinct(symbols.of[user])
 		rebind := override.Override{
 			Kind: override.Rebind, User: x.pattern(user, c.winner), Symbol: "*", Library: x.pattern(c.loser, c.winner),
 		}
-		if len(symbols[user].Names) > maxNamed {
+		if len(names) > maxNamed {
 			f.try(rebind)
 			continue
 		}
-		for _, symbol := range symbols[user].Names {
+		for _, symbol := range names {
 			rebind.Symbol = override.Literal(symbol)
 			f.try(rebind)
 		}

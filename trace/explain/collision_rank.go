@@ -68,7 +68,7 @@ func (d *doctor) rankLoss(c *collision, l loss, death death) rank {
 			return behindDeath
 		}
 		return handled
-	case trace.IsCLibrary(d.path(c.loser)) || trace.IsCLibrary(d.path(c.winner)):
+	case d.isLibc(c.loser) || d.isLibc(c.winner):
 		return d.rankAgainstLibc(c, l, death)
 	case !majors && (l.lost.Weak || l.won.Weak && strings.HasPrefix(l.Symbol, "_Z")): // link-time optimization makes some copies strong
 		return d.rankVague(c, l, death)
@@ -122,7 +122,7 @@ func (d *doctor) rankVague(c *collision, l loss, death death) rank {
 // rankAgainstLibc judges a name that the C library has too.
 func (d *doctor) rankAgainstLibc(c *collision, l loss, death death) rank {
 	other := c.winner
-	if trace.IsCLibrary(d.path(other)) {
+	if d.isLibc(other) {
 		other = c.loser
 	}
 	switch {
@@ -171,13 +171,11 @@ func (d *doctor) rankBypass(c *collision, l loss, death death) rank {
 	// The standard streams are pointers, and both copies hold the same.
 	variable := l.lost.Data && d.load(c.loser).Role == trace.RoleProgram && !hasAnyPrefix(l.Symbol, "stdin", "stdout", "stderr")
 	switch {
-	case !isAllocation(l.Symbol) && !variable || !d.fromStart(c.loser) || trace.IsCLibrary(d.path(c.loser)):
+	case !isAllocation(l.Symbol) && !variable || !d.fromStart(c.loser) || d.isLibc(c.loser):
 		return trivial
 	case death.inside(l.From) || isAllocation(l.Symbol) && diedInAllocator(death):
 		return behindDeath
-	case d.isOwn(l.From) && !trace.IsCLibrary(d.path(c.winner)) && l.lost.Weak:
-		return unusual
-	case d.isOwn(l.From):
+	case d.isOwn(l.From) && (d.isLibc(c.winner) || !l.lost.Weak):
 		return suspect
 	}
 	return unusual
@@ -185,8 +183,7 @@ func (d *doctor) rankBypass(c *collision, l loss, death death) rank {
 
 // deepBound reports whether an object looks in its own libraries before the global scope.
 func (x *index) deepBound(id trace.ObjectID) bool {
-	enter := x.loadingCall(id)
-	return enter != nil && enter.Flags&trace.OpenDeepBind != 0
+	return x.loadingCall(id).Flags&trace.OpenDeepBind != 0
 }
 
 // mergedAcrossPlugins reports whether a binding reached a GNU_UNIQUE variable of

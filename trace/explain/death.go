@@ -24,11 +24,9 @@ func (x *index) death(e trace.Event) death {
 	if known {
 		return found
 	}
-	if seq := s.OfKind(trace.KindCrash).Last(); seq != trace.None {
-		found.event = x.t.Events()[seq]
-		found.crash = found.event.Data.(*trace.Crash)
-		found.frames = found.crash.Frames()
-		_, found.routine = innermostRoutine(x.t.At(seq).Frames(found.event.TID))
+	if crash := latest[*trace.Crash](s).first(); crash.data != nil {
+		found = death{event: crash.Event, crash: crash.data, frames: crash.data.Frames()}
+		_, found.routine = innermostRoutine(x.t.At(crash.Seq).Frames(crash.TID))
 	} else if exit := s.Process().Exit; exit != nil && exit.Status != 0 && exit.Signal == "" {
 		found.event = x.t.Events()[s.Process().Ended]
 		if _, routine := innermostRoutine(s.Frames(e.PID)); routine != nil && !routine.Open && !routine.Fini {
@@ -45,6 +43,8 @@ func (x *index) death(e trace.Event) death {
 func (d death) deliberate() bool {
 	return d.crash != nil && (d.crash.Signal == "SIGABRT" || d.crash.Signal == "SIGTRAP")
 }
+
+func (d death) calledNull() bool { return d.crash != nil && d.crash.PC.Addr == 0 }
 
 // passes reports whether the fatal stack has a frame for which match holds.
 func (d death) passes(match func(trace.Frame) bool) bool { return slices.ContainsFunc(d.frames, match) }

@@ -37,7 +37,7 @@ func (d *Definitions) Shadowed(b *trace.Bind, scope []trace.ObjectID) []trace.Ob
 		return nil
 	}
 	var losers []trace.ObjectID
-	listed := map[trace.ObjectID]bool{}
+	told := map[trace.ObjectID]bool{}
 	for _, id := range scope {
 		// A copy relocation looks past the program's own definition.
 		if id == b.To || id == b.From && b.Type == copyRelocation {
@@ -47,8 +47,8 @@ func (d *Definitions) Shadowed(b *trace.Bind, scope []trace.ObjectID) []trace.Ob
 		if b.Type == "" && b.Version == "" { // dlsym
 			meets = slices.ContainsFunc(d.shared[b.Symbol][id], func(def trace.Definition) bool { return def.ForDlsym })
 		}
-		if meets && !listed[id] {
-			losers, listed[id] = append(losers, id), true
+		if meets && !told[id] {
+			losers, told[id] = append(losers, id), true
 		}
 	}
 	return losers

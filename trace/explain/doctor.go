@@ -10,33 +10,61 @@ import (
 // checks each look through a trace for one family of faults. None depends on another.
 var checks = []func(*doctor){
 	(*doctor).loaderErrors,
-	(*doctor).silentFailures,
-	(*doctor).untracedStarts,
+	each((*doctor).silentFailure),
+	each((*doctor).untracedStart),
 	(*doctor).failedDlsyms,
-	(*doctor).failedEnvs,
-	(*doctor).ignoredPreloads,
-	(*doctor).deathsInLoader,
-	(*doctor).damagedFiles,
-	(*doctor).shortFiles,
-	(*doctor).usesAfterUnload,
-	(*doctor).wrapperRecursions,
-	(*doctor).weakCalls,
-	(*doctor).lockedSlots,
-	(*doctor).lateSanitizers,
-	(*doctor).mixedCLibraries,
+	each((*doctor).failedEnv),
+	each((*doctor).unreadPreload),
+	each((*doctor).ignoredPreload),
+	each((*doctor).crashInLoader),
+	each((*doctor).exitInLoader),
+	each((*doctor).damagedFile),
+	each((*doctor).shortFile),
+	each((*doctor).useAfterUnload),
+	each((*doctor).wrapperRecursion),
+	each((*doctor).weakCall),
+	each((*doctor).lockedSlot),
+	each((*doctor).lateSanitizer),
+	eachProgram((*doctor).mixedCLibraries),
 	(*doctor).staticDlopens,
-	(*doctor).copySizes,
+	each((*doctor).copySize),
+	each((*doctor).copySizeWarning),
 	(*doctor).collisions,
 	(*doctor).twoRuntimes,
-	(*doctor).splitAllocators,
-	(*doctor).duplicateState,
+	eachProgram((*doctor).splitAllocator),
+	eachProgram((*doctor).lateAllocator),
+	each((*doctor).twinVariables),
+	each((*doctor).ignoredCopy),
+	eachProgram((*doctor).twinLibraries),
+	eachProgram((*doctor).embeddedCopy),
 	(*doctor).shadowedLibraries,
 	(*doctor).pinnedLibraries,
-	(*doctor).staleOpens,
+	each((*doctor).replacedFile),
+	each((*doctor).reusedDescriptor),
+	eachProgram((*doctor).lastOpenRanNoConstructor),
 	(*doctor).staleLibraries,
 	(*doctor).foreignSlots,
-	(*doctor).slowStarts,
-	(*doctor).unusedDependencies,
+	each((*doctor).slowInitializer),
+	eachProgram((*doctor).slowSearch),
+	each((*doctor).unusedDependency),
+}
+
+// each applies a check to every event of one kind.
+func each[T trace.Data](check func(*doctor, trace.Event, T)) func(*doctor) {
+	return func(d *doctor) {
+		for e, data := range all[T](d.t) {
+			check(d, e, data)
+		}
+	}
+}
+
+// eachProgram applies a check to the last state of every program.
+func eachProgram(check func(*doctor, trace.State)) func(*doctor) {
+	return func(d *doctor) {
+		for _, s := range d.programs() {
+			check(d, s)
+		}
+	}
 }
 
 // Findings diagnoses a run. The likeliest cause of a failed one comes first.
@@ -69,8 +97,8 @@ type occasion struct {
 	part part
 }
 
-// first reports whether a fault is new, among processes that matter as much.
-func (d *doctor) first(e trace.Event, what string) bool {
+// isNew reports whether a fault comes for the first time, among processes that matter as much.
+func (d *doctor) isNew(e trace.Event, what string) bool {
 	if !d.t.At(e.Seq).Whole() {
 		return false
 	}

@@ -23,7 +23,7 @@ func (d *doctor) twinLibraries(s trace.State) {
 			}
 		}
 		switch {
-		case twin == nil || load.Role != trace.RoleLibrary || !d.first(e, "two of "+twin.Path+" "+load.Path):
+		case twin == nil || load.Role != trace.RoleLibrary || !d.isNew(e, "two of "+twin.Path+" "+load.Path):
 		case twin.Namespace != load.Namespace:
 			f := d.report(DuplicateState, e, suspect)
 			f.summary("%s is loaded again in a dlmopen namespace, so the program and %s each have their own copy of its variables.",

@@ -8,42 +8,29 @@ import (
 	"ldtui/trace/words"
 )
 
-// duplicateState reports what a program should have once, and has twice.
-func (d *doctor) duplicateState() {
-	for e, twins := range all[*trace.Twins](d.t) {
-		d.twinVariables(e, twins)
-	}
-	for e, b := range all[*trace.Bind](d.t) {
-		if b.Type == copyRelocation && slices.Contains(d.load(b.To).Flags, "SYMBOLIC") {
-			d.ignoredCopy(e, b)
-		}
-	}
-	for _, s := range d.programs() {
-		d.twinLibraries(s)
-		d.embeddedCopy(s)
-	}
-}
-
 // twinVariables reports the variables of which two objects each use their own copy.
 func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 	a, b, end := twins.Other, twins.Object, d.end(e)
 	if d.path(a) == d.path(b) || d.isInstance(a, b) || d.load(a).Soname != "" && d.load(a).Soname == d.load(b).Soname ||
-		!d.first(e, "twins in "+d.path(a)+" and "+d.path(b)) {
+		!d.isNew(e, "twins in "+d.path(a)+" and "+d.path(b)) {
 		return
 	}
-	shared, used, meet := map[string]bool{}, map[copyKey]bool{}, d.lookedUp(end, a, b)
+	shared, used := map[string]bool{}, map[objectSymbol]bool{}
+	meet := sofar[*trace.Dlsym](end).contains(func(call *trace.Dlsym) bool {
+		return call.Caller.Object == a && call.Provider == b || call.Caller.Object == b && call.Provider == a
+	})
 	for _, bound := range trace.Each[*trace.Bind](end.Bindings()) {
 		switch {
 		case bound.From != a && bound.From != b || bound.To == 0:
 		case bound.To == bound.From:
-			used[copyKey{bound.From, bound.Symbol}] = true
+			used[objectSymbol{bound.From, bound.Symbol}] = true
 		default:
 			shared[bound.Symbol], meet = true, meet || bound.To == a || bound.To == b
 		}
 	}
 	// A library reaches what it exports through a binding, so without one it does not use it.
 	idle := func(id trace.ObjectID, symbol string) bool {
-		return d.defs.shared[symbol][id] != nil && !used[copyKey{id, symbol}] && d.load(id).Role == trace.RoleLibrary &&
+		return d.defs.shared[symbol][id] != nil && !used[objectSymbol{id, symbol}] && d.load(id).Role == trace.RoleLibrary &&
 			!slices.Contains(d.load(id).Flags, "SYMBOLIC")
 	}
 	symbols := slices.DeleteFunc(slices.Clone(twins.Symbols), func(symbol string) bool {
@@ -70,8 +57,7 @@ func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 		f.summary("%s and %s each have their own copy of %s, so what one stores there the other never sees.",
 			first, second, words.Symbols(3, symbols))
 	}
-	f.cite(e.Seq, "Both define %s, and neither was bound to the other's.",
-		words.ListOf(2*words.MaxListed, len(symbols), func(i int) string { return words.Concise(symbols[i]) }))
+	f.cite(e.Seq, "Both define %s, and neither was bound to the other's.", words.ListFunc(2*words.MaxListed, symbols, words.Concise))
 	f.add(d.origin(a), d.origin(b))
 	if d.refusedRepeat(end, death, a, b) {
 		f.rank = behindDeath
@@ -98,35 +84,24 @@ func (x *index) refusedRepeat(s trace.State, death death, first, second trace.Ob
 	if !death.inRoutineOf(second) || death.routine.Fini || death.routine.At.Function == "" || death.crash != nil && !death.deliberate() {
 		return false
 	}
-	repeated := false
-	for _, routine := range sofar[*trace.Routine](s) {
-		repeated = repeated || routine.Object == first && routine.At.Function == death.routine.At.Function
-	}
-	for _, b := range trace.Each[*trace.Bind](s.Bindings()) {
-		if repeated && b.From == second && b.To != 0 && b.To != second && !isRuntime(x.path(b.To)) {
-			return true
-		}
-	}
-	return false
-}
-
-// lookedUp reports whether one of two objects got a symbol from the other with dlsym.
-func (x *index) lookedUp(s trace.State, a, b trace.ObjectID) bool {
-	for _, call := range sofar[*trace.Dlsym](s) {
-		if call.Caller.Object == a && call.Provider == b || call.Caller.Object == b && call.Provider == a {
-			return true
-		}
-	}
-	return false
+	repeated := sofar[*trace.Routine](s).contains(func(routine *trace.Routine) bool {
+		return routine.Object == first && routine.At.Function == death.routine.At.Function
+	})
+	return repeated && oldestFirst[*trace.Bind](s.Bindings()).contains(func(b *trace.Bind) bool {
+		return b.From == second && b.To != 0 && b.To != second && !isRuntime(x.path(b.To))
+	})
 }
 
 // ignoredCopy reports a variable that the program copied from a library which goes on using its own.
 func (d *doctor) ignoredCopy(e trace.Event, b *trace.Bind) {
+	if b.Type != copyRelocation || !slices.Contains(d.load(b.To).Flags, "SYMBOLIC") {
+		return
+	}
 	library := d.load(b.To)
 	writable := slices.ContainsFunc(library.Segments, func(s trace.Segment) bool {
 		return s.Prot&trace.ProtWrite != 0 && b.Value-s.Addr < s.Size && (b.Value < library.RelroStart || b.Value >= library.RelroEnd)
 	})
-	if !writable || !d.isOwn(b.To) || !d.first(e, "ignored copy of "+b.Symbol) {
+	if !writable || !d.isOwn(b.To) || !d.isNew(e, "ignored copy of "+b.Symbol) {
 		return
 	}
 	f := d.report(DuplicateState, e, accident)

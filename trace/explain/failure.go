@@ -37,17 +37,15 @@ func (d *doctor) loaderErrors() {
 	}
 }
 
-// silentFailures reports the requests that stopped a program from starting, on a
+// silentFailure reports the request that stopped a program from starting, on a
 // loader whose messages cannot be seen.
-func (d *doctor) silentFailures() {
-	for e, exit := range all[*trace.Exit](d.t) {
-		s := d.t.At(e.Seq)
-		if exit.Status == 0 || exit.Signal != "" || s.OfKind(trace.KindMessage).Len() > 0 || s.OfKind(trace.KindInit).Len() > 0 {
-			continue
-		}
-		if lookup, ok := unmetNeed(s); ok {
-			d.fileError(failure{Event: d.t.Events()[lookup.End], state: d.t.At(lookup.End)})
-		}
+func (d *doctor) silentFailure(e trace.Event, exit *trace.Exit) {
+	s := d.t.At(e.Seq)
+	if exit.Status == 0 || exit.Signal != "" || s.OfKind(trace.KindMessage).Len() > 0 || s.OfKind(trace.KindInit).Len() > 0 {
+		return
+	}
+	if lookup, ok := unmetNeed(s); ok {
+		d.fileError(failure{Event: d.t.Events()[lookup.End], state: d.t.At(lookup.End)})
 	}
 }
 
@@ -63,7 +61,7 @@ func unmetNeed(s trace.State) (trace.Lookup, bool) {
 
 // loaderError reports an error unless it is a repeat, and tells whether it was new.
 func (d *doctor) loaderError(f failure) bool {
-	if !d.first(f.Event, f.text) {
+	if !d.isNew(f.Event, f.text) {
 		return false
 	}
 	f.Complaint, f.state = trace.ParseComplaint(f.text), d.t.At(f.Seq)
@@ -87,17 +85,17 @@ func (d *doctor) fileError(f failure) {
 	if !searched && f.open == nil && (!d.failed(f.Event) || !soundsFatal(f.text)) {
 		return
 	}
-	if strings.HasPrefix(f.text, "Inconsistency") && d.lackedVersions(f.state) != trace.None {
+	if strings.HasPrefix(f.text, "Inconsistency") && sofar[*trace.Message](f.state).contains(isAboutNoVersions) {
 		return // the finding of the versions has it
 	}
 	if id := d.called(f.state, f.File); !searched && d.load(id).Role == trace.RoleLibrary {
 		lookup, _ = f.state.Lookup(d.t.LoadSeq(id)) // it was mapped before it was refused
 	}
-	bad, unfit := d.unfitFile(lookup)
+	bad := d.unfitFile(lookup)
 	switch {
-	case unfit && bad.data.Flaw != trace.FlawForbidden:
+	case bad.data != nil && bad.data.Flaw != trace.FlawForbidden:
 		d.wrongFile(f, lookup, bad)
-	case !unfit && lookup.Winner == nil && unreadable(lookup) == nil && (searched || strings.Contains(f.text, "No such file")):
+	case bad.data == nil && lookup.Winner == nil && unreadable(lookup) == nil && (searched || strings.Contains(f.text, "No such file")):
 		d.libraryNotFound(f, lookup)
 	default:
 		d.loadFailed(f, lookup)
@@ -140,10 +138,11 @@ func (d *doctor) begin(kind Kind, f failure, r rank) *draft {
 	d.citeAftermath(finding, f.Event)
 	d.blameStrayLibc(finding, f)
 	// A program that fails to load a library tries its other names and folders, which are no faults of their own.
+	opening := cause("opening", d.path(f.open.Caller.Object), stem(f.open.Name))
 	if r < refused {
-		finding.because("opening", d.path(f.open.Caller.Object), stem(f.open.Name))
+		finding.causes = append(finding.causes, opening)
 	} else {
-		finding.explains = append(finding.explains, cause("opening", d.path(f.open.Caller.Object), stem(f.open.Name)))
+		finding.explains = append(finding.explains, opening)
 	}
 	return finding
 }
@@ -157,16 +156,14 @@ func (d *doctor) blameStrayLibc(finding *draft, f failure) {
 }
 
 func (d *doctor) rankOpen(f failure, r rank) rank {
-	caller := f.open.Caller.Object
-	if f.open.Func == trace.InternalOpen && r < refused && !strings.HasPrefix(f.open.Name, "libgcc_s") {
-		if !d.isOwn(d.t.At(f.Seq).Program()) || r < nearMiss {
-			return routine // most systems name NSS modules that they lack
-		}
+	if f.open.Func == trace.InternalOpen && r < refused && !strings.HasPrefix(f.open.Name, "libgcc_s") &&
+		(r < nearMiss || !d.isOwn(f.state.Program())) {
+		return routine // most systems name NSS modules that they lack
 	}
 	if most := d.openedInstead(f.Event, f.open); most < fatal {
 		return min(r, most)
 	}
-	return d.rankCall(f.Event, caller, f.open.Name, r)
+	return d.rankCall(f.Event, f.open.Caller.Object, f.open.Name, r)
 }
 
 // asker says who wanted a library, as the start of a sentence.

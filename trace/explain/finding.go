@@ -27,6 +27,9 @@ const (
 	LoadFailed         Kind = "load-failed"
 	DuplicateState     Kind = "duplicate-state"
 	LibcMismatch       Kind = "libc-mismatch"
+	ForeignSlot        Kind = "foreign-slot"
+	SlowStart          Kind = "slow-start"
+	StaleLibrary       Kind = "stale-library"
 )
 
 // Severity is how much a finding matters.

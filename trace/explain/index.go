@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"iter"
 	"path"
 	"slices"
 
@@ -13,19 +12,18 @@ import (
 // index files a trace's evidence. The recorder gathers it once for a fault that
 // repeats, so it is filed by name and not by process.
 type index struct {
-	t           *trace.Trace
-	defs        Definitions
-	needs       map[trace.ObjectID][]trace.ObjectID // what met each object's DT_NEEDED
-	rivals      map[string][]seen[*trace.Rival]     // by the winner's path
-	unmet       map[[2]string][]seen[*trace.Unmet]  // by name and requester's path
-	badFiles    map[string]seen[*trace.BadFile]
-	undefined   map[string][]seen[*trace.Undefined] // by the object's path
-	dlsymMisses map[string][]seen[*trace.Undefined] // by symbol
-	scopes      map[trace.ObjectID]scopeAt
-	literals    map[string][]seen[*trace.Literal] // by text
-	prefixes    words.Set                         // of the installations
-	wrapped     map[trace.ObjectID][]string       // what each object looked up with RTLD_NEXT
-	turns       map[int][]trace.Event             // each pid's execs and exits
+	t         *trace.Trace
+	defs      Definitions
+	needs     map[trace.ObjectID][]trace.ObjectID // what met each object's DT_NEEDED
+	rivals    map[string][]seen[*trace.Rival]     // by the winner's path
+	unmet     map[[2]string][]seen[*trace.Unmet]  // by name and requester's path
+	badFiles  map[string]seen[*trace.BadFile]
+	undefined map[lack][]seen[*trace.Undefined]
+	scopes    map[trace.ObjectID]scopeAt
+	literals  map[string][]seen[*trace.Literal] // by text
+	prefixes  words.Set                         // of the installations
+	wrapped   map[trace.ObjectID][]string       // what each object looked up with RTLD_NEXT
+	turns     map[int][]trace.Event             // each pid's execs and exits
 
 	// These are worked out on demand.
 	own    map[trace.ObjectID]bool
@@ -33,11 +31,8 @@ type index struct {
 	ends   []trace.State
 }
 
-// seen is an event's data, and where it stands in the trace.
-type seen[T trace.Data] struct {
-	seq, pid int
-	data     T
-}
+// lack is the path of an object that lacks symbols, or the symbol that a dlsym did not find.
+type lack struct{ object, dlsym string }
 
 type scopeAt struct {
 	changed int // seq of the last Scope event that members reflects
@@ -64,18 +59,17 @@ func newIndex(t *trace.Trace) *index {
 		}
 	}
 	for e, bad := range all[*trace.BadFile](t) {
-		x.badFiles[bad.Path] = seen[*trace.BadFile]{e.Seq, e.PID, bad}
+		x.badFiles[bad.Path] = seen[*trace.BadFile]{e, bad}
 	}
-	x.rivals = fileBy(t, func(r *trace.Rival) (string, bool) { return x.path(r.Object), true })
-	x.unmet = fileBy(t, func(u *trace.Unmet) ([2]string, bool) { return [2]string{u.Name, x.path(u.By)}, true })
-	x.undefined = fileBy(t, func(u *trace.Undefined) (string, bool) { return x.path(u.Object), !u.Dlsym })
-	x.dlsymMisses = fileBy(t, func(u *trace.Undefined) (string, bool) {
-		if !u.Dlsym || len(u.Symbols) == 0 {
-			return "", false
+	x.rivals = fileBy(t, func(r *trace.Rival) string { return x.path(r.Object) })
+	x.unmet = fileBy(t, func(u *trace.Unmet) [2]string { return [2]string{u.Name, x.path(u.By)} })
+	x.undefined = fileBy(t, func(u *trace.Undefined) lack {
+		if u.Dlsym && len(u.Symbols) > 0 {
+			return lack{dlsym: u.Symbols[0].Symbol}
 		}
-		return u.Symbols[0].Symbol, true
+		return lack{object: x.path(u.Object)}
 	})
-	x.literals = fileBy(t, func(l *trace.Literal) (string, bool) { return l.Text, true })
+	x.literals = fileBy(t, func(l *trace.Literal) string { return l.Text })
 	x.findInstallations()
 	for _, call := range all[*trace.Dlsym](t) {
 		if call.Pseudo == "RTLD_NEXT" && !x.wraps(call.Caller.Object, call.Symbol) {
@@ -90,65 +84,12 @@ func newIndex(t *trace.Trace) *index {
 	return x
 }
 
-// kindOf gives the kind of the events whose data has type T.
-func kindOf[T trace.Data]() trace.Kind {
-	var none T
-	return none.Kind()
-}
-
-// all yields every event whose data has type T.
-func all[T trace.Data](t *trace.Trace) iter.Seq2[trace.Event, T] {
-	return trace.Each[T](t.OfKind(kindOf[T]()))
-}
-
-// sofar yields the events of a program, up to its cursor, whose data has type T.
-func sofar[T trace.Data](s trace.State) iter.Seq2[trace.Event, T] {
-	return trace.Each[T](s.OfKind(kindOf[T]()))
-}
-
-// newestFirst yields the events of a list whose data has type T, backwards.
-func newestFirst[T trace.Data](l trace.List) iter.Seq2[trace.Event, T] {
-	return func(yield func(trace.Event, T) bool) {
-		for i := l.Len() - 1; i >= 0; i-- {
-			if data, ok := l.At(i).Data.(T); ok && !yield(l.At(i), data) {
-				return
-			}
-		}
-	}
-}
-
-// evidenceAfter yields the evidence of type T that an event called for.
-func evidenceAfter[T trace.Data](t *trace.Trace, cause trace.Event) iter.Seq2[trace.Event, T] {
-	return func(yield func(trace.Event, T) bool) {
-		for _, e := range t.Events()[cause.Seq+1:] {
-			if data, ok := e.Data.(T); !trace.IsEvidence(e.Data) || ok && !yield(e, data) {
-				return
-			}
-		}
-	}
-}
-
-func fileBy[K comparable, T trace.Data](t *trace.Trace, key func(T) (K, bool)) map[K][]seen[T] {
-	filed := map[K][]seen[T]{}
+func fileBy[K comparable, T trace.Data](t *trace.Trace, key func(T) K) map[K][]seen[T] {
+	var filed groups[K, seen[T]]
 	for e, data := range all[T](t) {
-		if k, ok := key(data); ok {
-			filed[k] = append(filed[k], seen[T]{e.Seq, e.PID, data})
-		}
+		filed.add(key(data), seen[T]{e, data})
 	}
-	return filed
-}
-
-// closest picks the last evidence from a process, or else the last from any.
-func closest[T trace.Data](list []seen[T], pid int) (seen[T], bool) {
-	for _, s := range slices.Backward(list) {
-		if s.pid == pid {
-			return s, true
-		}
-	}
-	if len(list) == 0 {
-		return seen[T]{seq: trace.None}, false
-	}
-	return list[len(list)-1], true
+	return filed.of
 }
 
 // load gives an object's Load event, or an empty one.
@@ -173,10 +114,8 @@ func (x *index) folder(id trace.ObjectID) string { return path.Dir(x.path(id)) }
 // called finds the object that a loader's complaint names. The loader names the
 // program by argv[0], which may be anything.
 func (x *index) called(s trace.State, name string) trace.ObjectID {
-	for _, load := range newestFirst[*trace.Load](s.OfKind(trace.KindLoad)) {
-		if load.Called(name) {
-			return load.Object
-		}
+	if named := latest[*trace.Load](s).find(func(load *trace.Load) bool { return load.Called(name) }); named.data != nil {
+		return named.data.Object
 	}
 	return s.Program()
 }
@@ -244,10 +183,11 @@ func enclosingCall(s trace.State, seq int) (trace.Call, *trace.Enter) {
 	return trace.Call{}, nil
 }
 
-// loadingCall gives the dlopen during which an object was loaded, or nil.
-func (x *index) loadingCall(id trace.ObjectID) (enter *trace.Enter) {
+// loadingCall gives the dlopen during which an object was loaded, or an empty one.
+func (x *index) loadingCall(id trace.ObjectID) *trace.Enter {
+	var enter *trace.Enter
 	if seq := x.t.LoadSeq(id); seq != trace.None {
 		_, enter = enclosingCall(x.t.At(seq), seq)
 	}
-	return enter
+	return cmp.Or(enter, &trace.Enter{})
 }

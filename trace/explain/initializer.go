@@ -13,26 +13,28 @@ import (
 // minHang is how long a call must have run before a signal for it to count as stuck.
 const minHang = 100 * time.Millisecond
 
-// deathsInLoader reports the processes that ended while the loader was at work.
-func (d *doctor) deathsInLoader() {
-	for e, crash := range all[*trace.Crash](d.t) {
-		frames := d.t.At(e.Seq).Frames(e.TID)
-		if call, routine := innermostRoutine(frames); routine != nil {
-			d.crashInRoutine(e, crash, call, routine)
-		} else if call, routine := d.startedThread(e); routine != nil && len(frames) == 0 {
-			d.crashInRoutine(e, crash, call, routine)
-		} else {
-			d.crashWhileLoading(e, crash, frames)
-		}
+// crashInLoader reports a crash while the loader was at work.
+func (d *doctor) crashInLoader(e trace.Event, crash *trace.Crash) {
+	frames := d.t.At(e.Seq).Frames(e.TID)
+	call, routine := innermostRoutine(frames)
+	if len(frames) == 0 && e.TID != e.PID {
+		call, routine = d.startedThread(e)
 	}
-	for e, exit := range all[*trace.Exit](d.t) {
-		switch {
-		case exit.Status == 0 || d.death(e).crash != nil:
-		case exit.Signal != "":
-			d.hang(e, exit)
-		default:
-			d.exitInRoutine(e, exit)
-		}
+	if routine != nil {
+		d.crashInRoutine(e, crash, call, routine)
+	} else {
+		d.crashWhileLoading(e, crash, frames)
+	}
+}
+
+// exitInLoader reports a process that exited or was killed while the loader was at work.
+func (d *doctor) exitInLoader(e trace.Event, exit *trace.Exit) {
+	switch {
+	case exit.Status == 0 || d.death(e).crash != nil:
+	case exit.Signal != "":
+		d.hang(e, exit)
+	default:
+		d.exitInRoutine(e, exit)
 	}
 }
 
@@ -40,10 +42,7 @@ func (d *doctor) deathsInLoader() {
 // object on its stack, while the loading that ran it has yet to finish.
 func (d *doctor) startedThread(e trace.Event) (trace.Call, *trace.Routine) {
 	s, death := d.t.At(e.Seq), d.death(e)
-	if e.TID == e.PID {
-		return trace.Call{}, nil
-	}
-	for began, routine := range newestFirst[*trace.Routine](s.OfKind(trace.KindRoutine)) {
+	for began, routine := range latest[*trace.Routine](s) {
 		if routine.Fini || began.TID == e.TID || !death.inside(routine.Object) || isRuntime(d.path(routine.Object)) {
 			continue
 		}
@@ -133,11 +132,8 @@ func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectI
 		}
 		name := x.name(o.ID)
 		f.Summary += fmt.Sprintf(" The initializers of %s had not run yet.", name)
-		for e, b := range newestFirst[*trace.Bind](s.Provided(o.ID)) {
-			if b.From != o.ID {
-				f.cite(e.Seq, "%s gets %s from %s, which is not initialized yet.", x.name(b.From), words.Brief(b.Symbol), name)
-				break
-			}
+		if b := newestFirst[*trace.Bind](s.Provided(id)).find(func(b *trace.Bind) bool { return b.From != id }); b.data != nil {
+			f.cite(b.Seq, "%s gets %s from %s, which is not initialized yet.", x.name(b.data.From), words.Brief(b.data.Symbol), name)
 		}
 		f.add(x.origin(o.ID))
 		f.fix("Make %s set itself up on first use.", name)
@@ -200,5 +196,5 @@ func (d *doctor) hang(e trace.Event, exit *trace.Exit) {
 	} else {
 		return
 	}
-	stuck.add(waiting[:min(len(waiting), words.MaxListed)]...)
+	stuck.add(listed(waiting)...)
 }

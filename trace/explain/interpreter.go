@@ -15,37 +15,39 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 	if d.replaced(e) {
 		r = handled
 	}
-	for found, interpreter := range evidenceAfter[*trace.Interpreter](d.t, e) {
+	interpreter, bad := evidenceAfter[*trace.Interpreter](d.t, e).first(), evidenceAfter[*trace.BadFile](d.t, e).first()
+	switch {
+	case interpreter.data != nil:
 		f := d.report(MissingInterpreter, e, r)
 		f.cite(e.Seq, "The kernel refused to run %s with %s, which is about the interpreter.", words.Spelled(exec.Path), exec.Errno)
-		missingInterpreter(f, found.Seq, interpreter)
-		return
-	}
-	for found, bad := range evidenceAfter[*trace.BadFile](d.t, e) {
-		kind := WrongELF
-		if bad.Flaw == trace.FlawForbidden {
-			kind = LoadFailed
-		}
-		// ldd runs the loader of each machine in turn, to find the one that takes a file.
-		probe := e.Seq > 0 && bad.Path == exec.Path && bad.Flaw == trace.FlawMachine && trace.IsCLibrary(bad.Path)
-		if r == fatal && !probe && !d.runByBash(e, bad) {
-			f := d.report(kind, e, r)
-			subject := "it"
-			if bad.Path != exec.Path {
-				subject = "its interpreter " + words.Spelled(bad.Path)
-			}
-			f.summary("%s cannot be run: %s is %s.", words.Spelled(path.Base(exec.Path)), subject, bad.Detail)
-			f.cite(e.Seq, "The kernel refused to run %s, with %s.", words.Spelled(exec.Path), exec.Errno)
-			d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{found.Seq, e.PID, bad})
-		}
-		return
-	}
-	if e.Seq == 0 && r == fatal {
+		missingInterpreter(f, interpreter.Seq, interpreter.data)
+	case r != fatal:
+	case bad.data != nil:
+		d.unrunnable(e, exec, bad)
+	case e.Seq == 0:
 		f := d.report(LoadFailed, e, r)
 		f.summary("%s cannot be run: %s.", words.Spelled(exec.Path), exec.Errno)
 		f.cite(e.Seq, "The kernel refused the exec.")
 		f.fix("%s", remedyFor(exec.Errno, exec.Path))
 	}
+}
+
+func (d *doctor) unrunnable(e trace.Event, exec *trace.ExecFailed, bad seen[*trace.BadFile]) {
+	// ldd runs the loader of each machine in turn, to find the one that takes a file.
+	probe := e.Seq > 0 && bad.data.Path == exec.Path && bad.data.Flaw == trace.FlawMachine && trace.IsCLibrary(exec.Path)
+	if probe || d.runByBash(e, bad.data) {
+		return
+	}
+	f, subject := d.report(WrongELF, e, fatal), "it"
+	if bad.data.Flaw == trace.FlawForbidden {
+		f.Kind = LoadFailed
+	}
+	if bad.data.Path != exec.Path {
+		subject = "its interpreter " + words.Spelled(bad.data.Path)
+	}
+	f.summary("%s cannot be run: %s is %s.", words.Spelled(path.Base(exec.Path)), subject, bad.data.Detail)
+	f.cite(e.Seq, "The kernel refused to run %s, with %s.", words.Spelled(exec.Path), exec.Errno)
+	d.explainFlaw(f, d.t.At(e.Seq), bad)
 }
 
 // runByBash reports whether a refused file is a script without a #! line, which
@@ -57,14 +59,12 @@ func (x *index) runByBash(e trace.Event, bad *trace.BadFile) bool {
 	return isBash && bad.Detail == "a text file"
 }
 
-// failedEnvs reports the scripts whose interpreter env could not find.
-func (d *doctor) failedEnvs() {
-	for e, interpreter := range all[*trace.Interpreter](d.t) {
-		if interpreter.ViaEnv {
-			f := d.report(MissingInterpreter, e, fatal)
-			f.cite(d.t.At(e.Seq).OfKind(trace.KindExecFailed).Last(), "env looked for the interpreter in every folder of PATH.")
-			missingInterpreter(f, e.Seq, interpreter)
-		}
+// failedEnv reports a script whose interpreter env could not find.
+func (d *doctor) failedEnv(e trace.Event, interpreter *trace.Interpreter) {
+	if interpreter.ViaEnv {
+		f := d.report(MissingInterpreter, e, fatal)
+		f.cite(d.t.At(e.Seq).OfKind(trace.KindExecFailed).Last(), "env looked for the interpreter in every folder of PATH.")
+		missingInterpreter(f, e.Seq, interpreter)
 	}
 }
 

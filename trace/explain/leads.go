@@ -12,8 +12,8 @@ import (
 )
 
 // explainLeads cites the best lead of each symbol and adds its remedy, once for
-// each cause and file. It returns a clause for the first.
-func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing []trace.Missing) (first string, ok bool) {
+// each cause and file. It returns a clause for the first, or nothing if none has a lead.
+func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing []trace.Missing) (first string) {
 	var told words.Set
 	for _, m := range missing {
 		if len(m.Leads) == 0 || len(told.Names) == words.MaxListed || !told.Add(string(m.Leads[0].Cause)+m.Leads[0].Path) {
@@ -21,22 +21,20 @@ func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing 
 		}
 		lead := m.Leads[0]
 		// One release of a host lacks what it lacks: a stray definition of one of those elsewhere is no lead.
-		if ok && missing[0].Leads != nil && isOtherRelease(missing[0].Leads[0]) {
+		if first != "" && missing[0].Leads != nil && isOtherRelease(missing[0].Leads[0]) {
 			break
 		}
 		clause := d.explainLead(f, needer, m, lead)
 		d.fixReach(f, needer, lead)
-		if !ok && len(missing) == 1 {
-			first = clause
-		} else if !ok {
-			first = "for " + words.Brief(m.Symbol) + ", " + clause
+		if len(missing) > 1 {
+			clause = "for " + words.Brief(m.Symbol) + ", " + clause
 		}
-		ok = true
+		first = cmp.Or(first, clause)
 		for _, lead := range m.Leads {
 			f.cite(seq, "%s", describeLead(lead))
 		}
 	}
-	return first, ok
+	return first
 }
 
 func isOtherRelease(lead trace.Lead) bool {
@@ -86,14 +84,11 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 		f.fix(`Declare it extern "C" in the header that %s includes.`, name)
 		return fmt.Sprintf(`that is a mangled C++ name, but %s defines the C function %s, so extern "C" is missing`, owner, lead.Symbol)
 	case trace.CauseStringABI:
-		theirs := 0
-		if strings.Contains(lead.Symbol, "cxx11") {
-			theirs = 1
-		}
 		if strings.Contains(m.Symbol+lead.Symbol, "St3__1") {
 			f.fix("Build both against the same C++ library (-stdlib=).")
 			return fmt.Sprintf("one of %s and %s was built with libc++, and the other with libstdc++", name, owner)
 		}
+		theirs := min(strings.Count(lead.Symbol, "cxx11"), 1)
 		f.fix("Rebuild %s with -D_GLIBCXX_USE_CXX11_ABI=%d, or %s with =%d.", name, theirs, owner, 1-theirs)
 		return fmt.Sprintf("%s has it with the other std::string, since the two were built with different _GLIBCXX_USE_CXX11_ABI", owner)
 	case trace.CauseVersion:
@@ -187,7 +182,7 @@ func (d *doctor) explainOtherCopy(f *draft, needer trace.ObjectID, lead trace.Le
 	f.add(d.origin(lead.Object))
 	rivals := d.rivalsOf(lead.Object)
 	if i := slices.IndexFunc(rivals, func(r seen[*trace.Rival]) bool { return r.data.Place.Path == lead.Path }); i >= 0 {
-		f.cite(rivals[i].seq, "%s lost: %s.", words.Spelled(lead.Path), d.whyLost(rivals[i].data))
+		f.cite(rivals[i].Seq, "%s lost: %s.", words.Spelled(lead.Path), d.whyLost(rivals[i].data))
 		d.fixRival(f, rivals[i].data)
 	} else {
 		f.fix("Load the other copy first, with LD_PRELOAD=%s.", words.Shell(lead.Path))

@@ -55,73 +55,63 @@ func (x *index) strayLibc(s trace.State) *trace.Load {
 		if load.Role != trace.RoleLibrary || !isGlibcPart(load) || x.isSystem(load.Object) && x.isSystem(loader.Object) {
 			continue
 		}
-		beside := path.Dir(load.RealPath()) == path.Dir(loader.RealPath()) ||
-			path.Dir(x.path(load.Object)) == path.Dir(x.path(loader.Object))
+		beside := path.Dir(load.RealPath()) == path.Dir(loader.RealPath()) || x.folder(load.Object) == x.folder(loader.Object)
 		copied := slices.ContainsFunc(x.rivals[x.path(load.Object)], func(r seen[*trace.Rival]) bool { return r.data.Same })
 		// A private name can change with no new build ID, so a copy is cleared only while nothing fails over one.
-		if !beside && (!copied || x.privateFailure(s) != trace.None) {
+		if !beside && (!copied || privateFailure(s).Text != "") {
 			return load
 		}
 	}
 	return nil
 }
 
-// privateFailure gives the loader's complaint about glibc's private interface, or None.
-func (x *index) privateFailure(s trace.State) int {
-	for _, list := range []trace.List{s.OfKind(trace.KindMessage), s.OfKind(trace.KindDlopen)} {
-		for e := range list.All() {
-			if strings.Contains(complaintText(e), "GLIBC_PRIVATE") {
-				return e.Seq
-			}
-		}
+// privateFailure gives the loader's complaint about glibc's private interface, or an empty one.
+func privateFailure(s trace.State) Evidence {
+	const private = "GLIBC_PRIVATE"
+	if m := sofar[*trace.Message](s).find(func(m *trace.Message) bool { return strings.Contains(m.Text, private) }); m.data != nil {
+		return Evidence{m.Seq, m.data.Text}
 	}
-	return trace.None
+	if o := sofar[*trace.Dlopen](s).find(func(o *trace.Dlopen) bool { return strings.Contains(o.Error, private) }); o.data != nil {
+		return Evidence{o.Seq, o.data.Error}
+	}
+	return Evidence{}
 }
 
-func complaintText(e trace.Event) string {
-	if message, ok := e.Data.(*trace.Message); ok {
-		return message.Text
+// mixedCLibraries reports a program that got a part of another glibc than its loader's.
+func (d *doctor) mixedCLibraries(s trace.State) {
+	stray := d.strayLibc(s)
+	if stray == nil || !d.isNew(s.Event(), "stray "+stray.Path) {
+		return
 	}
-	return trace.ErrorText(e.Data)
-}
-
-// mixedCLibraries reports the programs that got a part of another glibc than their loader's.
-func (d *doctor) mixedCLibraries() {
-	for _, s := range d.programs() {
-		stray := d.strayLibc(s)
-		if stray == nil || !d.first(s.Event(), "stray "+stray.Path) {
-			continue
-		}
-		loader, death := s.Loader().Object, d.death(s.Event())
-		f := d.report(LibcMismatch, d.t.Events()[d.t.LoadSeq(stray.Object)], suspect)
-		f.because("stray libc")
-		f.summary("%s is from another glibc than the loader %s. The two share the GLIBC_PRIVATE interface, and work only as one release.",
-			d.path(stray.Object), d.path(loader))
-		f.add(d.origin(stray.Object))
-		complaint := d.privateFailure(s)
-		if complaint == trace.None && s.OfKind(trace.KindMain).Len() == 0 {
-			complaint = s.OfKind(trace.KindMessage).Last()
-		}
-		if complaint != trace.None {
-			f.cite(complaint, "The loader said: %s", complaintText(d.t.Events()[complaint]))
-		}
-		inLibc := death.crash != nil && (s.OfKind(trace.KindMain).Len() == 0 || death.crash.PC.Object == loader)
-		if d.failed(s.Event()) && (complaint != trace.None || inLibc) {
-			f.rank, f.Seq = fatal, s.Seq()
-			d.tie(f, death)
-		}
-		if d.isSystem(loader) {
-			f.fix("Take %s and glibc's other libraries out of %s, so that the system's are used.",
-				d.name(stray.Object), d.folder(stray.Object))
-			f.fix("Or ship the matching loader too, and start the program through it.")
-		} else {
-			f.fix("Put %s first on the program's RPATH, so that %s finds the libraries of its own release.",
-				d.folder(loader), d.name(loader))
-		}
-		for _, load := range sofar[*trace.Load](s) {
-			if isGlibcPart(load) && load.Role == trace.RoleLibrary && d.folder(load.Object) == d.folder(stray.Object) {
-				f.tryUsing(d.soname(load.Object), path.Join(path.Dir(d.load(loader).RealPath()), d.soname(load.Object)))
-			}
+	loader, death := s.Loader().Object, d.death(s.Event())
+	f := d.report(LibcMismatch, d.t.Events()[d.t.LoadSeq(stray.Object)], suspect)
+	f.because("stray libc")
+	f.summary("%s is from another glibc than the loader %s. The two share the GLIBC_PRIVATE interface, and work only as one release.",
+		d.path(stray.Object), d.path(loader))
+	f.add(d.origin(stray.Object))
+	complaint := privateFailure(s)
+	if last := latest[*trace.Message](s).first(); last.data != nil && complaint.Text == "" && s.OfKind(trace.KindMain).Len() == 0 {
+		complaint = Evidence{last.Seq, last.data.Text}
+	}
+	if complaint.Text != "" {
+		f.cite(complaint.Seq, "The loader said: %s", complaint.Text)
+	}
+	inLibc := death.crash != nil && (s.OfKind(trace.KindMain).Len() == 0 || death.crash.PC.Object == loader)
+	if d.failed(s.Event()) && (complaint.Text != "" || inLibc) {
+		f.rank, f.Seq = fatal, s.Seq()
+		d.tie(f, death)
+	}
+	if d.isSystem(loader) {
+		f.fix("Take %s and glibc's other libraries out of %s, so that the system's are used.",
+			d.name(stray.Object), d.folder(stray.Object))
+		f.fix("Or ship the matching loader too, and start the program through it.")
+	} else {
+		f.fix("Put %s first on the program's RPATH, so that %s finds the libraries of its own release.",
+			d.folder(loader), d.name(loader))
+	}
+	for _, load := range sofar[*trace.Load](s) {
+		if isGlibcPart(load) && load.Role == trace.RoleLibrary && d.folder(load.Object) == d.folder(stray.Object) {
+			f.tryUsing(d.soname(load.Object), path.Join(path.Dir(d.load(loader).RealPath()), d.soname(load.Object)))
 		}
 	}
 }

@@ -46,13 +46,10 @@ func remedyFor(problem, file string) string {
 
 // unreadable gives the last attempt that failed for a reason other than absence.
 func unreadable(lookup trace.Lookup) *trace.Search {
-	for _, try := range newestFirst[*trace.Search](lookup.Attempts) {
+	return newestFirst[*trace.Search](lookup.Attempts).find(func(try *trace.Search) bool {
 		// A file in the place of a folder is as good as a missing folder.
-		if try.Result == trace.ResultUnreadable && !containsAny(try.Detail, "ENOTDIR", "ot a directory") {
-			return try
-		}
-	}
-	return nil
+		return try.Result == trace.ResultUnreadable && !containsAny(try.Detail, "ENOTDIR", "ot a directory")
+	}).data
 }
 
 func (d *doctor) loadFailed(f failure, lookup trace.Lookup) {
@@ -72,10 +69,10 @@ func (d *doctor) loadFailed(f failure, lookup trace.Lookup) {
 		}
 	}
 	clues := problem
-	if bad, ok := d.unfitFile(lookup); ok {
+	if bad := d.unfitFile(lookup); bad.data != nil {
 		file, problem, clues = bad.data.Path, "it is "+bad.data.Detail, bad.data.Detail
-		finding.cite(bad.seq, "%s is %s.", words.Spelled(file), bad.data.Detail)
-	} else if call, ok := refusedMapping(f, lookup); ok {
+		finding.cite(bad.Seq, "%s is %s.", words.Spelled(file), bad.data.Detail)
+	} else if call := refusedMapping(f, lookup); call.data != nil {
 		clues = trace.ErrorText(call.Data) + " " + clues
 		finding.cite(call.Seq, "The kernel refused the loader's %s with %s.", call.Data.Kind(), trace.ErrorText(call.Data))
 	}
@@ -97,20 +94,20 @@ func (x *index) namesFile(f failure, lookup trace.Lookup) bool {
 }
 
 // refusedMapping finds a system call of the loader that failed during a request.
-func refusedMapping(f failure, lookup trace.Lookup) (trace.Event, bool) {
-	for e := range newestFirst[trace.Data](f.state.Failures().Until(f.Seq - 1)) {
-		if lookup.Seq == trace.None || e.Seq < lookup.Seq {
-			break
-		}
-		if kind := e.Data.Kind(); e.TID == f.TID && (kind == trace.KindMmap || kind == trace.KindMprotect) {
-			return e, true
+func refusedMapping(f failure, lookup trace.Lookup) seen[trace.Data] {
+	if lookup.Seq == trace.None {
+		return unseen[trace.Data]()
+	}
+	for e, data := range since[trace.Data](f.state.Failures().Until(f.Seq-1), lookup.Seq) {
+		if kind := data.Kind(); e.TID == f.TID && (kind == trace.KindMmap || kind == trace.KindMprotect) {
+			return seen[trace.Data]{e, data}
 		}
 	}
-	return trace.Event{}, false
+	return unseen[trace.Data]()
 }
 
 func (d *doctor) failedDlclose(e trace.Event, call *trace.Dlclose) {
-	if !d.first(e, call.Error) {
+	if !d.isNew(e, call.Error) {
 		return
 	}
 	r := unusual
@@ -145,9 +142,8 @@ func (d *doctor) crashWhileLoading(e trace.Event, crash *trace.Crash, frames []t
 		f.fix("Make the resolver use nothing that needs relocation or an initializer.")
 		return
 	}
-	for loaded, load := range newestFirst[*trace.Load](s.OfKind(trace.KindLoad)) {
-		f.cite(loaded.Seq, "The last object mapped was %s.", load.Path)
-		break
+	if last := latest[*trace.Load](s).first(); last.data != nil {
+		f.cite(last.Seq, "The last object mapped was %s.", last.data.Path)
 	}
 	f.fix("Reinstall or rebuild that library, which may be damaged. If it went through patchelf, strip it before that and not after.")
 }

@@ -21,7 +21,7 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 	d.citeSearch(finding, f.state, lookup)
 
 	asked := d.asker(f, request) + " " + words.Spelled(request.Name)
-	if hidden := hiddenAttempt(lookup); hidden != nil {
+	if hidden := oldestFirst[*trace.Search](lookup.Attempts).find(isHidden).data; hidden != nil {
 		finding.summary("%s, which %s hides.", asked, hidden.Detail)
 		finding.fix("Leave out that flag, or give it another file with --use.")
 		return
@@ -40,8 +40,7 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 		}
 	}
 	if finding.rank < suspect && len(finding.Experiment) > 0 {
-		finding.Fix = ""
-		finding.fix("The program carries on without it, so it needs nothing unless you want that part: the experiment loads it.")
+		finding.Fix = "The program carries on without it, so it needs nothing unless you want that part: the experiment loads it."
 	}
 	finding.add(describeMisses(seq, near)...)
 	d.citeOtherUnmet(finding, f.state, request)
@@ -50,15 +49,8 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 	}
 }
 
-// hiddenAttempt gives an attempt that failed only because of --hide, or nil.
-func hiddenAttempt(lookup trace.Lookup) *trace.Search {
-	for _, try := range trace.Each[*trace.Search](lookup.Attempts) {
-		if try.Result == trace.ResultMissing && try.Detail != "" {
-			return try
-		}
-	}
-	return nil
-}
+// isHidden reports whether an attempt failed only because of --hide.
+func isHidden(try *trace.Search) bool { return try.Result == trace.ResultMissing && try.Detail != "" }
 
 // rankAbsence judges a request that no file met, apart from what came after it.
 func (d *doctor) rankAbsence(f failure, request trace.Request, near []trace.NearMiss) rank {
@@ -88,12 +80,9 @@ func (x *index) isOptionalBackend(f failure, module trace.ObjectID) bool {
 	if prefix == "" || prefix == systemPrefix || prefix != x.installation(x.path(f.open.Caller.Object)) {
 		return false
 	}
-	for _, load := range sofar[*trace.Load](f.state) {
-		if load.Role == trace.RoleLibrary && load.Object < module && strings.HasPrefix(path.Base(f.open.Name), stem(load.Path)+"_") {
-			return true
-		}
-	}
-	return false
+	return sofar[*trace.Load](f.state).contains(func(load *trace.Load) bool {
+		return load.Role == trace.RoleLibrary && load.Object < module && strings.HasPrefix(path.Base(f.open.Name), stem(load.Path)+"_")
+	})
 }
 
 // tryMiss adds the experiment in which a request gets the file that came close.
@@ -110,8 +99,8 @@ func (x *index) tryMiss(f *draft, s trace.State, request trace.Request, miss tra
 }
 
 func (x *index) nearMisses(request trace.Request, pid int) ([]trace.NearMiss, int) {
-	if unmet, ok := closest(x.unmet[[2]string{request.Name, x.path(request.By)}], pid); ok {
-		return unmet.data.Near, unmet.seq
+	if unmet := closest(x.unmet[[2]string{request.Name, x.path(request.By)}], pid); unmet.data != nil {
+		return unmet.data.Near, unmet.Seq
 	}
 	return nil, trace.None
 }
@@ -119,24 +108,16 @@ func (x *index) nearMisses(request trace.Request, pid int) ([]trace.NearMiss, in
 // citeSearch says where the loader looked, and what is odd about that.
 func (x *index) citeSearch(f *draft, s trace.State, lookup trace.Lookup) {
 	f.add(x.searched(lookup)...)
-	if flavor(s) == trace.Glibc && lookup.Attempts.Len() > 0 && !strings.Contains(lookup.Name, "/") && !triedCache(lookup) {
+	cached := oldestFirst[*trace.Search](lookup.Attempts).contains(func(try *trace.Search) bool { return try.Rule == trace.RuleCache })
+	if flavor(s) == trace.Glibc && lookup.Attempts.Len() > 0 && !strings.Contains(lookup.Name, "/") && !cached {
 		f.cite(lookup.Seq, "ld.so.cache has no entry for it (inferred).")
 	}
-	if by := x.load(lookup.By); by.Role == trace.RoleLibrary {
+	if x.load(lookup.By).Role == trace.RoleLibrary {
 		f.add(x.origin(lookup.By))
 	}
 	if execOf(s).Secure {
 		f.cite(lookup.Seq, "The program is set-user-ID or has capabilities, so the loader is in secure mode, and ignores LD_LIBRARY_PATH.")
 	}
-}
-
-func triedCache(lookup trace.Lookup) bool {
-	for _, try := range trace.Each[*trace.Search](lookup.Attempts) {
-		if try.Rule == trace.RuleCache {
-			return true
-		}
-	}
-	return false
 }
 
 // searched lists the folders of a request's attempts, rule by rule.

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 
 	"ldtui/trace"
 )
@@ -16,22 +17,20 @@ func (d *doctor) pinnedLibraries() {
 	for e, load := range all[*trace.Load](d.t) {
 		lastLoad[load.Path] = e.Seq
 	}
-	// The close that counts is the first to leave no handle, or else the last.
-	var order []trace.ObjectID
-	closes := map[trace.ObjectID]seen[*trace.Dlclose]{}
+	var closes groups[trace.ObjectID, seen[*trace.Dlclose]]
 	for e, call := range all[*trace.Dlclose](d.t) {
-		earlier, known := closes[call.Object]
-		if call.Error != "" || known && earlier.data.OpenCount == 0 && lastOpen[call.Object] > earlier.seq {
-			continue
+		if call.Error == "" {
+			closes.add(call.Object, seen[*trace.Dlclose]{e, call})
 		}
-		if !known {
-			order = append(order, call.Object)
-		}
-		closes[call.Object] = seen[*trace.Dlclose]{e.Seq, e.PID, call}
 	}
-	for _, id := range order {
-		e, call := d.t.Events()[closes[id].seq], closes[id].data
-		if !d.first(e, fmt.Sprint("close of ", call.Name, call.Unloaded)) {
+	for _, id := range closes.keys {
+		// The close that counts is the first to leave no handle before a later dlopen, or else the last.
+		i := slices.IndexFunc(closes.of[id], func(c seen[*trace.Dlclose]) bool { return c.data.OpenCount == 0 && lastOpen[id] > c.Seq })
+		if i < 0 {
+			i = len(closes.of[id]) - 1
+		}
+		e, call := closes.of[id][i].Event, closes.of[id][i].data
+		if !d.isNew(e, fmt.Sprint("close of ", call.Name, call.Unloaded)) {
 			continue
 		}
 		if call.Unloaded {
@@ -47,13 +46,14 @@ func (d *doctor) pinnedLibrary(e trace.Event, call *trace.Dlclose, lastOpen int)
 	if last, _ := d.end(e).Object(id); last.Unloaded != trace.None && !reopened || last.Role != trace.RoleLibrary {
 		return
 	}
-	if !d.isOwn(id) && (trace.IsCLibrary(d.path(id)) || d.fromStart(id)) {
+	if !d.isOwn(id) && (d.isLibc(id) || d.fromStart(id)) {
 		return
 	}
 	pins, r := d.pins(s, id), routine
+	replaced := all[*trace.Replaced](d.t).contains(func(r *trace.Replaced) bool { return r.Object == id })
 	switch {
 	case !d.isOwn(id):
-	case reopened && !d.fromStart(id) && call.OpenCount <= 0, d.wasReplaced(id):
+	case reopened && !d.fromStart(id) && call.OpenCount <= 0, replaced:
 		r = accident
 	case reopened, call.OpenCount == 0 && d.checkedAfter(e, call):
 		r = suspect
@@ -68,26 +68,11 @@ func (d *doctor) pinnedLibrary(e trace.Event, call *trace.Dlclose, lastOpen int)
 	}
 }
 
-func (x *index) wasReplaced(id trace.ObjectID) bool {
-	for _, replaced := range all[*trace.Replaced](x.t) {
-		if replaced.Object == id {
-			return true
-		}
-	}
-	return false
-}
-
 // checkedAfter reports whether the caller of a dlclose went on to a call that can show what is still mapped.
 func (x *index) checkedAfter(e trace.Event, call *trace.Dlclose) bool {
-	for bound, b := range newestFirst[*trace.Bind](x.end(e).Bindings()) {
-		if bound.Seq < e.Seq {
-			break
-		}
-		if b.FirstCall() && b.From == call.Caller.Object && hasAnyPrefix(b.Symbol, "dl_iterate_phdr", "dladdr", "fopen") {
-			return true
-		}
-	}
-	return false
+	return since[*trace.Bind](x.end(e).Bindings(), e.Seq).contains(func(b *trace.Bind) bool {
+		return b.FirstCall() && b.From == call.Caller.Object && hasAnyPrefix(b.Symbol, "dl_iterate_phdr", "dladdr", "fopen")
+	})
 }
 
 // pinnedDependencies reports what an unloaded library brought in and left behind.

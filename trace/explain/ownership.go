@@ -45,6 +45,8 @@ func (x *index) installation(file string) string {
 
 func (x *index) isSystem(id trace.ObjectID) bool { return trace.IsSystemFile(x.t.Path(id)) }
 
+func (x *index) isLibc(id trace.ObjectID) bool { return trace.IsCLibrary(x.path(id)) }
+
 func (x *index) isOwnFile(file string) bool { return x.installation(file) == "" }
 
 // isOwn reports whether an object is the user's, as opposed to installed.

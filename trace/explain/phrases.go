@@ -74,12 +74,9 @@ func (x *index) origin(id trace.ObjectID) Evidence {
 	}
 	switch load.Reason {
 	case trace.ReasonNeeded:
-		if site := x.loadSite(id); site != "" {
-			return fact(seq, "%s was loaded for %s, %s, in a dlopen%s.", x.path(id), x.name(load.By), x.route(id), site[len(","):])
-		}
-		return fact(seq, "%s was loaded for %s, %s.", x.path(id), x.name(load.By), x.route(id))
+		return fact(seq, "%s was loaded for %s, %s%s.", x.path(id), x.name(load.By), x.route(id), x.loadSite(id, ", in a dlopen from "))
 	case trace.ReasonDlopen:
-		return fact(seq, "%s was opened by %s with dlopen, %s%s.", x.path(id), x.name(load.By), x.route(id), x.loadSite(id))
+		return fact(seq, "%s was opened by %s with dlopen, %s%s.", x.path(id), x.name(load.By), x.route(id), x.loadSite(id, ", from "))
 	case trace.ReasonPreload, trace.ReasonPreloadFile:
 		return fact(seq, "%s was preloaded by %s.", x.path(id), load.Reason)
 	}
@@ -100,3 +97,21 @@ func (x *index) rpathFlag(id trace.ObjectID, file string) string {
 	}
 	return "-Wl,-rpath," + words.Shell(dir)
 }
+
+// andOthers names a symbol, and counts n more.
+func andOthers(symbol string, n int) string {
+	if n == 0 {
+		return words.Brief(symbol)
+	}
+	return words.Brief(symbol) + " and " + words.Count(n, "other symbol")
+}
+
+func (x *index) names(ids []trace.ObjectID) string {
+	return words.ListFunc(words.MaxListed, ids, x.name)
+}
+
+// listed cuts a list down to what a finding names.
+func listed[T any](list []T) []T { return list[:min(len(list), words.MaxListed)] }
+
+// DoctorCommand gives the shell command that diagnoses the trace at path.
+func DoctorCommand(path string) string { return "ldtui doctor " + words.Shell(path) }

@@ -83,32 +83,26 @@ func (x *index) marks(s trace.State, id trace.ObjectID) []pin {
 	if slices.Contains(x.load(id).Flags, "NODELETE") {
 		pins = append(pins, pin{x.t.LoadSeq(id), "it has the NODELETE flag", "Relink " + name + " without -z nodelete."})
 	}
-	for e, open := range sofar[*trace.Dlopen](s) {
-		if open.Object == id && open.Flags&trace.OpenNoDelete != 0 {
-			pins = append(pins, pin{e.Seq, x.caller(open.Caller) + " opened it with RTLD_NODELETE", "Open it without RTLD_NODELETE."})
-			break
-		}
+	open := sofar[*trace.Dlopen](s).find(func(open *trace.Dlopen) bool { return open.Object == id && open.Flags&trace.OpenNoDelete != 0 })
+	if open.data != nil {
+		pins = append(pins, pin{open.Seq, x.caller(open.data.Caller) + " opened it with RTLD_NODELETE", "Open it without RTLD_NODELETE."})
 	}
-	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
-		if b.Is(trace.BindUnique) {
-			pins = append(pins, pin{e.Seq, "it supplied the GNU_UNIQUE symbol " + words.Concise(b.Symbol),
-				"Compile " + name + " with -fno-gnu-unique, or export only its entry points with a version script. " +
-					"GCC makes a static variable in an inline function or a template unique."})
-			break
-		}
+	if b := oldestFirst[*trace.Bind](s.Provided(id)).find(func(b *trace.Bind) bool { return b.Is(trace.BindUnique) }); b.data != nil {
+		pins = append(pins, pin{b.Seq, "it supplied the GNU_UNIQUE symbol " + words.Concise(b.data.Symbol),
+			"Compile " + name + " with -fno-gnu-unique, or export only its entry points with a version script. " +
+				"GCC makes a static variable in an inline function or a template unique."})
 	}
 	for e, call := range sofar[*trace.Dlsym](s) {
 		if call.Provider == id && call.Pseudo == "RTLD_DEFAULT" && call.Caller.Object != id && isLoaded(s, call.Caller.Object) {
 			reason := fmt.Sprintf("%s found %s in it with dlsym(RTLD_DEFAULT)", x.name(call.Caller.Object), words.Brief(call.Symbol))
-			pins = append(pins, pin{e.Seq, reason, "Pass dlsym the library's own handle instead of RTLD_DEFAULT."})
-			break
+			return append(pins, pin{e.Seq, reason, "Pass dlsym the library's own handle instead of RTLD_DEFAULT."})
 		}
 	}
 	return pins
 }
 
 func (x *index) destructors(s trace.State, id trace.ObjectID) []pin {
-	for e, destructor := range newestFirst[*trace.ThreadDestructor](s.OfKind(trace.KindThreadDestructor)) {
+	for e, destructor := range latest[*trace.ThreadDestructor](s) {
 		if destructor.Object == id {
 			reason := fmt.Sprintf("its thread_local destructor %s is pending until thread %d ends",
 				cmp.Or(words.Demangle(destructor.At.Function), x.where(destructor.At)), e.TID)

@@ -9,32 +9,15 @@ import (
 	"ldtui/trace/words"
 )
 
-func (d *doctor) ignoredPreloads() {
-	for e, loader := range all[*trace.Loader](d.t) {
-		s := d.t.At(e.Seq)
-		if value := env(s).Preload; len(preloadEntries(value)) > 0 {
-			d.preloadWithoutEffect(e, loader, s, value)
-		}
-	}
-	for e, request := range all[*trace.Request](d.t) {
-		if request.Reason != trace.ReasonPreload && request.Reason != trace.ReasonPreloadFile {
-			continue
-		}
-		s := d.end(e)
-		if lookup, _ := s.Lookup(e.Seq); lookup.Outcome == trace.Failed && d.first(e, "preload "+request.Name) {
-			d.ignoredPreload(e, s, lookup)
-		}
-	}
-}
-
 // preloadEntries splits LD_PRELOAD as the loaders do.
 func preloadEntries(value string) []string {
 	return strings.FieldsFunc(value, func(r rune) bool { return r == ' ' || r == ':' })
 }
 
-// preloadWithoutEffect reports a program in which nothing reads LD_PRELOAD.
-func (d *doctor) preloadWithoutEffect(e trace.Event, loader *trace.Loader, s trace.State, value string) {
-	exec := execOf(s)
+// unreadPreload reports a program in which nothing reads LD_PRELOAD.
+func (d *doctor) unreadPreload(e trace.Event, loader *trace.Loader) {
+	s := d.t.At(e.Seq)
+	exec, value := execOf(s), env(s).Preload
 	why, fix := "is statically linked, so it has no loader to read", "Use a dynamically linked build of it, or link the library into it."
 	if loader.Flavor != trace.Static {
 		if !exec.Secure || !strings.Contains(value, "/") {
@@ -42,7 +25,7 @@ func (d *doctor) preloadWithoutEffect(e trace.Event, loader *trace.Loader, s tra
 		}
 		why, fix = "is set-user-ID or has capabilities, so the loader ignores paths in", "Use a copy of it without those privileges."
 	}
-	if !d.first(e, "preload in "+exec.Path) {
+	if len(preloadEntries(value)) == 0 || !d.isNew(e, "preload in "+exec.Path) {
 		return
 	}
 	f := d.report(PreloadIgnored, e, unusual)
@@ -54,7 +37,16 @@ func (d *doctor) preloadWithoutEffect(e trace.Event, loader *trace.Loader, s tra
 	f.fix("%s", fix)
 }
 
-func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Lookup) {
+// ignoredPreload reports an entry that the loader could not load.
+func (d *doctor) ignoredPreload(e trace.Event, request *trace.Request) {
+	if request.Reason != trace.ReasonPreload && request.Reason != trace.ReasonPreloadFile {
+		return
+	}
+	s := d.end(e)
+	lookup, _ := s.Lookup(e.Seq)
+	if lookup.Outcome != trace.Failed || !d.isNew(e, "preload "+request.Name) {
+		return
+	}
 	f := d.report(PreloadIgnored, e, complained)
 	if message, ok := d.t.Events()[lookup.End].Data.(*trace.Message); ok {
 		f.cite(lookup.End, "The loader said: %s", message.Text)
@@ -63,12 +55,9 @@ func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Looku
 	if lookup.Reason == trace.ReasonPreload {
 		source = preloadVariable
 		value := env(s).Preload
-		var entries []string
-		for _, entry := range preloadEntries(value) {
-			entries = append(entries, words.Spelled(entry))
-		}
+		entries := preloadEntries(value)
 		f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s. Split at spaces and colons, it has %s: %s.",
-			words.Spelled(value), words.Count(len(entries), "entry"), words.List(entries))
+			words.Spelled(value), words.Count(len(entries), "entry"), words.ListFunc(words.MaxListed, entries, words.Spelled))
 	}
 	near, seq := d.nearMisses(lookup.Request, e.PID)
 	f.add(describeMisses(seq, near)...)
@@ -93,7 +82,7 @@ func (d *doctor) ignoredPreload(e trace.Event, s trace.State, lookup trace.Looku
 // explainPreload adds the remedy for an entry, and returns why it failed as a clause.
 func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, near []trace.NearMiss) string {
 	name := lookup.Name
-	if bad, ok := x.unfitFile(lookup); ok {
+	if bad := x.unfitFile(lookup); bad.data != nil {
 		x.explainFlaw(f, s, bad)
 		return "it is " + bad.data.Detail
 	}

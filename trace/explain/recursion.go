@@ -8,17 +8,12 @@ import (
 	"ldtui/trace/words"
 )
 
-// wrapperRecursions reports the stack overflows in a function that took another's name, and
+// wrapperRecursion reports a stack overflow in a function that took another's name, and
 // so gets the calls that it makes for the original.
-func (d *doctor) wrapperRecursions() {
-	for e, crash := range all[*trace.Crash](d.t) {
-		if crash.Overflow {
-			d.wrapperRecursion(e, crash)
-		}
-	}
-}
-
 func (d *doctor) wrapperRecursion(e trace.Event, crash *trace.Crash) {
+	if !crash.Overflow {
+		return
+	}
 	var callers []trace.Location
 	for _, at := range crash.Frames()[1:] {
 		callers = append(callers, at.Location)

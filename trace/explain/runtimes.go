@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -75,7 +76,7 @@ func (x *index) splits(s trace.State) map[*runtime]*split {
 		if splits[kind] == nil {
 			splits[kind] = &split{uses: map[trace.ObjectID]seen[*trace.Bind]{}}
 		}
-		use, bound := splits[kind], seen[*trace.Bind]{e.Seq, e.PID, b}
+		use, bound := splits[kind], seen[*trace.Bind]{e, b}
 		use.include(b.To)
 		if b.From != b.To {
 			use.uses[b.To], use.own = bound, use.own || x.isOwn(b.From)
@@ -110,24 +111,20 @@ func (use *split) include(id trace.ObjectID) {
 func (d *doctor) reportSplit(s trace.State, kind *runtime, use *split) {
 	death := d.death(s.Event())
 	r := kind.rank(d, use, death)
-	var names, paths []string
-	for _, id := range use.members {
-		names, paths = append(names, d.name(id)), append(paths, d.path(id))
-	}
-	if r == trivial || r < behindDeath && !d.first(s.Event(), kind.name+strings.Join(paths, " ")) {
+	if r == trivial || r < behindDeath && !d.isNew(s.Event(), kind.name+words.ListFunc(len(use.members), use.members, d.path)) {
 		return
 	}
 	f := d.report(DuplicateState, s.Event(), r)
-	f.summary("The process has %s, each with its own state: %s.", words.Count(len(names), kind.name), words.List(names))
+	f.summary("The process has %s, each with its own state: %s.", words.Count(len(use.members), kind.name), d.names(use.members))
 	if b := use.crossed.data; b != nil {
-		f.Kind, f.Seq = SymbolCollision, use.crossed.seq
+		f.Kind, f.Seq = SymbolCollision, use.crossed.Seq
 		f.Summary += " " + d.name(b.From) + " gets " + words.Brief(b.Symbol) + " from " + d.name(b.To) + ", which hides the one in " +
 			d.name(use.meant) + "."
 	}
-	for _, id := range use.members[:min(len(use.members), words.MaxListed)] {
+	for _, id := range listed(use.members) {
 		f.add(d.origin(id))
 		if bound, used := use.uses[id]; used {
-			f.cite(bound.seq, "%s gets %s from %s.", d.name(bound.data.From), words.Brief(bound.data.Symbol), d.name(id))
+			f.cite(bound.Seq, "%s gets %s from %s.", d.name(bound.data.From), words.Brief(bound.data.Symbol), d.name(id))
 		}
 	}
 	if r == behindDeath {
@@ -229,9 +226,7 @@ func (d *doctor) fixCXX(f *draft, use *split) {
 			f.tryPreloading(d.t.At(f.Seq), d.path(id))
 		}
 	}
-	if f.Fix == "" {
-		f.fix("Build every part against one C++ library (-stdlib=).")
-	}
+	f.Fix = cmp.Or(f.Fix, "Build every part against one C++ library (-stdlib=).")
 }
 
 // bindsLazily reports whether an object has calls that the trace may not show.

@@ -23,22 +23,22 @@ func (d *doctor) shadowedLibraries() {
 		process int
 	}
 	var order []*shadowing
-	groups := map[key]*shadowing{}
+	byFolder := map[key]*shadowing{}
 	for e, rival := range all[*trace.Rival](d.t) {
 		used := d.path(rival.Object)
 		if rival.Same || rival.Place.Rule == "" {
 			continue
 		}
 		r := d.rankRival(e, rival)
-		if !d.first(e, cause(used, "over", rival.Place.Path, "for", d.path(d.t.At(e.Seq).Program()), r)) {
+		if !d.isNew(e, cause(used, "over", rival.Place.Path, "for", d.path(d.t.At(e.Seq).Program()), r)) {
 			continue
 		}
-		k, found := key{path.Dir(used), r < suspect, processOf(d.t, e.Seq)}, seen[*trace.Rival]{e.Seq, e.PID, rival}
-		if groups[k] == nil {
-			groups[k] = &shadowing{}
-			order = append(order, groups[k])
+		k, found := key{path.Dir(used), r < suspect, processOf(d.t, e.Seq)}, seen[*trace.Rival]{e, rival}
+		if byFolder[k] == nil {
+			byFolder[k] = &shadowing{}
+			order = append(order, byFolder[k])
 		}
-		if g := groups[k]; r > g.rank {
+		if g := byFolder[k]; r > g.rank {
 			g.rank, g.rivals = r, slices.Insert(g.rivals, 0, found)
 		} else {
 			g.rivals = append(g.rivals, found)
@@ -50,7 +50,7 @@ func (d *doctor) shadowedLibraries() {
 }
 
 func (d *doctor) reportShadowing(g *shadowing) {
-	e, rival := d.t.Events()[g.rivals[0].seq], g.rivals[0].data
+	e, rival := g.rivals[0].Event, g.rivals[0].data
 	f := d.report(ShadowedLibrary, e, g.rank)
 	f.summary("%s got the copy of %s %s, not the different one in %s.",
 		d.name(rival.By), path.Base(rival.Name), d.howWon(rival.Object, rival.By), words.Spelled(path.Dir(rival.Place.Path)))
@@ -58,7 +58,7 @@ func (d *doctor) reportShadowing(g *shadowing) {
 	var names words.Set
 	for _, r := range g.rivals {
 		names.Add(path.Base(r.data.Name))
-		f.cite(r.seq, "%s lost to %s: %s.", words.Spelled(r.data.Place.Path), d.path(r.data.Object), d.whyLost(r.data))
+		f.cite(r.Seq, "%s lost to %s: %s.", words.Spelled(r.data.Place.Path), d.path(r.data.Object), d.whyLost(r.data))
 	}
 	if others := names.Names[1:]; len(others) > 0 {
 		f.Summary += " That folder also supplied " + words.ListUpTo(3, others) + "."
@@ -109,14 +109,10 @@ func (d *doctor) rankRival(e trace.Event, rival *trace.Rival) rank {
 // it holds the program, or a library that no other place has.
 func (x *index) isNeededFolder(s trace.State, id trace.ObjectID) bool {
 	folder := x.folder(id)
-	for _, load := range sofar[*trace.Load](s) {
-		inside := x.folder(load.Object) == folder
+	return sofar[*trace.Load](s).contains(func(load *trace.Load) bool {
 		only := x.folder(load.By) != folder && x.rivals[x.path(load.Object)] == nil && !strings.Contains(load.Name, "/")
-		if inside && (load.Role == trace.RoleProgram || load.Role == trace.RoleLibrary && only) {
-			return true
-		}
-	}
-	return false
+		return x.folder(load.Object) == folder && (load.Role == trace.RoleProgram || load.Role == trace.RoleLibrary && only)
+	})
 }
 
 // rivalsOf gives the copies that an object's file has beaten, with those of the object's own search first.
@@ -217,8 +213,7 @@ func (x *index) tryRival(f *draft, rival *trace.Rival) {
 	load, winner := x.load(rival.Object), x.winner(rival.Object)
 	s := x.t.At(x.t.LoadSeq(rival.Object))
 	fromPath := winner != nil && winner.Rule == trace.RuleLibraryPath && rival.Place.Searched
-	if fromPath && x.setAtLaunch(s) && x.libraryPathSetter(s) == "" &&
-		!x.isNeededFolder(x.end(s.Event()), rival.Object) {
+	if fromPath && x.setAtLaunch(s) && x.libraryPathSetter(s) == "" && !x.isNeededFolder(x.end(s.Event()), rival.Object) {
 		entries := strings.Split(env(s).LibraryPath, ":")
 		rest := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return absolute(s, entry) == x.folder(rival.Object) })
 		if len(rest) < len(entries) {

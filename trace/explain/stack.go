@@ -57,15 +57,11 @@ func (x *index) callSite(e trace.Event) []Evidence {
 	return nil
 }
 
-// loadSite says, as a phrase, where in the user's code an object's dlopen came from. It may be empty.
-func (x *index) loadSite(id trace.ObjectID) string {
-	enter := x.loadingCall(id)
-	if enter == nil {
-		return ""
-	}
-	frames := enter.Stack.Frames
+// loadSite names the place in the user's code that an object's dlopen came from, after a lead-in. It is empty if there is none.
+func (x *index) loadSite(id trace.ObjectID, leadIn string) string {
+	frames := x.loadingCall(id).Stack.Frames
 	if own := slices.IndexFunc(frames, x.isOwnFrame); own >= 0 {
-		return ", from " + x.callChain(frames[own:])
+		return leadIn + x.callChain(frames[own:])
 	}
 	return ""
 }

@@ -8,9 +8,6 @@ import (
 	"ldtui/trace/words"
 )
 
-// StaleLibrary is the kind of a file that was replaced or deleted while it was loaded.
-const StaleLibrary Kind = "stale-library"
-
 // staleLibraries makes one finding of the files that one upgrade left behind.
 func (d *doctor) staleLibraries() {
 	var changed, harmless []trace.Event

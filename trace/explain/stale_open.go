@@ -7,43 +7,33 @@ import (
 	"ldtui/trace/words"
 )
 
-// staleOpens reports the dlopen calls that got a loaded library where they meant to load one.
-func (d *doctor) staleOpens() {
-	for e, replaced := range all[*trace.Replaced](d.t) {
-		// A library that outlived its dlclose has a finding that says why.
-		if !d.closedBefore(e, replaced.Object) && d.first(e, "replaced "+d.path(replaced.Object)) {
-			name := d.name(replaced.Object)
-			f := d.report(NotUnloaded, e, accident)
-			f.summary("The name %s now leads to another file, but the old one was never closed, so dlopen returned the old code.", name)
-			f.cite(e.Seq, "The loader matches a name against what is loaded, and does not look at the file. It returned %s.",
-				d.path(replaced.Object))
-			f.add(d.origin(replaced.Object))
-			f.fix("Call dlclose on every handle of %s before opening it again, or give each file a name of its own.", name)
-		}
+// replacedFile reports a dlopen that got a loaded library where it meant a new file.
+func (d *doctor) replacedFile(e trace.Event, replaced *trace.Replaced) {
+	// A library that outlived its dlclose has a finding that says why.
+	if !d.closedBefore(e, replaced.Object) && d.isNew(e, "replaced "+d.path(replaced.Object)) {
+		name := d.name(replaced.Object)
+		f := d.report(NotUnloaded, e, accident)
+		f.summary("The name %s now leads to another file, but the old one was never closed, so dlopen returned the old code.", name)
+		f.cite(e.Seq, "The loader matches a name against what is loaded, and does not look at the file. It returned %s.",
+			d.path(replaced.Object))
+		f.add(d.origin(replaced.Object))
+		f.fix("Call dlclose on every handle of %s before opening it again, or give each file a name of its own.", name)
 	}
-	for e, open := range all[*trace.Dlopen](d.t) {
-		byDescriptor := hasAnyPrefix(open.Name, "/proc/", "/dev/fd/") && strings.Contains(open.Name, "/fd/")
-		if open.Object != 0 && byDescriptor && d.reopened(e, open) && d.first(e, "reopened "+open.Name) {
-			f := d.report(NotUnloaded, e, suspect)
-			f.summary("dlopen of %s returned the library that was loaded under that name before, whatever the descriptor holds now.",
-				open.Name)
-			f.cite(e.Seq, "%s called dlopen, and the loader matched the name without opening the file.", d.caller(open.Caller))
-			f.add(d.origin(open.Object))
-			f.fix("Keep each descriptor open while its library is loaded, so that no number is used twice.")
-		}
-	}
-	for _, s := range d.programs() {
-		d.lastOpenRanNoConstructor(s)
+}
+
+func (d *doctor) reusedDescriptor(e trace.Event, open *trace.Dlopen) {
+	byDescriptor := hasAnyPrefix(open.Name, "/proc/", "/dev/fd/") && strings.Contains(open.Name, "/fd/")
+	if open.Object != 0 && byDescriptor && d.reopened(e, open) && d.isNew(e, "reopened "+open.Name) {
+		f := d.report(NotUnloaded, e, suspect)
+		f.summary("dlopen of %s returned the library that was loaded under that name before, whatever the descriptor holds now.", open.Name)
+		f.cite(e.Seq, "%s called dlopen, and the loader matched the name without opening the file.", d.caller(open.Caller))
+		f.add(d.origin(open.Object))
+		f.fix("Keep each descriptor open while its library is loaded, so that no number is used twice.")
 	}
 }
 
 func (x *index) closedBefore(e trace.Event, id trace.ObjectID) bool {
-	for _, call := range newestFirst[*trace.Dlclose](x.t.At(e.Seq).OfKind(trace.KindDlclose)) {
-		if call.Object == id {
-			return true
-		}
-	}
-	return false
+	return latest[*trace.Dlclose](x.t.At(e.Seq)).contains(func(call *trace.Dlclose) bool { return call.Object == id })
 }
 
 // reopened reports whether a dlopen returned what an earlier one had loaded.
@@ -55,17 +45,13 @@ func (x *index) reopened(e trace.Event, open *trace.Dlopen) bool {
 // lastOpenRanNoConstructor reports a host that gave up after it opened, for the second
 // time, a plugin which announces itself from a constructor.
 func (d *doctor) lastOpenRanNoConstructor(s trace.State) {
-	seq := s.OfKind(trace.KindDlopen).Last()
-	if seq == trace.None {
-		return
-	}
-	e := d.t.Events()[seq]
-	open := e.Data.(*trace.Dlopen)
-	if open.Object == 0 || !d.reopened(e, open) || d.closedBefore(e, open.Object) {
+	last := latest[*trace.Dlopen](s).first()
+	e, open := last.Event, last.data
+	if open == nil || open.Object == 0 || !d.reopened(e, open) || d.closedBefore(e, open.Object) {
 		return
 	}
 	bound, hook := d.registration(s, open.Object)
-	if hook == nil || !d.isOwn(open.Object) && s.OfKind(trace.KindDlsym).Last() < seq ||
+	if hook == nil || !d.isOwn(open.Object) && s.OfKind(trace.KindDlsym).Last() < e.Seq ||
 		!d.gaveUpAt(e, open.Caller.Object, open.Name, false) {
 		return
 	}

@@ -10,7 +10,7 @@ import (
 // only its residue shows the call, and not what came after, so only the user's own are suspects.
 func (d *doctor) staticDlopens() {
 	for _, literal := range slices.Concat(d.literals[trace.StaticDlopenError], d.literals[trace.StaticDlopenCall]) {
-		e, name := d.t.Events()[literal.seq], d.name(literal.data.Object)
+		e, name := literal.Event, d.name(literal.data.Object)
 		r, exit := unusual, d.t.At(e.Seq).Process().Exit
 		if exit == nil || exit.Searched && len(exit.Residue) == 0 {
 			continue

@@ -20,11 +20,8 @@ func (d *doctor) staticTLS(f failure) {
 	finding.cite(d.t.LoadSeq(id), "%s has %d bytes of thread-local data, which initial-exec code can reach only in the static TLS block.",
 		d.path(id), size)
 	finding.add(d.origin(id))
-	for e, r := range newestFirst[*trace.Relocate](f.state.OfKind(trace.KindRelocate)) {
-		if r.Partial && r.Object != id {
-			finding.cite(e.Seq, "The initial-exec code is in %s, so that is what to rebuild.", d.path(r.Object))
-		}
-		break
+	if r := latest[*trace.Relocate](f.state).first(); r.data != nil && r.data.Partial && r.data.Object != id {
+		finding.cite(r.Seq, "The initial-exec code is in %s, so that is what to rebuild.", d.path(r.data.Object))
 	}
 	if d.load(id).Namespace != 0 {
 		d.fixNamespaceTLS(finding, f, id)
@@ -75,12 +72,9 @@ func (d *doctor) staticTLS(f failure) {
 
 // lacksHost reports whether a plugin uses an object that dlopen brought, and so cannot be preloaded.
 func (x *index) lacksHost(s trace.State, plugin trace.ObjectID) bool {
-	for _, b := range newestFirst[*trace.Bind](s.Bindings()) {
-		if b.From == plugin && b.To != 0 && b.To < plugin && !x.fromStart(b.To) && !slices.Contains(x.needs[plugin], b.To) {
-			return true
-		}
-	}
-	return false
+	return newestFirst[*trace.Bind](s.Bindings()).contains(func(b *trace.Bind) bool {
+		return b.From == plugin && b.To != 0 && b.To < plugin && !x.fromStart(b.To) && !slices.Contains(x.needs[plugin], b.To)
+	})
 }
 
 // fixNamespaceTLS explains a reserve that dlmopen used up. A preload is no help, as it reaches only the first namespace.
@@ -94,10 +88,13 @@ func (d *doctor) fixNamespaceTLS(finding *draft, f failure, id trace.ObjectID) {
 	finding.trySetting(tunablesVariable, tunables)
 }
 
-// growReserve gives the tunables under which the reserve holds everything.
+// growReserve gives the tunables under which the reserve holds everything, with room for alignment.
 func growReserve(s trace.State, size uint64, takers []trace.Object) string {
-	grown := fmt.Sprintf("%s:glibc.rtld.optional_static_tls=%d", env(s).Tunables, tlsReserveFor(size, takers))
-	return strings.TrimPrefix(grown, ":")
+	const page = 4096
+	for _, o := range takers {
+		size += o.TLSSize
+	}
+	return strings.TrimPrefix(fmt.Sprintf("%s:glibc.rtld.optional_static_tls=%d", env(s).Tunables, (size/page+2)*page), ":")
 }
 
 // tlsTakers gives the libraries that took static TLS after start-up, largest
@@ -113,13 +110,4 @@ func (x *index) tlsTakers(s trace.State, except trace.ObjectID) []trace.Object {
 	}
 	slices.SortStableFunc(takers, func(a, b trace.Object) int { return cmp.Compare(b.TLSSize, a.TLSSize) })
 	return takers
-}
-
-// tlsReserveFor gives a reserve that holds everything, with room for alignment.
-func tlsReserveFor(size uint64, takers []trace.Object) uint64 {
-	const page = 4096
-	for _, o := range takers {
-		size += o.TLSSize
-	}
-	return (size/page + 2) * page
 }

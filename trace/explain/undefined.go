@@ -11,17 +11,17 @@ const maxMissing = 200
 func (d *doctor) undefinedSymbol(f failure) {
 	object := d.called(f.state, f.File)
 	// musl goes on after a missing library, and prints a line for each symbol.
-	if !d.first(f.Event, "symbols of "+d.path(object)) || f.open == nil && lacksLibrary(f.state) {
+	if !d.isNew(f.Event, "symbols of "+d.path(object)) || f.open == nil && lacksLibrary(f.state) {
 		return
 	}
 	finding := d.begin(UndefinedSymbol, f, refused)
 	missing, seq, more := []trace.Missing{{Symbol: f.Symbol, Version: f.Version}}, f.Seq, 0
-	if undefined, ok := closest(d.undefined[d.path(object)], f.PID); ok && len(undefined.data.Symbols) > 0 {
-		missing, seq, more = undefined.data.Symbols, undefined.seq, undefined.data.More
+	if undefined := closest(d.undefined[lack{object: d.path(object)}], f.PID); undefined.data != nil && len(undefined.data.Symbols) > 0 {
+		missing, seq, more = undefined.data.Symbols, undefined.Seq, undefined.data.More
 	}
-	var short, full []string
+	var full []string
 	for _, m := range missing {
-		short, full = append(short, words.Brief(m.Symbol)), append(full, words.Versioned(words.Exact(m.Symbol), m.Version))
+		full = append(full, words.Versioned(words.Exact(m.Symbol), m.Version))
 	}
 	if more > 0 {
 		full = append(full, words.Count(more, "other"))
@@ -34,10 +34,7 @@ func (d *doctor) undefinedSymbol(f failure) {
 		finding.cite(f.Seq, "Lazy binding hid this until the first call.")
 	}
 
-	needs := short[0]
-	if n := len(missing) + more - 1; n > 0 {
-		needs += " and " + words.Count(n, "other symbol")
-	}
+	needs := andOthers(missing[0].Symbol, len(missing)+more-1)
 	if sanitizer := sanitizerOf(missing[0].Symbol); sanitizer != "" {
 		finding.summary("%s needs %s: it was built with -fsanitize=%s, and the process lacks that runtime.",
 			d.name(object), needs, sanitizer)
@@ -46,7 +43,7 @@ func (d *doctor) undefinedSymbol(f failure) {
 		if leads := missing[0].Leads; len(leads) > 0 && isSanitizer(leads[0].Path) {
 			finding.tryPreloading(f.state, leads[0].Path)
 		}
-	} else if cause, ok := d.explainLeads(finding, seq, object, missing); ok {
+	} else if cause := d.explainLeads(finding, seq, object, missing); cause != "" {
 		finding.summary("%s needs %s: %s.", d.name(object), needs, cause)
 	} else {
 		finding.summary("%s needs %s, which nothing in its scope defines.", d.name(object), needs)
@@ -62,17 +59,10 @@ func (d *doctor) undefinedSymbol(f failure) {
 	finding.because("lack of", missing[0].Symbol)
 	for e, other := range evidenceAfter[*trace.Undefined](d.t, f.Event) {
 		if d.path(other.Object) != d.path(object) {
-			finding.cite(e.Seq, "%s lacks symbols too: %s.", d.path(other.Object), words.List(symbolNames(other.Symbols)))
+			names := words.ListFunc(words.MaxListed, other.Symbols, func(m trace.Missing) string { return words.Brief(m.Symbol) })
+			finding.cite(e.Seq, "%s lacks symbols too: %s.", d.path(other.Object), names)
 		}
 	}
-}
-
-func symbolNames(missing []trace.Missing) []string {
-	names := make([]string, len(missing))
-	for i, m := range missing {
-		names[i] = words.Brief(m.Symbol)
-	}
-	return names
 }
 
 // lacksLibrary reports whether a DT_NEEDED entry went unmet while the program started.

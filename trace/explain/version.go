@@ -13,16 +13,15 @@ import (
 func (d *doctor) versionNotFound(f failure) {
 	used, asker := d.called(f.state, f.File), d.called(f.state, f.Other)
 	// The loader prints a line for each version that is missing.
-	if !d.first(f.Event, "versions of "+d.path(used)) {
+	if !d.isNew(f.Event, "versions of "+d.path(used)) {
 		return
 	}
 	finding := d.begin(VersionNotFound, f, refused)
 	if f.Topic == trace.AboutNoVersions {
 		finding.rank = complained
-		seq := d.end(f.Event).OfKind(trace.KindMessage).Last()
-		if seq > f.Seq && strings.HasPrefix(complaintText(d.t.Events()[seq]), "Inconsistency") {
+		if last := latest[*trace.Message](d.end(f.Event)).first(); last.Seq > f.Seq && strings.HasPrefix(last.data.Text, "Inconsistency") {
 			finding.rank = fatal
-			finding.cite(seq, "It then ended the process on the first symbol that names a version: %s", complaintText(d.t.Events()[seq]))
+			finding.cite(last.Seq, "It then ended the process on the first symbol that names a version: %s", last.data.Text)
 		}
 	}
 	finding.because("versions of", d.path(used))
@@ -37,14 +36,14 @@ func (d *doctor) versionNotFound(f failure) {
 			continue
 		}
 		finding.summary("%sthe copy %s lacks it. %s has it.", lacks, d.howWon(used, asker), words.Spelled(rival.data.Place.Path))
-		finding.cite(rival.seq, "%s defines %s, and lost: %s.",
+		finding.cite(rival.Seq, "%s defines %s, and lost: %s.",
 			words.Spelled(rival.data.Place.Path), words.List(missing), d.whyLost(rival.data))
 		d.fixRival(finding, rival.data)
 		return
 	}
 	finding.summary("%s%s lacks it, and no copy that has it was found.", lacks, d.path(used))
 	switch {
-	case trace.IsCLibrary(d.path(used)):
+	case d.isLibc(used):
 		finding.fix("%s was built on a system with a newer glibc.", d.name(asker))
 		finding.fix("Rebuild it here or on the oldest system it must run on; do not replace the C library by hand.")
 	case len(d.load(used).Defines) == 0:
@@ -54,14 +53,8 @@ func (d *doctor) versionNotFound(f failure) {
 	}
 }
 
-// lackedVersions gives the loader's warning that a library has no versions, or None.
-func (x *index) lackedVersions(s trace.State) int {
-	for e, message := range sofar[*trace.Message](s) {
-		if trace.ParseComplaint(message.Text).Topic == trace.AboutNoVersions {
-			return e.Seq
-		}
-	}
-	return trace.None
+func isAboutNoVersions(message *trace.Message) bool {
+	return trace.ParseComplaint(message.Text).Topic == trace.AboutNoVersions
 }
 
 // citeVersionNeeds cites who needs versions that a library lacks, and returns those.
@@ -92,7 +85,7 @@ func (x *index) citeVersionNeeds(finding *draft, f failure, used trace.ObjectID)
 // symbolsAt names the symbols for which an object needs some versions, as a phrase.
 func (x *index) symbolsAt(id trace.ObjectID, versions []string, pid int) string {
 	var names []string
-	if undefined, ok := closest(x.undefined[x.path(id)], pid); ok {
+	if undefined := closest(x.undefined[lack{object: x.path(id)}], pid); undefined.data != nil {
 		for _, symbol := range undefined.data.Symbols {
 			if slices.Contains(versions, symbol.Version) {
 				names = append(names, words.Brief(symbol.Symbol))

@@ -5,17 +5,13 @@ import (
 	"ldtui/trace/words"
 )
 
-// weakCalls reports each jump to address 0 from an object that calls weak functions
+// weakCall reports a jump to address 0 from an object that calls weak functions
 // which nothing defines. The loader gives those that address without a word.
-func (d *doctor) weakCalls() {
-	for e, crash := range all[*trace.Crash](d.t) {
-		if frames := crash.Frames(); crash.PC.Addr == 0 && len(frames) > 1 {
-			d.weakCall(e, frames[1].Location)
-		}
+func (d *doctor) weakCall(e trace.Event, crash *trace.Crash) {
+	if crash.PC.Addr != 0 || len(crash.Frames()) < 2 {
+		return
 	}
-}
-
-func (d *doctor) weakCall(e trace.Event, caller trace.Location) {
+	caller := crash.Frames()[1].Location
 	var f *draft
 	var symbols words.Set
 	for bound, b := range newestFirst[*trace.Bind](d.t.At(e.Seq).Bindings()) {

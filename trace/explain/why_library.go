@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -18,18 +19,16 @@ func (x *index) matchLibraries(match func(name string) bool) []func() Answer {
 	matching := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return name != "" && (match(name) || match(path.Base(name))) })
 	}
-	var files words.Set
-	loads := map[string][]trace.Event{}
+	var loads groups[string, trace.Event]
 	aliases := x.aliases()
 	for e, load := range all[*trace.Load](x.t) {
 		file := x.path(load.Object)
-		if loads[file] != nil || matching(file, load.Soname, load.Name) || matching(load.Links...) || matching(aliases[file].Names...) {
-			files.Add(file)
-			loads[file] = append(loads[file], e)
+		if loads.of[file] != nil || matching(file, load.Soname, load.Name) || matching(load.Links...) || matching(aliases[file]...) {
+			loads.add(file, e)
 		}
 	}
-	for _, file := range files.Names {
-		answers = append(answers, func() Answer { return x.whyLoaded(loads[file], aliases[file].Names) })
+	for _, file := range loads.keys {
+		answers = append(answers, func() Answer { return x.whyLoaded(loads.of[file], aliases[file]) })
 	}
 	var failed words.Set
 	for e, request := range all[*trace.Request](x.t) {
@@ -44,13 +43,12 @@ func (x *index) matchLibraries(match func(name string) bool) []func() Answer {
 }
 
 // aliases gives, by path, the names under which a loaded file was asked for again.
-func (x *index) aliases() map[string]words.Set {
-	aliases := map[string]words.Set{}
+func (x *index) aliases() map[string][]string {
+	aliases := map[string][]string{}
 	add := func(id trace.ObjectID, name string) {
-		if id != 0 && name != "" && name != x.load(id).Name && x.load(id).Role == trace.RoleLibrary {
-			names := aliases[x.path(id)]
-			names.Add(name)
-			aliases[x.path(id)] = names
+		load := x.load(id)
+		if name != "" && name != load.Name && load.Role == trace.RoleLibrary && !slices.Contains(aliases[x.path(id)], name) {
+			aliases[x.path(id)] = append(aliases[x.path(id)], name)
 		}
 	}
 	for _, reuse := range all[*trace.Reuse](x.t) {
@@ -84,7 +82,7 @@ func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
 			if rival.data.Same {
 				differs = "the same build"
 			}
-			lost = append(lost, fact(rival.seq, "%s, %s: %s.", words.Spelled(rival.data.Place.Path), differs, x.whyLost(rival.data)))
+			lost = append(lost, fact(rival.Seq, "%s, %s: %s.", words.Spelled(rival.data.Place.Path), differs, x.whyLost(rival.data)))
 		}
 	}
 	a.add("Copies that lost", lost...)
@@ -156,20 +154,13 @@ func (x *index) rejected(lookup trace.Lookup) []Evidence {
 }
 
 func (x *index) uses(s trace.State, id trace.ObjectID) []Evidence {
-	type use struct {
-		seq     int
-		symbols words.Set
-	}
-	var users []trace.ObjectID
-	uses := map[trace.ObjectID]*use{}
+	var symbols groups[trace.ObjectID, string]
+	first := map[trace.ObjectID]int{}
 	note := func(seq int, user trace.ObjectID, symbol string) {
-		if user == id {
-			return
+		if user != id {
+			symbols.add(user, symbol)
+			first[user] = cmp.Or(first[user], seq)
 		}
-		if uses[user] == nil {
-			uses[user], users = &use{seq: seq}, append(users, user)
-		}
-		uses[user].symbols.Add(symbol)
 	}
 	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
 		note(e.Seq, b.From, b.Symbol)
@@ -179,12 +170,12 @@ func (x *index) uses(s trace.State, id trace.ObjectID) []Evidence {
 			note(e.Seq, call.Caller.Object, call.Symbol)
 		}
 	}
-	if len(users) == 0 && x.load(id).Role == trace.RoleLibrary {
+	if len(symbols.keys) == 0 && x.load(id).Role == trace.RoleLibrary {
 		return []Evidence{fact(x.t.LoadSeq(id), "No other object was bound to it in this run.")}
 	}
 	var facts []Evidence
-	for _, user := range users {
-		facts = append(facts, fact(uses[user].seq, "%s: %s.", x.name(user), words.Symbols(3, uses[user].symbols.Names)))
+	for _, user := range symbols.keys {
+		facts = append(facts, fact(first[user], "%s: %s.", x.name(user), words.Symbols(3, words.Distinct(symbols.of[user]))))
 	}
 	return facts
 }
@@ -223,8 +214,8 @@ func (x *index) whyNotLoaded(e trace.Event, lookup trace.Lookup) Answer {
 		a.add("Where the call came from", x.callSite(trace.Event{Seq: e.Seq, Data: enter})...)
 	}
 	a.add("Where the loader looked", append(x.searched(lookup), x.rejected(lookup)...)...)
-	if bad, ok := x.unfitFile(lookup); ok && lookup.Winner != nil {
-		a.add("What it found", fact(bad.seq, "%s is %s.", words.Spelled(bad.data.Path), bad.data.Detail))
+	if bad := x.unfitFile(lookup); bad.data != nil && lookup.Winner != nil {
+		a.add("What it found", fact(bad.Seq, "%s is %s.", words.Spelled(bad.data.Path), bad.data.Detail))
 	}
 	near, seq := x.nearMisses(lookup.Request, e.PID)
 	a.add("Near misses", describeMisses(seq, near)...)

@@ -88,7 +88,7 @@ func (x *index) matchSymbols(pattern string) []func() Answer {
 		case *trace.Relocate:
 			for _, slot := range d.Unbound {
 				if p.match(slot.Symbol, slot.Version) {
-					of(slot.Symbol).slots = append(of(slot.Symbol).slots, seen[*trace.Relocate]{e.Seq, e.PID, d})
+					of(slot.Symbol).slots = append(of(slot.Symbol).slots, seen[*trace.Relocate]{e, d})
 				}
 			}
 		case *trace.Undefined:
@@ -138,8 +138,8 @@ func (x *index) whySymbol(symbol string, m *mentions) Answer {
 		}
 		if copied[b.To] {
 			plain = append(plain, fact(e.Seq, "%s That is the program's copy of the variable, which all share.", x.describeBind(e, b)))
-		} else if losers := x.shadowedBy(e, b); losers != "" {
-			shadowing = append(shadowing, fact(e.Seq, "%s It shadows %s.", x.describeBind(e, b), losers))
+		} else if losers := x.shadowedBy(e, b); losers != nil {
+			shadowing = append(shadowing, fact(e.Seq, "%s It shadows %s.", x.describeBind(e, b), words.List(losers)))
 		} else {
 			plain = append(plain, fact(e.Seq, "%s", x.describeBind(e, b)))
 		}
@@ -159,7 +159,7 @@ func (x *index) whySymbol(symbol string, m *mentions) Answer {
 		for _, r := range idle {
 			owners.Add(x.name(r.data.Object))
 		}
-		waiting = []Evidence{fact(idle[0].seq, "%s %s a lazy slot for it, which was never bound.",
+		waiting = []Evidence{fact(idle[0].Seq, "%s %s a lazy slot for it, which was never bound.",
 			words.List(owners.Names), words.Agree(len(owners.Names), "has", "have"))}
 	}
 	a.add("Bound", append(shadowing, plain...)...)
@@ -193,12 +193,11 @@ func (x *index) describeBind(e trace.Event, b *trace.Bind) string {
 	return fmt.Sprintf("%s → %s, %s (%s).", x.name(b.From), x.name(b.To), when, strings.Join(details, ", "))
 }
 
-// shadowedBy lists the definitions that lost to a binding; it is empty when none did.
-func (x *index) shadowedBy(e trace.Event, b *trace.Bind) string {
+// shadowedBy names the definitions that lost to a binding.
+func (x *index) shadowedBy(e trace.Event, b *trace.Bind) (losers []string) {
 	if b.To == 0 || !x.defs.contested(b.Symbol) {
-		return ""
+		return nil
 	}
-	var losers []string
 	for _, id := range x.defs.Shadowed(b, append([]trace.ObjectID{b.From}, x.scope(e.Seq, b.From)...)) {
 		if id == b.From {
 			losers = append(losers, "its own definition in "+x.name(id))
@@ -206,10 +205,7 @@ func (x *index) shadowedBy(e trace.Event, b *trace.Bind) string {
 			losers = append(losers, "the one in "+x.name(id))
 		}
 	}
-	if losers == nil {
-		return ""
-	}
-	return words.List(losers)
+	return losers
 }
 
 func (x *index) definers(symbol string) []Evidence {

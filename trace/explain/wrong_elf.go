@@ -11,21 +11,21 @@ import (
 )
 
 // unfitFile gives the last file of a request that the loader opened in vain.
-func (x *index) unfitFile(lookup trace.Lookup) (seen[*trace.BadFile], bool) {
+func (x *index) unfitFile(lookup trace.Lookup) seen[*trace.BadFile] {
 	for e, try := range newestFirst[*trace.Search](lookup.Attempts) {
 		bad, known := x.badFiles[try.Path]
 		switch {
 		case path.Base(try.Path) == "ld.so.cache": // an earlier recorder took it for a candidate
 		case known && try.Result != trace.ResultMissing:
-			return bad, true
+			return bad
 		case try.Result == trace.ResultRejected:
 			detail := cmp.Or(try.Detail, "no library for this process")
-			return seen[*trace.BadFile]{e.Seq, e.PID, &trace.BadFile{Path: try.Path, Flaw: trace.FlawFormat, Detail: detail}}, true
+			return seen[*trace.BadFile]{e, &trace.BadFile{Path: try.Path, Flaw: trace.FlawFormat, Detail: detail}}
 		case try.Result == trace.ResultFound:
-			return bad, false
+			return unseen[*trace.BadFile]()
 		}
 	}
-	return seen[*trace.BadFile]{}, false
+	return unseen[*trace.BadFile]()
 }
 
 func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFile]) {
@@ -61,7 +61,7 @@ func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFi
 // explainFlaw cites what a file really is, and adds the remedy.
 func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 	name, detail := words.Spelled(path.Base(bad.data.Path)), bad.data.Detail
-	f.cite(bad.seq, "%s is %s.", words.Spelled(bad.data.Path), detail)
+	f.cite(bad.Seq, "%s is %s.", words.Spelled(bad.data.Path), detail)
 	switch flaw := bad.data.Flaw; {
 	case flaw == trace.FlawMachine:
 		machine := cmp.Or(x.t.Header.Machine, "this machine")
@@ -94,36 +94,31 @@ func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 	}
 }
 
-// damagedFiles reports the crashes on a file that was cut short.
-func (d *doctor) damagedFiles() {
-	for e, crash := range all[*trace.Crash](d.t) {
-		for found, bad := range evidenceAfter[*trace.BadFile](d.t, e) {
-			f := d.report(WrongELF, e, fatal)
-			f.summary("%s is %s, so the process died of %s on touching it.", words.Spelled(path.Base(bad.Path)), bad.Detail, crash.Signal)
-			d.tie(f, d.death(e))
-			f.cite(e.Seq, "The loader maps what the headers promise, without checking the file's length.")
-			d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{found.Seq, e.PID, bad})
-			break
-		}
+// damagedFile reports a crash on a file that was cut short.
+func (d *doctor) damagedFile(e trace.Event, crash *trace.Crash) {
+	if bad := evidenceAfter[*trace.BadFile](d.t, e).first(); bad.data != nil {
+		f, name := d.report(WrongELF, e, fatal), words.Spelled(path.Base(bad.data.Path))
+		f.summary("%s is %s, so the process died of %s on touching it.", name, bad.data.Detail, crash.Signal)
+		d.tie(f, d.death(e))
+		f.cite(e.Seq, "The loader maps what the headers promise, without checking the file's length.")
+		d.explainFlaw(f, d.t.At(e.Seq), bad)
 	}
 }
 
-// shortFiles reports the objects that lack their end and were loaded all the same.
-func (d *doctor) shortFiles() {
-	for e, load := range all[*trace.Load](d.t) {
-		var needed uint64
-		for _, segment := range load.Segments {
-			if segment.FileSize > 0 {
-				needed = max(needed, segment.Offset+segment.FileSize)
-			}
+// shortFile reports an object that lacks its end and was loaded all the same.
+func (d *doctor) shortFile(e trace.Event, load *trace.Load) {
+	var needed uint64
+	for _, segment := range load.Segments {
+		if segment.FileSize > 0 {
+			needed = max(needed, segment.Offset+segment.FileSize)
 		}
-		if _, told := d.badFiles[load.Path]; told || load.FileSize == 0 || needed <= load.FileSize {
-			continue
-		}
-		f := d.report(WrongELF, e, refused)
-		f.summary("%s is truncated, so the end of its data reads as zeros.", d.name(load.Object))
-		detail := fmt.Sprintf("%d bytes long, and its segments need %d", load.FileSize, needed)
-		bad := &trace.BadFile{Path: load.Path, Flaw: trace.FlawTruncated, Detail: detail}
-		d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{e.Seq, e.PID, bad})
 	}
+	if _, told := d.badFiles[load.Path]; told || load.FileSize == 0 || needed <= load.FileSize {
+		return
+	}
+	f := d.report(WrongELF, e, refused)
+	f.summary("%s is truncated, so the end of its data reads as zeros.", d.name(load.Object))
+	detail := fmt.Sprintf("%d bytes long, and its segments need %d", load.FileSize, needed)
+	bad := &trace.BadFile{Path: load.Path, Flaw: trace.FlawTruncated, Detail: detail}
+	d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{e, bad})
 }

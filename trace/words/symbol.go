@@ -69,9 +69,7 @@ func Concise(symbol string) string {
 }
 
 // Symbols is ListUpTo for mangled names.
-func Symbols(limit int, symbols []string) string {
-	return ListOf(limit, len(symbols), func(i int) string { return Brief(symbols[i]) })
-}
+func Symbols(limit int, symbols []string) string { return ListFunc(limit, symbols, Brief) }
 
 // Versioned appends a symbol's version, if it has one.
 func Versioned(symbol, version string) string {

@@ -46,24 +46,25 @@ func List(names []string) string { return ListUpTo(MaxListed, names) }
 
 // ListUpTo is List with another limit.
 func ListUpTo(limit int, names []string) string {
-	return ListOf(limit, len(names), func(i int) string { return names[i] })
+	return ListFunc(limit, names, func(name string) string { return name })
 }
 
-// ListOf is ListUpTo for n things, and asks for the names only of those that it shows.
-func ListOf(limit, n int, name func(i int) string) string {
+// ListFunc is ListUpTo for any things, and asks for the names only of those that it shows.
+func ListFunc[T any](limit int, things []T, name func(T) string) string {
+	n := len(things)
 	if n == 0 {
 		return "nothing"
 	}
 	shown, last := limit, Number(n-limit)+" more"
 	if n <= limit+1 {
-		shown, last = n-1, name(n-1)
+		shown, last = n-1, name(things[n-1])
 	}
 	if shown == 0 {
 		return last
 	}
 	names := make([]string, shown)
 	for i := range names {
-		names[i] = name(i)
+		names[i] = name(things[i])
 	}
 	return strings.Join(names, ", ") + " and " + last
 }
@@ -84,4 +85,13 @@ func (s *Set) Add(name string) bool {
 	}
 	s.has[name], s.Names = true, append(s.Names, name)
 	return true
+}
+
+// Distinct gives each name once, in the order they came.
+func Distinct(names []string) []string {
+	var s Set
+	for _, name := range names {
+		s.Add(name)
+	}
+	return s.Names
 }

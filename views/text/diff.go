@@ -22,8 +22,8 @@ func Differences(a, b string, found []diff.Difference) string {
 		when(len(found) > 1, ", the likeliest to matter first"))
 	for i, d := range found {
 		fmt.Fprintf(&out, "\n%d. %s%s\n", i+1, Safe(d.Summary), aside(after("in ", Base(d.Program))))
-		symbols := some(len(d.Symbols), func(i int) string { return Demangle(d.Symbols[i]) })
-		objects := some(len(d.Objects), func(i int) string { return Base(d.Objects[i]) })
+		symbols := some(d.Symbols, Demangle)
+		objects := some(d.Objects, Base)
 		out.WriteString(when(len(d.Symbols) > 0, "   symbols: "+symbols+"\n"))
 		out.WriteString(when(len(d.Objects) > 0, either(len(d.Symbols) > 0, "   used by: ", "   objects: ")+objects+"\n"))
 		fmt.Fprintf(&out, "   A  %s\n   B  %s\n", differenceSide(d.A), differenceSide(d.B))

@@ -10,11 +10,11 @@ import (
 func (p Printer) evidenceSummary(data trace.Data) string {
 	switch d := data.(type) {
 	case *trace.Duplicates:
-		return p.Object(d.Object) + ": " + some(len(d.Symbols), func(i int) string { return p.Symbol(d.Symbols[i].Symbol) })
+		return p.Object(d.Object) + ": " + some(d.Symbols, func(def trace.Definition) string { return p.Symbol(def.Symbol) })
 	case *trace.Rival:
 		return d.Place.Path + aside(either(d.Same, "same build as ", "differs from ")+p.Trace.Path(d.Object))
 	case *trace.Unmet:
-		near := some(len(d.Near), func(i int) string { return d.Near[i].Place.Path })
+		near := some(d.Near, func(miss trace.NearMiss) string { return miss.Place.Path })
 		return d.Name + aside("for "+p.Object(d.By), after("close: ", near), when(d.Inferred, "inferred"))
 	case *trace.BadFile:
 		return d.Path + " is " + d.Detail
@@ -31,7 +31,7 @@ func (p Printer) evidenceSummary(data trace.Data) string {
 	case *trace.Literal:
 		return d.Text + aside("in "+p.Object(d.Object))
 	case *trace.Twins:
-		return p.twins(d) + aside("in "+p.Object(d.Object)+" and "+p.Object(d.Other))
+		return some(d.Symbols, p.Symbol) + aside("in "+p.Object(d.Object)+" and "+p.Object(d.Other))
 	case *trace.Replaced:
 		return p.Object(d.Object)
 	case *trace.Stale:
@@ -65,7 +65,7 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 	case *trace.Literal:
 		return fmt.Sprintf("%s holds the text %q.", p.Object(d.Object), d.Text)
 	case *trace.Twins:
-		return fmt.Sprintf("%s was linked into both %s and %s.", p.twins(d), p.Object(d.Object), p.Object(d.Other))
+		return fmt.Sprintf("%s was linked into both %s and %s.", some(d.Symbols, p.Symbol), p.Object(d.Object), p.Object(d.Other))
 	case *trace.Stale:
 		return fmt.Sprintf("%s has been %s since it was loaded. The process keeps the old file until it restarts.", d.Path, d.Fate())
 	case *trace.Replaced:
@@ -75,13 +75,7 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 }
 
 func (p Printer) missing(d *trace.Undefined) string {
-	return some(len(d.Symbols), func(i int) string { return p.Versioned(d.Symbols[i].Symbol, d.Symbols[i].Version) })
+	return some(d.Symbols, func(m trace.Missing) string { return p.Versioned(m.Symbol, m.Version) })
 }
 
-func (p Printer) twins(d *trace.Twins) string {
-	return some(len(d.Symbols), func(i int) string { return p.Symbol(d.Symbols[i]) })
-}
-
-func (p Printer) objects(ids []trace.ObjectID) string {
-	return some(len(ids), func(i int) string { return p.Object(ids[i]) })
-}
+func (p Printer) objects(ids []trace.ObjectID) string { return some(ids, p.Object) }

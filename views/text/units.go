@@ -42,8 +42,10 @@ func Milliseconds(d time.Duration) string {
 	return strconv.FormatFloat(d.Seconds()*1e3, 'f', 2, 64) + " ms"
 }
 
-// some names the first few of n things, and counts the rest.
-func some(n int, name func(i int) string) string { return when(n > 0, words.ListOf(5, n, name)) }
+// some names the first few things, and counts the rest.
+func some[T any](things []T, name func(T) string) string {
+	return when(len(things) > 0, words.ListFunc(5, things, name))
+}
 
 func when(condition bool, s string) string { return either(condition, s, "") }
 
