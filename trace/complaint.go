@@ -107,3 +107,8 @@ func (l *Load) Called(name string) bool {
 	}
 	return strings.HasSuffix(path.Clean(l.Path), path.Clean("/"+name))
 }
+
+// AnswersTo reports whether a DT_NEEDED entry or a version requirement can mean the object by name.
+func (l *Load) AnswersTo(name string) bool {
+	return name == l.Soname || name == l.Name || name == path.Base(l.Path)
+}

@@ -45,10 +45,17 @@ func newStartup(t testing.TB, program string) startup {
 	return s
 }
 
+// evidenceOf gives what a gatherer adds after an event.
+func evidenceOf(g *evidence.Gatherer, pid int, data trace.Data, f *elf.File) (passed []trace.Data) {
+	e := evidence.Event{Event: trace.Event{PID: pid, TID: pid, Data: data}, File: f}
+	g.Pass(e, func(e trace.Event) { passed = append(passed, e.Data) })
+	return passed[1:]
+}
+
 // play runs the start-up in a process, and returns its evidence.
 func (s startup) play(g *evidence.Gatherer, pid int) (found []trace.Data) {
 	observe := func(data trace.Data, f *elf.File) {
-		found = append(found, g.Observe(trace.Event{PID: pid, TID: pid, Data: data}, f)...)
+		found = append(found, evidenceOf(g, pid, data, f)...)
 	}
 	observe(&trace.Exec{Path: s.loads[0].Path, Dir: "/"}, nil)
 	for i, load := range s.loads {

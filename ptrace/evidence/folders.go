@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -15,26 +14,24 @@ const (
 	maxDepth   = 3
 )
 
-// filesAround yields the files that a request might have meant, with those that
-// the loader could reach first.
-func (s *scene) filesAround(request trace.Request, by *object, how effort) iter.Seq[trace.Place] {
-	return func(yield func(trace.Place) bool) {
-		for _, folder := range s.folders(request, by, how) {
-			for _, name := range s.disk.list(folder.Path).files {
-				at := folder
-				at.Path = strings.TrimSuffix(folder.Path, "/") + "/" + name
-				if !yield(at) {
-					return
-				}
-			}
-		}
-		for entry := range s.search.Cache().All() {
-			at := trace.Place{Path: entry.Path, Rule: trace.RuleCache, Searched: !strings.Contains(request.Name, "/")}
-			if entry.Suits(s.program.file.Target) && !yield(at) {
-				return
+// filesAround gives the files with a matching name that a request might have meant,
+// with those that the loader could reach first.
+func (s *scene) filesAround(request trace.Request, by *object, how effort, match func(name string) bool) (found []trace.Place) {
+	for _, at := range s.folders(request, by, how) {
+		dir := at.Path
+		for _, name := range s.disk.list(dir).files {
+			if match(name) {
+				at.Path = path.Join(dir, name)
+				found = append(found, at)
 			}
 		}
 	}
+	for entry := range s.search.Cache().All() {
+		if entry.Suits(s.program.file.Target) && match(path.Base(entry.Path)) {
+			found = append(found, trace.Place{Path: entry.Path, Rule: trace.RuleCache, Searched: !strings.Contains(request.Name, "/")})
+		}
+	}
+	return found
 }
 
 // folderList is a bounded list of distinct folders.

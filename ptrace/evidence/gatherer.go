@@ -7,10 +7,12 @@
 package evidence
 
 import (
+	"io/fs"
 	"reflect"
 	"slices"
 
 	"ldtui/elf"
+	"ldtui/elf/search"
 	"ldtui/trace"
 )
 
@@ -46,26 +48,39 @@ func New() *Gatherer {
 	}
 }
 
-// Observe takes the run's next event and returns the evidence that belongs right
-// after it. For a Load, loaded is the object's file, or nil if it is unreadable.
-func (g *Gatherer) Observe(e trace.Event, loaded *elf.File) []trace.Data {
+// Event is a trace event, with what it takes to see the files as its process does.
+type Event struct {
+	trace.Event
+	Stat fs.FileInfo // of a Load: its file, as the loader opened it
+	File *elf.File   // of a Load; nil if it is unreadable
+	Root search.Root // of an Exec in a chroot or another mount namespace
+}
+
+// Pass takes the run's next event, and hands on that event and then its evidence.
+func (g *Gatherer) Pass(e Event, next func(trace.Event)) {
+	next(e.Event)
 	switch e.Data.(type) {
 	case *trace.Bind, *trace.Repeat, *trace.Mmap, *trace.Mprotect, *trace.Munmap, *trace.Routine, *trace.Return:
-		return nil
+		return
 	}
 	g.found, g.installations = nil, nil
 	// A file that shrinks under its mapping costs only the rest of this event's evidence.
 	p := g.process(e.PID)
-	_ = elf.Guard(func() { g.observe(p, e, loaded) })
+	_ = elf.Guard(func() { g.observe(p, e) })
 	p.disk.closeFiles()
 	g.placeFiles(p)
-	return append(g.found, g.installations...)
+	for _, e.Data = range append(g.found, g.installations...) {
+		next(e.Event)
+	}
 }
 
-func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
+func (g *Gatherer) observe(p *process, e Event) {
 	switch d := e.Data.(type) {
 	case *trace.Exec:
-		g.exec(p, d)
+		*p = process{linkMap: newLinkMap(d), disk: g.host}
+		if e.Root != "" {
+			p.disk = newDisk(e.Root)
+		}
 	case *trace.Fork:
 		g.processes[d.Child] = p.fork(d.SharesMemory)
 	case *trace.Request:
@@ -74,7 +89,7 @@ func (g *Gatherer) observe(p *process, e trace.Event, loaded *elf.File) {
 	case *trace.Search:
 		p.thread(e.TID).tried(d)
 	case *trace.Load:
-		g.load(p, p.thread(e.TID), d, loaded)
+		g.load(p, p.thread(e.TID), d, e.File, e.Stat)
 	case *trace.Reuse:
 		g.reuse(p, p.thread(e.TID), d)
 	case *trace.Scope:
@@ -152,7 +167,7 @@ func (g *Gatherer) dig(p *process, th *thread, key failure, now effort, gather f
 		g.emit(first...)
 	}
 	if now < thorough {
-		p.deferred = append(p.deferred[max(0, len(p.deferred)+1-maxDeferred):], func() {
+		p.deferred = appendLatest(p.deferred, maxDeferred, func() {
 			if g.afford(thorough) < thorough {
 				return
 			}
@@ -200,4 +215,9 @@ func (g *Gatherer) complaint(p *process, th *thread, text string, now effort) {
 		g.missingVersions(p, th, c)
 	default:
 	}
+}
+
+// appendLatest appends to a list that keeps only its last few items.
+func appendLatest[T any](list []T, limit int, item T) []T {
+	return append(list[max(0, len(list)+1-limit):], item)
 }

@@ -163,29 +163,16 @@ func (h *hunt) underOtherName() {
 	for _, m := range h.scanned() {
 		wanted := parseName(m.Symbol)
 		for _, o := range h.own() {
-			for s := range h.definitions(o) {
-				if cause := wanted.mismatch(s.Name); cause != "" {
-					addLead(m, cause, o.Path, o.Object, s)
+			tables := []iter.Seq[elf.Symbol]{o.file.Exports()}
+			if o == h.program { // it could export all that is global
+				tables = append(tables, o.file.Symtab())
+			}
+			for _, table := range tables {
+				for s := range table {
+					if cause := wanted.mismatch(s.Name); cause != "" && s.Defined() && !s.Local() {
+						addLead(m, cause, o.Path, o.Object, s)
+					}
 				}
-			}
-		}
-	}
-}
-
-// definitions yields what an object exports, and all that the program could.
-func (h *hunt) definitions(o *object) iter.Seq[elf.Symbol] {
-	return func(yield func(elf.Symbol) bool) {
-		for s := range o.file.Exports() {
-			if !yield(s) {
-				return
-			}
-		}
-		if o != h.program {
-			return
-		}
-		for s := range o.file.Symtab() {
-			if s.Defined() && !s.Local() && !yield(s) {
-				return
 			}
 		}
 	}

@@ -16,7 +16,7 @@ type probe struct {
 	callers []*object
 }
 
-const maxProbeCallers = 4
+const maxProbes, maxProbeCallers = 16, 4
 
 // noteProbe keeps a process's last few failed calls.
 func (p *process) noteProbe(name string, caller trace.Location, stack trace.Stack) {
@@ -27,10 +27,8 @@ func (p *process) noteProbe(name string, caller trace.Location, stack trace.Stac
 			failed.callers = append(failed.callers, o)
 		}
 	}
-	p.probes = append(p.probes[max(0, len(p.probes)+1-maxProbes):], failed)
+	p.probes = appendLatest(p.probes, maxProbes, failed)
 }
-
-const maxProbes = 16
 
 // literals tells, once a process has failed, which names were compiled into those who asked for them.
 func (g *Gatherer) literals(p *process) {

@@ -53,7 +53,7 @@ type object struct {
 // file is what holds for an ELF file in every process.
 type file struct {
 	*elf.File
-	stat        fs.FileInfo // when it was first loaded; nil for the system's
+	stat        fs.FileInfo // when it was last loaded; nil for the system's
 	groups      []*group
 	base        uint32 // the serial of its symbol 0 among the exports
 	displaced   []export
@@ -95,10 +95,6 @@ func (lm *linkMap) abs(name string) string {
 	return path.Join(lm.exec.Dir, name)
 }
 
-func (g *Gatherer) exec(p *process, exec *trace.Exec) {
-	*p = process{linkMap: newLinkMap(exec), disk: p.disk}
-}
-
 func (p *process) fork(sharesMemory bool) *process {
 	child := &process{linkMap: p.linkMap, disk: p.disk}
 	if !sharesMemory {
@@ -110,15 +106,13 @@ func (p *process) fork(sharesMemory bool) *process {
 }
 
 func (p *process) thread(tid int) *thread {
-	th := p.threads[tid]
-	if th == nil {
-		if p.threads == nil {
-			p.threads = map[int]*thread{}
-		}
-		th = &thread{}
-		p.threads[tid] = th
+	if p.threads == nil {
+		p.threads = map[int]*thread{}
 	}
-	return th
+	if p.threads[tid] == nil {
+		p.threads[tid] = &thread{}
+	}
+	return p.threads[tid]
 }
 
 func (p *process) enterCall(tid int) {
@@ -165,12 +159,12 @@ func (g *Gatherer) noteLibraryPath(value string) {
 	}
 }
 
-func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File) {
+func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File, stat fs.FileInfo) {
 	rule := th.finish()
 	if d.Role == trace.RoleVDSO {
 		return
 	} else if loaded == nil {
-		p.unreadable = append(p.unreadable[max(0, len(p.unreadable)-maxUnreadable+1):], d.Path)
+		p.unreadable = appendLatest(p.unreadable, maxUnreadable, d.Path)
 		return
 	}
 	o := &object{Load: d, file: g.files[loaded], rule: rule}
@@ -180,14 +174,17 @@ func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File)
 		o.file = &file{File: loaded}
 		g.files[loaded] = o.file
 	}
+	if !trace.IsSystemFile(d.Path) {
+		o.file.stat = stat // a look at the path would come too late, as the program has run on
+	}
 	by, origin := p.byID[d.By], d.Path
 	var neededBy *search.Object
 	if by != nil && d.Reason == trace.ReasonNeeded {
 		neededBy = by.search
 		by.need(o)
 	}
-	if d.Role == trace.RoleProgram && len(d.Links) > 0 {
-		origin = d.Links[len(d.Links)-1]
+	if d.Role == trace.RoleProgram {
+		origin = d.RealPath()
 	}
 	o.search = search.NewObject(int(d.Object), origin, loaded, neededBy)
 	if d.Role == trace.RoleProgram {

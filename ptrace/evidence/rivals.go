@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -21,11 +22,8 @@ func (g *Gatherer) compareCopies(p *process, o *object, request trace.Request, r
 	if by == nil || request.Name == "" || strings.Contains(request.Name, "/") || trace.IsCLibrary(o.Path) && (ordinary || reused) {
 		return
 	}
-	if o.rule == trace.RuleOverride { // the user chose it
-		return
-	}
 	key := comparison{o.file, by.file, p.search.LibraryPath}
-	if g.compared[key] {
+	if g.compared[key] || o.rule == trace.RuleOverride { // the user chose that one
 		return
 	}
 	g.compared[key] = true
@@ -89,16 +87,8 @@ func cloneAll(names []string) []string {
 
 // otherCopies looks everywhere for the differing copies of a library that by needs.
 func (s *scene) otherCopies(library, by *object, how effort) []*trace.Rival {
-	request := trace.Request{Name: path.Base(library.Path), By: by.Object, Reason: trace.ReasonNeeded}
-	if library.Soname != "" {
-		request.Name = library.Soname
-	}
-	var places []trace.Place
-	for at := range s.filesAround(request, by, how) {
-		if path.Base(at.Path) == request.Name {
-			places = append(places, at)
-		}
-	}
+	request := trace.Request{Name: cmp.Or(library.Soname, path.Base(library.Path)), By: by.Object, Reason: trace.ReasonNeeded}
+	places := s.filesAround(request, by, how, func(name string) bool { return name == request.Name })
 	found := slices.DeleteFunc(s.rivals(s.disk, library, request, places), func(r *trace.Rival) bool { return r.Same })
 	for _, rival := range found {
 		rival.Reused = library.By != by.Object
@@ -113,7 +103,10 @@ func (g *Gatherer) missingVersions(p *process, th *thread, c trace.Complaint) {
 		library, by := s.called(c.File), s.called(c.Other)
 		lacking := &trace.Undefined{Object: by.Object}
 		for symbol := range by.file.Imports() {
-			if symbol.Version != "" && !slices.Contains(library.Defines, symbol.Version) && by.requires(library, symbol.Version) {
+			required := slices.ContainsFunc(by.Requires, func(need trace.VersionNeed) bool {
+				return library.AnswersTo(need.Library) && slices.Contains(need.Versions, symbol.Version)
+			})
+			if required && !slices.Contains(library.Defines, symbol.Version) {
 				addMissing(lacking, symbol)
 			}
 		}
@@ -125,14 +118,4 @@ func (g *Gatherer) missingVersions(p *process, th *thread, c trace.Complaint) {
 		}
 		return found
 	})
-}
-
-func (o *object) requires(library *object, version string) bool {
-	return slices.ContainsFunc(o.Requires, func(need trace.VersionNeed) bool {
-		return library.answersTo(need.Library) && slices.Contains(need.Versions, version)
-	})
-}
-
-func (o *object) answersTo(name string) bool {
-	return name == o.Soname || name == o.Name || name == path.Base(o.Path)
 }

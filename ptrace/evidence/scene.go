@@ -19,16 +19,11 @@ type scene struct {
 // scene includes the objects that a failed dlopen has unloaded again.
 func (g *Gatherer) scene(p *process, undone []*object) *scene {
 	lm := *p.linkMap
-	lm.objects, lm.byID = slices.Concat(p.objects, undone), nil
-	return &scene{linkMap: &lm, disk: p.disk, libraryPaths: g.libraryPaths}
-}
-
-// object returns nil for an unknown ID.
-func (s *scene) object(id trace.ObjectID) *object {
-	if i := slices.IndexFunc(s.objects, func(o *object) bool { return o.Object == id }); i >= 0 {
-		return s.objects[i]
+	lm.objects, lm.byID = slices.Concat(p.objects, undone), map[trace.ObjectID]*object{}
+	for _, o := range lm.objects {
+		lm.byID[o.Object] = o
 	}
-	return nil
+	return &scene{linkMap: &lm, disk: p.disk, libraryPaths: g.libraryPaths}
 }
 
 // called finds the object that a complaint names. The loader names the program
@@ -44,12 +39,8 @@ func (s *scene) called(name string) *object {
 
 // opener gives the object whose loading led to o.
 func (s *scene) opener(o *object) *object {
-	for o.Reason == trace.ReasonNeeded {
-		by := s.object(o.By)
-		if by == nil || by.Object >= o.Object {
-			break
-		}
-		o = by
+	for o.Reason == trace.ReasonNeeded && o.By < o.Object && s.byID[o.By] != nil {
+		o = s.byID[o.By]
 	}
 	return o
 }

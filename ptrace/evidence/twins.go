@@ -35,19 +35,13 @@ type variables struct {
 
 // twins tells which variables of a new object an earlier one has too.
 func (g *Gatherer) twins(p *process, o *object) {
-	var earlier []*object
-	for _, other := range p.objects {
-		if other.own && other.file != o.file && other.Namespace == o.Namespace {
-			earlier = append(earlier, other)
-			if len(earlier) == 2 {
-				break
-			}
-		}
-	}
-	if len(earlier) == 0 {
+	first := slices.IndexFunc(p.objects, func(other *object) bool {
+		return other.own && other.file != o.file && other.Namespace == o.Namespace
+	})
+	if first < 0 {
 		return
 	}
-	g.variables.add(earlier[0].file) // the first waits for a second
+	g.variables.add(p.objects[first].file) // the first waits for a second
 	g.variables.add(o.file)
 	var compared []*file
 	for _, v := range o.file.variables {

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -81,10 +82,7 @@ func addMissing(to *trace.Undefined, symbol elf.Symbol) {
 // symbols all the time, so at first it only glances, and stays silent without a lead.
 func (g *Gatherer) failedDlsym(p *process, call *trace.Dlsym) {
 	g.dig(p, &thread{}, failure{what: call.Symbol, by: call.Error}, glance, func(s *scene, how effort) []trace.Data {
-		caller, handle := s.object(call.Caller.Object), s.object(call.Object)
-		if caller == nil {
-			caller = s.program
-		}
+		caller, handle := cmp.Or(s.byID[call.Caller.Object], s.program), s.byID[call.Object]
 		missing := []trace.Missing{{Symbol: call.Symbol, Version: call.Version}}
 		undefined := &trace.Undefined{Object: caller.Object, Dlsym: true, Symbols: missing}
 		hunt := hunt{scene: s, by: caller, dlsym: true, how: how, missing: undefined.Symbols}

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"iter"
-	"path"
 	"slices"
 	"strings"
 
@@ -24,10 +23,10 @@ func (h *hunt) inUnlinked() {
 		return
 	}
 	var own, runtime, rest []string
-	for at := range h.filesAround(trace.Request{Name: "lib"}, h.by, nearby) {
+	for _, at := range h.filesAround(trace.Request{Name: "lib"}, h.by, nearby, isLibraryName) {
 		stem, _ := trace.SplitLibraryName(at.Path)
 		switch {
-		case !strings.Contains(path.Base(at.Path), ".so") || strings.HasSuffix(stem, "san"): // sanitizers define all of libc
+		case strings.HasSuffix(stem, "san"): // sanitizers define all of libc
 		case !trace.IsSystemFile(at.Path):
 			own = append(own, at.Path)
 		case trace.IsCLibrary(at.Path) || stem == "libstdc++":
@@ -49,6 +48,8 @@ func (h *hunt) inUnlinked() {
 	}
 	h.inDropped(own)
 }
+
+func isLibraryName(name string) bool { return strings.Contains(name, ".so") }
 
 // inDropped looks under other names. A linker run with --as-needed drops a library
 // that meets no reference, so the wrong name also hides where the right one is.

@@ -42,8 +42,8 @@ func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 	for _, try := range attempts {
 		key.what += " " + try.Path + try.Detail
 	}
-	for _, o := range slices.Concat(th.undone, []*object{p.byID[request.By]}) {
-		if o != nil && o.Object == request.By {
+	for _, o := range slices.Concat(th.undone, p.objects) {
+		if o.Object == request.By {
 			key.by = o.Path
 		}
 	}
@@ -53,7 +53,7 @@ func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 				found = append(found, bad)
 			}
 		}
-		unmet := s.unmet(resolved, s.object(request.By), attempts, how)
+		unmet := s.unmet(resolved, s.byID[request.By], attempts, how)
 		unmet.Name = request.Name
 		if request.Reason == trace.ReasonPreload {
 			if whole := s.unsplit(request.Name); whole != nil {
@@ -72,10 +72,8 @@ func (g *Gatherer) failedRequest(p *process, th *thread, now effort) {
 func (s *scene) unmet(request trace.Request, by *object, opened []*trace.Search, how effort) *trace.Unmet {
 	wanted := path.Base(request.Name)
 	var near []trace.NearMiss
-	for at := range s.filesAround(request, by, how) {
-		if like := likeness(wanted, path.Base(at.Path)); like != "" {
-			near = append(near, trace.NearMiss{Place: at, Likeness: like})
-		}
+	for _, at := range s.filesAround(request, by, how, func(name string) bool { return likeness(wanted, name) != "" }) {
+		near = append(near, trace.NearMiss{Place: at, Likeness: likeness(wanted, path.Base(at.Path))})
 	}
 	slices.SortStableFunc(near, closerFirst)
 
@@ -130,7 +128,7 @@ func likeness(wanted, name string) trace.Likeness {
 	if name == wanted {
 		return trace.SameName
 	}
-	if !strings.Contains(name, ".so") {
+	if !isLibraryName(name) {
 		return ""
 	}
 	wantedStem, wantedVersion := trace.SplitLibraryName(strings.TrimSpace(wanted))

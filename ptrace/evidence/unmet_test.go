@@ -24,13 +24,13 @@ func newProber(t *testing.T, root, dir string) prober {
 	s := newStartup(t, "true")
 	p := prober{evidence.New(), s.loads[len(s.loads)-1].Path}
 	p.Pass(evidence.Event{Event: trace.Event{PID: 1, Data: &trace.Exec{Dir: dir}}, Root: search.Root(root)}, func(trace.Event) {})
-	p.Observe(trace.Event{PID: 1, Data: &trace.Load{Object: 1, Role: trace.RoleProgram, Path: filepath.Join(dir, "app")}}, s.files[0])
+	evidenceOf(p.Gatherer, 1, &trace.Load{Object: 1, Role: trace.RoleProgram, Path: filepath.Join(dir, "app")}, s.files[0])
 	return p
 }
 
 func (p prober) fail(name string) (near []string, told bool) {
-	p.Observe(trace.Event{PID: 1, Data: &trace.Request{Name: name, By: 1, Reason: trace.ReasonDlopen}}, nil)
-	for _, data := range p.Observe(trace.Event{PID: 1, Data: &trace.Dlopen{Name: name, Error: name + ": cannot open"}}, nil) {
+	evidenceOf(p.Gatherer, 1, &trace.Request{Name: name, By: 1, Reason: trace.ReasonDlopen}, nil)
+	for _, data := range evidenceOf(p.Gatherer, 1, &trace.Dlopen{Name: name, Error: name + ": cannot open"}, nil) {
 		for _, miss := range data.(*trace.Unmet).Near {
 			near = append(near, miss.Place.Path)
 		}

@@ -17,8 +17,8 @@ func (g *Gatherer) unusedLibraries(p *process, o *object) {
 	unused := slices.DeleteFunc(slices.Clone(o.needs), func(library *object) bool {
 		// The compiler adds the C library unasked, and a version is required only for a symbol.
 		stem, _ := trace.SplitLibraryName(library.Path)
-		return library.Role == trace.RoleLoader || stem == "libc" || !slices.ContainsFunc(o.Needed, library.answersTo) ||
-			slices.ContainsFunc(o.Requires, func(need trace.VersionNeed) bool { return library.answersTo(need.Library) })
+		return library.Role == trace.RoleLoader || stem == "libc" || !slices.ContainsFunc(o.Needed, library.AnswersTo) ||
+			slices.ContainsFunc(o.Requires, func(need trace.VersionNeed) bool { return library.AnswersTo(need.Library) })
 	})
 	if len(unused) == 0 {
 		return

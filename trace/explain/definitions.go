@@ -74,7 +74,7 @@ func (x *index) standsIn(winner, filter trace.ObjectID) bool {
 	for filters, i := []trace.ObjectID{filter}, 0; i < len(filters); i++ {
 		for _, name := range x.load(filters[i]).Filtees {
 			for _, id := range x.needs[filters[i]] {
-				if l := x.load(id); (l.Name == name || l.Soname == name || l.Called(name)) && !slices.Contains(filters, id) {
+				if l := x.load(id); (l.AnswersTo(name) || l.Called(name)) && !slices.Contains(filters, id) {
 					filters = append(filters, id)
 				}
 			}

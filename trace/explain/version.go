@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -63,7 +62,7 @@ func (x *index) citeVersionNeeds(finding *draft, f failure, used trace.ObjectID)
 	library, cited := x.load(used), 0
 	for e, load := range sofar[*trace.Load](f.state) {
 		for _, need := range load.Requires {
-			if need.Library != library.Soname && need.Library != library.Name && need.Library != path.Base(library.Path) {
+			if !library.AnswersTo(need.Library) {
 				continue
 			}
 			lacking := slices.DeleteFunc(slices.Clone(need.Versions), func(v string) bool { return slices.Contains(library.Defines, v) })

@@ -56,7 +56,8 @@ func (e stopError) Error() string { return string(e) }
 // series is the runs of one verification.
 type series struct {
 	*Verifier
-	failure  outcome
+	failure  *Run
+	unsteady differences // between runs of the program as it is
 	runs     int
 	timeout  time.Duration
 	deadline time.Time
@@ -64,7 +65,7 @@ type series struct {
 
 // Verify gives each finding a verdict, and returns them with the confirmed ones first.
 func (v *Verifier) Verify(ctx context.Context, first *Run, findings []explain.Finding) []explain.Finding {
-	s := &series{Verifier: v, failure: first.outcome(), runs: 1, timeout: v.Timeout, deadline: time.Now().Add(v.budget() - first.Took)}
+	s := &series{Verifier: v, failure: new(*first), runs: 1, timeout: v.Timeout, deadline: time.Now().Add(v.budget() - first.Took)}
 	if s.timeout == 0 {
 		s.timeout = min(max(slowdown*first.Took, minTimeout), defaultTimeout)
 	}
@@ -104,21 +105,20 @@ func (s *series) checkRepeats(ctx context.Context, findings []explain.Finding) e
 		return stopError("no finding has an experiment to try")
 	}
 	for repeat := range 2 {
-		if repeat > 0 && s.failure.timedOut { // a hang is slow to repeat
+		if repeat > 0 && s.failure.TimedOut { // a hang is slow to repeat
 			break
 		}
-		run, err := s.run(ctx, nil)
+		again, err := s.run(ctx, nil)
 		if err != nil {
 			return err
 		}
-		again := run.outcome()
 		if again.cures(s.failure) {
 			return stopError("the failure does not repeat, so a run that succeeds would prove nothing")
 		}
 		if repeat == 0 { // the first run's output went to the user
-			s.failure.lastLine = again.lastLine
+			s.failure.LastLine = again.LastLine
 		}
-		s.failure.keepCommon(again)
+		s.unsteady |= s.failure.compare(again)
 	}
 	return nil
 }
@@ -132,15 +132,14 @@ func (s *series) try(ctx context.Context, experiment []string) (result, error) {
 	} else if err != nil {
 		return result{explain.Untested, "Untested: " + err.Error() + "."}, nil
 	}
-	got := run.outcome()
 	switch {
-	case got.cures(s.failure):
+	case run.cures(s.failure):
 		return s.confirm(ctx, experiment, with)
-	case got.timedOut && !s.failure.timedOut:
+	case run.TimedOut && !s.failure.TimedOut:
 		return result{explain.Changed, fmt.Sprintf("Changed: %sthe run no longer fails so soon. It was still going after %s, "+
 			"when ldtui ended it; if it needs longer, raise --timeout.", with, s.timeout.Round(time.Second))}, nil
-	case !s.failure.matches(got):
-		return result{explain.Changed, "Changed: " + with + "the run fails in another way: it " + got.describe() + "."}, nil
+	case s.failure.compare(run)&^s.unsteady != 0:
+		return result{explain.Changed, "Changed: " + with + "the run fails in another way: it " + run.describe() + "."}, nil
 	case !run.overridden && !slices.Contains(experiment, "-e"):
 		return result{explain.Untested, "Untested: `" + words.Command(experiment...) + "` never took effect."}, nil
 	}
@@ -154,17 +153,17 @@ func (s *series) confirm(ctx context.Context, experiment []string, with string) 
 	if err != nil {
 		return result{}, err
 	}
-	if control.outcome().cures(s.failure) {
+	if control.cures(s.failure) {
 		return result{}, stopError("the program has stopped failing even without an experiment")
 	}
 	again, err := s.run(ctx, experiment)
 	if err != nil {
 		return result{}, err
 	}
-	if !again.outcome().cures(s.failure) {
+	if !again.cures(s.failure) {
 		return result{explain.Changed, "Changed: " + with + "the run succeeded once and failed once."}, nil
 	}
-	if s.failure.timedOut {
+	if s.failure.TimedOut {
 		return result{explain.Confirmed, "Confirmed: " + with + "the run succeeds, and ldtui need not end it."}, nil
 	}
 	return result{explain.Confirmed, "Confirmed: " + with + "the run succeeds."}, nil
@@ -191,7 +190,7 @@ func (s *series) run(ctx context.Context, experiment []string) (*Run, error) {
 		return nil, interrupted
 	}
 	if err == nil {
-		s.Progress("  it " + run.outcome().brief())
+		s.Progress("  it " + run.brief())
 	}
 	return run, err
 }

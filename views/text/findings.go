@@ -112,21 +112,18 @@ func verdict(t *trace.Trace, findings []explain.Finding) string {
 
 // blindSpots qualifies a clean verdict with what ldtui could not watch.
 func blindSpots(t *trace.Trace) string {
-	var unseen []string
+	var unseen words.Set
 	for _, e := range t.Events() {
-		what := ""
-		if gap, ok := e.Data.(*trace.Gap); ok {
-			what = gap.What
+		if gap, ok := e.Data.(*trace.Gap); ok && gap.What != "" {
+			unseen.Add(gap.What)
 		} else if loader, ok := e.Data.(*trace.Loader); ok && loader.Flavor == trace.Static {
-			what = "what a statically linked program loads by itself"
+			unseen.Add("what a statically linked program loads by itself")
 		} else if detach, ok := e.Data.(*trace.Detach); ok && detach.Early {
-			what = "the rest of a process that it let go"
-		}
-		if what != "" && len(unseen) < sectionFacts && !slices.Contains(unseen, what) {
-			unseen = append(unseen, what)
+			unseen.Add("the rest of a process that it let go")
 		}
 	}
-	return after(" ldtui could not see ", strings.Join(unseen, "; ")) + when(unseen != nil, ".")
+	shown := unseen.Names[:min(len(unseen.Names), sectionFacts)]
+	return after(" ldtui could not see ", strings.Join(shown, "; ")) + when(shown != nil, ".")
 }
 
 // Answers prints what [explain.Why] returned.

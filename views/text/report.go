@@ -162,10 +162,7 @@ func (p Printer) treeLines(s trace.State, tree []trace.Node[trace.Object]) []str
 			rails[i] = rails[n.Parent] + when(n.Depth < maxDepth, either(n.Last, "  ", "│ "))
 		}
 		o := n.Item
-		var target string
-		if len(o.Links) > 0 && Base(o.Links[len(o.Links)-1]) != Base(o.Path) {
-			target = " → " + Base(o.Links[len(o.Links)-1])
-		}
+		target := when(Base(o.RealPath()) != Base(o.Path), " → "+Base(o.RealPath()))
 		lines[i] = branch + p.Trace.Path(o.ID) + target +
 			aside(when(o.Reason == trace.ReasonDlopen, "dlopen"), p.Origin(s, o), o.BuildID[:min(shortID, len(o.BuildID))])
 	}

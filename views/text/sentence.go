@@ -10,7 +10,7 @@ import (
 
 // Sentence explains an event in plain words, to someone new to dynamic linking.
 func (p Printer) Sentence(e trace.Event) string {
-	return Safe(cmp.Or(p.bindSentence(e.Data), p.loadSentence(e.Data), p.memorySentence(e.Data),
+	return Safe(cmp.Or(p.loadSentence(e.Data), p.memorySentence(e.Data),
 		p.callSentence(e.Data), p.processSentence(e.Data), p.evidenceSentence(e.Data)))
 }
 

@@ -22,6 +22,10 @@ func (p Printer) loadSentence(data trace.Data) string {
 		return p.arrivalSentence(d)
 	case *trace.Unload:
 		return fmt.Sprintf("%s is gone from memory. Any pointer into it now dangles.", p.Object(d.Object))
+	case *trace.Relocate:
+		return p.relocateSentence(d)
+	case *trace.Bind:
+		return p.bindingSentence(d) + when(d.Is(trace.BindInferred), " (The provider is inferred.)")
 	case *trace.Scope:
 		what := "The scope of " + p.Object(d.Owner)
 		if load := p.Trace.LoadOf(d.Owner); load != nil && load.Role == trace.RoleProgram {
@@ -133,16 +137,6 @@ func access(prot trace.Prot) string {
 		return "writable"
 	}
 	return either(prot == 0, "inaccessible", "read-only")
-}
-
-func (p Printer) bindSentence(data trace.Data) string {
-	switch d := data.(type) {
-	case *trace.Relocate:
-		return p.relocateSentence(d)
-	case *trace.Bind:
-		return p.bindingSentence(d) + when(d.Is(trace.BindInferred), " (The provider is inferred.)")
-	}
-	return ""
 }
 
 func tlsSlot(d *trace.Bind) string {

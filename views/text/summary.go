@@ -13,8 +13,7 @@ import (
 func (p Printer) Summary(e trace.Event) string {
 	// The topics come most frequent first: a filter summarizes every event.
 	for _, topic := range [...]func(Printer, trace.Data) string{
-		Printer.bindSummary, Printer.loadSummary, Printer.memorySummary,
-		Printer.callSummary, Printer.processSummary, Printer.evidenceSummary,
+		Printer.loadSummary, Printer.memorySummary, Printer.callSummary, Printer.processSummary, Printer.evidenceSummary,
 	} {
 		if s := topic(p, e.Data); s != "" {
 			return Safe(s)
@@ -23,14 +22,10 @@ func (p Printer) Summary(e trace.Event) string {
 	return ""
 }
 
-func (p Printer) bindSummary(data trace.Data) string {
+func (p Printer) loadSummary(data trace.Data) string {
 	switch d := data.(type) {
 	case *trace.Bind:
-		to := "nothing"
-		if d.To != 0 {
-			to = p.Object(d.To)
-		}
-		return p.Object(d.From) + " → " + to + "  " + p.Symbol(d.Symbol) + aside(
+		return p.Object(d.From) + " → " + either(d.To == 0, "nothing", p.Object(d.To)) + "  " + p.Symbol(d.Symbol) + aside(
 			when(d.Is(trace.BindLazy), "lazy"), when(d.To == 0 && d.Is(trace.BindWeak), "weak"),
 			when(d.Holds() == trace.HoldsCopy, "copy"), when(d.Holds().TLS(), "TLS"), when(d.Is(trace.BindIfunc), "ifunc"),
 			when(d.Is(trace.BindInferred), "inferred"), when(d.Is(trace.BindFound), "found"),
@@ -39,12 +34,6 @@ func (p Printer) bindSummary(data trace.Data) string {
 		slots := when(len(d.Unbound) > 0, ", "+words.Count(len(d.Unbound), "lazy slot"))
 		return p.Object(d.Object) + ": " + words.Number(d.Relative) + " relative" + slots +
 			aside(after("now: ", d.Why), when(d.Partial, "stopped by an error"), when(d.Found, "found"))
-	}
-	return ""
-}
-
-func (p Printer) loadSummary(data trace.Data) string {
-	switch d := data.(type) {
 	case *trace.Request:
 		return d.Name + aside(p.reason(d.Reason, d.By), when(d.Inferred, "inferred"))
 	case *trace.Search:
@@ -163,10 +152,7 @@ func (p Printer) processSummary(data trace.Data) string {
 	const maxOutput = 200
 	switch d := data.(type) {
 	case *trace.Exec:
-		var args string
-		if len(d.Args) > 1 {
-			args = " " + strings.Join(d.Args[1:], " ")
-		}
+		args := after(" ", strings.Join(d.Args[min(1, len(d.Args)):], " "))
 		return d.Path + args + aside(after("for ", d.Script), strings.Join(d.Env, " "), when(d.Secure, "secure mode"),
 			when(d.Found, "found"))
 	case *trace.ExecFailed:
