@@ -47,12 +47,6 @@ func (l List) Index(seq int) int {
 	return n
 }
 
-// Next gives the first listed seq after seq, or None.
-func (l List) Next(seq int) int { return l.Seq(l.Index(seq + 1)) }
-
-// Previous gives the last listed seq before seq, or None.
-func (l List) Previous(seq int) int { return l.Seq(l.Index(seq) - 1) }
-
 // Last gives the newest seq, or None.
 func (l List) Last() int { return l.Seq(l.n - 1) }
 

@@ -16,11 +16,8 @@ import (
 	"ldtui/views/ui"
 )
 
-// ErrNoTerminal says that there is nowhere to draw.
-var ErrNoTerminal = errors.New("the screen needs a terminal; without one, use `ldtui record -- PROGRAM` and then `ldtui dump TRACE`")
-
 // Debug runs the debugger on a live process until the user quits.
-func Debug(target timeline.Target, options Options) (err error) {
+func Debug(target timeline.Target, options Options) error {
 	if err := NeedTerminal(); err != nil {
 		return err
 	}
@@ -28,15 +25,13 @@ func Debug(target timeline.Target, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	d := New(tl, options)
-	defer func() { err = errors.Join(err, d.Close()) }()
-	return Run(d)
+	return Run(New(tl, options))
 }
 
-// NeedTerminal returns [ErrNoTerminal] unless standard output is a terminal.
+// NeedTerminal fails unless standard output is a terminal.
 func NeedTerminal() error {
 	if !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
-		return ErrNoTerminal
+		return errors.New("the screen needs a terminal; without one, use `ldtui record -- PROGRAM` and then `ldtui dump TRACE`")
 	}
 	return nil
 }
@@ -47,40 +42,38 @@ type Screen interface {
 	Update(tea.Msg) tea.Cmd
 	// Draw gives a block of exactly that size, which may be empty.
 	Draw(width, height int) string
+	// Close ends whatever the screen has started.
+	Close() error
 }
 
-// Run shows a screen until it quits or a signal ends ldtui, and restores the terminal.
-func Run(screen Screen) error {
+// Run shows a screen until it quits or a signal ends ldtui. Then it restores the terminal, and closes the screen.
+func Run(screen Screen) (err error) {
+	defer func() { err = errors.Join(err, screen.Close()) }()
 	if err := NeedTerminal(); err != nil {
 		return err
 	}
 	job := jobControl{abandoned: make(chan struct{})}
 	defer job.endOnSignals()()
-	program := tea.NewProgram(NewApp(screen), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(job.filter))
+	program := tea.NewProgram(&app{screen: screen}, tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond), tea.WithFilter(job.filter))
 	defer guard.Terminal(func() { _ = program.ReleaseTerminal() })() // the panic is the error to show
-	err := job.run(program)
+	err = job.run(program)
 	return cmp.Or(err, context.Cause(job.ended))
 }
 
 // framesPerSecond is as high as Bubble Tea goes. A frame waits for the next tick.
 const framesPerSecond = 120
 
-// App fits a screen to a terminal's size and colours.
-type App struct {
+// app is the [tea.Model] that fits a screen to a terminal's size and colours.
+type app struct {
 	screen        Screen
 	width, height int
 	theme         ui.Theme // for its background
 	mono          bool
 }
 
-// NewApp gives the model that [Run] runs.
-func NewApp(screen Screen) *App { return &App{screen: screen} }
+func (a *app) Init() tea.Cmd { return tea.RequestBackgroundColor }
 
-// Init implements [tea.Model].
-func (a *App) Init() tea.Cmd { return tea.RequestBackgroundColor }
-
-// Update implements [tea.Model].
-func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.BackgroundColorMsg:
 		a.theme = ui.Light
@@ -100,7 +93,6 @@ func (a *App) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return a, a.screen.Update(msg)
 }
 
-// View implements [tea.Model].
-func (a *App) View() tea.View {
+func (a *app) View() tea.View {
 	return tea.View{Content: a.screen.Draw(a.width, a.height), AltScreen: true, MouseMode: tea.MouseModeCellMotion}
 }

@@ -12,7 +12,7 @@ import (
 
 // breakpointEditor lets the user add, remove and list breakpoints.
 type breakpointEditor struct {
-	tasks  *tasks
+	tasks  *Tasks
 	dialog *dialog
 	runner *runner
 	panels *panels

@@ -21,7 +21,7 @@ type callee struct {
 	symbol string
 }
 
-func (f callFinder) runToCall(by direction) {
+func (f callFinder) runToCall(by timeline.Direction) {
 	p := f.panels.panel(mainRegion)
 	selected, ok := p.selected()
 	if !ok || p.content.SlotAt == nil {
@@ -37,7 +37,7 @@ func (f callFinder) runToCall(by direction) {
 	f.travelToCall(by, callee{f.panels.scene().Subject, selected, slot, symbol})
 }
 
-func (f callFinder) travelToCall(by direction, to callee) {
+func (f callFinder) travelToCall(by timeline.Direction, to callee) {
 	m := move{missed: "No other call to " + to.symbol + " that way. " + noSteps, again: func() { f.travelToCall(by, to) }}
 	tl := f.runner.tl
 	from := tl.Cursor()
@@ -51,11 +51,7 @@ func (f callFinder) travelToCall(by direction, to callee) {
 		}
 	}
 	f.runner.begin(m)
-	if by == backwards {
-		tl.BackToCall(to.slot, f.runner.breakpoints.Match(tl))
-	} else {
-		tl.RunToCall(to.slot, f.runner.breakpoints.Match(tl))
-	}
+	tl.RunToCall(by, to.slot, f.runner.breakpoints.Match(tl))
 }
 
 // selectCallee serves a run that stopped short of its call. The selection has followed

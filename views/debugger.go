@@ -27,7 +27,7 @@ type Debugger struct {
 	title  string
 	opened int // the newest event when the timeline was opened
 
-	tasks     *tasks
+	tasks     *Tasks
 	dialog    *dialog
 	runner    *runner
 	panels    *panels
@@ -38,7 +38,7 @@ type Debugger struct {
 
 // host is what the panes see of a debugger.
 type host struct {
-	*tasks
+	*Tasks
 	*dialog
 	*navigator
 	*selection
@@ -47,7 +47,7 @@ type host struct {
 
 // New gives a debugger, which owns the timeline from then on.
 func New(tl *timeline.Timeline, options Options) *Debugger {
-	d := &Debugger{title: options.Title, tasks: new(tasks), dialog: new(dialog)}
+	d := &Debugger{title: options.Title, tasks: new(Tasks), dialog: new(dialog)}
 	d.runner = &runner{tasks: d.tasks, dialog: d.dialog, breakpoints: options.Breakpoints}
 	d.panels = &panels{runner: d.runner, focus: logRegion}
 	d.navigator = &navigator{runner: d.runner, panels: d.panels}
@@ -120,7 +120,7 @@ func (d *Debugger) Capturing() bool {
 	return d.dialog.Asking() || d.runner.typing || d.panels.sheet() != nil
 }
 
-// Close waits for a save to finish, and ends the process.
+// Close implements [Screen]. It waits for a save to finish, and ends the process.
 func (d *Debugger) Close() error {
 	defer d.saver.writing.Wait()
 	return d.runner.tl.Close()
@@ -143,8 +143,8 @@ func (d *Debugger) Update(msg tea.Msg) tea.Cmd {
 		if !d.dialog.Asking() {
 			mouse{d.dialog, d.runner, d.panels, d.selection}.update(msg)
 		}
-	case reply:
-		d.tasks.receive(msg)
+	default:
+		d.tasks.Receive(msg)
 	}
 	d.panels.edition++
 	return d.Work()
@@ -178,7 +178,7 @@ func (d *Debugger) Work() tea.Cmd {
 		c.Resize(pane.TerminalSize(s))
 	}
 	d.selection.sift()
-	return d.tasks.take()
+	return d.tasks.Take()
 }
 
 // Draw implements [Screen].

@@ -20,7 +20,7 @@ import (
 
 // gdbLauncher hands the process to gdb, and takes the terminal back when gdb ends.
 type gdbLauncher struct {
-	tasks  *tasks
+	tasks  *Tasks
 	dialog *dialog
 	runner *runner
 }
@@ -50,7 +50,7 @@ func (g gdbLauncher) handOver() {
 			return
 		}
 		terminal := tl.Console()
-		g.tasks.add(func() tea.Msg {
+		g.tasks.Add(func() tea.Msg {
 			return loan{
 				run:   func(ctx context.Context) error { return runGDB(ctx, path, pid, tid, terminal) },
 				ended: func(err error) tea.Msg { return reply{g.tasks, func() { g.ended(err) }} },

@@ -28,7 +28,7 @@ type failer interface {
 type user struct {
 	*Debugger
 	t       failer
-	app     *App
+	app     *app
 	replies chan tea.Msg
 	pending int
 	asked   []tea.Msg // of the terminal: to quit, to copy
@@ -41,7 +41,7 @@ func newUser(t failer, tl *timeline.Timeline, width, height int, breaks ...strin
 		t.Fatalf("%v", err)
 	}
 	u := &user{Debugger: New(tl, Options{Breakpoints: breakpoints}), t: t, replies: make(chan tea.Msg, 64)}
-	u.app = NewApp(u.Debugger)
+	u.app = &app{screen: u.Debugger}
 	u.resize(width, height)
 	return u
 }

@@ -8,6 +8,7 @@ import (
 
 	"ldtui/trace"
 	"ldtui/views/pane"
+	"ldtui/views/timeline"
 	"ldtui/views/ui"
 )
 
@@ -20,15 +21,23 @@ type keyGroup struct {
 
 type keyGroups []keyGroup
 
+// DirectionOf is backwards for a capital letter, and for the keys that undo space and tab.
+func DirectionOf(key string) timeline.Direction {
+	if key == "backspace" || key == "shift+tab" || key != strings.ToLower(key) {
+		return timeline.Backwards
+	}
+	return timeline.Forwards
+}
+
 // keys ties each key to the part that does its job.
 func (d *Debugger) keys() keyGroups {
 	run, nav, rows := d.runner, d.navigator, d.selection
 	breaks, calls := breakpointEditor{d.tasks, d.dialog, run, d.panels}, callFinder{d.dialog, run, d.panels}
 	// both binds a move to a letter, and its reverse to the capital.
-	both := func(letter, label, detail string, do func(direction)) ui.Binding {
+	both := func(letter, label, detail string, do func(timeline.Direction)) ui.Binding {
 		return ui.BindEach(letter+" "+strings.ToUpper(letter), label, detail, func(key string) {
-			by := direction(key != letter)
-			run.whenStopped(by == backwards, func() { do(by) })
+			by := DirectionOf(key)
+			run.whenStopped(by == timeline.Backwards, func() { do(by) })
 		})
 	}
 	handOver := func() {
@@ -42,8 +51,10 @@ func (d *Debugger) keys() keyGroups {
 			both("c", "continue", "continue to a breakpoint, or to the end", run.resume),
 			both("m", "main", "run to main", run.runToMain),
 			both("t", "to call", "run to the next call through the selected GOT slot", calls.runToCall),
-			both("i", "instruction", "step one instruction, over the resolver", run.stepInstruction),
-			ui.Bind("e", "enter resolver", "step one instruction, into the resolver", run.stepInto),
+			both("i", "instruction", "step one instruction, over the resolver", func(by timeline.Direction) { run.step(by, false) }),
+			ui.Bind("e", "enter resolver", "step one instruction, into the resolver", func() {
+				run.whenStopped(false, func() { run.step(timeline.Forwards, true) })
+			}),
 			ui.Bind("space", "pause", "pause the running program", run.pause),
 			ui.Bind(":", "go to event", "go to an event by its number", func() { d.dialog.Ask(nav.eventQuestion()) }),
 			ui.Bind("r", "restart", "restart", d.restart),
@@ -81,9 +92,9 @@ func (d *Debugger) keys() keyGroups {
 		)},
 		{"ldtui", true, ui.KeyMap{
 			ui.Bind("?", "help", "this help", func() { toggleHelp(d.panels, d.keys()) }),
-			ui.Bind("ctrl+z", "suspend", "suspend", func() { d.tasks.add(tea.Suspend) }),
+			ui.Bind("ctrl+z", "suspend", "suspend", func() { d.tasks.Add(tea.Suspend) }),
 			ui.Bind("ctrl+c", "", "pause a running program, or else quit", run.interrupt),
-			ui.Bind("q", "quit", "quit at once", func() { d.tasks.add(tea.Quit) }),
+			ui.Bind("q", "quit", "quit at once", func() { d.tasks.Add(tea.Quit) }),
 		}},
 	}
 }

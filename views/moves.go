@@ -8,42 +8,39 @@ import (
 	"ldtui/views/timeline"
 )
 
-func (r *runner) travel(by direction, match timeline.Match, again func()) {
-	if by == backwards {
-		r.begin(move{missed: "This is the first event.", again: again})
-		r.tl.Backward(match)
-		return
-	}
+func (r *runner) travel(by timeline.Direction, match timeline.Match, again func()) {
 	missed := "This is the last event."
-	if !r.tl.Recorded() {
+	if by == timeline.Backwards {
+		missed = "This is the first event."
+	} else if !r.tl.Recorded() {
 		missed = "The run is over; r restarts it."
 	}
 	r.begin(move{missed: missed, again: again})
-	r.tl.Forward(match)
+	r.tl.Move(by, match)
 }
 
-func (r *runner) stepEvent(by direction) {
+func (r *runner) stepEvent(by timeline.Direction) {
 	r.travel(by, func(e trace.Event) bool { return !pane.IsBookkeeping(e.Data) }, nil)
 }
 
-func (r *runner) nextLandmark(by direction) { r.travel(by, timeline.Landmark, nil) }
+func (r *runner) nextLandmark(by timeline.Direction) { r.travel(by, timeline.Landmark, nil) }
 
-func (r *runner) resume(by direction) { r.travelWithBreakpoints(by, nil) }
+func (r *runner) resume(by timeline.Direction) { r.travelWithBreakpoints(by, nil) }
 
-func (r *runner) travelWithBreakpoints(by direction, goal timeline.Match) {
+func (r *runner) travelWithBreakpoints(by timeline.Direction, goal timeline.Match) {
 	r.travel(by, r.breakpoints.Match(r.tl).Or(goal), func() { r.travelWithBreakpoints(by, goal) })
 }
 
-func (r *runner) runToMain(by direction) {
+func (r *runner) runToMain(by timeline.Direction) {
 	mains, cursor := r.tl.Trace().OfKind(trace.KindMain), r.tl.Cursor()
 	begun := r.tl.State().OfKind(trace.KindMain).Last()
 	exec := r.tl.State().Process().Exec
 	switch {
 	case exec != nil && exec.Found && mains.Len() == 0:
 		r.dialog.warn("main began before ldtui attached.")
-	case by == backwards && mains.Previous(cursor) == trace.None:
+	case by == timeline.Backwards && mains.Index(cursor) == 0:
 		r.dialog.warn("No main began before this event.")
-	case by == backwards, mains.Next(cursor) != trace.None, r.tl.Alive() && begun == trace.None:
+	case by == timeline.Backwards, mains.Last() > cursor, r.tl.Alive() && begun == trace.None:
 		r.travelWithBreakpoints(by, timeline.OfKind(trace.KindMain))
 	case begun == cursor:
 		r.dialog.warn("Already at main.")
@@ -56,20 +53,13 @@ func (r *runner) runToMain(by direction) {
 
 const noSteps = "Only instructions that were stepped in a live run are recorded."
 
-func (r *runner) stepInstruction(by direction) {
-	if by == backwards {
-		r.begin(move{missed: "No earlier instruction. " + noSteps})
-		r.tl.StepBack()
-		return
+func (r *runner) step(by timeline.Direction, into bool) {
+	missed := "No further instruction. "
+	if by == timeline.Backwards {
+		missed = "No earlier instruction. "
 	}
-	r.step(false)
-}
-
-func (r *runner) stepInto() { r.whenStopped(false, func() { r.step(true) }) }
-
-func (r *runner) step(into bool) {
-	r.begin(move{missed: "No further instruction. " + noSteps})
-	r.tl.Step(into)
+	r.begin(move{missed: missed + noSteps})
+	r.tl.Step(by, into)
 }
 
 // handOver gives the program the keyboard, and lets it run.
@@ -85,7 +75,7 @@ func (r *runner) handOver() {
 	// A step would take the keyboard back at the program's next event.
 	r.whenStopped(true, func() {
 		r.tl.Seek(r.tl.Head())
-		r.resume(forwards)
+		r.resume(timeline.Forwards)
 		r.typing = true
 	})
 }

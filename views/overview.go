@@ -1,7 +1,6 @@
 package views
 
 import (
-	"errors"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -20,12 +19,9 @@ const longTrace = 1_500_000
 // ReplayFile runs the debugger on a file until the user quits. A long one opens on its processes.
 func ReplayFile(f *trace.File, options Options) error {
 	if f.Len() < longTrace {
-		d := New(timeline.Replay(f.Whole()), options)
-		return errors.Join(Run(d), d.Close())
+		return Run(New(timeline.Replay(f.Whole()), options))
 	}
-	o := NewOverview(f, options)
-	defer o.Close()
-	return Run(o)
+	return Run(NewOverview(f, options))
 }
 
 // Overview is the screen for a long trace: its process tree, and a debugger on the
@@ -37,7 +33,7 @@ type Overview struct {
 	failed     []int // rows
 	incomplete bool
 
-	tasks         *tasks
+	tasks         *Tasks
 	dialog        dialog
 	list          ui.List
 	reader        *processReader
@@ -48,7 +44,7 @@ type Overview struct {
 
 // NewOverview gives the screen for a file, which only it may use until it is closed.
 func NewOverview(f *trace.File, options Options) *Overview {
-	o := &Overview{options: options, nodes: f.Processes(), events: f.Len(), incomplete: f.Incomplete != nil, tasks: new(tasks)}
+	o := &Overview{options: options, nodes: f.Processes(), events: f.Len(), incomplete: f.Incomplete != nil, tasks: new(Tasks)}
 	o.reader = newProcessReader(f, o.tasks)
 	for i, node := range o.nodes {
 		if node.Item.Failed() {
@@ -61,8 +57,8 @@ func NewOverview(f *trace.File, options Options) *Overview {
 	return o
 }
 
-// Close waits until the file is no longer being read.
-func (o *Overview) Close() { o.reader.close() }
+// Close implements [Screen]. It waits until the file is no longer being read.
+func (o *Overview) Close() error { return o.reader.close() }
 
 func (o *Overview) rows() ui.Rows {
 	rows := pane.ProcessTree(o.nodes, o.width)
@@ -77,21 +73,19 @@ func (o *Overview) rows() ui.Rows {
 
 // Update implements [Screen].
 func (o *Overview) Update(msg tea.Msg) tea.Cmd {
-	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		o.width, o.height = msg.Width, msg.Height
-	case reply:
-		o.tasks.receive(msg)
+	if size, ok := msg.(tea.WindowSizeMsg); ok {
+		o.width, o.height = size.Width, size.Height
 	}
+	o.tasks.Receive(msg)
 	if o.debugger != nil {
 		o.updateDebugger(msg)
 	} else {
 		o.updateTree(msg)
 	}
 	if o.list.Sift(o.rows()) {
-		o.tasks.Background(func() func() { return func() {} })
+		o.tasks.Wake()
 	}
-	return o.tasks.take()
+	return o.tasks.Take()
 }
 
 func (o *Overview) updateDebugger(msg tea.Msg) {
@@ -105,7 +99,7 @@ func (o *Overview) updateDebugger(msg tea.Msg) {
 	case "w":
 		o.debugger.dialog.warn("This is one process of a long trace. To save the run, copy its file.")
 	default:
-		o.tasks.add(o.debugger.Update(msg))
+		o.tasks.Add(o.debugger.Update(msg))
 	}
 }
 
@@ -137,9 +131,9 @@ func (o *Overview) keys() ui.KeyMap {
 		ui.Bind(":", "go to event", "open the process of an event, by its number", o.askForEvent),
 		ui.Bind("esc", "", "stop reading a process, or clear the filter", o.back),
 	}, ui.ListKeys(o.list.Page, o.move), ui.KeyMap{
-		ui.Bind("ctrl+z", "", "suspend", func() { o.tasks.add(tea.Suspend) }),
+		ui.Bind("ctrl+z", "", "suspend", func() { o.tasks.Add(tea.Suspend) }),
 		ui.Bind("?", "help", "this help", func() { o.helping = !o.helping }),
-		ui.Bind("q ctrl+c", "quit", "quit", func() { o.tasks.add(tea.Quit) }),
+		ui.Bind("q ctrl+c", "quit", "quit", func() { o.tasks.Add(tea.Quit) }),
 	})
 }
 

@@ -111,7 +111,7 @@ func TestAnIncompleteTraceSaysSo(t *testing.T) {
 func TestEmbedding(t *testing.T) {
 	tl := timeline.Replay(readTour(t))
 	d := New(tl, Options{})
-	tl.Forward(timeline.OfKind(trace.KindMain))
+	tl.Move(timeline.Forwards, timeline.OfKind(trace.KindMain))
 	tl.Finish()
 	d.Show(pane.View{Pane: pane.GOT, Object: tl.State().Program(), Symbol: "farewell", Zoom: true})
 	for _, block := range []string{d.Draw(40, 20), d.DrawPane("left", 40, 20)} {

@@ -14,7 +14,7 @@ const processMemory = 1 << 30
 
 // processReader reads the processes of a long trace in the background, one at a time.
 type processReader struct {
-	tasks   *tasks
+	tasks   *Tasks
 	using   sync.Mutex // file
 	file    *trace.File
 	percent atomic.Int64
@@ -28,7 +28,7 @@ type readProcess struct {
 	abridged int
 }
 
-func newProcessReader(f *trace.File, tasks *tasks) *processReader {
+func newProcessReader(f *trace.File, tasks *Tasks) *processReader {
 	r := &processReader{tasks: tasks, file: f}
 	f.Progress = func(done, size int64) {
 		if done < size {
@@ -68,14 +68,9 @@ func (r *processReader) readNow(ctx context.Context, choose func(*trace.File) tr
 }
 
 func (r *processReader) redrawUntil(ctx context.Context) {
-	r.tasks.Background(func() func() {
-		select {
-		case <-ctx.Done():
-			return func() {}
-		case <-time.After(100 * time.Millisecond):
-			return func() { r.redrawUntil(ctx) }
-		}
-	})
+	if ctx.Err() == nil {
+		r.tasks.After(100*time.Millisecond, func() { r.redrawUntil(ctx) })
+	}
 }
 
 func (r *processReader) progress() (percent int64, reading bool) {
@@ -93,9 +88,9 @@ func (r *processReader) stop() bool {
 }
 
 // close returns once the file is no longer in use.
-func (r *processReader) close() {
+func (r *processReader) close() error {
 	r.stop()
 	r.using.Lock()
 	defer r.using.Unlock()
-	r.file = nil
+	return nil
 }

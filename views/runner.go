@@ -12,7 +12,7 @@ import (
 
 // runner moves the cursor and the process, one move at a time.
 type runner struct {
-	tasks       *tasks
+	tasks       *Tasks
 	dialog      *dialog
 	tl          *timeline.Timeline
 	breakpoints breakpoint.Set
@@ -22,13 +22,6 @@ type runner struct {
 	polling bool     // a message with its news is on its way
 	typing  bool     // the program has the keyboard until it ends
 }
-
-type direction bool
-
-const (
-	forwards  direction = false
-	backwards direction = true
-)
 
 // move is a move of the timeline that a key started.
 type move struct {
@@ -69,14 +62,11 @@ func (r *runner) pauseSoon() {
 		r.tl.Pause()
 		return
 	}
-	r.tasks.Background(func() func() {
-		time.Sleep(grace - time.Since(m.began))
-		return func() {
-			if r.move == m {
-				r.tl.Pause()
-			} else if len(r.queued) > 0 {
-				r.pauseSoon()
-			}
+	r.tasks.After(grace-time.Since(m.began), func() {
+		if r.move == m {
+			r.tl.Pause()
+		} else if len(r.queued) > 0 {
+			r.pauseSoon()
 		}
 	})
 }
@@ -153,7 +143,7 @@ func (r *runner) interrupt() {
 	if r.tl.Moving() {
 		r.pause()
 	} else {
-		r.tasks.add(tea.Quit)
+		r.tasks.Add(tea.Quit)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 // saver writes the run so far to a file.
 type saver struct {
-	tasks   *tasks
+	tasks   *Tasks
 	dialog  *dialog
 	writing sync.WaitGroup
 }

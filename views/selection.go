@@ -10,10 +10,9 @@ import (
 
 // selection moves through, filters and acts on the rows of the panels.
 type selection struct {
-	tasks   *tasks
-	dialog  *dialog
-	panels  *panels
-	sifting bool // a message to carry a filter on is on its way
+	tasks  *Tasks
+	dialog *dialog
+	panels *panels
 }
 
 func (s *selection) active() *panel { return s.panels.panel(s.panels.active()) }
@@ -61,7 +60,7 @@ func (s *selection) copy() {
 	if c.Copy != nil {
 		copied = c.Copy(row)
 	}
-	s.tasks.add(tea.SetClipboard(copied))
+	s.tasks.Add(tea.SetClipboard(copied))
 	s.dialog.Say(ui.Good, "Copied.")
 }
 
@@ -85,14 +84,10 @@ func (s *selection) askForFilter() {
 // sift gives one unfinished filter a slice of time, the focused one first.
 func (s *selection) sift() {
 	for _, r := range []region{s.panels.active(), mainRegion, logRegion, objectsRegion} {
-		if p := s.panels.panel(r); !p.list.Sift(p.content.Rows) {
-			continue
+		if p := s.panels.panel(r); p.list.Sift(p.content.Rows) {
+			s.tasks.Wake()
+			return
 		}
-		if !s.sifting {
-			s.sifting = true
-			s.tasks.Background(func() func() { return func() { s.sifting = false } })
-		}
-		return
 	}
 }
 

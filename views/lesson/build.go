@@ -48,7 +48,7 @@ func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (stage,
 			failures = append(failures, at(command.line, fmt.Errorf("a command failed (%w)", err)))
 		}
 	}
-	return stage{printed: printed, start: func(r run) (*timeline.Timeline, error) {
+	return stage{dir: dir, printed: printed, start: func(r run) (*timeline.Timeline, error) {
 		if errors.Is(unix.Access(filepath.Join(dir, r.argv[0]), unix.X_OK), unix.EACCES) {
 			return nil, fmt.Errorf("%s is mounted noexec; set TMPDIR to another folder", filepath.Dir(dir))
 		}
@@ -82,11 +82,10 @@ func shell(ctx context.Context, dir, command string) (string, error) {
 
 // writeNew writes files into a folder. It writes none if one would lose its contents.
 func writeNew(dir string, files []source) error {
-	if i := slices.IndexFunc(files, func(f source) bool {
-		old, err := os.ReadFile(filepath.Join(dir, f.name))
-		return err == nil && string(old) != f.data
-	}); i >= 0 {
-		return fmt.Errorf("%s exists and differs from the lesson's; choose another folder", filepath.Join(dir, files[i].name))
+	for _, f := range files {
+		if old, err := os.ReadFile(filepath.Join(dir, f.name)); err == nil && string(old) != f.data {
+			return fmt.Errorf("%s exists and differs from the lesson's; choose another folder", filepath.Join(dir, f.name))
+		}
 	}
 	for _, f := range files {
 		name, mode := filepath.Join(dir, f.name), os.FileMode(0o666)

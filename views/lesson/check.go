@@ -41,7 +41,7 @@ func (l *Lesson) findMistakes(s stage, known mistakes) mistakes {
 	for range maxReplays {
 		p := newPlayer(&mended, s)
 		var found mistakes
-		found.add(errors.Join(p.playThrough(nil), p.close()))
+		found.add(p.playThrough(nil))
 		if p.played < len(l.points) {
 			pt, failed := &mended.points[p.played], found[len(found)-1]
 			moves := slices.DeleteFunc(slices.Clone(pt.moves), func(m move) bool { return m.line == failed.line })

@@ -55,7 +55,7 @@ func attend(t *testing.T, l *Lesson, o Options) class {
 		lessons = all(t)
 	}
 	s := newScreen(lessons, l, o)
-	t.Cleanup(func() { must(t, errors.Join(s.err, s.leave())) })
+	t.Cleanup(func() { must(t, s.Close()) })
 	return class{s, viewstest.Use(t, s), t}
 }
 

@@ -13,13 +13,11 @@ type compiler struct {
 	others                      []string
 }
 
-func compilers() []compiler {
-	return []compiler{{"cc", "C", "CC", []string{"gcc", "clang"}}, {"c++", "C++", "CXX", []string{"g++", "clang++"}}}
-}
+var compilers = []compiler{{"cc", "C", "CC", []string{"gcc", "clang"}}, {"c++", "C++", "CXX", []string{"g++", "clang++"}}}
 
 // compilerOf gives the compiler that a command begins with, and its arguments.
 func compilerOf(command string) (c compiler, arguments string, ok bool) {
-	for _, c := range compilers() {
+	for _, c := range compilers {
 		if arguments, ok := strings.CutPrefix(command, c.command+" "); ok {
 			return c, arguments, true
 		}

@@ -2,7 +2,6 @@ package lesson
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"ldtui/views/lesson/handout"
@@ -26,9 +25,12 @@ func (l *Lesson) WriteHandout(ctx context.Context, w io.Writer, o Options) (notL
 	for _, r := range l.runs {
 		page.Commands = append(page.Commands, r.spoken)
 	}
-	visit := func(p *player) { page.Points = append(page.Points, p.handoutPoint(!o.NoQuestions)) }
+	visit := func(p *player) error {
+		page.Points = append(page.Points[:p.at], p.handoutPoint(!o.NoQuestions))
+		return nil
+	}
 	if notLive = o.NotLive; notLive == nil {
-		notLive = l.playLive(ctx, o.Launch, visit, func(*player, string) error { return nil })
+		notLive = l.playLive(ctx, o.Launch, visit)
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -38,9 +40,7 @@ func (l *Lesson) WriteHandout(ctx context.Context, w io.Writer, o Options) (notL
 		if err != nil {
 			return nil, err
 		}
-		p := newPlayer(l, s)
-		page.Points = nil
-		if err := errors.Join(p.playThrough(func() { visit(p) }), p.close()); err != nil {
+		if err := newPlayer(l, s).playThrough(visit); err != nil {
 			return nil, l.explain(err)
 		}
 	}

@@ -10,7 +10,7 @@ func (s *screen) press(msg tea.KeyPressMsg) {
 	switch {
 	case s.explored != nil:
 		if s.explored.Capturing() || !s.keys().Press(msg.String()) {
-			s.cmds = append(s.cmds, s.explored.Update(msg))
+			s.tasks.Add(s.explored.Update(msg))
 		}
 	case !s.keys().Press(msg.String()) && s.session != nil && s.sheet == nil:
 		s.explore(&msg)
@@ -34,8 +34,8 @@ func (s *screen) keys() (keys ui.KeyMap) {
 		keys = s.scriptKeys()
 	}
 	return append(keys,
-		ui.Bind("ctrl+z", "", "suspend", func() { s.cmds = append(s.cmds, tea.Suspend) }),
-		ui.Bind("q ctrl+c", "quit", "quit at once", func() { s.cmds = append(s.cmds, tea.Quit) }))
+		ui.Bind("ctrl+z", "", "suspend", func() { s.tasks.Add(tea.Suspend) }),
+		ui.Bind("q ctrl+c", "quit", "quit at once", func() { s.tasks.Add(tea.Quit) }))
 }
 
 func (s *screen) page() int { return s.height - 4 }

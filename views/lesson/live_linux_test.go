@@ -100,7 +100,7 @@ func TestQuittingDuringTheBuildLeavesNothing(t *testing.T) {
 	started := filepath.Join(t.TempDir(), "started")
 	must(t, syscall.Mkfifo(started, 0o600))
 	t.Setenv("CC", "mktemp > "+started+"; sleep 1000; cc")
-	s, _ := open(lessonCalled(t, "dlopen"), o, 0)
+	s := open(lessonCalled(t, "dlopen"), o, 0)
 	_, err := os.ReadFile(started)
 	must(t, errors.Join(err, s.close()))
 	wantEmpty(t, os.TempDir())

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// patience is how long a lesson's program may take to reach an event.
-	patience = 10 * time.Second
+	// moveTime is how long a lesson's program may take to reach an event.
+	moveTime = 10 * time.Second
 	// maxSteps bounds the instructions that one move steps.
 	maxSteps = 16
 )
@@ -76,13 +76,13 @@ func (m move) watches(symbol string) bool {
 // make moves the cursor, and fails if the event does not happen.
 func (m move) make(tl *timeline.Timeline) error {
 	match, tries := m.matcher(tl), 1
-	begin := func() { tl.Forward(match) }
+	begin := func() { tl.Move(timeline.Forwards, match) }
 	switch {
 	case m.back:
-		begin = func() { tl.Backward(match) }
+		begin = func() { tl.Move(timeline.Backwards, match) }
 	case m.call != "":
 		if s := tl.State(); len(s.Slots(s.Program())) == 0 { // they are not known until it is relocated
-			tl.Forward(func(e trace.Event) bool { return e.Data.Kind() == trace.KindMain })
+			tl.Move(timeline.Forwards, timeline.OfKind(trace.KindMain))
 			finish(tl)
 		}
 		s := tl.State()
@@ -90,12 +90,12 @@ func (m move) make(tl *timeline.Timeline) error {
 		if err != nil {
 			return err
 		}
-		begin = func() { tl.RunToCall(slot.Addr, nil) }
+		begin = func() { tl.RunToCall(timeline.Forwards, slot.Addr, nil) }
 	case m.kind == trace.KindWrite:
 		tl.WatchWrites(m.watches)
 		defer tl.WatchWrites(nil)
 	case m.kind == trace.KindStep:
-		begin, tries = func() { tl.Step(false) }, maxSteps
+		begin, tries = func() { tl.Step(timeline.Forwards, false) }, maxSteps
 	}
 	for range tries {
 		begin()
@@ -110,15 +110,4 @@ func (m move) make(tl *timeline.Timeline) error {
 }
 
 // finish waits for a move to end, but not for ever.
-func finish(tl *timeline.Timeline) timeline.Result {
-	late := time.After(patience)
-	for tl.Moving() {
-		select {
-		case <-tl.News():
-			tl.Poll()
-		case <-late:
-			tl.Pause()
-		}
-	}
-	return tl.Result()
-}
+func finish(tl *timeline.Timeline) timeline.Result { return tl.FinishBy(time.After(moveTime)) }

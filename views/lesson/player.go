@@ -15,6 +15,7 @@ import (
 
 // stage is what a lesson is played on: programs just built, or their recording.
 type stage struct {
+	dir      string            // that the programs were built in
 	printed  map[string]string // by each of [Lesson.commands]
 	readings readings          // of a recording
 	start    func(run) (*timeline.Timeline, error)

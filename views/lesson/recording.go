@@ -110,8 +110,10 @@ func (l *Lesson) Record(ctx context.Context, launch Launcher) (string, error) {
 		}
 	}
 	var files []source
-	if err := l.playLive(ctx, launch, func(*player) {}, func(p *player, dir string) (err error) {
-		files, err = p.record(dir)
+	if err := l.playLive(ctx, launch, func(p *player) (err error) {
+		if p.at == len(l.points)-1 {
+			files, err = p.record()
+		}
 		return err
 	}); err != nil {
 		return "", l.explain(err)
@@ -124,10 +126,10 @@ func (l *Lesson) Record(ctx context.Context, launch Launcher) (string, error) {
 	return folder, writeNew(folder, files)
 }
 
-// record gives the files of a recording of what has been played in a folder.
-func (p *player) record(dir string) ([]source, error) {
+// record gives the files of a recording of what has been played.
+func (p *player) record() ([]source, error) {
 	homes := words.Homes{os.Getenv("HOME")}
-	hide := func(s string) string { return homes.Hide(strings.ReplaceAll(s, dir, recordedFolder)) }
+	hide := func(s string) string { return homes.Hide(strings.ReplaceAll(s, p.stage.dir, recordedFolder)) }
 	n := notes{Inputs: p.lesson.digest(), Printed: map[string]string{}, Memory: readings{}}
 	for command, output := range p.stage.printed {
 		n.Printed[command] = hide(output)
@@ -154,7 +156,7 @@ func (p *player) record(dir string) ([]source, error) {
 
 // recordToEnd goes past the last point, so that whoever explores the recording can too.
 func recordToEnd(tl *timeline.Timeline, hide func(string) string) (string, error) {
-	tl.Forward(func(trace.Event) bool { return false })
+	tl.Move(timeline.Forwards, timeline.Never)
 	if err := finish(tl).Err; err != nil {
 		return "", err
 	}

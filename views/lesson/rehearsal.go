@@ -13,29 +13,27 @@ import (
 
 // rehearse builds a lesson and plays it through unseen, so that a machine on which
 // it goes otherwise is found out before the class is watching.
-func (l *Lesson) rehearse(ctx context.Context, dir string, launch Launcher) (stage, error) {
+func (l *Lesson) rehearse(ctx context.Context, dir string, launch Launcher, visit func(*player) error) (stage, error) {
 	s, err := l.build(ctx, dir, launch)
-	if err != nil {
-		return s, err
+	if err == nil {
+		err = newPlayer(l, s).playThrough(visit)
 	}
-	p := newPlayer(l, s)
-	return s, errors.Join(p.playThrough(nil), p.close())
+	return s, err
 }
 
-// playThrough visits every point, and gives all that was not as the script says. A move
-// that fails ends it. If visit is set, it is called at each point.
-func (p *player) playThrough(visit func()) error {
-	var errs []error
+// playThrough goes to every point, closes the player, and gives all that was not as the script
+// says. A move that fails ends it. If visit is set, it is called at each point while all is well.
+func (p *player) playThrough(visit func(*player) error) (err error) {
 	for to := range p.lesson.points {
-		if err := p.advance(to); err != nil {
-			return errors.Join(append(errs, err)...)
+		if failure := p.advance(to); failure != nil {
+			return errors.Join(err, failure, p.close())
 		}
-		errs = append(errs, p.arrive(to), p.checkStress())
-		if visit != nil {
-			visit()
+		err = errors.Join(err, p.arrive(to), p.checkStress())
+		if err == nil && visit != nil {
+			err = visit(p)
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(err, p.close())
 }
 
 // checkStress finds whether what the point stresses is on show.
@@ -71,17 +69,10 @@ func inTemporaryFolder(work func(dir string) error) error {
 	return errors.Join(work(dir), os.RemoveAll(dir))
 }
 
-// playLive builds the lesson and plays it through, and then calls done while its processes last.
-func (l *Lesson) playLive(ctx context.Context, launch Launcher, visit func(*player), done func(p *player, dir string) error) error {
+// playLive is a rehearsal that leaves no files.
+func (l *Lesson) playLive(ctx context.Context, launch Launcher, visit func(*player) error) error {
 	return inTemporaryFolder(func(dir string) error {
-		s, err := l.build(ctx, dir, launch)
-		if err != nil {
-			return err
-		}
-		p := newPlayer(l, s)
-		if err = p.playThrough(func() { visit(p) }); err == nil {
-			err = done(p, dir)
-		}
-		return errors.Join(err, p.close())
+		_, err := l.rehearse(ctx, dir, launch, visit)
+		return err
 	})
 }

@@ -11,10 +11,8 @@ import (
 )
 
 // Teach shows a lesson, or the picker if first is nil, until the user quits.
-func Teach(lessons []*Lesson, first *Lesson, o Options) (err error) {
-	s := newScreen(lessons, first, o)
-	defer func() { err = errors.Join(err, s.err, s.leave()) }()
-	return views.Run(s)
+func Teach(lessons []*Lesson, first *Lesson, o Options) error {
+	return views.Run(newScreen(lessons, first, o))
 }
 
 // screen is the picker, a lesson's script, its files, or a debugger left to the user.
@@ -30,8 +28,8 @@ type screen struct {
 	sheet    *sheet   // that has it, if one does
 
 	height int
-	cmds   []tea.Cmd // that the current message has given rise to
-	err    error     // that ended it
+	tasks  views.Tasks
+	err    error // that ended it
 }
 
 func newScreen(lessons []*Lesson, first *Lesson, o Options) *screen {
@@ -42,35 +40,33 @@ func newScreen(lessons []*Lesson, first *Lesson, o Options) *screen {
 
 // Update implements [views.Screen].
 func (s *screen) Update(msg tea.Msg) tea.Cmd {
-	s.cmds = nil
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		s.height = msg.Height
 		if s.opening {
 			s.openChosen()
 		}
-	case rehearsed:
-		if msg.session == s.session {
-			s.err = s.session.begin(msg)
-		}
 	case tea.KeyPressMsg:
 		s.press(msg)
 	case tea.MouseMsg, tea.PasteMsg:
 		if s.explored != nil {
-			s.cmds = append(s.cmds, s.explored.Update(msg))
+			s.tasks.Add(s.explored.Update(msg))
 		}
 	default:
-		if s.session != nil && s.session.player != nil {
+		if !s.tasks.Receive(msg) && s.session != nil && s.session.player != nil {
 			for _, t := range s.session.player.takes {
-				s.cmds = append(s.cmds, t.Update(msg))
+				s.tasks.Add(t.Update(msg))
 			}
 		}
 	}
 	if s.err != nil {
 		return tea.Quit
 	}
-	return tea.Batch(s.cmds...)
+	return s.tasks.Take()
 }
+
+// Close implements [views.Screen].
+func (s *screen) Close() error { return errors.Join(s.err, s.leave()) }
 
 func (s *screen) turn(by int) {
 	s.explored, s.err = nil, s.session.seek(s.session.wanted+by)
@@ -86,15 +82,25 @@ func (s *screen) explore(first *tea.KeyPressMsg) {
 	case err != nil:
 		s.err = s.session.playRecording(errors.Join(err, s.session.player.close()))
 	case first == nil:
-		s.explored, s.cmds = t, append(s.cmds, t.Work())
+		s.explored = t
+		s.tasks.Add(t.Work())
 	case t.HasKey(first.String()):
-		s.explored, s.cmds = t, append(s.cmds, t.Update(*first))
+		s.explored = t
+		s.tasks.Add(t.Update(*first))
 	}
 }
 
 func (s *screen) openChosen() {
-	session, built := open(s.lessons[s.chosen], s.options, s.places[s.lessons[s.chosen]])
-	s.session, s.opening, s.cmds = session, false, append(s.cmds, built)
+	session := open(s.lessons[s.chosen], s.options, s.places[s.lessons[s.chosen]])
+	s.session, s.opening = session, false
+	s.tasks.Background(func() func() {
+		<-session.built
+		return func() {
+			if s.session == session {
+				s.err = session.begin()
+			}
+		}
+	})
 }
 
 // leave ends the lesson, if there is one, and goes back to the picker.

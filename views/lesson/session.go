@@ -6,8 +6,6 @@ import (
 	"os"
 
 	"ldtui/views/guard"
-
-	tea "charm.land/bubbletea/v2"
 )
 
 // Options say how lessons are played.
@@ -31,50 +29,43 @@ type session struct {
 	asking  bool
 	guesses map[int]int // the choice that was picked, by the point that asked
 
-	dir    string
-	cancel context.CancelFunc
-	built  chan struct{} // closed once nothing more is written to dir
+	dir     string
+	cancel  context.CancelFunc
+	built   chan struct{} // closed once nothing more is written to dir, and the next two are set
+	live    stage
+	failure error // why that will not do
 }
 
-// rehearsed is the message that ends a session's build.
-type rehearsed struct {
-	session *session
-	stage   stage
-	err     error
-}
-
-// open begins a session, and gives the command that waits for its build.
-func open(l *Lesson, o Options, first int) (*session, tea.Cmd) {
+// open begins a session, and its build.
+func open(l *Lesson, o Options, first int) *session {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &session{lesson: l, wanted: first, asking: !o.NoQuestions, guesses: map[int]int{}, cancel: cancel, built: make(chan struct{})}
-	result := rehearsed{session: s, err: o.NotLive}
-	if result.err == nil {
-		s.dir, result.err = temporaryFolder()
+	s.failure = o.NotLive
+	if s.failure == nil {
+		s.dir, s.failure = temporaryFolder()
 	}
 	guard.Go(func() {
 		defer close(s.built)
-		if result.err == nil {
-			result.stage, result.err = l.rehearse(ctx, s.dir, o.Launch)
+		if s.failure == nil {
+			s.live, s.failure = l.rehearse(ctx, s.dir, o.Launch, nil)
 		}
 	})
-	return s, func() tea.Msg {
-		<-s.built
-		return result
-	}
+	return s
 }
 
-// begin shows the first point, or the one that the user has asked for meanwhile.
-func (s *session) begin(r rehearsed) error {
-	if r.err != nil {
-		return s.playRecording(r.err)
+// begin shows the first point, or the one that the user has asked for during the build.
+func (s *session) begin() error {
+	if s.failure != nil {
+		return s.playRecording(s.failure)
 	}
-	s.player = newPlayer(s.lesson, r.stage)
+	s.player = newPlayer(s.lesson, s.live)
 	return s.seek(s.wanted)
 }
 
 // seek goes to a point. If the live run lets it down, the recording takes over.
 func (s *session) seek(at int) error {
-	if s.wanted = min(max(at, 0), len(s.lesson.points)-1); s.player == nil {
+	s.wanted = min(max(at, 0), len(s.lesson.points)-1)
+	if s.player == nil {
 		return nil
 	}
 	err := s.player.seek(s.wanted)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/views"
 	"ldtui/views/pane"
 )
 
@@ -68,5 +69,5 @@ func (s *screen) nextObject(key string) {
 			}
 		}
 	}
-	s.show(s.pane, names[(slices.Index(names, s.objectShown())+direction(key)+len(names))%len(names)])
+	s.show(s.pane, names[(slices.Index(names, s.objectShown())+views.DirectionOf(key)+len(names))%len(names)])
 }

@@ -5,6 +5,7 @@ import (
 
 	"ldtui/trace"
 	"ldtui/trace/diff"
+	"ldtui/views"
 	"ldtui/views/pane"
 	"ldtui/views/text"
 )
@@ -13,10 +14,10 @@ func (s *screen) nextDifference(key string) {
 	switch n := len(s.differences); {
 	case n == 0:
 		s.notice = s.noDifferences()
-	case s.shown == trace.None && direction(key) < 0:
+	case s.shown == trace.None && views.DirectionOf(key) < 0:
 		s.showDifference(n - 1)
 	default:
-		s.showDifference((s.shown + direction(key) + n) % n)
+		s.showDifference((s.shown + views.DirectionOf(key) + n) % n)
 	}
 }
 

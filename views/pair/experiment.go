@@ -20,7 +20,7 @@ type Variant func(flags []string) (timeline.Target, error)
 
 // Experiment runs the debugger on a program until the user quits. A finding's
 // experiment opens as a second run, beside a replay of the first.
-func Experiment(variant Variant, options views.Options) (err error) {
+func Experiment(variant Variant, options views.Options) error {
 	if err := views.NeedTerminal(); err != nil {
 		return err
 	}
@@ -28,7 +28,6 @@ func Experiment(variant Variant, options views.Options) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, e.close()) }()
 	return views.Run(e)
 }
 
@@ -73,13 +72,14 @@ func (e *experimenter) begin(flags []string) error {
 	return nil
 }
 
-func (e *experimenter) end() { e.err, e.trial = errors.Join(e.err, e.trial.close()), nil }
+func (e *experimenter) end() { e.err, e.trial = errors.Join(e.err, e.trial.Close()), nil }
 
-func (e *experimenter) close() error {
+// Close implements [views.Screen].
+func (e *experimenter) Close() error {
 	if e.trial != nil {
 		e.end()
 	}
-	return errors.Join(e.err, e.Close())
+	return errors.Join(e.err, e.Debugger.Close())
 }
 
 // Update implements [views.Screen].

@@ -31,7 +31,7 @@ func experimentOn(t *testing.T, obeyed bool) (*experimenter, viewstest.User) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = e.close() })
+	t.Cleanup(func() { _ = e.Close() })
 	return e, viewstest.Use(t, e)
 }
 

@@ -2,11 +2,11 @@ package pair
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"ldtui/views"
 	"ldtui/views/pane"
 	"ldtui/views/ui"
 )
@@ -24,16 +24,8 @@ const (
 	atOnce // it only changes what is shown
 )
 
-// direction is backwards for a capital letter and for backspace.
-func direction(key string) int {
-	if key == "backspace" || key == "shift+tab" || key != strings.ToLower(key) {
-		return -1
-	}
-	return 1
-}
-
 func (s *screen) keys() ui.KeyMap {
-	travel := func(g goal) func(string) { return func(key string) { s.travel(g, direction(key)) } }
+	travel := func(g goal) func(string) { return func(key string) { s.travel(g, views.DirectionOf(key)) } }
 	list := func(open func() *listing) func(string) { return func(string) { s.list = open() } }
 	compared := func(b ui.Binding) ui.Binding {
 		b.SetHelp(b.Help().Key, ui.When(len(s.differences) > 0, b.Help().Desc))
@@ -88,65 +80,60 @@ func (s *screen) timed(t timing, keys ...ui.Binding) ui.KeyMap {
 
 func (s *screen) overdue() bool { return s.move != nil && time.Since(s.move.began) > grace }
 
-// walkOn is the message that carries a move on.
-type walkOn struct{}
-
-// graceOver is the message that a move has had its grace.
-type graceOver struct{ *move }
-
 // Update implements [views.Screen].
 func (s *screen) Update(msg tea.Msg) tea.Cmd {
-	var cmds []tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		s.Draw(msg.Width, msg.Height) // the programs' terminals take their size from the panes
-	case walkOn:
-		s.walking = false
-	case graceOver:
-		if msg.move == s.move && s.interrupted() {
-			s.halt()
-		}
 	case tea.KeyPressMsg:
-		cmds = append(cmds, s.press(msg))
+		s.tasks.Add(s.press(msg))
 	case tea.MouseMsg, tea.PasteMsg:
 		if s.explored != nil {
-			cmds = append(cmds, s.explored.Update(msg))
+			s.tasks.Add(s.explored.Update(msg))
 		}
 	default:
-		cmds = append(cmds, s.sides[0].Update(msg), s.sides[1].Update(msg))
+		if !s.tasks.Receive(msg) {
+			s.tasks.Add(s.updateBoth(msg))
+		}
 	}
-	return tea.Batch(append(cmds, s.work(), s.hurry(), s.list.sift(), s.sides[0].Work(), s.sides[1].Work())...)
+	if s.work() || s.list != nil && s.list.list.Sift(s.list.content.Rows) {
+		s.tasks.Wake()
+	}
+	s.limitWait()
+	return tea.Batch(s.tasks.Take(), s.sides[0].Work(), s.sides[1].Work())
 }
 
-// work carries the move on, and then does what was typed during it.
-func (s *screen) work() tea.Cmd {
-	for !s.walking {
-		if s.move != nil && s.walk() {
-			s.walking = true
-			return func() tea.Msg { return walkOn{} }
-		}
+func (s *screen) updateBoth(msg tea.Msg) tea.Cmd {
+	return tea.Batch(s.sides[0].Update(msg), s.sides[1].Update(msg))
+}
+
+// work carries the move on, and then does what was typed during it. It reports whether there is more to do at once.
+func (s *screen) work() (more bool) {
+	for s.move == nil || !s.walk() {
 		if s.move != nil || len(s.queued) == 0 {
-			break
+			return false
 		}
 		next := s.queued[0]
 		s.queued = s.queued[1:]
 		next.do()
 	}
-	return nil
+	return true
 }
 
 func (s *screen) interrupted() bool {
 	return slices.ContainsFunc(s.queued, func(k typedKey) bool { return k.timing == interrupts })
 }
 
-// hurry bounds the wait of a key that interrupts, since a program may never reach its goal.
-func (s *screen) hurry() tea.Cmd {
-	m := s.move
-	if m == nil || m.hurried || !s.interrupted() {
-		return nil
+// limitWait bounds the wait of a key that interrupts, since a program may never reach its goal.
+func (s *screen) limitWait() {
+	if m := s.move; m != nil && !m.limited && s.interrupted() {
+		m.limited = true
+		s.tasks.After(grace-time.Since(m.began), func() {
+			if s.move == m && s.interrupted() {
+				s.halt()
+			}
+		})
 	}
-	m.hurried = true
-	return tea.Tick(grace-time.Since(m.began), func(time.Time) tea.Msg { return graceOver{m} })
 }
 
 func (s *screen) press(msg tea.KeyPressMsg) tea.Cmd {
@@ -168,7 +155,7 @@ func (s *screen) press(msg tea.KeyPressMsg) tea.Cmd {
 			s.list = nil
 		}
 	case scrolls:
-		return tea.Batch(s.sides[0].Update(msg), s.sides[1].Update(msg))
+		return s.updateBoth(msg)
 	case key == "ctrl+c", s.overdue() && key == "space":
 		s.queued, s.notice = nil, "Paused."
 		s.halt()

@@ -3,8 +3,6 @@ package pair
 import (
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
 	"ldtui/trace"
 	"ldtui/trace/words"
 	"ldtui/views/pane"
@@ -38,14 +36,6 @@ func (l *listing) keys(closeList func()) ui.KeyMap {
 			l.list.Filter("")
 		}),
 		ui.Hint("q", "quit"))
-}
-
-// sift gives the filter a slice of time, and a command that brings the next.
-func (l *listing) sift() tea.Cmd {
-	if l == nil || !l.list.Sift(l.content.Rows) {
-		return nil
-	}
-	return func() tea.Msg { return l }
 }
 
 func (l *listing) draw(width, height int) string {

@@ -25,7 +25,7 @@ type move struct {
 	began  time.Time
 	missed string // said if it cannot leave
 
-	hurried bool // a message will say when its grace is over
+	limited bool // a message will say when its grace is over
 }
 
 func anyLandmark(*timeline.Timeline) timeline.Match { return timeline.Landmark }
@@ -87,7 +87,7 @@ func (s *screen) runFor(g goal, needed [2]bool) {
 			return
 		default:
 			tl.Seek(tl.Head())
-			tl.Forward(g(tl))
+			tl.Move(timeline.Forwards, g(tl))
 			side.Show(pane.View{Pane: s.pane})
 		}
 	}

@@ -37,7 +37,7 @@ type screen struct {
 	at        int        // the current stop
 	move      *move      // the move under way
 	queued    []typedKey // keys that wait for it
-	walking   bool       // a message to carry it on is on its way
+	tasks     views.Tasks
 
 	pane     pane.ID
 	object   string // the name of the one to show; empty follows the landmark
@@ -61,12 +61,12 @@ func Debug(lazy, now timeline.Target, options views.Options) error {
 	if err != nil {
 		return errors.Join(err, left.Close())
 	}
-	return newScreen([2]string{"lazy", "now"}, [2]*timeline.Timeline{left, right}, options).run()
+	return views.Run(newScreen([2]string{"lazy", "now"}, [2]*timeline.Timeline{left, right}, options))
 }
 
 // Replay shows two traces, and how they differ, until the user quits.
 func Replay(names [2]string, traces [2]*trace.Trace, options views.Options) error {
-	return compare(names, traces, options).run()
+	return views.Run(compare(names, traces, options))
 }
 
 func compare(names [2]string, traces [2]*trace.Trace, options views.Options) *screen {
@@ -85,12 +85,8 @@ func newScreen(names [2]string, timelines [2]*timeline.Timeline, options views.O
 	return s
 }
 
-func (s *screen) run() (err error) {
-	defer func() { err = errors.Join(err, s.close()) }()
-	return views.Run(s)
-}
-
-func (s *screen) close() error { return errors.Join(s.sides[0].Close(), s.sides[1].Close()) }
+// Close implements [views.Screen].
+func (s *screen) Close() error { return errors.Join(s.sides[0].Close(), s.sides[1].Close()) }
 
 // realign goes to the start of the runs that the debuggers now have.
 func (s *screen) realign() {
@@ -139,7 +135,7 @@ func (s *screen) rejoin() {
 	s.explored.Reclaim()
 	s.explored = nil
 	if !trace.IsLandmark(tl.State().Event().Data) {
-		tl.Backward(timeline.Landmark)
+		tl.Move(timeline.Backwards, timeline.Landmark)
 		tl.Finish()
 	}
 	cursor := tl.Cursor()

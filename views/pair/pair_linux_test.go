@@ -42,7 +42,7 @@ func bothOf(t *testing.T, fixture string, breaks ...string) (*screen, viewstest.
 		t.Fatal(err)
 	}
 	s := newScreen(names, timelines, views.Options{Breakpoints: breakpoints})
-	t.Cleanup(func() { _ = s.close() })
+	t.Cleanup(func() { _ = s.Close() })
 	return s, viewstest.Use(t, s)
 }
 

@@ -13,8 +13,8 @@ func (tl *Timeline) Runs() int { return tl.runs }
 // Thread gives the thread of the latest event in the process on show.
 func (tl *Timeline) Thread() int {
 	pid := tl.State().Process().PID
-	if own := tl.Newest().For(pid).Events(); own.Len() > 0 && own.At(own.Len()-1).PID == pid {
-		return own.At(own.Len() - 1).TID
+	if last := tl.Newest().For(pid).Events().Last(); last != trace.None {
+		return tl.trace.Events()[last].TID
 	}
 	return pid
 }
@@ -35,7 +35,7 @@ func (tl *Timeline) WatchWrites(match func(symbol string) bool) {
 func (tl *Timeline) HandOver(tid int) {
 	tl.Seek(tl.Head())
 	tl.move(motion{
-		match: func(trace.Event) bool { return false }, by: 1, exact: true,
+		match: Never, by: Forwards, exact: true,
 		drive: func(ctx context.Context, p Process, on func(trace.Event) bool) error { return p.HandOver(ctx, tid, on) },
 	})
 }

@@ -17,8 +17,8 @@ const sliceOfWork = 5 * time.Millisecond
 // [Timeline.Load] and [Timeline.Aliases].
 type Match func(trace.Event) bool
 
-// Any matches every event.
-func Any(trace.Event) bool { return true }
+// Never matches no event.
+func Never(trace.Event) bool { return false }
 
 // Landmark matches the events for which [trace.IsLandmark] holds.
 func Landmark(e trace.Event) bool { return trace.IsLandmark(e.Data) }
@@ -38,57 +38,54 @@ type Result struct {
 	Err    error
 }
 
+// Direction is the way that a move goes, as the step from one seq to the next.
+type Direction = int
+
+// The directions.
+const Forwards, Backwards Direction = 1, -1
+
 // motion is a move in progress. It searches the recorded events, and then runs
 // the process.
 type motion struct {
 	match Match
-	next  int   // the recorded event to try
-	by    int   // 1 or -1
-	drive drive // nil when going backwards
+	next  int // the recorded event to try
+	by    Direction
+	drive drive // for going forwards
 	// exact is for a drive that ends by itself. Without a match the cursor stays.
 	exact bool
 
 	running, paused bool
 }
 
-// Forward starts a move to the next event that matches, or else to the end.
+// Move starts a move to the next event that matches, or else to the end or the start.
 // Like every move, it may be over on return; if not, [Timeline.Poll] carries it
 // on. It does nothing while another is under way.
-func (tl *Timeline) Forward(match Match) { tl.move(motion{match: match, by: 1, drive: resume}) }
-
-// Backward starts a move to the last earlier event that matches, or else to the start.
-func (tl *Timeline) Backward(match Match) { tl.move(motion{match: match, by: -1}) }
+func (tl *Timeline) Move(by Direction, match Match) {
+	tl.move(motion{match: match, by: by, drive: resume})
+}
 
 // Step starts a move to the next instruction: one that was recorded, or else a
 // new one. The resolver is stepped over unless into is set.
-func (tl *Timeline) Step(into bool) {
-	tid := tl.trace.At(tl.edge(1)).Event().TID
+func (tl *Timeline) Step(by Direction, into bool) {
+	tid := tl.trace.At(tl.edge(Forwards)).Event().TID
 	tl.move(motion{
-		match: OfKind(trace.KindStep), by: 1, exact: true,
+		match: OfKind(trace.KindStep), by: by, exact: true,
 		drive: func(ctx context.Context, p Process, on func(trace.Event) bool) error {
 			return p.Step(ctx, tid, into, on)
 		},
 	})
 }
 
-// StepBack starts a move to the previous recorded instruction, if there is one.
-func (tl *Timeline) StepBack() { tl.move(motion{match: OfKind(trace.KindStep), by: -1, exact: true}) }
-
 // RunToCall starts a move to the next call through a slot of the current process,
 // or to an event on the way that sooner matches.
-func (tl *Timeline) RunToCall(slot uint64, sooner Match) {
+func (tl *Timeline) RunToCall(by Direction, slot uint64, sooner Match) {
 	pid := tl.State().Process().PID
 	tl.move(motion{
-		match: callThrough(tl.trace, slot).Or(sooner), by: 1, exact: true,
+		match: callThrough(tl.trace, slot).Or(sooner), by: by, exact: true,
 		drive: func(ctx context.Context, p Process, on func(trace.Event) bool) error {
 			return p.RunToCall(ctx, pid, slot, on)
 		},
 	})
-}
-
-// BackToCall is the same for the previous recorded call.
-func (tl *Timeline) BackToCall(slot uint64, sooner Match) {
-	tl.move(motion{match: callThrough(tl.trace, slot).Or(sooner), by: -1, exact: true})
 }
 
 // callThrough matches the first step of a call through a slot.
@@ -135,7 +132,7 @@ func (tl *Timeline) search() {
 		}
 	}
 	switch {
-	case m.drive != nil && tl.Alive():
+	case m.by == Forwards && tl.Alive():
 		m.running = true
 		tl.runs++
 		tl.session.run(m.drive, m.match)
@@ -147,12 +144,12 @@ func (tl *Timeline) search() {
 }
 
 // edge gives the last event in a direction, of the chosen process if there is one.
-func (tl *Timeline) edge(by int) int {
+func (tl *Timeline) edge(by Direction) int {
 	first, last := 0, tl.Head()
 	if own := tl.Newest().For(tl.only).Events(); tl.only != 0 && own.Len() > 0 {
 		first, last = own.Seq(0), own.Last()
 	}
-	if by < 0 {
+	if by == Backwards {
 		return first
 	}
 	return last
@@ -229,10 +226,17 @@ func (tl *Timeline) Poll() {
 }
 
 // Finish waits for the move under way to end.
-func (tl *Timeline) Finish() Result {
+func (tl *Timeline) Finish() Result { return tl.FinishBy(nil) }
+
+// FinishBy is [Timeline.Finish], and pauses the move if the deadline comes first.
+func (tl *Timeline) FinishBy(deadline <-chan time.Time) Result {
 	for tl.Moving() {
-		<-tl.News()
-		tl.Poll()
+		select {
+		case <-tl.News():
+			tl.Poll()
+		case <-deadline:
+			tl.Pause()
+		}
 	}
 	return tl.result
 }

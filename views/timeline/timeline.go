@@ -62,7 +62,7 @@ func Start(target Target) (*Timeline, error) {
 		return nil, err
 	}
 	tl := &Timeline{trace: &trace.Trace{}, cursor: trace.None, objects: &s.objects, target: target, session: s}
-	tl.Forward(Any)
+	tl.Move(Forwards, func(trace.Event) bool { return true })
 	result := tl.Finish()
 	if result.Err == nil && tl.trace.Len() == 0 {
 		result.Err = errors.New("the program ended before it could be watched")
@@ -82,7 +82,7 @@ func (tl *Timeline) Restart() (*Timeline, error) {
 	case tl.session == nil:
 		fresh := tl.Replay()
 		if tl.trace.IsExcerpt() { // its first events are only the context of the chosen process
-			fresh.only, fresh.cursor = tl.only, tl.edge(-1)
+			fresh.only, fresh.cursor = tl.only, tl.edge(Backwards)
 		}
 		return fresh, nil
 	case tl.target.Attach:

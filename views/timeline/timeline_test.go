@@ -65,12 +65,12 @@ func TestALongSearchYieldsAndCanBePaused(t *testing.T) {
 		return e.Seq == 1500
 	}
 	tl := Replay(&run)
-	tl.Forward(slow)
+	tl.Move(Forwards, slow)
 	tl.Pause()
 	if !tl.Result().Paused || tl.Cursor() != 0 {
 		t.Errorf("after a pause: %+v at %d", tl.Result(), tl.Cursor())
 	}
-	tl.Forward(slow)
+	tl.Move(Forwards, slow)
 	if !tl.Finish().Found || tl.Cursor() != 1500 {
 		t.Errorf("at the end: %+v at %d", tl.Result(), tl.Cursor())
 	}
