@@ -66,9 +66,7 @@ func (f *File) objectsNamed(filter Filter) map[ObjectID]bool {
 
 func (f Filter) names(file string) bool {
 	return file != "" && slices.ContainsFunc(f.Objects, func(pattern string) bool {
-		base := path.Base(file)
-		stem, _, _ := strings.Cut(base, ".so")
-		return slices.ContainsFunc([]string{file, base, stem, stem + ".so"}, func(name string) bool {
+		return slices.ContainsFunc(NamesOf(file), func(name string) bool {
 			// A name such as "[vdso]" is also a glob, and a bad glob is still a name.
 			matched, _ := path.Match(pattern, name)
 			return matched || name == strings.TrimPrefix(pattern, "./")

@@ -101,8 +101,8 @@ func (j *JSONEncoder) key(name, suffix string) {
 	j.buf = append(j.buf, '"', ':')
 }
 
-func (j *JSONEncoder) null(name, suffix string) {
-	j.key(name, suffix)
+func (j *JSONEncoder) null(name string) {
+	j.key(name, "")
 	j.buf = append(j.buf, "null"...)
 }
 
@@ -121,7 +121,7 @@ func (j *JSONEncoder) string(name, suffix, s string) (exact bool) {
 
 func (j *JSONEncoder) text(name string, s *string) {
 	if name == "error" && *s == "" {
-		j.null(name, "")
+		j.null(name)
 	} else {
 		j.string(name, "", *s)
 	}
@@ -169,7 +169,7 @@ func (j *JSONEncoder) objectPath(name string, id ObjectID) {
 		j.key(name, "")
 		j.buf = append(j.buf, quoted...)
 	} else if path := j.t.Path(id); path == "" {
-		j.null(name, "")
+		j.null(name)
 	} else if j.string(name, "", path) {
 		quoted, _ := appendQuoted(nil, path)
 		j.paths[id] = string(quoted)
@@ -178,7 +178,7 @@ func (j *JSONEncoder) objectPath(name string, id ObjectID) {
 
 func (j *JSONEncoder) location(name string, at *Location) *Location {
 	if at == nil {
-		j.null(name, "")
+		j.null(name)
 		return nil
 	}
 	j.number(name, asObject, uint64(at.Object))

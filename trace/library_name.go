@@ -23,6 +23,13 @@ func SplitLibraryName(file string) (stem, version string) {
 	return short, strings.Trim(infix+"."+suffix, ".")
 }
 
+// NamesOf gives what a user may call a file: its path, the last part of that, and that without a version or ".so".
+func NamesOf(file string) []string {
+	base := path.Base(file)
+	stem, _, _ := strings.Cut(base, ".so")
+	return []string{file, base, stem, stem + ".so"}
+}
+
 // IsSystemFile reports whether a path is in the distribution's own folders. What
 // lies there was built to work together, so its oddities are seldom faults.
 func IsSystemFile(file string) bool {

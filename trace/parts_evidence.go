@@ -18,25 +18,16 @@ func gatheredOnce(data Data) bool {
 
 // evidence gives what another process's explanation may need of this one: the evidence
 // that is gathered once, and where the process and the objects that it names came from.
-func (h *history) evidence() []entry {
-	named, found := map[ObjectID]bool{}, false
-	for _, e := range h.entries {
-		if gatheredOnce(e.Data) {
-			found = true
-			walk(e.Data, nil, func(id ObjectID) { named[id] = true })
-		}
-	}
-	if !found {
-		return nil
-	}
-	var entries []entry
-	for from := h; from != nil; from = from.parent {
-		entries = append(entries, from.origins(named)...)
-	}
+func (h *history) evidence() (entries []entry) {
+	named := map[ObjectID]bool{}
 	for _, e := range h.entries {
 		if gatheredOnce(e.Data) {
 			entries = append(entries, e)
+			walk(e.Data, nil, func(id ObjectID) { named[id] = true })
 		}
+	}
+	for from := h; from != nil && entries != nil; from = from.parent {
+		entries = append(entries, from.origins(named)...)
 	}
 	return entries
 }

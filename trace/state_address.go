@@ -12,19 +12,17 @@ const stubSize = 16
 
 // Target names what a slot of an object points to now.
 func (s State) Target(id ObjectID, g GOTSlot) Location {
-	if g.Write != nil {
+	switch {
+	case g.Write != nil:
 		return g.Write.Target
-	}
-	if g.Bound() && g.Bind.Is(BindIfunc) && !g.Bind.Is(BindForeign) {
+	case !g.Bound():
+		return s.FirstTarget(id, g)
+	case g.Bind.Is(BindIfunc) && !g.Bind.Is(BindForeign):
 		return s.t.Variant(g.Bind)
-	}
-	if g.Bound() && g.Bind.To != 0 && !g.Bind.Is(BindForeign) {
+	case g.Bind.To != 0 && !g.Bind.Is(BindForeign):
 		return Location{Addr: g.Bind.Value, Object: g.Bind.To, Function: g.Bind.Symbol}
 	}
-	if g.Bound() {
-		return s.Locate(g.Bind.Value)
-	}
-	return s.FirstTarget(id, g)
+	return s.Locate(g.Bind.Value)
 }
 
 // Variant names the code that an IFUNC chose for a binding, as well as the trace can.

@@ -143,9 +143,7 @@ func (o *Object) apply(s State, e Event) {
 	case *Unload:
 		o.Unloaded = e.Seq
 	case *Return:
-		if d.Fini {
-			o.Times.Fini += s.RoutineTime(e.Seq)
-		} else {
+		if !d.Fini {
 			o.Times.Init += s.RoutineTime(e.Seq)
 		}
 	}

@@ -3,7 +3,6 @@ package trace
 // Process describes a process as of the cursor.
 type Process struct {
 	PID     int
-	Parent  int   // its pid; zero for the root
 	Started int   // seq of its Fork, or of its first event
 	Ended   int   // seq of its Exit or Detach, or None
 	Exec    *Exec // its current program, inherited until it execs; nil if none started
@@ -101,9 +100,6 @@ func (s State) Process() Process {
 		Exec:    dataAt[*Exec](s.t, s.latest(topic{ofKind, uint32(KindExec)})),
 	}
 	p.Exit = dataAt[*Exit](s.t, p.Ended)
-	if s.proc.parent != nil {
-		p.Parent = s.proc.parent.pid
-	}
 	return p
 }
 

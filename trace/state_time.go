@@ -4,7 +4,7 @@ import "time"
 
 // Times are what an object has cost so far. No time counts for two objects.
 type Times struct {
-	Search, Map, Relocate, Init, Fini time.Duration
+	Search, Map, Relocate, Init time.Duration
 }
 
 // Total is the time that it took to make the object ready.

@@ -131,7 +131,7 @@ func (v *surveyor) readOutline(r *reader, p *lifetime) error {
 			return fmt.Errorf("%w (more than %d generations of fork without an exec)", ErrTooLarge, maxForkDepth)
 		case fork.Child != p.PID:
 			child := v.add(&lifetime{parent: p, inherited: mix(p.inherited, p.digest), depth: p.depth}, fork.Child, e.Seq)
-			child.Parent, child.Exec = p.PID, p.Exec
+			child.Exec = p.Exec
 			if !fork.SharesMemory {
 				child.depth++
 			}
@@ -208,10 +208,8 @@ func (s *survey) childOf(e entry, parent *lifetime) *lifetime {
 // withAncestors marks, by index, some processes and those that they descend from.
 func (s *survey) withAncestors(chosen func(*lifetime) bool) []bool {
 	marked := make([]bool, len(s.processes))
-	for i, p := range s.processes {
-		marked[i] = chosen(p)
-	}
 	for i, p := range slices.Backward(s.processes) {
+		marked[i] = marked[i] || chosen(p)
 		if marked[i] && p.parent != nil {
 			marked[p.parent.index] = true
 		}

@@ -20,7 +20,7 @@ process's code and lets it run on.`,
 		Example: `  ldtui attach 4121
   ldtui attach --break dlopen "$(pgrep -n nginx)"`,
 	}
-	screenOptions := addScreenFlags(cmd)
+	options := addScreenFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errors.New("attach takes one process ID; find it with ps or pgrep")
@@ -29,12 +29,8 @@ process's code and lets it run on.`,
 		if err != nil {
 			return err
 		}
-		options, err := screenOptions()
-		if err != nil {
-			return err
-		}
 		start := func(*os.File) (timeline.Process, error) { return launch{pid: pid}.startLive() }
-		return views.Debug(timeline.Target{Launch: start, Attach: true}, options)
+		return views.Debug(timeline.Target{Launch: start, Attach: true}, *options)
 	}
 	return cmd
 }

@@ -73,10 +73,7 @@ An event must pass every filter that is given. Repeat a filter to allow more.`,
 	flags.IntSliceVarP(&filter.PIDs, "pid", "p", nil, "only events of these `PIDS`")
 	cmd.MarkFlagsMutuallyExclusive("json", "perfetto", "explain")
 	cmd.MarkFlagsMutuallyExclusive("perfetto", "stacks")
-	// It fails only for an unknown flag.
-	_ = cmd.RegisterFlagCompletionFunc("kind", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return kindNames(), cobra.ShellCompDirectiveNoFileComp
-	})
+	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(kindNames(), cobra.ShellCompDirectiveNoFileComp)) // it exists
 	return cmd
 }
 

@@ -24,28 +24,24 @@ and q to end the program and quit.`,
   ldtui run --bind both ./app`,
 		Args: cobra.ArbitraryArgs,
 	}
-	start, screenOptions := addStartFlags(cmd), addScreenFlags(cmd)
+	start, options := addStartFlags(cmd), addScreenFlags(cmd)
 	keep := addKeepFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, argv []string) error {
 		if len(argv) == 0 {
 			_ = cmd.Help()
 			return exitError{status: statusTrouble}
 		}
-		options, err := screenOptions()
-		if err != nil {
-			return err
-		}
 		start.runs = new(screenRuns)
 		defer start.runs.remarkOnIdle()
 		if start.bind == "both" {
 			lazy, now := *start, *start
 			lazy.bind, now.bind = "lazy", "now"
-			return pair.Debug(lazy.target(argv, keep), now.target(argv, keep), options)
+			return pair.Debug(lazy.target(argv, keep), now.target(argv, keep), *options)
 		}
 		return pair.Experiment(func(experiment []string) (timeline.Target, error) {
 			varied, err := start.with(experiment)
 			return varied.target(argv, keep), err
-		}, options)
+		}, *options)
 	}
 	return cmd
 }
@@ -78,13 +74,15 @@ func (l launch) startLive() (tracee, error) {
 	return s, nil
 }
 
-// addScreenFlags adds the flags of every command that opens the debugger. The result reads them.
-func addScreenFlags(cmd *cobra.Command) func() (views.Options, error) {
+// addScreenFlags adds the flags of every command that opens the debugger. They are read before it runs.
+func addScreenFlags(cmd *cobra.Command) *views.Options {
 	breaks := cmd.Flags().StringArrayP("break", "b", nil, "make continue stop at `EVENT`: "+breakpoint.Syntax)
-	return func() (views.Options, error) {
-		breakpoints, err := breakpoint.ParseSet(*breaks)
-		return views.Options{Breakpoints: breakpoints}, err
+	options := new(views.Options)
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		options.Breakpoints, err = breakpoint.ParseSet(*breaks)
+		return err
 	}
+	return options
 }
 
 // keepFlags opt in to what a trace leaves out as possibly secret.

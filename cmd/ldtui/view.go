@@ -27,12 +27,8 @@ d goes to each difference in turn.`,
   ldtui view works.ldtrace fails.ldtrace`,
 		Args: cobra.ArbitraryArgs,
 	}
-	screenOptions, source := addScreenFlags(cmd), addSource(cmd)
+	options, source := addScreenFlags(cmd), addSource(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		options, err := screenOptions()
-		if err != nil {
-			return err
-		}
 		switch {
 		case source.program() != nil:
 			if err := views.NeedTerminal(); err != nil {
@@ -41,10 +37,10 @@ d goes to each difference in turn.`,
 		case len(args) == 0 || len(args) > 2:
 			return fmt.Errorf("view takes one trace or two, or a program after --; usage: %s", cmd.UseLine())
 		case len(args) == 2:
-			return viewPair(source, args, options)
+			return viewPair(source, args, *options)
 		}
 		// The user sees the warning of a damaged file, and needs no status for it.
-		return withoutStatus(source.read(args, func(f *trace.File) error { return views.ReplayFile(f, options) }))
+		return withoutStatus(source.read(args, func(f *trace.File) error { return views.ReplayFile(f, *options) }))
 	}
 	return cmd
 }

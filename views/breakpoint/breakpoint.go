@@ -145,11 +145,8 @@ func (b Breakpoint) namesSymbol(symbol string) bool {
 	return plain != symbol && (b.names(plain) || b.names(function))
 }
 
-// namesFile tries a path whole, its last part, and that without ".so" and a version.
 func (b Breakpoint) namesFile(file string) bool {
-	base := path.Base(file)
-	stem, _, _ := strings.Cut(base, ".so")
-	return b.names(file) || b.names(base) || b.names(stem) || b.names(stem+".so")
+	return slices.ContainsFunc(trace.NamesOf(file), b.names)
 }
 
 func (b Breakpoint) namesLoad(l *trace.Load) bool {

@@ -22,9 +22,10 @@ func (p *point) addClaim(said phrase) error {
 }
 
 func (c claim) verify(f *filler) {
-	left, right, known := f.pair(c.left, c.right)
+	before := len(f.errs)
+	left, right := f.fill(c.left), f.fill(c.right)
 	switch {
-	case !known:
+	case len(f.errs) > before: // a side is not known
 	case c.relation == "=" && left != right:
 		f.fail(c.left.line, unlike("%s is %s, not %s", c.left.text, left, right))
 	case c.relation == "!=" && left == right:

@@ -23,7 +23,8 @@ func (p *player) show(shown shownPane) (*take, error) {
 	}
 	switch shown.kind {
 	case pane.Memory:
-		if view.Reading = p.readings[shown.reading]; view.Reading == nil {
+		view.Reading = p.readings[shown.reading]
+		if view.Reading == nil {
 			return t, errors.New("the process has run on, so its memory at this point is not known")
 		}
 	case lookupPane:

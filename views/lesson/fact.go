@@ -15,29 +15,35 @@ import (
 
 // fact gives something that is so in a run: of its current event, of an object, or of an object's slot.
 func fact(tl *timeline.Timeline, name string, of []string) (string, error) {
+	s := tl.State()
 	switch {
 	case len(of) == 0 && name == "output":
 		lines := strings.Split(strings.TrimSpace(outputOf(tl)), "\n")
 		return lines[len(lines)-1], nil
-	case len(of) == 0 && name == "outcome" && trace.IsFailure(tl.State().Event().Data):
+	case len(of) == 0 && name == "outcome" && trace.IsFailure(s.Event().Data):
 		return "failed", nil
 	case len(of) == 0 && name == "outcome":
 		return "succeeded", nil
 	case len(of) == 0:
-		return field(tl.State().Event().Data, name, tl.Load), nil
+		return field(s.Event().Data, name, tl.Load), nil
 	}
-	o, err := objectNamed(tl.State(), of[0])
+	o, err := objectNamed(s, of[0])
 	if err != nil {
 		return "", err
 	}
 	if len(of) == 1 {
-		return objectFact(tl.State(), o, name), nil
+		bound, total := s.SlotCount(o.ID)
+		return map[string]string{"base": text.Hex(o.Base), "empty": words.Count(total-bound, "slot")}[name], nil
 	}
-	slot, err := slotOf(tl.State(), o.ID, of[1])
+	slot, err := slotOf(s, o.ID, of[1])
 	if err != nil {
 		return "", err
 	}
-	return slotFact(tl.State(), o.ID, slot, name), nil
+	facts := map[string]string{"slot": text.Hex(slot.Addr), "holds": text.Printer{Trace: s.Trace()}.Location(s.Target(o.ID, slot))}
+	if m, ok := s.MappingAt(slot.Addr); ok {
+		facts["perm"] = m.Prot.String()
+	}
+	return facts[name], nil
 }
 
 func outputOf(tl *timeline.Timeline) string {
@@ -68,31 +74,6 @@ func field(data trace.Data, name string, load func(trace.ObjectID) *trace.Load) 
 	default:
 		return fmt.Sprint(value)
 	}
-}
-
-func objectFact(s trace.State, o trace.Object, fact string) string {
-	bound, total := s.SlotCount(o.ID)
-	switch fact {
-	case "base":
-		return text.Hex(o.Base)
-	case "empty":
-		return words.Count(total-bound, "slot")
-	}
-	return ""
-}
-
-func slotFact(s trace.State, id trace.ObjectID, slot trace.GOTSlot, fact string) string {
-	switch fact {
-	case "slot":
-		return text.Hex(slot.Addr)
-	case "holds":
-		return text.Printer{Trace: s.Trace()}.Location(s.Target(id, slot))
-	case "perm":
-		if m, ok := s.MappingAt(slot.Addr); ok {
-			return m.Prot.String()
-		}
-	}
-	return ""
 }
 
 func objectNamed(s trace.State, name string) (trace.Object, error) {

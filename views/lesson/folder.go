@@ -110,7 +110,8 @@ func (l *Lesson) readFiles() error {
 		} else if err != nil {
 			return err
 		}
-		if room -= info.Size(); room < 0 || len(l.sources) == maxFiles {
+		room -= info.Size()
+		if room < 0 || len(l.sources) == maxFiles {
 			return fmt.Errorf("it has more than %d files or %d MiB; give the lesson a folder of its own", maxFiles, maxBytes>>20)
 		}
 		data, err := fs.ReadFile(l.files, name)

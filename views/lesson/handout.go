@@ -29,7 +29,8 @@ func (l *Lesson) WriteHandout(ctx context.Context, w io.Writer, o Options) (notL
 		page.Points = append(page.Points[:p.at], p.handoutPoint(!o.NoQuestions))
 		return nil
 	}
-	if notLive = o.NotLive; notLive == nil {
+	notLive = o.NotLive
+	if notLive == nil {
 		notLive = l.playLive(ctx, o.Launch, visit)
 	}
 	if ctx.Err() != nil {

@@ -17,10 +17,7 @@ func listing(file source, current int) []string {
 			continue
 		}
 		code, comment, _ := strings.Cut(line, "//")
-		if comment != "" {
-			comment = "//" + comment
-		}
-		lines = append(lines, ui.Muted.Format(" %3d  ", i+1)+code+ui.Good.Of(comment))
+		lines = append(lines, ui.Muted.Format(" %3d  ", i+1)+code+ui.When(comment != "", ui.Good.Of("//"+comment)))
 	}
 	return lines
 }

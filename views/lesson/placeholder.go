@@ -60,13 +60,6 @@ func (f *filler) fill(said phrase) string {
 	}))
 }
 
-// pair fills two phrases, and reports whether all in them was known.
-func (f *filler) pair(a, b phrase) (left, right string, known bool) {
-	before := len(f.errs)
-	left, right = f.fill(a), f.fill(b)
-	return left, right, len(f.errs) == before
-}
-
 func (f *filler) lookUp(name string) (string, error) {
 	if command, ok := strings.CutPrefix(name, quoteMark); ok {
 		output := squeeze(f.printed[command])

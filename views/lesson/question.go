@@ -82,18 +82,18 @@ func (q *question) pose(f *filler) *quiz {
 // settle finds the choice whose value is the answer, or else the one whose value is part of it.
 func (q *question) settle(f *filler) int {
 	var equal, partial []int
-	var answer string
+	before := len(f.errs)
+	answer := f.fill(q.answer)
 	for i, c := range q.choices {
-		var value string
-		var known bool
-		if answer, value, known = f.pair(q.answer, c.value); !known {
-			return 0
-		}
+		value := f.fill(c.value)
 		if value == answer {
 			equal = append(equal, i)
 		} else if strings.Contains(answer, value) {
 			partial = append(partial, i)
 		}
+	}
+	if len(f.errs) > before {
+		return 0
 	}
 	if len(equal) != 1 && len(equal)+len(partial) != 1 {
 		f.fail(q.answer.line, unlike("the answer is %q, which fits %d choices and must fit one", answer, len(equal)+len(partial)))

@@ -161,7 +161,8 @@ func (l *Lesson) showSource(p *point, value string) error {
 	if i < 0 {
 		return fmt.Errorf("there is no source called %q", name)
 	}
-	if p.source = l.sources[i]; needle == "" {
+	p.source = l.sources[i]
+	if needle == "" {
 		return nil
 	}
 	times := 0

@@ -152,25 +152,21 @@ func (al *alignment) choose(ahead [2][]int32, firstCall [2]bool) (moves [2]bool)
 
 // span gives the events that a run passes in coming to a stop, after from and up to to.
 func (al *alignment) span(at, side int) (from, to int) {
-	from, to = trace.None, al.cursor(al.stops[at], side)
-	if at > 0 {
-		from = al.cursor(al.stops[at-1], side)
-	}
-	return from, to
+	return al.cursor(max(at-1, 0), side), al.cursor(at, side)
 }
 
 // landmark gives the seq of a run's landmark at a stop, or None.
-func (al *alignment) landmark(s stop, side int) int {
-	if s[side] < 0 {
-		return trace.None
+func (al *alignment) landmark(at, side int) int {
+	if i := al.stops[at][side]; i >= 0 {
+		return al.lanes[side].landmarks[i]
 	}
-	return al.lanes[side].landmarks[s[side]]
+	return trace.None
 }
 
 // cursor gives the event to show a run at. A relocation is shown with its slots filled,
 // and a program that starts with what the kernel has mapped.
-func (al *alignment) cursor(s stop, side int) int {
-	seq, events := al.landmark(s, side), al.lanes[side].trace.Events()
+func (al *alignment) cursor(at, side int) int {
+	seq, events := al.landmark(at, side), al.lanes[side].trace.Events()
 	for seq != trace.None && seq+1 < len(events) && completes(events[seq+1].Data) {
 		seq++
 	}

@@ -10,6 +10,14 @@ import (
 	"ldtui/views/text"
 )
 
+// comparison is what is known of how the runs differ.
+type comparison struct {
+	experiment  string // the flags that the right run has and the left lacks, if it is one
+	compared    bool   // differences holds all that there are
+	differences []diff.Difference
+	shown       int // the one that the cursors were sent to, or None
+}
+
 func (s *screen) nextDifference(key string) {
 	switch n := len(s.differences); {
 	case n == 0:
@@ -21,11 +29,11 @@ func (s *screen) nextDifference(key string) {
 	}
 }
 
-func (s *screen) noDifferences() string {
+func (c *comparison) noDifferences() string {
 	switch {
-	case s.compared:
+	case c.compared:
 		return text.NoDifferences
-	case s.experiment != "":
+	case c.experiment != "":
 		return "The runs are compared once both have ended."
 	}
 	return "Only traces are compared. To save one, open a side and press w."

@@ -72,7 +72,7 @@ func (s *screen) event(i int) trace.Event {
 	if s.shown != trace.None || s.move != nil {
 		return tl.State().Event()
 	}
-	return tl.Trace().At(max(s.alignment.landmark(s.alignment.stops[s.at], i), 0)).Event()
+	return tl.Trace().At(max(s.alignment.landmark(s.at, i), 0)).Event()
 }
 
 func (s *screen) eventLine(i int, differing bool) string {

@@ -1,6 +1,7 @@
 package pair
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -109,15 +110,19 @@ func (s *screen) updateBoth(msg tea.Msg) tea.Cmd {
 
 // work carries the move on, and then does what was typed during it. It reports whether there is more to do at once.
 func (s *screen) work() (more bool) {
-	for s.move == nil || !s.walk() {
-		if s.move != nil || len(s.queued) == 0 {
-			return false
+	for s.move != nil || len(s.queued) > 0 {
+		if s.move == nil {
+			next := s.queued[0]
+			s.queued = s.queued[1:]
+			next.do()
+		} else if progress, failure := s.advance(pane.View{Pane: s.pane}); progress == over {
+			s.notice = cmp.Or(failure, s.notice)
+			s.halt()
+		} else {
+			return progress == goesOn
 		}
-		next := s.queued[0]
-		s.queued = s.queued[1:]
-		next.do()
 	}
-	return true
+	return false
 }
 
 func (s *screen) interrupted() bool {

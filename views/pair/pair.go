@@ -26,22 +26,15 @@ func newSide(name string, tl *timeline.Timeline, options views.Options) *side {
 
 // screen is two runs, or a list about them, or one of them in the whole debugger.
 type screen struct {
-	sides       [2]*side
-	options     views.Options
-	compared    bool // differences holds all that there are
-	differences []diff.Difference
-	experiment  string // the flags that the right run has and the left lacks, if it is one
-	leave       func() // ends that
-
-	alignment *alignment
-	at        int        // the current stop
-	move      *move      // the move under way
-	queued    []typedKey // keys that wait for it
-	tasks     views.Tasks
+	lockstep
+	comparison
+	options views.Options
+	leave   func()     // ends the experiment, if this is one
+	queued  []typedKey // keys that wait for the move
+	tasks   views.Tasks
 
 	pane     pane.ID
 	object   string // the name of the one to show; empty follows the landmark
-	shown    int    // the difference that the cursors were sent to, or None
 	notice   string
 	list     *listing
 	width    int // as last drawn
@@ -96,6 +89,13 @@ func (s *screen) realign() {
 	s.arrive(len(s.alignment.stops) - 1)
 }
 
+// halt ends the move where it has got to.
+func (s *screen) halt() {
+	s.move = nil
+	s.arrive(s.at)
+	s.conclude()
+}
+
 // first is the earliest stop at which there is something to see.
 const first = 1
 
@@ -104,22 +104,9 @@ func (s *screen) arrive(at int) {
 	s.at, s.shown = at, trace.None
 	for i, side := range s.sides {
 		side.Reclaim()
-		side.Timeline().Seek(s.alignment.cursor(s.alignment.stops[at], i))
+		side.Timeline().Seek(s.alignment.cursor(at, i))
 	}
-	s.aim()
-}
-
-// moved reports whether a run came to a new landmark at the current stop.
-func (s *screen) moved(i int) bool {
-	return s.at > 0 && s.alignment.stops[s.at][i] != s.alignment.stops[s.at-1][i]
-}
-
-// leader gives the run whose event the current stop is about.
-func (s *screen) leader() int {
-	if s.moved(0) {
-		return 0
-	}
-	return 1
+	s.follow()
 }
 
 func (s *screen) explore(key string) {
@@ -142,7 +129,7 @@ func (s *screen) rejoin() {
 	if tl.Trace() != s.alignment.lanes[i].trace {
 		s.realign()
 	}
-	if cursor <= s.alignment.cursor(s.alignment.stops[s.at], i) {
+	if cursor <= s.alignment.cursor(s.at, i) {
 		s.arrive(s.stopOf(i, cursor))
 		return
 	}

@@ -116,7 +116,7 @@ func TestTheOtherRunCatchesUpWithAnExploredOne(t *testing.T) {
 func TestAKeyTypedAheadDoesNotWaitForAnIdleProgram(t *testing.T) {
 	s, user := bothOf(t, "screen/prompt")
 	// Pressing c would wait for the runs to end.
-	for s.travel(s.options.Breakpoints.Match, 1); s.walk(); {
+	for s.travel(s.options.Breakpoints.Match, 1); s.work(); {
 		continue
 	}
 	user.Press("right")

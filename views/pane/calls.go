@@ -37,13 +37,13 @@ func (callsPane) Content(s Scene) *Content {
 				{Title: "took", Min: 8, Right: true, Drop: 2}, {Title: "event", Min: 7, Right: true, Drop: 3},
 			},
 			Len: calls.Len(), Home: home, Moment: moment, Edition: s.moment(),
-			Row: func(i int) ui.Row { return callRow(s, call(i), s.Width < roomy) },
+			Row: func(i int) ui.Row { return callRow(s, call(i)) },
 		},
 		Empty: []string{"No dl* call has been made yet.", "A running program loads libraries with dlopen, and looks into them with dlsym."},
 		Note:  ui.When(calls.Len() > 0, ui.Muted.Of(words.Count(calls.Len(), "call"))),
 		Below: func(i, height int) []string {
 			c := describeCall(s, call(i))
-			lines := append([]string{ui.Rule(c.call(), s.Width)}, s.sentence(latest(i), s.Width)...)
+			lines := append([]string{ui.Rule(c.call(), s.Width)}, s.sentence(latest(i))...)
 			var within string
 			if outer := s.Trace().Inside(call(i).Begin); outer != trace.None {
 				within = text.Label(s.event(outer).Data) + " " + s.Names.Summary(s.event(outer))
@@ -126,9 +126,9 @@ func gist(message string) string {
 // maxNesting is the deepest level that is indented.
 const maxNesting = 8
 
-func callRow(s Scene, call trace.Call, short bool) ui.Row {
+func callRow(s Scene, call trace.Call) ui.Row {
 	c, mark := describeCall(s, call), markDone.String()
-	if short {
+	if s.Width < roomy {
 		c.flags = strings.ReplaceAll(c.flags, "RTLD_", "")
 	}
 	if call.Done == nil {

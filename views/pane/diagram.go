@@ -51,16 +51,18 @@ func (l link) draw(arrow string) string {
 	return arrow
 }
 
-// share cuts the widest of the widths until they fit the room.
-func share(widths []int, room int) {
-	sum := 0
-	for i := range widths {
-		widths[i] = min(widths[i], max(room, 1))
+// share gives each stage the width that it wants, and cuts the widest until they fit with their arrows.
+func share(stages []stage, width, arrowWidth int, wants func(stage) int) []int {
+	room, sum := width-arrowWidth*(len(stages)-1), 0
+	widths := make([]int, len(stages))
+	for i, st := range stages {
+		widths[i] = min(wants(st), max(room, 1))
 		sum += widths[i]
 	}
 	for ; sum > max(room, len(widths)); sum-- {
 		widths[slices.Index(widths, slices.Max(widths))]--
 	}
+	return widths
 }
 
 func flatPath(stages []stage, now *trace.Step, width int) []string {
@@ -71,11 +73,7 @@ func flatPath(stages []stage, now *trace.Step, width int) []string {
 			stages[i].title = strings.TrimPrefix(strings.TrimSuffix(st.title, " stub"), "GOT ")
 		}
 	}
-	widths := make([]int, len(stages))
-	for i, st := range stages {
-		widths[i] = max(lipgloss.Width(st.name), len(st.title))
-	}
-	share(widths, width-arrowWidth*(len(stages)-1))
+	widths := share(stages, width, arrowWidth, func(st stage) int { return max(lipgloss.Width(st.name), len(st.title)) })
 	var titles, names string
 	for i, st := range stages {
 		if i > 0 {
@@ -92,11 +90,9 @@ func flatPath(stages []stage, now *trace.Step, width int) []string {
 
 func boxedPath(stages []stage, now *trace.Step, width int) []string {
 	const arrowWidth, frame, height = 2, 4, 4
-	widths := make([]int, len(stages))
-	for i, st := range stages {
-		widths[i] = frame + max(lipgloss.Width(st.name), lipgloss.Width(st.detail), len(st.title))
-	}
-	share(widths, width-arrowWidth*(len(stages)-1))
+	widths := share(stages, width, arrowWidth, func(st stage) int {
+		return frame + max(lipgloss.Width(st.name), lipgloss.Width(st.detail), len(st.title))
+	})
 	var blocks []string
 	for i, st := range stages {
 		if i > 0 {

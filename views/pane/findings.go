@@ -85,7 +85,7 @@ func (p *findingsPane) Content(s Scene) *Content {
 	}
 	p.at = finding
 	home := slices.IndexFunc(causes, func(f explain.Finding) bool { return f.Seq == s.Seq() })
-	if home < 0 && len(causes) == 0 {
+	if len(causes) == 0 {
 		home = failures.Len() - 1
 	}
 	c := &Content{

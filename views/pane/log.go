@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strconv"
@@ -111,7 +112,7 @@ func (l *Log) Content(s Scene) *Content {
 	if events.n == 0 {
 		return &Content{Empty: []string{"No events."}}
 	}
-	l.update(s.Timeline.Chosen(), events)
+	l.update(tl.Chosen(), events)
 	cursor := events.place(s.Seq())
 	n, placeOf, home, open := l.rows(cursor)
 	if s.Filtered {
@@ -130,11 +131,11 @@ func (l *Log) Content(s Scene) *Content {
 		}
 		return head, bindings
 	}
-	several := s.Timeline.Chosen() == 0 && s.Trace().OfKind(trace.KindFork).Len() > 0
+	several := tl.Chosen() == 0 && s.Trace().OfKind(trace.KindFork).Len() > 0
 	return &Content{
 		Rows: ui.Rows{
 			Columns: []ui.Column{{Right: true}, {Right: true}, {Right: true, Drop: 1}, {}, {Min: 30, Fill: true, Path: true}},
-			Len:     n, Home: home, Moment: s.Seq(), Edition: [...]any{s.Names, s.Timeline.Chosen()}, Folded: !s.Filtered,
+			Len:     n, Home: home, Moment: s.Seq(), Edition: [...]any{s.Names, tl.Chosen()}, Folded: !s.Filtered,
 			Text: func(row int) string {
 				e := event(row)
 				return text.Label(e.Data) + " " + s.Names.Summary(e)
@@ -143,7 +144,7 @@ func (l *Log) Content(s Scene) *Content {
 				e := event(row)
 				var fold string
 				if head, bindings := batch(row); bindings > 0 {
-					fold = foldNote(bindings, head == open)
+					fold = ui.Accent.Of(cmp.Or(ui.When(head == open, "▾ "), "+ ") + words.Count(bindings, "binding"))
 				}
 				_, breaks := l.Breakpoints.Hit(s.Timeline, e)
 				r := logRow(s, e, fold, several, breaks)
@@ -171,13 +172,6 @@ func (l *Log) Content(s Scene) *Content {
 		EventAt: func(row int) int { return event(row).Seq },
 		BreakAt: func(row int) breakpoint.Breakpoint { return breakpoint.For(s.Trace(), event(row)) },
 	}
-}
-
-func foldNote(bindings int, open bool) string {
-	if open {
-		return ui.Accent.Of("▾ " + words.Count(bindings, "binding"))
-	}
-	return ui.Accent.Of("+ " + words.Count(bindings, "binding"))
 }
 
 func logRow(s Scene, e trace.Event, fold string, withPID, breaks bool) ui.Row {

@@ -40,20 +40,17 @@ func (mapsPane) Content(s Scene) *Content {
 				{Title: "sections", Min: 16, Fill: true, Drop: 1},
 			},
 			Len: len(maps), Home: home, Moment: moment, Edition: [...]any{s.moment(), len(maps)},
-			Row: func(i int) ui.Row { return mappingRow(s, maps[i], s.Width < roomy) },
+			Row: func(i int) ui.Row { return mappingRow(s, maps[i]) },
 		},
 		Empty:     []string{"The address space is empty.", "Step with s to watch the kernel and then the loader fill it."},
 		Note:      ui.When(len(maps) > 0, ui.Muted.Of(note)),
 		Above:     func(i int) []string { return addressSpace(s, maps, i) },
-		Below:     func(i, _ int) []string { return mappingFacts(s, maps[i], s.Width) },
+		Below:     func(i, _ int) []string { return mappingFacts(s, maps[i]) },
 		Reserve:   min(max(s.Height/5, 3), 6),
 		Open:      func(i int) { showEvent(s, maps[i].Changed) },
 		AddressAt: func(i int) uint64 { return maps[i].Start },
 		BreakAt: func(i int) breakpoint.Breakpoint {
-			if seq := s.Trace().LoadSeq(maps[i].Object); seq != trace.None {
-				return breakpoint.For(s.Trace(), s.event(seq))
-			}
-			return breakpoint.Breakpoint{}
+			return breakpoint.For(s.Trace(), s.Trace().At(s.Trace().LoadSeq(maps[i].Object)).Event())
 		},
 	}
 }
@@ -79,22 +76,14 @@ func homeMapping(s Scene, maps []trace.Mapping, pinned bool) (home, moment int) 
 	return home, moment
 }
 
-func mappingRow(s Scene, m trace.Mapping, short bool) ui.Row {
+func mappingRow(s Scene, m trace.Mapping) ui.Row {
 	address := ui.Muted.Format("%012x", m.Start)
-	if short {
+	if s.Width < roomy {
 		address = ui.Muted.Format("…%08x", uint32(m.Start))
 	}
-	prot := ui.Plain
-	switch {
-	case m.Prot&trace.ProtExec != 0:
-		prot = ui.Good
-	case m.Prot&trace.ProtWrite != 0:
-		prot = ui.Warn
-	case m.Prot == 0:
-		prot = ui.Muted
-	}
+	shade, prot := protection(m)
 	return ui.Row{
-		Mark: hue(m.Object).Of(shade(m)), Changed: m.Changed == s.Seq(),
+		Mark: hue(m.Object).Of(shade), Changed: m.Changed == s.Seq(),
 		Cells: []string{
 			address, text.Size(m.End - m.Start),
 			prot.Of(m.Prot.String()) + ui.When(m.Relro, ui.Accent.Of(" RELRO")), mappingName(s, m),
@@ -115,19 +104,19 @@ func mappingName(s Scene, m trace.Mapping) string {
 	return ui.Muted.Of(cmp.Or(text.Safe(m.Label), text.Base(m.Path), "anonymous"))
 }
 
-// shade tells permissions apart without colour.
-func shade(m trace.Mapping) string {
+// protection gives a shade, which tells permissions apart without colour, and their style.
+func protection(m trace.Mapping) (shade string, style ui.Style) {
 	switch {
-	case m.By == trace.ByLdtui:
-		return "╳"
 	case m.Prot&trace.ProtExec != 0:
-		return "█"
+		shade, style = "█", ui.Good
 	case m.Prot&trace.ProtWrite != 0:
-		return "░"
+		shade, style = "░", ui.Warn
 	case m.Prot != 0:
-		return "▒"
+		shade = "▒"
+	default:
+		shade, style = "_", ui.Muted
 	}
-	return "_"
+	return cmp.Or(ui.When(m.By == trace.ByLdtui, "╳"), shade), style
 }
 
 // sectionNames lists those of the segment that a mapping lies in.
@@ -190,10 +179,10 @@ func sharing(s Scene, m trace.Mapping, full bool) string {
 	return ui.Muted.Of("shareable") + inferred
 }
 
-func mappingFacts(s Scene, m trace.Mapping, width int) []string {
-	lines := []string{ui.Rule(mappingName(s, m)+ui.Muted.Format(" %x–%x", m.Start, m.End), width)}
+func mappingFacts(s Scene, m trace.Mapping) []string {
+	lines := []string{ui.Rule(mappingName(s, m)+ui.Muted.Format(" %x–%x", m.Start, m.End), s.Width)}
 	return slices.Concat(lines,
-		flow(width, fact("offset", fileOffset(m)), sharing(s, m, true), ui.When(m.Relro, ui.Accent.Of("locked"))),
-		flow(width, fact("holds", sectionNames(s, m))),
-		flow(width, fact("file", m.Path), fact("mapped by", string(m.By))))
+		flow(s.Width, fact("offset", fileOffset(m)), sharing(s, m, true), ui.When(m.Relro, ui.Accent.Of("locked"))),
+		flow(s.Width, fact("holds", sectionNames(s, m))),
+		flow(s.Width, fact("file", m.Path), fact("mapped by", string(m.By))))
 }

@@ -52,9 +52,8 @@ func addressSpace(s Scene, maps []trace.Mapping, selected int) []string {
 		if i == selected {
 			pointer = min(skipped+drawn+cells/2, width-1)
 		}
-		if cells > 0 {
-			band, drawn = band+hue(m.Object).Repeat(shade(m), cells), drawn+cells
-		}
+		shade, _ := protection(m)
+		band, drawn = band+hue(m.Object).Repeat(shade, cells), drawn+max(cells, 0)
 	}
 	name := ui.Cut(mappingName(s, maps[selected]), width/2-2)
 	arrow := (ui.Accent | ui.Bold).Of("▲")

@@ -45,7 +45,7 @@ func (Objects) Content(s Scene) *Content {
 		Open:    func(i int) { showObject(s, nodes[i].Item.ID) },
 		BreakAt: func(i int) breakpoint.Breakpoint { return breakpoint.Literal("init", path.Base(nodes[i].Item.Path)) },
 		Copy:    func(i int) string { return text.Safe(nodes[i].Item.Path) },
-		Below:   func(i, _ int) []string { return objectFacts(s, nodes[i].Item, s.Width) },
+		Below:   func(i, _ int) []string { return objectFacts(s, nodes[i].Item) },
 	}
 	if s.Height >= 20 {
 		c.Reserve = 6
@@ -106,7 +106,7 @@ func objectStage(o trace.Object) (stage, meaning string) {
 	return "mapped", "The loader has not been seen to relocate it."
 }
 
-func objectFacts(s Scene, o trace.Object, width int) []string {
+func objectFacts(s Scene, o trace.Object) []string {
 	stage, _ := objectStage(o)
 	lines := []string{
 		ui.Muted.Of(s.Names.Origin(s.State, o)),
@@ -120,9 +120,9 @@ func objectFacts(s Scene, o trace.Object, width int) []string {
 		lines[1] = facts(lines[1], ui.Muted.Format("%d open", o.OpenCount))
 	}
 	if o.Role != trace.RoleVDSO {
-		lines = slices.Insert(lines, 0, ui.Tail(text.Safe(path.Dir(o.Path)), width-2))
+		lines = slices.Insert(lines, 0, ui.Tail(text.Safe(path.Dir(o.Path)), s.Width-2))
 	}
-	return append([]string{ui.Rule(s.name(o.ID), width)}, ui.Indent(lines...)...)
+	return append([]string{ui.Rule(s.name(o.ID), s.Width)}, ui.Indent(lines...)...)
 }
 
 // showObject opens an object's Load event, with the rest of its life so far.

@@ -112,6 +112,6 @@ func (s Scene) location(at trace.Location) string {
 }
 
 // sentence explains an event, in lines that fit inside a panel.
-func (s Scene) sentence(seq, width int) []string {
-	return ui.Paragraph(ui.CutFolders(s.Names.Sentence(s.event(seq)), 2*width), width)
+func (s Scene) sentence(seq int) []string {
+	return ui.Paragraph(ui.CutFolders(s.Names.Sentence(s.event(seq)), 2*s.Width), s.Width)
 }

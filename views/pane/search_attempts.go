@@ -17,7 +17,7 @@ func attemptLines(s Scene, l trace.Lookup, height int) []string {
 	title := facts(text.Safe(l.Name), ui.Muted.Of(text.Safe(string(l.Reason))), ui.When(l.Inferred, ui.Muted.Of("inferred")))
 	lines := []string{ui.Rule(title, s.Width)}
 	if l.Attempts.Len() == 0 {
-		return append(lines, s.sentence(l.Seq, s.Width)...)
+		return append(lines, s.sentence(l.Seq)...)
 	}
 	var rows []ui.Row
 	for by := unfolded; by <= byRule && (rows == nil || len(rows) >= height); by++ {

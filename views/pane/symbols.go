@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -83,17 +84,10 @@ func bindMode(b *trace.Bind) string {
 	return "now"
 }
 
-func providerName(s Scene, b *trace.Bind) string {
-	if b.To == 0 {
-		return ui.Muted.Of("nobody")
-	}
-	return s.name(b.To)
-}
-
 func bindingRow(s Scene, e trace.Event) ui.Row {
 	b := e.Data.(*trace.Bind)
 	return ui.Row{Mark: bindingMark(b), Changed: e.Seq == s.Seq(), Cells: []string{
-		s.Names.Symbol(b.Symbol), s.name(b.From), providerName(s, b),
+		s.Names.Symbol(b.Symbol), s.name(b.From), cmp.Or(ui.When(b.To != 0, s.name(b.To)), ui.Muted.Of("nobody")),
 		ui.Muted.Of(text.Safe(b.Version)), ui.Muted.Of(text.Safe(b.Type)),
 		ui.Muted.Of(bindMode(b)+", ") + s.number(e.Seq),
 	}}

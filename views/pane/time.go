@@ -119,14 +119,9 @@ func cutIdleTime(costs []cost) (end time.Duration) {
 
 func (p *timePane) Content(s Scene) *Content {
 	var costs []cost
-	var sums [kindsOfWork]time.Duration
 	var longest time.Duration
 	for _, o := range timedObjects(s) {
-		c := costOf(s, o)
-		costs, longest = append(costs, c), max(longest, o.Times.Total())
-		for i, w := range c.work {
-			sums[i] += w.length
-		}
+		costs, longest = append(costs, costOf(s, o)), max(longest, o.Times.Total())
 	}
 	order, busy := p.order, cutIdleTime(costs)
 	home := max(slices.IndexFunc(costs, func(c cost) bool { return c.ID == s.Subject }), 0)
@@ -134,7 +129,7 @@ func (p *timePane) Content(s Scene) *Content {
 		slices.SortStableFunc(costs, func(a, b cost) int { return cmp.Compare(b.weight(order), a.weight(order)) })
 		home = 0
 	}
-	const numberWidth, margins = 8, 8
+	const margins = 8
 	nameWidth, numbers := min(max(s.Width/4, 14), 28), 1
 	columns := []ui.Column{{Title: "object"}, {Title: "total", Right: true}}
 	if s.Width >= 120 {
@@ -154,9 +149,9 @@ func (p *timePane) Content(s Scene) *Content {
 				c := costs[i]
 				gone := ui.When(c.Unloaded != trace.None, ui.Muted.Of(" (gone)"))
 				name := ui.Cut(s.name(c.ID), nameWidth-lipgloss.Width(gone)) + gone
-				cells := []string{ui.Fit(name, nameWidth), spent(ui.Plain, c.Times.Total(), numberWidth)}
+				cells := []string{ui.Fit(name, nameWidth), spent(ui.Plain, c.Times.Total())}
 				for _, w := range c.work[:numbers-1] {
-					cells = append(cells, spent(ui.Muted, w.length, numberWidth))
+					cells = append(cells, spent(ui.Muted, w.length))
 				}
 				bar := c.stacked(longest, barWidth)
 				if order == byArrival {
@@ -168,48 +163,49 @@ func (p *timePane) Content(s Scene) *Content {
 		Empty: []string{"Nothing is loaded yet.", "The time that each object takes to find, map, relocate and initialize will show here."},
 		Note:  ui.When(order == byArrival && busy > 0, ui.Muted.Of("axis: "+text.Duration(busy)+", gaps cut out")),
 		Above: func(int) []string {
-			return append(flow(s.Width, workSummary(sums)...), ui.Paragraph(tracerShare(s), s.Width)...)
+			return append(flow(s.Width, workSummary(costs)...), ui.Paragraph(tracerShare(s), s.Width)...)
 		},
 		Open: func(i int) { showObject(s, costs[i].ID) },
 	}
 }
 
-func spent(style ui.Style, d time.Duration, width int) string {
+const numberWidth = 8
+
+func spent(style ui.Style, d time.Duration) string {
 	if d == 0 {
-		return ui.Border.Format("%*s", width, "–")
+		return ui.Border.Format("%*s", numberWidth, "–")
 	}
-	return style.Format("%*s", width, text.Duration(d))
+	return style.Format("%*s", numberWidth, text.Duration(d))
 }
 
-func workSummary(sums [kindsOfWork]time.Duration) []string {
-	var parts []string
+func workSummary(costs []cost) (parts []string) {
 	for i, w := range works {
-		parts = append(parts, w.style.Of(w.glyph)+ui.Muted.Of(" "+w.name+" ")+text.Duration(sums[i]))
+		var sum time.Duration
+		for _, c := range costs {
+			sum += c.work[i].length
+		}
+		parts = append(parts, w.style.Of(w.glyph)+ui.Muted.Of(" "+w.name+" ")+text.Duration(sum))
 	}
 	return parts
 }
 
 // tracerShare says how much of the time was ldtui's doing.
 func tracerShare(s Scene) string {
-	for _, kind := range []trace.Kind{trace.KindExit, trace.KindMain} {
-		seq := s.OfKind(kind).Last()
-		if seq == trace.None {
-			continue
-		}
-		var held time.Duration
-		switch d := s.event(seq).Data.(type) {
-		case *trace.Exit:
-			held = d.Held
-		case *trace.Main:
-			held = d.Held
-		}
-		elapsed := s.event(seq).Time - s.event(s.Process().Started).Time
-		if held > elapsed { // the first release counted the launch as a wait
-			elapsed = s.event(seq).Time
-		}
-		return ui.Muted.Format("ldtui's share: %s of the %s to %s", text.Duration(held), text.Duration(elapsed), kind)
+	e := s.Trace().At(max(s.OfKind(trace.KindExit).Last(), s.OfKind(trace.KindMain).Last())).Event()
+	var held time.Duration
+	switch d := e.Data.(type) {
+	case *trace.Exit:
+		held = d.Held
+	case *trace.Main:
+		held = d.Held
+	default:
+		return ui.Muted.Of("ldtui's share is known at main and at the exit.")
 	}
-	return ui.Muted.Of("ldtui's share is known at main and at the exit.")
+	elapsed := e.Time - s.event(s.Process().Started).Time
+	if held > elapsed { // the first release counted the launch as a wait
+		elapsed = e.Time
+	}
+	return ui.Muted.Format("ldtui's share: %s of the %s to %s", text.Duration(held), text.Duration(elapsed), e.Data.Kind())
 }
 
 func (c cost) stacked(longest time.Duration, width int) string {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,12 +50,9 @@ func (b Binding) KeyNames() string {
 	return strings.Join(names, " ")
 }
 
-func keyName(key string) string {
-	if i := slices.Index([]string{"up", "down", "left", "right"}, key); i >= 0 {
-		return []string{"↑", "↓", "←", "→"}[i]
-	}
-	return key
-}
+var arrows = map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→"}
+
+func keyName(key string) string { return cmp.Or(arrows[key], key) }
 
 // KeyMap is the keys of a screen, or of a part of one.
 type KeyMap []Binding

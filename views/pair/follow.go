@@ -11,11 +11,11 @@ import (
 
 func (s *screen) show(id pane.ID, object string) {
 	s.pane, s.object = id, object
-	s.aim()
+	s.follow()
 }
 
-// aim sets both panes to the same object and slot: those that the leader has come to.
-func (s *screen) aim() {
+// follow sets both panes to the same object and slot: those that the leader has come to.
+func (s *screen) follow() {
 	data := s.event(s.leader()).Data
 	object := s.objectShown()
 	var ids [2]trace.ObjectID
