@@ -9,9 +9,9 @@ import (
 // keeps its history in bounds. What describes the process as it is now stays, with its
 // latest events, and examples of everything else.
 
-// step is a dl* call that has returned, with all that happened in it, or an event
-// outside any such call. Evidence is part of the step that called for it.
-type step struct {
+// action is a dl* call that has returned, with all that happened in it, or an event
+// outside any such call. Evidence is part of the action that called for it.
+type action struct {
 	digest   uint64 // of its texts and objects
 	cost     int
 	moved    []ObjectID // what it loaded or unloaded
@@ -26,31 +26,31 @@ type step struct {
 // that go with them. The latest events, the evidence and each sort of example may take room bytes.
 // Objects that are named later stay.
 func abridge(entries []entry, room int, named map[ObjectID]bool, paths map[ObjectID]string) []entry {
-	steps, stepOf := divide(entries)
-	stepOf[0].mustStay = true
+	actions, actionOf := divide(entries)
+	actionOf[0].mustStay = true
 	for i, cost := len(entries)-1, 0; i >= 0 && cost < room; i-- {
-		stepOf[i].mustStay, cost = true, cost+entries[i].cost
+		actionOf[i].mustStay, cost = true, cost+entries[i].cost
 	}
 	left := room
-	for _, s := range steps {
-		if s.evidence && left > 0 { // a plugin that is ever a new file has some each time
-			s.mustStay, left = true, left-s.cost
+	for _, a := range actions {
+		if a.evidence && left > 0 { // a plugin that is ever a new file has some each time
+			a.mustStay, left = true, left-a.cost
 		}
 	}
-	gone := dropReloads(entries, stepOf, room, named)
+	gone := dropReloads(entries, actionOf, room, named)
 	isGone := func(id ObjectID) bool { return gone[id] }
 	for i, e := range entries {
-		if s := stepOf[i]; s.moved == nil && !s.mustStay && Concerns(e.Data, isGone) {
-			s.dropped = true
+		if a := actionOf[i]; a.moved == nil && !a.mustStay && Concerns(e.Data, isGone) {
+			a.dropped = true
 		}
 	}
-	dropRepeats(steps, room)
+	dropRepeats(actions, room)
 
 	var kept []entry
 	for i, e := range entries {
-		// The step may have been the first to call through a slot that outlives it.
+		// The action may have been the first to call through a slot that outlives it.
 		bind, _ := e.Data.(*Bind)
-		if s := stepOf[i]; !s.dropped || bind != nil && !s.repeats && !gone[bind.From] && !gone[bind.To] {
+		if a := actionOf[i]; !a.dropped || bind != nil && !a.repeats && !gone[bind.From] && !gone[bind.To] {
 			kept = append(kept, e)
 		} else if load, ok := e.Data.(*Load); ok {
 			paths[load.Object] = load.name()
@@ -59,24 +59,24 @@ func abridge(entries []entry, room int, named map[ObjectID]bool, paths map[Objec
 	return kept
 }
 
-// divide gives the steps in order, and each event's.
-func divide(entries []entry) (steps, stepOf []*step) {
+// divide gives the actions in order, and each event's.
+func divide(entries []entry) (actions, actionOf []*action) {
 	type progress struct {
-		*step
+		*action
 		until int
 	}
 	ends, threads := callEnds(entries), map[int]progress{}
-	stepOf = make([]*step, len(entries))
+	actionOf = make([]*action, len(entries))
 	for i, e := range entries {
 		th := threads[e.TID]
-		if th.step == nil || i > th.until && !IsEvidence(e.Data) {
-			th = progress{&step{repeats: canRepeat(e.Data) && (ends[i] > i || e.Data.Kind() != KindEnter)}, ends[i]}
-			threads[e.TID], steps = th, append(steps, th.step)
+		if th.action == nil || i > th.until && !IsEvidence(e.Data) {
+			th = progress{&action{repeats: canRepeat(e.Data) && (ends[i] > i || e.Data.Kind() != KindEnter)}, ends[i]}
+			threads[e.TID], actions = th, append(actions, th.action)
 		}
-		stepOf[i] = th.step
+		actionOf[i] = th.action
 		th.add(e)
 	}
-	return steps, stepOf
+	return actions, actionOf
 }
 
 // callEnds gives, for each Enter that has returned, the index of its return.
@@ -112,25 +112,25 @@ func canRepeat(data Data) bool {
 	return false
 }
 
-func (s *step) add(e entry) {
-	s.digest, s.cost = mix(s.digest, digestOfTexts(e.Data)), s.cost+e.cost
-	walk(e.Data, nil, func(id ObjectID) { s.digest = mix(s.digest, uint64(id)) })
-	s.evidence = s.evidence || gatheredOnce(e.Data) || e.Data.Kind() == KindUnused
+func (a *action) add(e entry) {
+	a.digest, a.cost = mix(a.digest, digestOfTexts(e.Data)), a.cost+e.cost
+	eachName(e.Data, nil, func(id ObjectID) { a.digest = mix(a.digest, uint64(id)) })
+	a.evidence = a.evidence || gatheredOnce(e.Data) || e.Data.Kind() == KindUnused
 	switch e.Data.(type) {
 	case *Load, *Unload:
-		s.moved, s.repeats = append(s.moved, Subject(e.Data)), false
+		a.moved, a.repeats = append(a.moved, Subject(e.Data)), false
 	case *Bind:
-		s.binds = true
+		a.binds = true
 	}
 }
 
-// reload is the objects that came or went together, and the steps that moved them.
+// reload is the objects that came or went together, and the actions that moved them.
 type reload struct {
-	joined *reload // the one that it has become part of
-	steps  []*step
-	digest uint64 // of its libraries and failures
-	loaded int    // how many are still there
-	stays  bool
+	joined  *reload // the one that it has become part of
+	actions []*action
+	digest  uint64 // of its libraries and failures
+	loaded  int    // how many are still there
+	stays   bool
 }
 
 func (r *reload) root() *reload {
@@ -145,25 +145,25 @@ func (r *reload) absorb(other *reload) *reload {
 	if r == other {
 		return r
 	}
-	if len(r.steps) < len(other.steps) {
+	if len(r.actions) < len(other.actions) {
 		r, other = other, r
 	}
-	other.joined, r.steps = r, append(r.steps, other.steps...)
+	other.joined, r.actions = r, append(r.actions, other.actions...)
 	return r
 }
 
-// dropReloads drops the steps that loaded and unloaded objects which are all gone, but
+// dropReloads drops the actions that loaded and unloaded objects which are all gone, but
 // for an example of each sort, and gives those objects.
-func dropReloads(entries []entry, stepOf []*step, room int, named map[ObjectID]bool) (gone map[ObjectID]bool) {
-	byObject, byStep := map[ObjectID]*reload{}, map[*step]*reload{}
+func dropReloads(entries []entry, actionOf []*action, room int, named map[ObjectID]bool) (gone map[ObjectID]bool) {
+	byObject, byAction := map[ObjectID]*reload{}, map[*action]*reload{}
 	var reloads []*reload
-	for _, s := range stepOf {
-		if s.moved == nil || byStep[s] != nil {
+	for _, a := range actionOf {
+		if a.moved == nil || byAction[a] != nil {
 			continue
 		}
-		r := &reload{steps: []*step{s}}
-		byStep[s], reloads = r, append(reloads, r)
-		for _, id := range s.moved {
+		r := &reload{actions: []*action{a}}
+		byAction[a], reloads = r, append(reloads, r)
+		for _, id := range a.moved {
 			if earlier := byObject[id]; earlier != nil {
 				r = earlier.root().absorb(r)
 			}
@@ -171,8 +171,8 @@ func dropReloads(entries []entry, stepOf []*step, room int, named map[ObjectID]b
 		}
 	}
 	for i, e := range entries {
-		if r := byStep[stepOf[i]]; r != nil {
-			r.root().add(e.Data, stepOf[i].mustStay || named[Subject(e.Data)])
+		if r := byAction[actionOf[i]]; r != nil {
+			r.root().add(e.Data, actionOf[i].mustStay || named[Subject(e.Data)])
 		}
 	}
 	gone, examples := map[ObjectID]bool{}, map[uint64]bool{}
@@ -182,13 +182,13 @@ func dropReloads(entries []entry, stepOf []*step, room int, named map[ObjectID]b
 		}
 		isExample := !examples[r.digest] && room > 0
 		examples[r.digest] = true
-		for _, s := range r.steps {
+		for _, a := range r.actions {
 			if isExample {
-				room -= s.cost
+				room -= a.cost
 				continue
 			}
-			s.dropped = true
-			for _, id := range s.moved {
+			a.dropped = true
+			for _, id := range a.moved {
 				gone[id] = true
 			}
 		}
@@ -210,18 +210,18 @@ func (r *reload) add(data Data, stays bool) {
 	}
 }
 
-// dropRepeats drops all but the first and the last of equal steps. When even those
+// dropRepeats drops all but the first and the last of equal actions. When even those
 // take too much room, the oldest and the newest stay.
-func dropRepeats(steps []*step, room int) {
-	steps = slices.DeleteFunc(steps, func(s *step) bool { return !s.repeats || s.dropped || s.mustStay })
-	for _, s := range steps {
-		s.dropped = true
+func dropRepeats(actions []*action, room int) {
+	actions = slices.DeleteFunc(actions, func(a *action) bool { return !a.repeats || a.dropped || a.mustStay })
+	for _, a := range actions {
+		a.dropped = true
 	}
-	for _, order := range []iter.Seq2[int, *step]{slices.All(steps), slices.Backward(steps)} {
+	for _, order := range []iter.Seq2[int, *action]{slices.All(actions), slices.Backward(actions)} {
 		seen, left := map[uint64]bool{}, room/2
-		for _, s := range order {
-			if !seen[s.digest] && (left > 0 || s.binds) {
-				seen[s.digest], s.dropped, left = true, false, left-s.cost
+		for _, a := range order {
+			if !seen[a.digest] && (left > 0 || a.binds) {
+				seen[a.digest], a.dropped, left = true, false, left-a.cost
 			}
 		}
 	}

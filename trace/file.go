@@ -102,14 +102,14 @@ func newFile(from source, first io.Reader, progress Progress) (*File, error) {
 			f.names = r.dec.names
 		}
 	}
-	spoilt := errors.Is(err, ErrCut) || errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooLarge)
+	partial := errors.Is(err, ErrCut) || errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooLarge)
 	switch {
 	case err == nil:
 		return f, nil
-	case spoilt && f.Len() > 0:
+	case partial && f.Len() > 0:
 		f.endAt(f.Len(), err)
 		return f, nil
-	case spoilt && r != nil:
+	case partial && r != nil:
 		err = fmt.Errorf("%w before its first event", err)
 	}
 	_ = f.Close()

@@ -23,7 +23,7 @@ func (h *history) evidence() (entries []entry) {
 	for _, e := range h.entries {
 		if gatheredOnce(e.Data) {
 			entries = append(entries, e)
-			walk(e.Data, nil, func(id ObjectID) { named[id] = true })
+			eachName(e.Data, nil, func(id ObjectID) { named[id] = true })
 		}
 	}
 	for from := h; from != nil && entries != nil; from = from.parent {

@@ -152,7 +152,7 @@ func (v *surveyor) note(p *lifetime, e entry) {
 		p.Complaint, p.notable = d.Text, true
 	case *Crash, *Unfinished:
 		p.notable, v.cost = true, v.cost+e.cost
-		walk(d, nil, func(id ObjectID) { v.named[id] = true })
+		eachName(d, nil, func(id ObjectID) { v.named[id] = true })
 	case *Detach:
 		p.notable = d.Early && v.isNewBlindSpot(d.Reason, e.cost) || p.notable
 		p.end(e.Seq, nil)

@@ -177,7 +177,7 @@ func (d *Debugger) Work() tea.Cmd {
 	if c := s.Timeline.Console(); c != nil && (s.Timeline.Head() == d.opened || s.Pane == pane.Output) {
 		c.Resize(pane.TerminalSize(s))
 	}
-	d.selection.sift()
+	d.selection.applyFilters()
 	return d.tasks.Take()
 }
 

@@ -51,7 +51,7 @@ func (g gdbLauncher) handOver() {
 		}
 		terminal := tl.Console()
 		g.tasks.Add(func() tea.Msg {
-			return loan{
+			return lendMsg{
 				run:   func(ctx context.Context) error { return runGDB(ctx, path, pid, tid, terminal) },
 				ended: func(err error) tea.Msg { return reply{g.tasks, func() { g.ended(err) }} },
 			}

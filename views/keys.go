@@ -40,9 +40,9 @@ func (d *Debugger) keys() keyGroups {
 			run.whenStopped(by == timeline.Backwards, func() { do(by) })
 		})
 	}
-	handOver := func() {
+	giveKeyboard := func() {
 		nav.Show(pane.Output)
-		run.handOver()
+		run.giveKeyboard()
 	}
 	return keyGroups{
 		{"Move through the run (a capital letter goes backwards)", false, ui.KeyMap{
@@ -61,7 +61,7 @@ func (d *Debugger) keys() keyGroups {
 			ui.Bind("b", "break", "add a breakpoint, or remove it again; tab completes", breaks.ask),
 			ui.Bind("B", "breakpoints", "list the breakpoints", breaks.list),
 			ui.Bind("p", "processes", "choose among the processes", nav.listProcesses),
-			ui.Bind("a", "type", "hand the keyboard to the program; "+pane.ReleaseKey+" takes it back", handOver),
+			ui.Bind("a", "type", "hand the keyboard to the program; "+pane.ReleaseKey+" takes it back", giveKeyboard),
 			ui.Bind("!", "gdb", "hand the process to gdb, stopped where it is", gdbLauncher{d.tasks, d.dialog, run}.launch),
 			ui.Bind("w", "save", "save the run so far as a trace", func() { d.saver.ask(run.tl) }),
 		}},
@@ -82,7 +82,7 @@ func (d *Debugger) keys() keyGroups {
 			ui.Bind("/", "filter", "filter as you type", rows.askForFilter),
 			ui.Bind("enter", "detail", "show detail, unfold, or follow a reference", func() {
 				if rows.active() == d.panels.tabs[pane.Output] {
-					handOver()
+					giveKeyboard()
 				} else {
 					rows.open()
 				}

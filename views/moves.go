@@ -62,8 +62,8 @@ func (r *runner) step(by timeline.Direction, into bool) {
 	r.tl.Step(by, into)
 }
 
-// handOver gives the program the keyboard, and lets it run.
-func (r *runner) handOver() {
+// giveKeyboard gives the program the keyboard, and lets it run.
+func (r *runner) giveKeyboard() {
 	if !r.tl.Alive() || r.tl.Console() == nil {
 		r.dialog.warn("Only a running program that ldtui started can take the keyboard.")
 		return

@@ -82,7 +82,7 @@ func (o *Overview) Update(msg tea.Msg) tea.Cmd {
 	} else {
 		o.updateTree(msg)
 	}
-	if o.list.Sift(o.rows()) {
+	if o.list.ApplyFilter(o.rows()) {
 		o.tasks.Wake()
 	}
 	return o.tasks.Take()

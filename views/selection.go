@@ -81,10 +81,10 @@ func (s *selection) askForFilter() {
 	s.dialog.Ask(q)
 }
 
-// sift gives one unfinished filter a slice of time, the focused one first.
-func (s *selection) sift() {
+// applyFilters gives one unfinished filter a slice of time, the focused one first.
+func (s *selection) applyFilters() {
 	for _, r := range []region{s.panels.active(), mainRegion, logRegion, objectsRegion} {
-		if p := s.panels.panel(r); p.list.Sift(p.content.Rows) {
+		if p := s.panels.panel(r); p.list.ApplyFilter(p.content.Rows) {
 			s.tasks.Wake()
 			return
 		}
@@ -99,7 +99,7 @@ func (s *selection) narrow(only, row string) bool {
 	filter := func(words string) (selected int, found bool) {
 		p.list.Filter(words)
 		for more := true; more; {
-			more = p.list.Sift(rows)
+			more = p.list.ApplyFilter(rows)
 		}
 		return p.list.Selected(rows)
 	}

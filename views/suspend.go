@@ -75,7 +75,7 @@ func (j *jobControl) watch(program *tea.Program) (stop func()) {
 		case sig == unix.SIGTSTP:
 			program.Send(tea.Suspend())
 		case !j.stoppedItself.Swap(false) && !j.endsInBackground():
-			program.Send(away(func() error { return nil }))
+			program.Send(withoutTerminal(func() error { return nil }))
 		}
 	}, unix.SIGTSTP, unix.SIGCONT)
 }
@@ -100,7 +100,7 @@ func (j *jobControl) filter(_ tea.Model, msg tea.Msg) tea.Msg {
 	switch msg := msg.(type) {
 	case tea.SuspendMsg:
 		return j.suspend()
-	case loan:
+	case lendMsg:
 		return j.lend(msg)
 	}
 	return msg
@@ -112,7 +112,7 @@ func (j *jobControl) suspend() tea.Msg {
 	if session, err := unix.Getsid(0); err != nil || session == unix.Getpgrp() {
 		return nil
 	}
-	return away(j.stopUntilResumed)
+	return withoutTerminal(j.stopUntilResumed)
 }
 
 func (j *jobControl) stopUntilResumed() error {
@@ -135,13 +135,13 @@ func (j *jobControl) stopUntilResumed() error {
 	}
 }
 
-// away is the message that gives the terminal up, runs an errand, and sets it up afresh.
-func away(run errand) tea.Msg { return tea.Exec(run, nil)() }
+// withoutTerminal is the message that gives the terminal up, runs a function, and sets it up afresh.
+func withoutTerminal(run execFunc) tea.Msg { return tea.Exec(run, nil)() }
 
-// errand is a [tea.ExecCommand].
-type errand func() error
+// execFunc is a [tea.ExecCommand].
+type execFunc func() error
 
-func (e errand) Run() error        { return e() }
-func (errand) SetStdin(io.Reader)  {}
-func (errand) SetStdout(io.Writer) {}
-func (errand) SetStderr(io.Writer) {}
+func (e execFunc) Run() error        { return e() }
+func (execFunc) SetStdin(io.Reader)  {}
+func (execFunc) SetStdout(io.Writer) {}
+func (execFunc) SetStderr(io.Writer) {}

@@ -165,7 +165,7 @@ func (c *Console) FullScreen() (Picture, bool) {
 	if !c.emulator.IsAltScreen() {
 		return Picture{}, false
 	}
-	return photograph(c.emulator), true
+	return pictureOf(c.emulator), true
 }
 
 // Resize sets the terminal's size. A change sends the program SIGWINCH.

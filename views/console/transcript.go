@@ -61,7 +61,7 @@ func (p *Painter) Paint(chunks []Chunk, width, height int) Picture {
 	screen.SetScrollbackSize(scrollback)
 	// Output that went to a pipe or a file has no carriage returns.
 	_, _ = screen.WriteString(strings.ReplaceAll(tail(chunks), "\n", "\r\n"))
-	*p = Painter{last, width, height, photograph(screen)}
+	*p = Painter{last, width, height, pictureOf(screen)}
 	return p.picture
 }
 
@@ -90,7 +90,7 @@ func tail(chunks []Chunk) string {
 	return text
 }
 
-func photograph(screen *vt.Emulator) Picture {
+func pictureOf(screen *vt.Emulator) Picture {
 	var p Picture
 	if !screen.IsAltScreen() {
 		for _, line := range screen.Scrollback().Lines() {

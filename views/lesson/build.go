@@ -25,30 +25,30 @@ type Launcher func(dir string, argv, env []string, tty *os.File) (timeline.Proce
 // buildTime is how long a lesson may take to build.
 const buildTime = time.Minute
 
-// build builds a lesson in an empty folder, and gives the stage that runs it there. If
-// only a command that the points show has failed, there is a stage beside the error.
-func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (stage, error) {
+// build builds a lesson in an empty folder, and gives the setup that runs it there. If
+// only a command that the points show has failed, there is a setup beside the error.
+func (l *Lesson) build(ctx context.Context, dir string, launch Launcher) (setup, error) {
 	ctx, cancel := context.WithTimeout(ctx, buildTime)
 	defer cancel()
 	commands := l.commands()
 	local, err := withLocalCompilers(commands)
 	if err != nil {
-		return stage{}, err
+		return setup{}, err
 	}
 	if err := writeNew(dir, l.sources); err != nil {
-		return stage{}, fmt.Errorf("the build failed (%w)", err)
+		return setup{}, fmt.Errorf("the build failed (%w)", err)
 	}
 	printed := map[string]string{}
 	var failures []error
 	for i, command := range commands {
 		printed[command.text], err = shell(ctx, dir, local[i])
 		if err != nil && (command.line < l.points[0].heading.line || ctx.Err() != nil) {
-			return stage{}, at(command.line, fmt.Errorf("the build failed (%w)", err))
+			return setup{}, at(command.line, fmt.Errorf("the build failed (%w)", err))
 		} else if err != nil {
 			failures = append(failures, at(command.line, fmt.Errorf("a command failed (%w)", err)))
 		}
 	}
-	return stage{dir: dir, printed: printed, start: func(r run) (*timeline.Timeline, error) {
+	return setup{dir: dir, printed: printed, start: func(r run) (*timeline.Timeline, error) {
 		if errors.Is(unix.Access(filepath.Join(dir, r.argv[0]), unix.X_OK), unix.EACCES) {
 			return nil, fmt.Errorf("%s is mounted noexec; set TMPDIR to another folder", filepath.Dir(dir))
 		}
@@ -73,9 +73,9 @@ func shell(ctx context.Context, dir, command string) (string, error) {
 	if err != nil {
 		// A compiler first says which function it is in.
 		lines := strings.Split(complaints.String(), "\n")
-		gist := lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error") }), 0)]
+		reason := lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error") }), 0)]
 		program, _ := firstWord(command)
-		err = errors.New(text.Safe(cmp.Or(gist, fmt.Sprint(program, ": ", cmp.Or(ctx.Err(), err)))))
+		err = errors.New(text.Safe(cmp.Or(reason, fmt.Sprint(program, ": ", cmp.Or(ctx.Err(), err)))))
 	}
 	return decode(complaints.String() + string(output)), err
 }

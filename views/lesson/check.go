@@ -34,7 +34,7 @@ func (l *Lesson) Check(ctx context.Context, o Options) error {
 }
 
 // findMistakes adds to the known ones. It gets past a move that fails by playing again without it.
-func (l *Lesson) findMistakes(s stage, known mistakes) mistakes {
+func (l *Lesson) findMistakes(s setup, known mistakes) mistakes {
 	const maxReplays = 20
 	mended := *l
 	mended.points = slices.Clone(l.points)

@@ -14,7 +14,7 @@ type claim struct {
 func (p *point) addClaim(said phrase) error {
 	for _, relation := range []string{"!=", "=", "~"} {
 		if left, right, ok := strings.Cut(said.text, " "+relation+" "); ok {
-			p.claims = append(p.claims, claim{phrase{said.line, squeeze(left)}, phrase{said.line, squeeze(right)}, relation})
+			p.claims = append(p.claims, claim{phrase{said.line, collapseSpaces(left)}, phrase{said.line, collapseSpaces(right)}, relation})
 			return nil
 		}
 	}
@@ -27,10 +27,10 @@ func (c claim) verify(f *filler) {
 	switch {
 	case len(f.errs) > before: // a side is not known
 	case c.relation == "=" && left != right:
-		f.fail(c.left.line, unlike("%s is %s, not %s", c.left.text, left, right))
+		f.fail(c.left.line, unexpected("%s is %s, not %s", c.left.text, left, right))
 	case c.relation == "!=" && left == right:
-		f.fail(c.left.line, unlike("%s and %s are both %s", c.left.text, c.right.text, left))
+		f.fail(c.left.line, unexpected("%s and %s are both %s", c.left.text, c.right.text, left))
 	case c.relation == "~" && !strings.Contains(left, right):
-		f.fail(c.left.line, unlike("%s is %s, which lacks %s", c.left.text, left, right))
+		f.fail(c.left.line, unexpected("%s is %s, which lacks %s", c.left.text, left, right))
 	}
 }

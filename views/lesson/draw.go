@@ -34,14 +34,14 @@ func (s *session) draw(width, height int) string {
 		notice := ui.Warn.Of("This is a recording, because " + text.Safe(why) + ".")
 		lines = append(lines, ui.Clip(ui.Paragraph(notice, width), width-1, 3)...)
 	}
-	said := s.spoken(width)
+	said := s.wordLines(width)
 	room := max(height-len(lines)-max(len(said), captionHeight), 0)
-	exhibits := ui.Block(ui.Lines(s.player.draw(width, room)), width, room)
-	return ui.Stack(ui.Block(lines, width, len(lines)), exhibits, strings.Join(said, "\n"))
+	shown := ui.Block(ui.Lines(s.player.draw(width, room)), width, room)
+	return ui.Stack(ui.Block(lines, width, len(lines)), shown, strings.Join(said, "\n"))
 }
 
-// spoken gives the point's words: the answer to the last question, the caption, and the next question.
-func (s *session) spoken(width int) []string {
+// wordLines gives the point's words: the answer to the last question, the caption, and the next question.
+func (s *session) wordLines(width int) []string {
 	w := s.player.words
 	caption := prose(w.caption, width)
 	if !s.asking {
@@ -78,7 +78,7 @@ func prose(caption string, width int) []string {
 func (p *player) draw(width, height int) string {
 	pt := p.point()
 	if pt.source.name == "" {
-		return p.drawExhibits(width, height)
+		return p.drawPanesAndTerminal(width, height)
 	}
 	source := listing(pt.source, pt.line)
 	left := minSourceWidth
@@ -98,10 +98,10 @@ func (p *player) draw(width, height int) string {
 	if needed > 0 {
 		top = min(top, len(source)+frame)
 	}
-	return ui.Stack(excerpt(pt, source, width, top), p.drawExhibits(width, height-top))
+	return ui.Stack(excerpt(pt, source, width, top), p.drawPanesAndTerminal(width, height-top))
 }
 
-// drawColumns puts the source beside the exhibits, and the build wherever there is room.
+// drawColumns puts the source beside the panes and the terminal, and the build wherever there is room.
 func (p *player) drawColumns(source []string, left, right, height int) string {
 	pt := p.point()
 	build := func(width, height int) string {
@@ -115,12 +115,12 @@ func (p *player) drawColumns(source []string, left, right, height int) string {
 	if len(pt.panes) == 0 || height-top <= frame {
 		top = height
 	}
-	return ui.Beside(ui.Stack(excerpt(pt, source, left, top), build(left, height-top)), p.drawExhibits(right, height))
+	return ui.Beside(ui.Stack(excerpt(pt, source, left, top), build(left, height-top)), p.drawPanesAndTerminal(right, height))
 }
 
-// drawExhibits gives the debuggers' panes over the terminal, with the stressed
+// drawPanesAndTerminal gives the debuggers' panes over the terminal, with the stressed
 // phrases highlighted.
-func (p *player) drawExhibits(width, height int) string {
+func (p *player) drawPanesAndTerminal(width, height int) string {
 	terminal := p.terminal(width)
 	var lines []string
 	if len(p.point().panes) > 0 {
@@ -143,7 +143,7 @@ func (p *player) drawPanes(width, height int) string {
 	for i, shown := range panes {
 		share := func(whole int) int { return whole*(i+1)/len(panes) - whole*i/len(panes) }
 		t, _ := p.show(shown) // seek tells of a failure
-		title := (ui.Accent | ui.Bold).Of(string(shown.kind)) + " of " + ui.Bold.Of(p.lesson.run(shown.run).spoken)
+		title := (ui.Accent | ui.Bold).Of(string(shown.kind)) + " of " + ui.Bold.Of(p.lesson.run(shown.run).written)
 		if shown.kind == lookupPane {
 			title = (ui.Accent | ui.Bold).Of("Look-up") + ", inferred, of " + ui.Bold.Of(text.Safe(shown.symbol))
 		}

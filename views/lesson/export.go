@@ -42,7 +42,7 @@ func (l *Lesson) makefile() string {
 	}
 	rules.WriteString("\n# Some runs fail on purpose. To watch one: ldtui [-e VARIABLE=VALUE] PROGRAM\nrun: all\n")
 	for _, r := range l.runs {
-		fmt.Fprintf(&rules, "\t-%s\n", strings.ReplaceAll(r.spoken, "$", "$$"))
+		fmt.Fprintf(&rules, "\t-%s\n", strings.ReplaceAll(r.written, "$", "$$"))
 	}
 	all := strings.Join(built, " ")
 	slices.Reverse(built) // a folder goes after its files

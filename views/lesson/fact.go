@@ -82,7 +82,7 @@ func objectNamed(s trace.State, name string) (trace.Object, error) {
 			return o, nil
 		}
 	}
-	return trace.Object{}, unlike("%s is not loaded", name)
+	return trace.Object{}, unexpected("%s is not loaded", name)
 }
 
 func slotOf(s trace.State, id trace.ObjectID, symbol string) (trace.GOTSlot, error) {
@@ -91,5 +91,5 @@ func slotOf(s trace.State, id trace.ObjectID, symbol string) (trace.GOTSlot, err
 			return slot, nil
 		}
 	}
-	return trace.GOTSlot{}, unlike("%s has no slot for %s", path.Base(s.Trace().Path(id)), symbol)
+	return trace.GOTSlot{}, unexpected("%s has no slot for %s", path.Base(s.Trace().Path(id)), symbol)
 }

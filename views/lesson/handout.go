@@ -23,7 +23,7 @@ func (l *Lesson) WriteHandout(ctx context.Context, w io.Writer, o Options) (notL
 		page.Commands = append(page.Commands, t.command.text)
 	}
 	for _, r := range l.runs {
-		page.Commands = append(page.Commands, r.spoken)
+		page.Commands = append(page.Commands, r.written)
 	}
 	visit := func(p *player) error {
 		page.Points = append(page.Points[:p.at], p.handoutPoint(!o.NoQuestions))
@@ -37,7 +37,7 @@ func (l *Lesson) WriteHandout(ctx context.Context, w io.Writer, o Options) (notL
 		return nil, context.Cause(ctx)
 	}
 	if notLive != nil {
-		s, err := l.standIn(notLive)
+		s, err := l.fallBack(notLive)
 		if err != nil {
 			return nil, err
 		}

@@ -55,7 +55,7 @@ type target struct {
 type run struct {
 	name      string
 	line      int
-	spoken    string // as the script put it
+	written   string // as the script put it
 	env, argv []string
 }
 

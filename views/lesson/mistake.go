@@ -24,8 +24,8 @@ func at(line int, err error) error {
 	return mistake{line, err}
 }
 
-// unlike says that a run did not do what the script expects of it.
-func unlike(format string, args ...any) error {
+// unexpected says that a run did not do what the script expects of it.
+func unexpected(format string, args ...any) error {
 	return fmt.Errorf("it goes otherwise here: "+format, args...)
 }
 

@@ -19,13 +19,13 @@ const (
 
 // move takes a run to an event that it knows by meaning, never by number.
 type move struct {
-	line   int
-	run    string
-	kind   trace.Kind
-	tests  []test
-	call   string // the function whose next call it runs to, in place of tests
-	back   bool
-	spoken string // as the script put it
+	line    int
+	run     string
+	kind    trace.Kind
+	tests   []test
+	call    string // the function whose next call it runs to, in place of tests
+	back    bool
+	written string // as the script put it
 }
 
 // test asks that a field of an event equal a value or, if partial, contain it.
@@ -35,7 +35,7 @@ type test struct {
 }
 
 func parseMove(kind string, words []string) (move, error) {
-	m := move{spoken: strings.Join(append([]string{kind}, words...), " ")}
+	m := move{written: strings.Join(append([]string{kind}, words...), " ")}
 	if kind == "call" && len(words) == 1 {
 		m.kind, m.call = trace.KindStep, words[0]
 		return m, nil
@@ -106,7 +106,7 @@ func (m move) make(tl *timeline.Timeline) error {
 			return nil
 		}
 	}
-	return unlike("the run %q never came to %q", m.run, m.spoken)
+	return unexpected("the run %q never came to %q", m.run, m.written)
 }
 
 // finish waits for a move to end, but not for ever.

@@ -37,7 +37,7 @@ func (l *Lesson) checkPlaceholders(text string) error {
 
 // filler replaces placeholders with what the runs and the commands say, and keeps what goes wrong.
 type filler struct {
-	takes   map[string]*take
+	runs    map[string]*runDebugger
 	printed map[string]string
 	errs    []error
 }
@@ -53,7 +53,7 @@ func (f *filler) fill(said phrase) string {
 	return text.Safe(placeholder().ReplaceAllStringFunc(said.text, func(braced string) string {
 		value, err := f.lookUp(braced[1 : len(braced)-1])
 		if err == nil && value == "" {
-			err = unlike("nothing is known of %s", braced)
+			err = unexpected("nothing is known of %s", braced)
 		}
 		f.fail(said.line, err)
 		return value
@@ -62,15 +62,15 @@ func (f *filler) fill(said phrase) string {
 
 func (f *filler) lookUp(name string) (string, error) {
 	if command, ok := strings.CutPrefix(name, quoteMark); ok {
-		output := squeeze(f.printed[command])
+		output := collapseSpaces(f.printed[command])
 		if n, err := strconv.Atoi(output); err == nil {
 			return words.Number(n), nil
 		}
 		return output, nil
 	}
 	args := strings.Fields(name)
-	if len(args) < 2 || f.takes[args[0]] == nil {
+	if len(args) < 2 || f.runs[args[0]] == nil {
 		return "", fmt.Errorf("{%s} must name a run that has begun, and a fact", name)
 	}
-	return fact(f.takes[args[0]].Timeline(), strings.ToLower(args[1]), args[2:])
+	return fact(f.runs[args[0]].Timeline(), strings.ToLower(args[1]), args[2:])
 }

@@ -13,8 +13,8 @@ import (
 	"ldtui/views/timeline"
 )
 
-// stage is what a lesson is played on: programs just built, or their recording.
-type stage struct {
+// setup is what a lesson is played on: programs just built, or their recording.
+type setup struct {
 	dir      string            // that the programs were built in
 	printed  map[string]string // by each of [Lesson.commands]
 	readings readings          // of a recording
@@ -27,9 +27,9 @@ type readings map[int]*memory.Reading
 // player takes a lesson's runs to any point, wherever the user has left them.
 type player struct {
 	lesson   *Lesson
-	stage    stage
-	takes    map[string]*take // by run; each starts when a point first needs it
-	played   int              // how many points the takes have been through
+	setup    setup
+	runs     map[string]*runDebugger // by run; each starts when a point first needs it
+	played   int                     // how many points the runs have been through
 	readings readings
 
 	at    int
@@ -44,17 +44,17 @@ type pointWords struct {
 	answered *quiz // the question of the point before
 }
 
-// take is one run, in a debugger.
-type take struct {
+// runDebugger is one run, in a debugger.
+type runDebugger struct {
 	*views.Debugger
 	scripted *timeline.Timeline // the user's restart replaces the debugger's
 	head     int                // the newest event that the script brought about
-	strayed  bool               // the user has run the process on from there
+	ranOn    bool               // the user has run the process on from there
 	stops    []int              // the cursor at the start, and after each point played
 }
 
-func newPlayer(l *Lesson, s stage) *player {
-	p := &player{lesson: l, stage: s, takes: map[string]*take{}, readings: readings{}}
+func newPlayer(l *Lesson, s setup) *player {
+	p := &player{lesson: l, setup: s, runs: map[string]*runDebugger{}, readings: readings{}}
 	maps.Copy(p.readings, s.readings)
 	return p
 }
@@ -75,7 +75,7 @@ func (p *player) advance(to int) error {
 		if err := p.close(); err != nil {
 			return err
 		}
-		p.takes, p.played = map[string]*take{}, 0
+		p.runs, p.played = map[string]*runDebugger{}, 0
 	}
 	for ; p.played <= to; p.played++ {
 		if err := p.play(p.lesson.points[p.played]); err != nil {
@@ -87,7 +87,7 @@ func (p *player) advance(to int) error {
 
 // arrive shows a point that has been played, and gives all that is not as it says.
 func (p *player) arrive(to int) error {
-	f := &filler{takes: p.takes, printed: p.stage.printed}
+	f := &filler{runs: p.runs, printed: p.setup.printed}
 	p.at, p.words = to, pointWords{}
 	if to > 0 && p.lesson.points[to-1].question != nil {
 		q := p.lesson.points[to-1].question
@@ -109,35 +109,35 @@ func (p *player) arrive(to int) error {
 		p.words.stress = append(p.words.stress, f.fill(stressed))
 	}
 	for _, part := range pt.caption {
-		p.words.caption = squeeze(p.words.caption + " " + f.fill(part))
+		p.words.caption = collapseSpaces(p.words.caption + " " + f.fill(part))
 	}
 	p.words.asked = pt.question.pose(f)
 	return errors.Join(f.errs...)
 }
 
-// reclaim stops whatever the user set going, and reports whether the takes will
+// reclaim stops whatever the user set going, and reports whether the runs will
 // still do for the points ahead. A process that has run on has made its events,
 // but not the instructions and the memory between them, and is no longer company for another.
 func (p *player) reclaim(ahead []point) bool {
 	usable := true
-	for name, t := range p.takes {
+	for name, t := range p.runs {
 		t.Reclaim()
 		tl := t.Timeline()
-		t.strayed = t.strayed || tl.Head() != t.head
-		spoilt := t.strayed && slices.ContainsFunc(ahead, func(pt point) bool {
+		t.ranOn = t.ranOn || tl.Head() != t.head
+		unfit := t.ranOn && slices.ContainsFunc(ahead, func(pt point) bool {
 			return slices.ContainsFunc(pt.panes, func(shown shownPane) bool { return shown.kind == pane.Memory }) ||
 				slices.ContainsFunc(pt.moves, func(m move) bool {
 					return m.run != name || m.kind == trace.KindStep || m.kind == trace.KindWrite
 				})
 		})
-		usable = usable && tl == t.scripted && !spoilt
+		usable = usable && tl == t.scripted && !unfit
 	}
 	return usable
 }
 
 // rewind puts each run where it was after some number of points.
 func (p *player) rewind(played int) {
-	for _, t := range p.takes {
+	for _, t := range p.runs {
 		t.Timeline().Seek(t.stops[played])
 	}
 }
@@ -145,42 +145,42 @@ func (p *player) rewind(played int) {
 // play makes the moves of the next point.
 func (p *player) play(pt point) error {
 	for _, name := range pt.runs() {
-		if _, err := p.take(name); err != nil {
+		if _, err := p.start(name); err != nil {
 			return err
 		}
 	}
 	p.rewind(p.played)
 	for _, m := range pt.moves {
-		if err := m.make(p.takes[m.run].Timeline()); err != nil {
+		if err := m.make(p.runs[m.run].Timeline()); err != nil {
 			return at(m.line, err)
 		}
 	}
-	for _, t := range p.takes {
+	for _, t := range p.runs {
 		t.stops, t.head = append(t.stops, t.Timeline().Cursor()), t.Timeline().Head()
 	}
 	return p.readMemory(pt)
 }
 
-// take gives a run, which it starts if need be.
-func (p *player) take(name string) (*take, error) {
-	if p.takes[name] == nil {
-		tl, err := p.stage.start(p.lesson.run(name))
+// start gives a run, which it starts if need be.
+func (p *player) start(name string) (*runDebugger, error) {
+	if p.runs[name] == nil {
+		tl, err := p.setup.start(p.lesson.run(name))
 		if err != nil {
 			return nil, at(p.lesson.run(name).line, fmt.Errorf("its program cannot run here: %w", err))
 		}
-		p.takes[name] = &take{
+		p.runs[name] = &runDebugger{
 			Debugger: views.New(tl, views.Options{}), scripted: tl, head: tl.Head(),
 			stops: slices.Repeat([]int{tl.Cursor()}, p.played+1),
 		}
 	}
-	return p.takes[name], nil
+	return p.runs[name], nil
 }
 
-// foremost gives the run that the point shows first. A point that shows none has
+// firstShown gives the run that the point shows first. A point that shows none has
 // the one that comes next.
-func (p *player) foremost() (*take, error) {
+func (p *player) firstShown() (*runDebugger, error) {
 	if panes := p.point().panes; len(panes) > 0 {
-		t := p.takes[panes[0].run]
+		t := p.runs[panes[0].run]
 		view, err := t.view(panes[0])
 		t.Show(view)
 		t.SetMangled(panes[0].mangled)
@@ -191,7 +191,7 @@ func (p *player) foremost() (*take, error) {
 	for _, pt := range p.lesson.points[p.at:] {
 		names = append(names, pt.runs()...)
 	}
-	t, err := p.take(append(names, p.lesson.runs[len(p.lesson.runs)-1].name)[0])
+	t, err := p.start(append(names, p.lesson.runs[len(p.lesson.runs)-1].name)[0])
 	if err == nil {
 		t.Show(pane.View{})
 	}
@@ -199,7 +199,7 @@ func (p *player) foremost() (*take, error) {
 }
 
 func (p *player) close() (err error) {
-	for _, t := range p.takes {
+	for _, t := range p.runs {
 		err = errors.Join(err, t.Close())
 	}
 	return err

@@ -45,8 +45,8 @@ func (p *point) addToQuestion(key string, said phrase) error {
 		q.answer = said
 	default:
 		text, value, _ := strings.Cut(said.text, "=>")
-		q.choices = append(q.choices, choice{phrase{said.line, squeeze(text)}, phrase{said.line, squeeze(value)}})
-		if squeeze(text) == "" || squeeze(value) == "" {
+		q.choices = append(q.choices, choice{phrase{said.line, collapseSpaces(text)}, phrase{said.line, collapseSpaces(value)}})
+		if collapseSpaces(text) == "" || collapseSpaces(value) == "" {
 			return errors.New("a choice is its words, then =>, then the answer that makes it right")
 		}
 	}
@@ -96,7 +96,7 @@ func (q *question) settle(f *filler) int {
 		return 0
 	}
 	if len(equal) != 1 && len(equal)+len(partial) != 1 {
-		f.fail(q.answer.line, unlike("the answer is %q, which fits %d choices and must fit one", answer, len(equal)+len(partial)))
+		f.fail(q.answer.line, unexpected("the answer is %q, which fits %d choices and must fit one", answer, len(equal)+len(partial)))
 		return 0
 	}
 	return slices.Concat(equal, partial)[0]

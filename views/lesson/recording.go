@@ -37,13 +37,13 @@ type notes struct {
 func (l *Lesson) digest() string {
 	sum := sha256.New()
 	for _, s := range l.shownSources() {
-		fmt.Fprintln(sum, s.name, squeeze(s.text))
+		fmt.Fprintln(sum, s.name, collapseSpaces(s.text))
 	}
 	for _, command := range l.commands() {
 		fmt.Fprintln(sum, command.text)
 	}
 	for _, r := range l.runs {
-		fmt.Fprintln(sum, r.name, r.spoken)
+		fmt.Fprintln(sum, r.name, r.written)
 	}
 	for _, p := range l.points {
 		for _, m := range p.moves {
@@ -58,8 +58,8 @@ func (l *Lesson) digest() string {
 	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }
 
-// standIn gives the recording, for a lesson that cannot run. Without one, why it cannot is the error.
-func (l *Lesson) standIn(why error) (stage, error) {
+// fallBack gives the recording, for a lesson that cannot run. Without one, why it cannot is the error.
+func (l *Lesson) fallBack(why error) (setup, error) {
 	s, err := l.recording()
 	if _, located := errors.AsType[mistake](why); err != nil && located {
 		return s, errors.Join(l.explain(why), err)
@@ -69,22 +69,22 @@ func (l *Lesson) standIn(why error) (stage, error) {
 	return s, nil
 }
 
-// recording gives the stage that runs no command and no process.
-func (l *Lesson) recording() (stage, error) {
+// recording gives the setup that runs no command and no process.
+func (l *Lesson) recording() (setup, error) {
 	var n notes
 	data, err := fs.ReadFile(l.files, path.Join(recordingFolder, notesFile))
 	remedy := "where it plays live, `" + words.Command("ldtui", "demo", "--record", l.dir) + "` makes one"
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return stage{}, errors.New("the lesson has no recording; " + remedy)
+		return setup{}, errors.New("the lesson has no recording; " + remedy)
 	case err != nil:
-		return stage{}, err
+		return setup{}, err
 	case json.Unmarshal(data, &n) != nil:
-		return stage{}, errors.New("the lesson's recording is damaged; " + remedy)
+		return setup{}, errors.New("the lesson's recording is damaged; " + remedy)
 	case n.Inputs != l.digest():
-		return stage{}, errors.New("the lesson has changed since its recording; " + remedy)
+		return setup{}, errors.New("the lesson has changed since its recording; " + remedy)
 	}
-	return stage{printed: n.Printed, readings: n.Memory, start: func(r run) (*timeline.Timeline, error) {
+	return setup{printed: n.Printed, readings: n.Memory, start: func(r run) (*timeline.Timeline, error) {
 		data, err := fs.ReadFile(l.files, path.Join(recordingFolder, r.name+trace.Extension))
 		if err != nil {
 			return nil, fmt.Errorf("its recording cannot be read (%w); %s", err, remedy)
@@ -129,9 +129,9 @@ func (l *Lesson) Record(ctx context.Context, launch Launcher) (string, error) {
 // record gives the files of a recording of what has been played.
 func (p *player) record() ([]source, error) {
 	homes := words.Homes{os.Getenv("HOME")}
-	hide := func(s string) string { return homes.Hide(strings.ReplaceAll(s, p.stage.dir, recordedFolder)) }
+	hide := func(s string) string { return homes.Hide(strings.ReplaceAll(s, p.setup.dir, recordedFolder)) }
 	n := notes{Inputs: p.lesson.digest(), Printed: map[string]string{}, Memory: readings{}}
-	for command, output := range p.stage.printed {
+	for command, output := range p.setup.printed {
 		n.Printed[command] = hide(output)
 	}
 	for i, r := range p.readings {
@@ -139,7 +139,7 @@ func (p *player) record() ([]source, error) {
 	}
 	var files []source
 	for _, r := range p.lesson.runs {
-		t, err := p.take(r.name)
+		t, err := p.start(r.name)
 		if err != nil {
 			return nil, err
 		}

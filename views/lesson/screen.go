@@ -23,9 +23,9 @@ type screen struct {
 	places  map[*Lesson]int // the point at which each was left
 	opening bool            // the chosen lesson opens with the first message
 
-	session  *session // nil in the picker
-	explored *take    // the debugger that has the screen, if one does
-	sheet    *sheet   // that has it, if one does
+	session  *session     // nil in the picker
+	explored *runDebugger // the debugger that has the screen, if one does
+	sheet    *sheet       // that has it, if one does
 
 	height int
 	tasks  views.Tasks
@@ -54,7 +54,7 @@ func (s *screen) Update(msg tea.Msg) tea.Cmd {
 		}
 	default:
 		if !s.tasks.Receive(msg) && s.session != nil && s.session.player != nil {
-			for _, t := range s.session.player.takes {
+			for _, t := range s.session.player.runs {
 				s.tasks.Add(t.Update(msg))
 			}
 		}
@@ -78,7 +78,7 @@ func (s *screen) explore(first *tea.KeyPressMsg) {
 	if s.session.player == nil {
 		return
 	}
-	switch t, err := s.session.player.foremost(); {
+	switch t, err := s.session.player.firstShown(); {
 	case err != nil:
 		s.err = s.session.playRecording(errors.Join(err, s.session.player.close()))
 	case first == nil:

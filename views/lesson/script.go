@@ -54,7 +54,7 @@ func (l *Lesson) parseLine(number int, line string) error {
 	case line == "" || strings.HasPrefix(line, "//"):
 		return nil
 	case line[0] == '#':
-		l.points = append(l.points, point{heading: phrase{number, text.Safe(squeeze(strings.TrimLeft(line, "#")))}})
+		l.points = append(l.points, point{heading: phrase{number, text.Safe(collapseSpaces(strings.TrimLeft(line, "#")))}})
 		return nil
 	case line[0] == '>':
 		key, said.text = ">", strings.TrimSpace(line[1:])
@@ -82,7 +82,7 @@ func plainSpace(r rune) rune {
 	return r
 }
 
-func squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
+func collapseSpaces(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 func firstWord(line string) (word, rest string) {
 	word, rest, _ = strings.Cut(strings.TrimSpace(line), " ")
@@ -96,9 +96,9 @@ func (l *Lesson) declare(key string, said phrase) error {
 	name, rest := firstWord(said.text)
 	switch key {
 	case "title":
-		l.Title = text.Safe(squeeze(said.text))
+		l.Title = text.Safe(collapseSpaces(said.text))
 	case "summary":
-		l.Summary = text.Safe(squeeze(said.text))
+		l.Summary = text.Safe(collapseSpaces(said.text))
 	case "build":
 		if rest == "" {
 			return errors.New("build: needs a file, and then the command that makes it")
@@ -115,7 +115,7 @@ func (l *Lesson) declare(key string, said phrase) error {
 		case l.run(name).name != "":
 			return fmt.Errorf("there is already a run called %q", name)
 		}
-		l.runs = append(l.runs, run{name, said.line, text.Safe(squeeze(rest)), args[:program], args[program:]})
+		l.runs = append(l.runs, run{name, said.line, text.Safe(collapseSpaces(rest)), args[:program], args[program:]})
 	}
 	return nil
 }
@@ -167,7 +167,7 @@ func (l *Lesson) showSource(p *point, value string) error {
 	}
 	times := 0
 	for i, line := range p.source.lines() {
-		if strings.Contains(squeeze(line), squeeze(needle)) {
+		if strings.Contains(collapseSpaces(line), collapseSpaces(needle)) {
 			p.line, times = i+1, times+1
 		}
 	}

@@ -32,7 +32,7 @@ type session struct {
 	dir     string
 	cancel  context.CancelFunc
 	built   chan struct{} // closed once nothing more is written to dir, and the next two are set
-	live    stage
+	live    setup
 	failure error // why that will not do
 }
 
@@ -47,7 +47,7 @@ func open(l *Lesson, o Options, first int) *session {
 	guard.Go(func() {
 		defer close(s.built)
 		if s.failure == nil {
-			s.live, s.failure = l.rehearse(ctx, s.dir, o.Launch, nil)
+			s.live, s.failure = l.dryRun(ctx, s.dir, o.Launch, nil)
 		}
 	})
 	return s
@@ -76,7 +76,7 @@ func (s *session) seek(at int) error {
 }
 
 func (s *session) playRecording(why error) error {
-	recording, err := s.lesson.standIn(why)
+	recording, err := s.lesson.fallBack(why)
 	if err != nil {
 		s.player = nil
 		return err

@@ -59,7 +59,7 @@ func filesSheet(l *Lesson) *sheet {
 		}
 		lines = append(append(lines, ui.Rule(ui.Bold.Of("build and run"), width)), l.buildCommands(width)...)
 		for _, r := range l.runs {
-			lines = append(lines, commandLines(r.spoken, width)...)
+			lines = append(lines, commandLines(r.written, width)...)
 		}
 		return lines
 	}}

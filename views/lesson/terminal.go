@@ -13,9 +13,9 @@ import (
 func (p *player) terminal(width int) []string {
 	var lines []string
 	for _, e := range p.point().terminal {
-		command, printed := e.command.text, p.stage.printed[e.command.text]
+		command, printed := e.command.text, p.setup.printed[e.command.text]
 		if e.run != "" {
-			command, printed = p.lesson.run(e.run).spoken, outputOf(p.takes[e.run].Timeline())
+			command, printed = p.lesson.run(e.run).written, outputOf(p.runs[e.run].Timeline())
 		}
 		lines = append(lines, commandLines(command, width-frame)...)
 		for line := range strings.Lines(printed) {

@@ -97,7 +97,7 @@ func (s *screen) Update(msg tea.Msg) tea.Cmd {
 			s.tasks.Add(s.updateBoth(msg))
 		}
 	}
-	if s.work() || s.list != nil && s.list.list.Sift(s.list.content.Rows) {
+	if s.work() || s.list != nil && s.list.list.ApplyFilter(s.list.content.Rows) {
 		s.tasks.Wake()
 	}
 	s.limitWait()

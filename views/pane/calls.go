@@ -106,17 +106,17 @@ func describeCall(s Scene, call trace.Call) callFacts {
 			c.result = "unloaded"
 		}
 	case *trace.Dlerror:
-		c.function, c.caller, c.result = "dlerror", d.Caller, ui.Muted.Of(cmp.Or(gist(d.Message), "NULL"))
+		c.function, c.caller, c.result = "dlerror", d.Caller, ui.Muted.Of(cmp.Or(withoutFile(d.Message), "NULL"))
 	}
 	if failure := trace.ErrorText(call.Done); failure != "" {
 		_, style := failureMark(call.Done)
-		c.result, c.opens = style.Of(gist(failure)), -1
+		c.result, c.opens = style.Of(withoutFile(failure)), -1
 	}
 	return c
 }
 
-// gist drops the file name that the loader's messages begin with.
-func gist(message string) string {
+// withoutFile drops the file name that the loader's messages begin with.
+func withoutFile(message string) string {
 	if file, rest, ok := strings.Cut(message, ": "); ok && strings.ContainsAny(file, "./") {
 		message = rest
 	}

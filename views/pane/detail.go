@@ -13,8 +13,8 @@ import (
 // maxListed bounds a sheet, since one event can list a whole symbol table.
 const maxListed = 300
 
-// abridge cuts an event's long list short, and counts what it left out.
-func abridge(e trace.Event) (_ trace.Event, omitted int) {
+// shorten cuts an event's long list short, and counts what it left out.
+func shorten(e trace.Event) (_ trace.Event, omitted int) {
 	switch d := e.Data.(type) {
 	case *trace.Relocate:
 		short := *d
@@ -46,7 +46,7 @@ func eventSheet(s Scene, seq int, extra ...Entry) *Sheet {
 	if call := s.Trace().Inside(seq); call != trace.None {
 		entries = append(entries, eventEntry(s, "inside", call))
 	}
-	short, omitted := abridge(e)
+	short, omitted := shorten(e)
 	for _, detail := range s.Names.Details(short) {
 		item := Entry{Label: ui.Muted.Of(cmp.Or(detail.Label, " ")), Value: detail.Value}
 		if id := detail.Object; s.IsLoaded(id) && s.Trace().LoadSeq(id) != seq {

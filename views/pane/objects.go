@@ -89,8 +89,8 @@ func slotCount(s Scene, o trace.Object) string {
 	return ui.When(total > 0, style.Format("%d", bound)+ui.Muted.Format("/%d", total))
 }
 
-// objectStage says how far an object has come, and what that means.
-func objectStage(o trace.Object) (stage, meaning string) {
+// objectStatus says how far an object has come, and what that means.
+func objectStatus(o trace.Object) (status, meaning string) {
 	switch {
 	case o.Unloaded != trace.None:
 		return "unloaded", "It is gone from memory."
@@ -107,10 +107,10 @@ func objectStage(o trace.Object) (stage, meaning string) {
 }
 
 func objectFacts(s Scene, o trace.Object) []string {
-	stage, _ := objectStage(o)
+	status, _ := objectStatus(o)
 	lines := []string{
 		ui.Muted.Of(s.Names.Origin(s.State, o)),
-		ui.Muted.Of(stage),
+		ui.Muted.Of(status),
 		fact("base", text.Hex(o.Base)),
 	}
 	if _, stale := s.Stale(o.ID); stale != nil {
@@ -138,8 +138,8 @@ func showObject(s Scene, id trace.ObjectID) {
 		life = append(life, Entry{Label: ui.Muted.Of("show"), Value: "its " + string(pane), Open: func() { s.Host.Visit(pane, id) }})
 	}
 	sheet := eventSheet(s, o.Loaded, life...)
-	stage, meaning := objectStage(o)
+	status, meaning := objectStatus(o)
 	sheet.Title = s.Names.Object(id)
-	sheet.Entries[0].Value = fmt.Sprintf("%s is %s. %s", sheet.Title, stage, meaning)
+	sheet.Entries[0].Value = fmt.Sprintf("%s is %s. %s", sheet.Title, status, meaning)
 	s.Host.Open(sheet)
 }

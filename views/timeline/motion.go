@@ -42,7 +42,10 @@ type Result struct {
 type Direction = int
 
 // The directions.
-const Forwards, Backwards Direction = 1, -1
+const (
+	Forwards  Direction = 1
+	Backwards Direction = -1
+)
 
 // motion is a move in progress. It searches the recorded events, and then runs
 // the process.

@@ -34,7 +34,7 @@ func (f *filter) set(query string) {
 	f.query, f.words = query, slices.Collect(strings.FieldsSeq(strings.ToLower(query)))
 }
 
-func (f *filter) sift(rows Rows) (more bool) {
+func (f *filter) apply(rows Rows) (more bool) {
 	if f.words == nil {
 		return false
 	}

@@ -56,9 +56,9 @@ func (l *List) Question(help string, scroll func(rows int)) Question {
 	return Question{Label: "/", Help: help, Change: l.Filter, Scroll: scroll}
 }
 
-// Sift works on the filter for a few milliseconds, and reports whether there is
+// ApplyFilter works on the filter for a few milliseconds, and reports whether there is
 // more to do.
-func (l *List) Sift(rows Rows) (more bool) { return l.filter.sift(rows) }
+func (l *List) ApplyFilter(rows Rows) (more bool) { return l.filter.apply(rows) }
 
 // Release goes back to following the home row.
 func (l *List) Release() { l.picked = false }

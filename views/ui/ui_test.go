@@ -86,7 +86,7 @@ func TestFilterAgreesWithAPlainSearch(t *testing.T) {
 				continue
 			}
 			rows := numbers(rapid.IntRange(0, 300).Draw(t, "rows"))
-			for list.Sift(rows) {
+			for list.ApplyFilter(rows) {
 			}
 			var got, want []int
 			for i := range rows.Len {

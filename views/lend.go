@@ -9,14 +9,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// loan is the message that lends the terminal to another program. Its context ends when ldtui has to.
-type loan struct {
+// lendMsg is the message that lends the terminal to another program. Its context ends when ldtui has to.
+type lendMsg struct {
 	run   func(context.Context) error
 	ended tea.ExecCallback
 }
 
-func (j *jobControl) lend(l loan) tea.Msg {
-	return tea.Exec(errand(func() error {
+func (j *jobControl) lend(l lendMsg) tea.Msg {
+	return tea.Exec(execFunc(func() error {
 		j.lent.Store(true)
 		defer j.lent.Store(false)
 		return l.run(j.ended)

@@ -15,8 +15,8 @@ import (
 const lookupPane pane.ID = "Lookup"
 
 // show sets a run's debugger to a pane.
-func (p *player) show(shown shownPane) (*take, error) {
-	t := p.takes[shown.run]
+func (p *player) show(shown shownPane) (*runDebugger, error) {
+	t := p.runs[shown.run]
 	view, err := t.view(shown)
 	if err != nil {
 		return t, err
@@ -35,13 +35,13 @@ func (p *player) show(shown shownPane) (*take, error) {
 	t.Show(view)
 	t.SetMangled(shown.mangled)
 	if !t.Narrow(shown.only, shown.row) {
-		return t, unlike("the %s pane of the run %q lacks the row to look at", shown.kind, shown.run)
+		return t, unexpected("the %s pane of the run %q lacks the row to look at", shown.kind, shown.run)
 	}
 	return t, nil
 }
 
 // view gives the nearest to a point's pane that the whole debugger has.
-func (t *take) view(shown shownPane) (pane.View, error) {
+func (t *runDebugger) view(shown shownPane) (pane.View, error) {
 	view := pane.View{Pane: shown.kind, Symbol: shown.symbol, Examine: shown.examine}
 	if shown.kind == lookupPane {
 		view.Pane = pane.GOT
@@ -55,14 +55,14 @@ func (t *take) view(shown shownPane) (pane.View, error) {
 }
 
 // lookUp gives the binding of a view's slot, and has the timeline keep the look-up behind it.
-func (t *take) lookUp(view pane.View) (seq int, err error) {
+func (t *runDebugger) lookUp(view pane.View) (seq int, err error) {
 	tl := t.Timeline()
 	slot, err := slotOf(tl.State(), cmp.Or(view.Object, tl.State().Program()), view.Symbol)
 	switch {
 	case err != nil:
 		return 0, err
 	case slot.Seq == trace.None:
-		return 0, unlike("%s has not been looked up yet", view.Symbol)
+		return 0, unexpected("%s has not been looked up yet", view.Symbol)
 	case tl.Walk(slot.Seq) != nil:
 		return slot.Seq, nil
 	}
@@ -77,7 +77,7 @@ func (t *take) lookUp(view pane.View) (seq int, err error) {
 // readMemory keeps what a point's Memory panes show, since going back to it does not take the process back.
 func (p *player) readMemory(pt point) error {
 	for _, shown := range pt.panes {
-		t := p.takes[shown.run]
+		t := p.runs[shown.run]
 		tl := t.Timeline()
 		if shown.kind != pane.Memory || tl.Recorded() {
 			continue

@@ -11,9 +11,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// rehearse builds a lesson and plays it through unseen, so that a machine on which
+// dryRun builds a lesson and plays it through unseen, so that a machine on which
 // it goes otherwise is found out before the class is watching.
-func (l *Lesson) rehearse(ctx context.Context, dir string, launch Launcher, visit func(*player) error) (stage, error) {
+func (l *Lesson) dryRun(ctx context.Context, dir string, launch Launcher, visit func(*player) error) (setup, error) {
 	s, err := l.build(ctx, dir, launch)
 	if err == nil {
 		err = newPlayer(l, s).playThrough(visit)
@@ -40,10 +40,10 @@ func (p *player) playThrough(visit func(*player) error) (err error) {
 func (p *player) checkStress() error {
 	const ampleWidth, ampleHeight = 120, 50
 	var errs []error
-	shown := ansi.Strip(p.drawExhibits(ampleWidth, ampleHeight))
+	shown := ansi.Strip(p.drawPanesAndTerminal(ampleWidth, ampleHeight))
 	for i, stressed := range p.words.stress {
 		if !strings.Contains(shown, stressed) {
-			errs = append(errs, at(p.point().stress[i].line, unlike("the screen lacks %q", stressed)))
+			errs = append(errs, at(p.point().stress[i].line, unexpected("the screen lacks %q", stressed)))
 		}
 	}
 	return errors.Join(errs...)
@@ -69,10 +69,10 @@ func inTemporaryFolder(work func(dir string) error) error {
 	return errors.Join(work(dir), os.RemoveAll(dir))
 }
 
-// playLive is a rehearsal that leaves no files.
+// playLive is a dry run that leaves no files.
 func (l *Lesson) playLive(ctx context.Context, launch Launcher, visit func(*player) error) error {
 	return inTemporaryFolder(func(dir string) error {
-		_, err := l.rehearse(ctx, dir, launch, visit)
+		_, err := l.dryRun(ctx, dir, launch, visit)
 		return err
 	})
 }
