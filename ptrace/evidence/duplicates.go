@@ -1,144 +1,97 @@
 package evidence
 
 import (
-	"maps"
 	"slices"
-	"sort"
 	"strings"
+	"sync"
 
+	"ldtui/elf"
 	"ldtui/elf/scope"
 	"ldtui/trace"
 )
 
-// exports finds the names that several files export. It files each symbol by the
-// hash in its file's own hash table, and reads a name only when two hashes match.
+// exports finds the names that several files export. A Bloom filter of the hashes in the files'
+// own tables picks out the few that may have come before, and only those are read and looked up.
 type exports struct {
-	slots  []uint64 // open addressing; hash<<32 | serial, and zero when free
-	used   int
-	files  []*file
-	next   uint32
+	hashes bloom
 	groups map[string]*group
+	// open are the groups whose first exporter was not in the process that met the second, if there is one at all.
+	open []*group
 }
 
 // group is the files that export one name.
 type group struct {
-	name        string
-	files       []*file
-	definitions map[offer][]trace.Definition
+	name    string
+	hash    uint32
+	members []*export
 }
 
-// offer is a file under one loader's rules.
-type offer struct {
-	file *file
-	musl bool
+// export is a file's definitions of a group's name, as each loader can find them.
+type export struct {
+	*group
+	file        *file
+	glibc, musl []trace.Definition
 }
 
-const minSlots = 1 << 12
-
-// export is a symbol of a file.
-type export struct{ index, hash uint32 }
-
-func (x *exports) add(f *file) {
-	f.base = x.next
-	x.files, x.next = append(x.files, f), f.base+uint32(f.NumSymbols())
-	x.reserve(f.NumSymbols())
+// add puts a new file in the groups of its names. Its process has loaded the others before it.
+func (x *exports) add(f *file, others []*object) {
+	candidates := sync.OnceValue(func() []*file { return readableFiles(others) })
 	for index, hash := range f.ExportHashes() {
-		x.insert(f, export{index, hash})
-	}
-}
-
-// restore files the symbols again that a file lost while it was closed.
-func (x *exports) restore(f *file) {
-	x.reserve(len(f.displaced))
-	for _, e := range f.displaced {
-		x.insert(f, e)
-	}
-	f.displaced = nil
-}
-
-func (x *exports) insert(f *file, e export) {
-	i := x.home(e.hash)
-	for ; x.slots[i] != 0; i = (i + 1) & (len(x.slots) - 1) {
-		if uint32(x.slots[i]>>32) != e.hash {
+		if !x.hashes.mayHave(hash) {
 			continue
 		}
-		serial := uint32(x.slots[i])
-		earlier := x.files[sort.Search(len(x.files), func(i int) bool { return x.files[i].base > serial })-1]
-		switch {
-		case earlier == f:
-		case !earlier.readable(): // its name cannot be read, so it gives up its slot
-			earlier.displaced = append(earlier.displaced, export{serial - earlier.base, e.hash})
-			x.slots[i] = uint64(e.hash)<<32 | uint64(f.base+e.index)
-			x.groups[f.Symbol(e.index).Name].add(f)
-			return
-		case x.join(earlier, serial-earlier.base, f, e.index):
-			return
+		s := f.Symbol(index)
+		if s.NamesVersion() || s.Version == "GLIBC_PRIVATE" || madeByLinker(s.Name) {
+			continue
+		}
+		if x.groups[s.Name] == nil {
+			x.start(strings.Clone(s.Name), candidates())
+		}
+		x.groups[s.Name].add(f)
+	}
+	// Its own hashes go in last, or each version of a name would repeat the one before.
+	for _, hash := range f.ExportHashes() {
+		x.hashes.add(hash)
+	}
+	f.openAsked = len(x.open)
+}
+
+func readableFiles(objects []*object) (files []*file) {
+	for _, o := range objects {
+		if o.file.readable() {
+			files = append(files, o.file)
 		}
 	}
-	if x.used < len(x.slots)-1 {
-		x.slots[i] = uint64(e.hash)<<32 | uint64(f.base+e.index)
-		x.used++
+	return files
+}
+
+// start makes the group of a name, with the one file that had it so far. It moves
+// that to the front of the candidates, as it is likely to have the next name too.
+func (x *exports) start(name string, candidates []*file) {
+	g := &group{name: name, hash: elf.Hash(name)}
+	x.groups[name] = g
+	if i := slices.IndexFunc(candidates, g.add); i >= 0 {
+		slices.Reverse(candidates[:i+1])
+	} else {
+		x.open = append(x.open, g)
+	}
+}
+
+// catchUp looks in a file for the names of the groups that have been left open since it was last asked.
+func (x *exports) catchUp(f *file) {
+	if f.openAsked < len(x.open) && f.readable() {
+		for _, g := range x.open[f.openAsked:] {
+			g.add(f)
+		}
+		f.openAsked = len(x.open)
 	}
 }
 
 // prune forgets the files that have been dropped.
 func (x *exports) prune() {
 	for _, g := range x.groups {
-		g.files = slices.DeleteFunc(g.files, (*file).dropped)
-		maps.DeleteFunc(g.definitions, func(o offer, _ []trace.Definition) bool { return o.file.dropped() })
+		g.members = slices.DeleteFunc(g.members, func(e *export) bool { return e.file.dropped() })
 	}
-}
-
-// home is the first slot to try. Similar names have close hashes, so it scatters them.
-func (x *exports) home(hash uint32) int {
-	const goldenRatio = 0x9e3779b1
-	return int(uint64(hash*goldenRatio) * uint64(len(x.slots)) >> 32)
-}
-
-// reserve makes room for n more symbols, keeping a quarter of the slots free.
-func (x *exports) reserve(n int) {
-	size := max(minSlots, len(x.slots))
-	for size*3/4 < x.used+n {
-		size *= 2
-	}
-	if size == len(x.slots) {
-		return
-	}
-	old := x.slots
-	x.slots = make([]uint64, size)
-	clear(x.slots) // a fresh page that is read first faults a second time when it is written
-	for _, slot := range old {
-		if slot != 0 {
-			i := x.home(uint32(slot >> 32))
-			for x.slots[i] != 0 {
-				i = (i + 1) & (size - 1)
-			}
-			x.slots[i] = slot
-		}
-	}
-}
-
-// join reports whether a symbol of f has the name of an earlier one, and groups them if so.
-func (x *exports) join(earlier *file, earlierIndex uint32, f *file, index uint32) bool {
-	symbol := f.Symbol(index)
-	if earlier.Symbol(earlierIndex).Name != symbol.Name {
-		x.groups[symbol.Name].add(f) // the slot may have been that name's before
-		return false
-	}
-	if symbol.NamesVersion() || symbol.Version == "GLIBC_PRIVATE" || madeByLinker(symbol.Name) {
-		return true
-	}
-	g := x.groups[symbol.Name]
-	if g == nil {
-		if x.groups == nil {
-			x.groups = map[string]*group{}
-		}
-		g = &group{name: strings.Clone(symbol.Name), definitions: map[offer][]trace.Definition{}}
-		x.groups[g.name] = g
-	}
-	g.add(earlier)
-	g.add(f)
-	return true
 }
 
 // madeByLinker reports whether a name marks a place in every file that exports it.
@@ -150,85 +103,98 @@ func madeByLinker(name string) bool {
 	return false
 }
 
-// add does nothing on nil.
-func (g *group) add(f *file) {
-	if g == nil {
-		return
+// add makes a file a member if it defines the name, and reports whether it does.
+func (g *group) add(f *file) bool {
+	if n := len(g.members); n > 0 && g.members[n-1].file == f { // under another version
+		return true
 	}
-	if _, member := g.definitions[offer{f, false}]; !member && g.in(f, false) != nil {
-		g.files, f.groups = append(g.files, f), append(f.groups, g)
+	if f.Probe(g.name, g.hash).Rejected {
+		return false
 	}
+	definitions := findable(f.File, g.name, scope.Rules{})
+	if definitions != nil {
+		e := &export{group: g, file: f, glibc: definitions}
+		g.members, f.shared = append(g.members, e), append(f.shared, e)
+	}
+	return definitions != nil
 }
 
-// in gives the definitions that a loader can find in a file, and for which references.
-func (g *group) in(f *file, musl bool) []trace.Definition {
-	definitions, known := g.definitions[offer{f, musl}]
-	if known {
-		return definitions
+func (e *export) definitions(musl bool) []trace.Definition {
+	if !musl {
+		return e.glibc
 	}
+	if e.musl == nil {
+		e.musl = findable(e.file.File, e.name, scope.Rules{Musl: true})
+	}
+	return e.musl
+}
+
+// findable gives the definitions of a name that a loader can find in a file, and for which references.
+func findable(f *elf.File, name string, rules scope.Rules) (definitions []trace.Definition) {
 	const unheardOf = "\x00" // no file has this version
-	rules := scope.Rules{Musl: musl}
-	for _, s := range f.Definitions(g.name) {
+	for _, s := range f.Definitions(name) {
 		gets := func(q scope.Query) bool {
-			found, ok := q.In(f.File)
+			found, ok := q.In(f)
 			return ok && found.Index == s.Index
 		}
-		if gets(rules.Import(g.name, s.Version)) {
+		if gets(rules.Import(name, s.Version)) {
 			definitions = append(definitions, trace.Definition{
-				Symbol: g.name, Version: strings.Clone(s.Version), Size: s.Size,
+				Symbol: name, Version: strings.Clone(s.Version), Size: s.Size,
 				Data: !s.Func(), Weak: s.Weak() || s.Unique(), Hidden: s.Hidden,
-				ForUnversioned: gets(rules.Import(g.name, "")), ForAnyVersion: gets(rules.Import(g.name, unheardOf)),
-				ForDlsym: gets(rules.Dlsym(g.name, "")),
+				ForUnversioned: gets(rules.Import(name, "")), ForAnyVersion: gets(rules.Import(name, unheardOf)),
+				ForDlsym: gets(rules.Dlsym(name, "")),
 			})
 		}
 	}
-	g.definitions[offer{f, musl}] = definitions
 	return definitions
 }
 
 // duplicates tells which of a new object's symbols its process already has. Of
 // the earlier owners of one, only the first can have been alone with it so far.
 func (g *Gatherer) duplicates(p *process, o *object) {
-	var events []*trace.Duplicates
-	tell := func(owner, other *object, shared *group) {
-		if owner.told[shared] {
+	for _, loaded := range p.objects {
+		g.exports.catchUp(loaded.file)
+	}
+	var owners []*object
+	lists := map[*object][][]trace.Definition{}
+	tell := func(owner, other *object, own, theirs *export) {
+		if owner.told[own] {
 			return
 		}
 		if owner.told == nil {
-			owner.told = map[*group]bool{}
+			owner.told = map[*export]bool{}
 		}
-		owner.told[shared] = true
-		i := slices.IndexFunc(events, func(e *trace.Duplicates) bool { return e.Object == owner.Object })
-		if i < 0 {
-			i, events = len(events), append(events, &trace.Duplicates{Object: owner.Object})
+		owner.told[own] = true
+		definitions := own.definitions(p.search.Musl)
+		if (owner.own || other.own) && !trace.IsStandardCXX(own.name) && !slices.ContainsFunc(definitions, isDigested) {
+			g.describe(definitions, theirs.definitions(p.search.Musl), owner.file)
 		}
-		definitions := shared.in(owner.file, p.search.Musl)
-		if (owner.own || other.own) && !trace.IsStandardCXX(shared.name) && !slices.ContainsFunc(definitions, isDigested) {
-			g.describe(definitions, shared.in(other.file, p.search.Musl), owner.file)
+		if lists[owner] == nil {
+			owners = append(owners, owner)
 		}
-		events[i].Symbols = append(events[i].Symbols, definitions...)
+		lists[owner] = append(lists[owner], definitions)
 	}
-	for _, shared := range o.file.groups {
-		if other := p.ownerOf(shared, o); other != nil {
-			tell(o, other, shared)
-			tell(other, o, shared)
+	for _, own := range o.file.shared {
+		if other, theirs := p.ownerOf(own.group, o); other != nil {
+			tell(o, other, own, theirs)
+			tell(other, o, theirs, own)
 		}
 	}
-	for _, e := range events {
-		g.emit(e)
+	for _, owner := range owners {
+		g.emit(&trace.Duplicates{Object: owner.Object, Symbols: slices.Concat(lists[owner]...)})
 	}
 }
 
 func isDigested(def trace.Definition) bool { return def.Digest != 0 }
 
 // ownerOf gives an object of a group that shares a namespace with o, or nil.
-func (p *process) ownerOf(shared *group, o *object) *object {
-	for _, f := range shared.files {
-		for _, other := range p.byFile[f] {
-			if f != o.file && other.Namespace == o.Namespace {
-				return other
+func (p *process) ownerOf(shared *group, o *object) (*object, *export) {
+	for _, e := range shared.members {
+		for _, other := range p.byFile[e.file] {
+			if e.file != o.file && other.Namespace == o.Namespace {
+				return other, e
 			}
 		}
 	}
-	return nil
+	return nil, nil
 }

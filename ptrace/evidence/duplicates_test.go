@@ -93,9 +93,13 @@ func TestDuplicatesMatchNm(t *testing.T) {
 		t.Fatal("nm finds no symbol that is defined twice")
 	}
 
-	// The second process is served from what the first left behind.
-	g := evidence.New()
-	for pid := 1; pid <= 2; pid++ {
+	// The second process is served from what the first left behind. The third has files that each came first alone.
+	first, apart := evidence.New(), evidence.New()
+	for i, load := range slices.Backward(s.loads) {
+		startup{[]*trace.Load{load}, s.files[i : i+1]}.play(apart, 1)
+	}
+	for i, g := range []*evidence.Gatherer{first, first, apart} {
+		pid := i + 1
 		got := map[string][]trace.ObjectID{}
 		for _, data := range s.play(g, pid) {
 			if dup, ok := data.(*trace.Duplicates); ok {

@@ -26,7 +26,7 @@ func (g *Gatherer) dropIdleFiles() {
 	}
 	for key, f := range g.files {
 		if f.Closed() {
-			f.File, f.groups, f.displaced, f.variables = noFile, nil, nil, nil
+			f.File, f.shared, f.variables = noFile, nil, nil
 			delete(g.files, key)
 		}
 	}

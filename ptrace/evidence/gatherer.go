@@ -41,6 +41,7 @@ func New() *Gatherer {
 	return &Gatherer{
 		processes: map[int]*process{},
 		files:     map[*elf.File]*file{},
+		exports:   exports{groups: map[string]*group{}},
 		variables: variables{holders: map[variable][]*file{}, vague: map[string]bool{}, pairs: map[[2]*file][]string{}},
 		host:      newDisk(""),
 		compared:  map[comparison]bool{},

@@ -47,16 +47,15 @@ type object struct {
 	opened  bool        // a dlopen has returned it
 	checked fs.FileInfo // its path, when a later dlopen last compared that
 	needs   []*object
-	told    map[*group]bool // its duplicate definitions that are in the trace
+	told    map[*export]bool // its duplicate definitions that are in the trace
 }
 
 // file is what holds for an ELF file in every process.
 type file struct {
 	*elf.File
 	stat        fs.FileInfo // when it was last loaded; nil for the system's
-	groups      []*group
-	base        uint32 // the serial of its symbol 0 among the exports
-	displaced   []export
+	shared      []*export   // its names that other files may have
+	openAsked   int         // how many of the open groups it has been searched for
 	usesChecked bool
 	scanned     bool // for its variables
 	variables   []variable
@@ -195,13 +194,13 @@ func (g *Gatherer) load(p *process, th *thread, d *trace.Load, loaded *elf.File,
 	} else if len(p.objects) == 0 {
 		p.search.Target = loaded.Target
 	}
+	earlier := p.objects
 	p.objects, p.byID[d.Object] = append(p.objects, o), o
 	p.byFile[o.file] = append(slices.Clip(p.byFile[o.file]), o)
 
 	if !known {
-		g.exports.add(o.file)
+		g.exports.add(o.file, earlier)
 	}
-	g.exports.restore(o.file)
 	o.own = g.isOwn(p, d.Path) && g.isOwn(p, d.RealPath())
 	g.duplicates(p, o)
 	if o.own {
