@@ -90,7 +90,6 @@ type dynamicTables struct {
 	versym   []byte
 	gnuHash  []byte
 	sysvHash []byte
-	flags    []string
 
 	pltRelocs, dataRelocs relocTable
 	relativeRun           int // entries left out of dataRelocs
@@ -100,11 +99,10 @@ func (f *File) dyn() *dynamicTables { return f.tables.get(f.findTables) }
 
 func (f *File) findTables() dynamicTables {
 	t := dynamicTables{
-		symbols:   symbolTable{fileBytes{f.table(elf.DT_SYMTAB), f.wide}, f.table(elf.DT_STRTAB)},
+		symbols:   symbolTable{fileBytes{f.table(elf.DT_SYMTAB), f.wide}, f.strtab},
 		versym:    f.table(elf.DT_VERSYM),
 		gnuHash:   f.table(elf.DT_GNU_HASH),
 		sysvHash:  f.table(elf.DT_HASH),
-		flags:     f.readFlags(),
 		pltRelocs: f.relocTable(elf.DT_JMPREL, elf.DT_PLTRELSZ, Tag(f.Value(elf.DT_PLTREL)) == elf.DT_RELA),
 	}
 	t.dataRelocs, t.relativeRun = f.dataRelocs(&t.pltRelocs)
@@ -115,17 +113,17 @@ func (f *File) text(tag Tag) string {
 	if !f.Has(tag) {
 		return ""
 	}
-	return cString(f.dyn().symbols.names, f.Value(tag))
+	return cString(f.strtab, f.Value(tag))
 }
 
 func (f *File) texts(tags ...Tag) []string {
-	var texts []string
+	texts := make([]string, 0, 32) // on the stack, so that the result is allocated once
 	for b, size := f.dynamic, f.wordSize(); len(b) > 0; b = b[2*size:] {
 		if slices.Contains(tags, Tag(f.word(b))) {
-			texts = append(texts, cString(f.dyn().symbols.names, f.word(b[size:])))
+			texts = append(texts, cString(f.strtab, f.word(b[size:])))
 		}
 	}
-	return texts
+	return append([]string(nil), texts...)
 }
 
 // Soname is the library's own name for itself, or empty.
@@ -189,7 +187,7 @@ var flagNames = [...]struct {
 
 // Flags names the dynamic flags that are set, without their prefix:
 // "BIND_NOW", "NODELETE", "SYMBOLIC", "STATIC_TLS", "PIE".
-func (f *File) Flags() []string { return f.dyn().flags }
+func (f *File) Flags() []string { return f.flags }
 
 func (f *File) readFlags() []string {
 	bits, bits1 := elf.DynFlag(f.Value(elf.DT_FLAGS)), elf.DynFlag1(f.Value(elf.DT_FLAGS_1))
@@ -203,4 +201,4 @@ func (f *File) readFlags() []string {
 }
 
 // HasFlag reports whether name is among the [File.Flags].
-func (f *File) HasFlag(name string) bool { return slices.Contains(f.dyn().flags, name) }
+func (f *File) HasFlag(name string) bool { return slices.Contains(f.flags, name) }

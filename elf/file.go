@@ -11,7 +11,6 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 )
@@ -30,6 +29,8 @@ type File struct {
 	mapping *Mapping     // nil if the caller owns the bytes
 	others  []progHeader // every header but PT_LOAD
 	dynamic []byte       // up to DT_NULL
+	strtab  []byte       // runs on past its end
+	flags   []string
 
 	tables   lazy[dynamicTables]
 	versions lazy[versionTables]
@@ -44,6 +45,16 @@ type File struct {
 // Parse reads a program or library from its bytes, which it keeps. Anything
 // else gives a [*FormatError].
 func Parse(data []byte) (*File, error) {
+	f, err := parseHeaders(data, make([]progHeader, 0, 10))
+	if err == nil {
+		f.dynamic = f.findDynamic()
+		f.strtab, f.flags = f.table(elf.DT_STRTAB), f.readFlags()
+	}
+	return f, err
+}
+
+// parseHeaders appends the program headers that are not PT_LOAD to others.
+func parseHeaders(data []byte, others []progHeader) (*File, error) {
 	h, err := readHeader(data)
 	if err != nil {
 		return nil, err
@@ -58,10 +69,10 @@ func Parse(data []byte) (*File, error) {
 		return nil, damaged("its type is unknown")
 	}
 	f := &File{Target: h.target, Entry: h.entry, Fixed: h.kind == elf.ET_EXEC, fileBytes: h.fileBytes, size: uint64(len(data))}
+	f.others = others
 	if err := f.readProgHeaders(h); err != nil {
 		return nil, err
 	}
-	f.dynamic = f.findDynamic()
 	return f, nil
 }
 
@@ -70,26 +81,14 @@ func (f *File) Size() uint64 { return f.size }
 
 // lazy is a value made on first use. Unlike [sync.OnceValue] it costs nothing
 // until then, and tries again after a fault.
-type lazy[T any] struct {
-	mu    sync.Mutex
-	built atomic.Bool
-	value T
-}
+type lazy[T any] struct{ value atomic.Pointer[T] }
 
 func (l *lazy[T]) get(build func() T) *T {
-	if !l.built.Load() {
-		l.build(build)
+	if value := l.value.Load(); value != nil {
+		return value
 	}
-	return &l.value
-}
-
-func (l *lazy[T]) build(build func() T) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.built.Load() {
-		l.value = build()
-		l.built.Store(true)
-	}
+	l.value.CompareAndSwap(nil, new(build())) // of two that race, both get the first
+	return l.value.Load()
 }
 
 // fileBytes is all or part of a little-endian ELF file.

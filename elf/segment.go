@@ -43,7 +43,6 @@ func (f *File) readProgHeaders(h header) error {
 		return truncated(f.Size(), h.phoff+length)
 	}
 	f.Segments = make([]Segment, 0, 4)
-	f.others = make([]progHeader, 0, h.phnum)
 	for ; len(table) > 0; table = table[size:] {
 		if p := f.progHeader(table); p.kind == elf.PT_LOAD {
 			f.Segments = append(f.Segments, p.Segment)

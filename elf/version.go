@@ -10,6 +10,7 @@ import (
 type VersionNeed struct {
 	Library  string
 	Versions []string
+	Indexes  []uint16 // by which symbols refer to each of Versions
 	Weak     []string // those of Versions whose absence is no error
 }
 
@@ -37,40 +38,44 @@ func (f *File) DefinedVersions() []string { return f.versions.get(f.readVersions
 func (f *File) RequiredVersions() []VersionNeed { return f.versions.get(f.readVersions).needs }
 
 func (f *File) readVersions() versionTables {
-	names := f.dyn().symbols.names
-	return readVersions(f.table(elf.DT_VERDEF), f.table(elf.DT_VERNEED), func(offset uint64) string { return cString(names, offset) })
+	var names []string
+	t := f.parseVersions(f.table(elf.DT_VERDEF), f.table(elf.DT_VERNEED), func(offset uint64, index uint16) string {
+		names = append(names, make([]string, max(int(index)+1-len(names), 0))...)
+		names[index] = cString(f.strtab, offset)
+		return names[index]
+	})
+	t.names = names
+	return t
 }
 
-func readVersions(definitions, needs []byte, nameAt func(offset uint64) string) (t versionTables) {
+// parseVersions asks for each name by its offset in the string table, and tells its
+// DT_VERSYM index. That is zero for a library.
+func (f *File) parseVersions(definitions, needs []byte, name func(offset uint64, index uint16) string) (t versionTables) {
+	const mostToReserve = 256 // the counts in a file are only hints
+	t.defined = slices.Grow(t.defined, int(min(f.Value(elf.DT_VERDEFNUM), mostToReserve)))
+	t.needs = slices.Grow(t.needs, int(min(f.Value(elf.DT_VERNEEDNUM), mostToReserve)))
 	budget := maxVersions
 	for def := range t.chain(definitions, 20, &budget) {
 		aux := from(def, uint64(u32(def[12:])))
 		t.cut = t.cut || len(aux) < 4
 		if len(aux) >= 4 && elf.DynamicVersionFlag(u16(def[2:]))&elf.VER_FLG_BASE == 0 {
-			t.defined = append(t.defined, t.add(u16(def[4:]), nameAt(uint64(u32(aux)))))
+			t.defined = append(t.defined, name(uint64(u32(aux)), u16(def[4:])&versionMask))
 		}
 	}
 	for entry := range t.chain(needs, 16, &budget) {
-		need := VersionNeed{Library: nameAt(uint64(u32(entry[4:])))}
+		count := min(u16(entry[2:]), 32)
+		need := VersionNeed{Library: name(uint64(u32(entry[4:])), 0), Versions: make([]string, 0, count), Indexes: make([]uint16, 0, count)}
 		for aux := range t.chain(from(entry, uint64(u32(entry[8:]))), 16, &budget) {
-			name := t.add(u16(aux[6:]), nameAt(uint64(u32(aux[8:]))))
-			need.Versions = append(need.Versions, name)
+			index := u16(aux[6:]) & versionMask
+			version := name(uint64(u32(aux[8:])), index)
+			need.Versions, need.Indexes = append(need.Versions, version), append(need.Indexes, index)
 			if elf.DynamicVersionFlag(u16(aux[4:]))&elf.VER_FLG_WEAK != 0 {
-				need.Weak = append(need.Weak, name)
+				need.Weak = append(need.Weak, version)
 			}
 		}
 		t.needs = append(t.needs, need)
 	}
 	return t
-}
-
-func (t *versionTables) add(index uint16, name string) string {
-	i := int(index & versionMask)
-	if i >= len(t.names) {
-		t.names = append(t.names, make([]string, max(i+1-len(t.names), 8))...)
-	}
-	t.names[i] = name
-	return name
 }
 
 // chain yields linked records, each of which ends with the distance to the next.
@@ -105,11 +110,11 @@ func (f *File) versionName(versym uint16) string {
 	return ""
 }
 
-// UserOf finds a symbol that has a version, or gives the zero Symbol.
-func (f *File) UserOf(version string) Symbol {
-	t, wanted := f.dyn(), slices.Index(f.versions.get(f.readVersions).names, version)
+// UserOf finds a symbol that has one of the [VersionNeed.Indexes], or gives the zero Symbol.
+func (f *File) UserOf(version uint16) Symbol {
+	t := f.dyn()
 	for index := range uint32(f.NumSymbols()) {
-		if int(t.versymOf(index)&versionMask) == wanted {
+		if t.versymOf(index)&versionMask == version {
 			return f.Symbol(index)
 		}
 	}

@@ -8,11 +8,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"sync"
-	"sync/atomic"
 
 	"ldtui/elf"
 	"ldtui/elf/inspect"
@@ -39,9 +38,17 @@ type inspected struct {
 	err           error
 }
 
+// batch is some files that one goroutine reports on, while those before them are printed.
+type batch struct {
+	reporter *inspect.Reporter
+	inputs   []inspect.Input
+	results  []inspected
+	pages    bytes.Buffer
+	running  sync.WaitGroup
+}
+
 const (
-	// filesAtOnce is how many reports are made side by side, and then printed in order.
-	filesAtOnce = 128
+	maxBatchSize = 16
 	// maxOpenFiles keeps well below the kernel's limit on mappings.
 	maxOpenFiles = 8192
 )
@@ -54,49 +61,70 @@ func (job *inspection) run(w io.Writer, paths []string) error {
 	defer status.clear()
 	inputs := job.inspector.Inputs(paths, func(found int) { status.show("listing files, %s so far", words.Number(found)) })
 	out, done := bufio.NewWriterSize(w, 64<<10), 0
-	results, pages := make([]inspected, filesAtOnce), make([]bytes.Buffer, runtime.GOMAXPROCS(0))
-	for batch := range slices.Chunk(inputs, filesAtOnce) {
-		job.inspectAll(batch, results, pages)
+	for b := range job.inspectAll(inputs) {
 		status.clear()
-		for i := range batch {
-			result := &results[i]
+		for i, result := range b.results {
 			if len(inputs) == 1 && result.err != nil && !errors.Is(result.err, inspect.ErrPassedOver) {
-				return job.explain(batch[i], result.err)
+				return job.explain(b.inputs[i], result.err)
 			}
-			job.take(out, batch[i], result)
+			job.take(out, b.inputs[i], &result)
 		}
 		if err := out.Flush(); err != nil {
 			return err
 		}
-		if job.inspector.OpenFiles() > maxOpenFiles {
-			job.inspector.Close()
-		}
-		done += len(batch)
+		done += len(b.inputs)
 		status.show("inspecting, %s of %s files", words.Number(done), words.Number(len(inputs)))
 	}
 	status.clear()
 	return job.finish(w, paths)
 }
 
-// inspectAll has a worker for each buffer, which takes the pages that it writes.
-func (job *inspection) inspectAll(inputs []inspect.Input, results []inspected, pages []bytes.Buffer) {
-	var next atomic.Int32
-	var workers sync.WaitGroup
-	for worker := range min(len(pages), len(inputs)) {
-		pages[worker].Reset()
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(inputs); i = int(next.Add(1)) - 1 {
-				if fault := elf.Guard(func() { results[i] = job.inspect(inputs[i], &pages[worker]) }); fault != nil {
-					results[i].err = fault
+// inspectAll works on several batches side by side, and yields them in order.
+func (job *inspection) inspectAll(inputs []inspect.Input) iter.Seq[*batch] {
+	return func(yield func(*batch) bool) {
+		ring := make([]batch, 2*runtime.GOMAXPROCS(0))
+		size := min(len(inputs)/len(ring)+1, maxBatchSize)
+		for started, ended := 0, 0; ended < started || len(inputs) > 0; {
+			full := job.inspector.OpenFiles() > maxOpenFiles
+			switch {
+			case full && started == ended:
+				job.inspector.Close()
+			case !full && started < ended+len(ring) && len(inputs) > 0:
+				n := min(size, len(inputs))
+				job.start(&ring[started%len(ring)], inputs[:n])
+				started, inputs = started+1, inputs[n:]
+			default:
+				b := &ring[ended%len(ring)]
+				b.running.Wait()
+				if !yield(b) {
+					return
 				}
+				ended++
 			}
-		})
+		}
 	}
-	workers.Wait()
 }
 
-func (job *inspection) inspect(input inspect.Input, pages *bytes.Buffer) inspected {
-	r, err := job.inspector.Report(input)
+func (job *inspection) start(b *batch, inputs []inspect.Input) {
+	if b.reporter == nil {
+		b.reporter = job.inspector.NewReporter()
+		b.pages.Grow(128 << 10)
+	}
+	b.inputs, b.results = inputs, b.results[:0]
+	b.pages.Reset()
+	b.running.Go(func() {
+		for _, input := range inputs {
+			var result inspected
+			if fault := elf.Guard(func() { result = job.inspect(b.reporter, input, &b.pages) }); fault != nil {
+				result.err = fault
+			}
+			b.results = append(b.results, result)
+		}
+	})
+}
+
+func (job *inspection) inspect(reporter *inspect.Reporter, input inspect.Input, pages *bytes.Buffer) inspected {
+	r, err := reporter.Report(input)
 	if err != nil {
 		return inspected{err: err}
 	}

@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"iter"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -32,7 +33,7 @@ func (p *prediction) oldest() []oldest.Need {
 	}
 	needs := set.Needs()
 	for i, need := range needs {
-		needs[i] = oldest.Need{Library: strings.Clone(need.Library), Version: strings.Clone(need.Version), File: strings.Clone(need.File)}
+		needs[i].Library, needs[i].Version = strings.Clone(need.Library), strings.Clone(need.Version)
 		if !p.Brief || p.Exhaustive {
 			p.nameSymbol(&needs[i])
 		}
@@ -43,8 +44,12 @@ func (p *prediction) oldest() []oldest.Need {
 // NameSymbols finds a symbol that forces each need, where its file can still be read.
 func (in *Inspector) NameSymbols(needs []oldest.Need) {
 	var readers sync.WaitGroup
-	for i := range needs {
-		readers.Go(func() { _ = elf.Guard(func() { in.nameSymbol(&needs[i]) }) })
+	for part := range slices.Chunk(needs, len(needs)/runtime.GOMAXPROCS(0)+1) {
+		readers.Go(func() {
+			for i := range part {
+				_ = elf.Guard(func() { in.nameSymbol(&part[i]) })
+			}
+		})
 	}
 	readers.Wait()
 }
@@ -54,8 +59,25 @@ func (in *Inspector) nameSymbol(need *oldest.Need) {
 	if _, ok := in.carried.Load(need.File); ok {
 		from = in.host
 	}
-	if f, err := from.openWhole(need.File); err == nil {
-		need.Symbol = strings.Clone(f.UserOf(need.Version).Name)
+	at := from.stat(need.File)
+	f, err := from.open(at)
+	if err != nil {
+		return
+	}
+	for _, required := range f.RequiredVersions() {
+		i := slices.Index(required.Versions, need.Version)
+		if i < 0 || need.Symbol != "" || oldest.Library(required.Library, need.Version) != need.Library {
+			continue
+		}
+		if from.outlines {
+			need.Symbol = f.ReadUserOf(at.host, required.Indexes[i])
+		}
+		if need.Symbol != "" {
+			return
+		}
+		if whole, err := at.openWhole(); err == nil {
+			need.Symbol = strings.Clone(whole.UserOf(required.Indexes[i]).Name)
+		}
 	}
 }
 
@@ -109,7 +131,8 @@ func (p *prediction) unmetByDependencies(o *object) []elf.Symbol {
 	}
 	if o != p.root {
 		sameFile := func(a *library, b *object) bool { return a.file == b.file }
-		if known := p.unmet.get(o.file, work); known.musl == p.Musl && slices.EqualFunc(known.dependencies, o.dependencies, sameFile) {
+		known := p.unmet.get(o.file, func(unmet *unmetImports) { *unmet = work() })
+		if known.musl == p.Musl && slices.EqualFunc(known.dependencies, o.dependencies, sameFile) {
 			return known.symbols
 		}
 	}

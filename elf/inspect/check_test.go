@@ -81,6 +81,27 @@ func TestOldestGlibcMatchesReadelf(t *testing.T) {
 	}
 }
 
+func TestTheSymbolThatForcesAVersionIsOfThatLibrary(t *testing.T) {
+	elftest.Need(t, "cc")
+	t.Chdir(t.TempDir())
+	elftest.Output(t, "sh", "-ec", `echo 'V1 { global: *; };' >versions
+		for name in a b; do
+			echo "void from_$name(void) {}" | cc -shared -fPIC -xc -Wl,--version-script=versions -o lib$name.so -
+		done
+		echo 'void from_a(void), from_b(void); void own(void) { from_a(); from_b(); }' |
+			cc -shared -fPIC -xc - -Wl,--version-script=versions -o user.so -L. -la -lb`)
+	brief, _ := check(t, inspect.Options{}, "user.so")
+	for _, r := range []*inspect.Report{brief, report(t, "user.so", nil)} {
+		got := map[string]string{}
+		for _, need := range r.Oldest {
+			got[need.Library] = need.Symbol
+		}
+		if got["liba.so"] != "from_a" || got["libb.so"] != "from_b" {
+			t.Errorf("got %+v", r.Oldest)
+		}
+	}
+}
+
 // newRoot makes a root file system with this machine's loader and C library, behind absolute links.
 func newRoot(t *testing.T, program string) string {
 	root := t.TempDir()

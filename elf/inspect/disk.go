@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -15,25 +16,34 @@ import (
 // disk is the files under one root. It looks at each path once and opens each file
 // once, so two paths to a file give the same [elf.File]. It is safe for concurrent use.
 type disk struct {
-	outlines  bool                 // open reads no symbols
-	whole     memo[fileID, opened] // for those that are needed all the same
-	root      search.Root
-	paths     memo[string, place]
-	files     memo[fileID, opened]
-	unlinked  memo[string, mapped]
-	reals     memo[string, string]
-	libraries memo[string, *library] // by path
-	preloads  memo[*search.Loader, []string]
-	loaders   memo[string, *search.Loader]
+	outlines bool // open reads no symbols
+	root     search.Root
+	paths    memo[string, place]
+	files    memo[fileID, file]
+	reals    memo[string, string]
+	loaders  memo[string, loader]
 }
 
 // place is what a path leads to.
 type place struct {
-	host string // by which ldtui can open it
-	id   fileID
-	mode os.FileMode
-	size int64
-	err  error
+	*file   // nil if there is an error
+	err     error
+	library once[*library]
+}
+
+// file is an inode, with each form of it that has been read.
+type file struct {
+	host           string // by which ldtui can open it
+	mode           os.FileMode
+	size           int64
+	outline, whole once[opened]
+	contents       once[mapped]
+}
+
+// loader is one that has been read, with the names that it preloads into every program.
+type loader struct {
+	*search.Loader
+	preloads []string
 }
 
 type fileID struct{ device, inode uint64 }
@@ -54,64 +64,78 @@ type mapped struct {
 	err error
 }
 
-func (d *disk) stat(name string) place {
-	return d.paths.get(name, func() place {
+func (d *disk) stat(name string) *place {
+	return d.paths.get(name, func(at *place) {
 		host := d.root.Path(name)
-		info, err := os.Stat(host)
-		if err != nil {
-			return place{err: &os.PathError{Op: "open", Path: name, Err: errors.Unwrap(err)}}
+		var stat syscall.Stat_t
+		if err := syscall.Stat(host, &stat); err != nil {
+			at.err = &os.PathError{Op: "open", Path: name, Err: err}
+			return
 		}
-		stat := info.Sys().(*syscall.Stat_t)
 		id := fileID{uint64(stat.Dev), stat.Ino} //nolint:unconvert // narrower on macOS
-		return place{host: host, id: id, mode: info.Mode(), size: info.Size()}
+		at.file = d.files.get(id, func(f *file) { f.host, f.mode, f.size = host, modeOf(&stat), stat.Size })
 	})
 }
 
-func (d *disk) open(name string) (*elf.File, error) {
-	at := d.stat(name)
-	if !d.outlines || !at.mode.IsRegular() || at.err != nil {
-		return d.openWhole(name)
+// modeOf keeps what a search asks about.
+func modeOf(stat *syscall.Stat_t) (mode os.FileMode) {
+	if stat.Mode&syscall.S_ISUID != 0 {
+		mode = os.ModeSetuid
 	}
-	f := d.files.get(at.id, func() (f opened) {
-		f.File, f.err = elf.OpenOutline(at.host, at.size)
-		return f
-	})
-	return f.File, f.err
+	switch stat.Mode & syscall.S_IFMT {
+	case syscall.S_IFREG:
+		return mode
+	case syscall.S_IFDIR:
+		return mode | os.ModeDir
+	}
+	return mode | os.ModeIrregular
 }
 
-func (d *disk) openWhole(name string) (*elf.File, error) {
-	at := d.stat(name)
+func (at *place) regular() bool { return at.err == nil && at.mode.IsRegular() }
+
+func (d *disk) open(at *place) (*elf.File, error) {
+	if d.outlines {
+		if f := at.readOutline(); !errors.Is(f.err, elf.ErrNotELF) {
+			return f.File, f.err
+		}
+	}
+	return at.openWhole()
+}
+
+func (at *place) readOutline() opened {
+	if !at.regular() {
+		return opened{err: cmp.Or(at.err, elf.ErrNotELF)}
+	}
+	return *at.outline.get(func(f *opened) { f.File, f.err = elf.OpenOutline(at.host, at.size) })
+}
+
+func (at *place) openWhole() (*elf.File, error) {
 	if at.err != nil {
 		return nil, at.err
 	}
-	f := d.whole.get(at.id, func() (f opened) {
-		f.File, f.err = elf.Open(at.host)
-		return f
-	})
+	f := at.whole.get(func(f *opened) { f.File, f.err = elf.Open(at.host) })
 	return f.File, f.err
 }
 
-// contents gives the bytes of a file of any format.
-func (d *disk) contents(name string) ([]byte, error) {
-	m := d.unlinked.get(name, func() (m mapped) {
-		m.Mapping, m.err = elf.Map(d.root.Path(name))
-		return m
-	})
+// bytes reads a file of any format.
+func (at *place) bytes() ([]byte, error) {
+	if at.err != nil {
+		return nil, at.err
+	}
+	m := at.contents.get(func(m *mapped) { m.Mapping, m.err = elf.Map(at.host) })
 	if m.err != nil {
 		return nil, m.err
 	}
 	return m.Data, nil
 }
 
-func (d *disk) held() int {
-	return len(d.files.entries) + len(d.whole.entries) + len(d.unlinked.entries)
-}
-
 // close lets go of every file. Nothing may be reading them.
 func (d *disk) close() {
-	d.files.each(opened.close)
-	d.whole.each(opened.close)
-	d.unlinked.each(mapped.Close)
+	for _, entry := range d.files.entries {
+		entry.value.outline.value.close()
+		entry.value.whole.value.close()
+		entry.value.contents.value.Close()
+	}
 	*d = disk{root: d.root, outlines: d.outlines}
 }
 
@@ -129,18 +153,31 @@ func (d *disk) absolute(name string) string {
 
 // real follows every symbolic link in a path, and makes it absolute.
 func (d *disk) real(name string) string {
-	return d.reals.get(name, func() string {
-		// Most files are no links, and share their folder with many.
-		if dir, base := path.Split(name); len(dir) > 1 && strings.Trim(base, ".") != "" {
-			if _, err := d.root.Readlink(name); errors.Is(err, syscall.EINVAL) {
-				return path.Join(d.real(dir[:len(dir)-1]), base)
-			}
+	return *d.reals.get(name, func(real *string) { *real = d.resolve(name) })
+}
+
+func (d *disk) resolve(name string) string {
+	// Most files are no links, or lead to one that is none, and share their folder with many.
+	for next, links := name, 0; links < 8; links++ {
+		dir, base := path.Split(next)
+		if len(dir) <= 1 || strings.Trim(base, ".") == "" {
+			break
 		}
-		if d.root != "" {
-			return path.Clean("/" + strings.TrimPrefix(d.root.Path(name), string(d.root)))
+		target, err := d.root.Readlink(next)
+		if errors.Is(err, syscall.EINVAL) {
+			return path.Join(d.real(dir[:len(dir)-1]), base)
+		} else if err != nil {
+			break
 		}
-		return realPath(name)
-	})
+		next = target
+		if !path.IsAbs(target) {
+			next = dir + target
+		}
+	}
+	if d.root != "" {
+		return path.Clean("/" + strings.TrimPrefix(d.root.Path(name), string(d.root)))
+	}
+	return realPath(name)
 }
 
 func realPath(name string) string {

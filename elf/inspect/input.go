@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -23,7 +24,7 @@ func (in *Inspector) Inputs(paths []string, progress func(found int)) []Input {
 	l := lister{progress: progress}
 	for _, name := range paths {
 		d, name := in.locate(name)
-		if d.stat(name).mode.IsDir() {
+		if at := d.stat(name); at.err == nil && at.mode.IsDir() {
 			l.disk, l.top, l.linked = d, d.real(name), map[string]bool{}
 			l.list(d.absolute(name))
 		} else {
@@ -77,8 +78,9 @@ func (l *lister) list(folder string) {
 	if err != nil {
 		l.inputs = append(l.inputs, Input{Path: folder, err: errors.Unwrap(err)})
 	}
+	l.inputs = slices.Grow(l.inputs, len(entries))
 	for _, entry := range entries {
-		name := path.Join(folder, entry.Name())
+		name := strings.TrimSuffix(folder, "/") + "/" + entry.Name()
 		switch {
 		case entry.IsDir() && !madeByKernel(name):
 			l.list(name)
@@ -98,6 +100,5 @@ func (l *lister) leadsOut(link string) bool {
 		return false
 	}
 	l.linked[target] = true
-	at := l.disk.stat(link)
-	return at.err == nil && at.mode.IsRegular()
+	return l.disk.stat(link).regular()
 }

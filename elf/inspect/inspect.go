@@ -25,16 +25,16 @@ type Options struct {
 // Inspector reports on files, and shares what it reads among them. It is safe for concurrent use.
 type Inspector struct {
 	Options
-	system      *disk    // where the loader runs
-	host        *disk    // the same, unless there is a Root
-	carried     sync.Map // has the paths of this machine's files that are to run under Root
-	searches    memo[ordinarySearch, outcome]
-	predictions sync.Pool // for the room that they have
-	unmet       memo[*elf.File, unmetImports]
+	system   *disk    // where the loader runs
+	host     *disk    // the same, unless there is a Root
+	carried  sync.Map // has the paths of this machine's files that are to run under Root
+	searches memo[ordinarySearch, outcome]
+	unmet    memo[*elf.File, unmetImports]
 }
 
 // New fails if the root is no folder. Close the result when done with its reports.
 func New(o Options) (*Inspector, error) {
+	o.Environ = slices.DeleteFunc(slices.Clone(o.Environ), func(entry string) bool { return !search.IsVariable(entry) })
 	in := &Inspector{Options: o, host: &disk{outlines: o.Brief}}
 	in.system = in.host
 	if o.Root == "" {
@@ -51,12 +51,12 @@ func New(o Options) (*Inspector, error) {
 	return in, nil
 }
 
-// OpenFiles is at least the number of files that it holds. No report may be under way.
+// OpenFiles is at least the number of files that it holds.
 func (in *Inspector) OpenFiles() int {
 	if in.system == in.host {
-		return in.host.held()
+		return in.host.files.len()
 	}
-	return in.host.held() + in.system.held()
+	return in.host.files.len() + in.system.files.len()
 }
 
 // Close lets go of the files that the reports so far point into. More reports may follow.
@@ -70,21 +70,33 @@ func (in *Inspector) Close() {
 // ErrPassedOver is the result for a file in a folder that is no program or library.
 var ErrPassedOver = errors.New("neither a program nor a library")
 
-// Report describes a file. One of another format gives an [*elf.FormatError]. The
-// report points into mapped files: see [elf.Guard].
-func (in *Inspector) Report(input Input) (*Report, error) {
+// Reporter makes one report after another, for one goroutine.
+type Reporter struct{ prediction prediction }
+
+// NewReporter gives a reporter that shares the files with the others.
+func (in *Inspector) NewReporter() *Reporter {
+	return &Reporter{prediction{Inspector: in, byName: map[string]*object{}, byFile: map[*elf.File]*object{}, requests: []Dependency{}}}
+}
+
+// Report describes a file. One of another format gives an [*elf.FormatError]. The report
+// lasts until the next call, and points into mapped files: see [elf.Guard].
+func (rep *Reporter) Report(input Input) (*Report, error) {
 	if input.err != nil {
 		return nil, input.err
 	}
+	at := input.disk.stat(input.Path)
+	if input.found && errors.Is(at.readOutline().err, elf.ErrNotELF) {
+		return nil, ErrPassedOver
+	}
 	r := &Report{Path: input.disk.absolute(input.Path), Root: string(input.disk.root)}
-	f, err := input.disk.open(input.Path)
+	f, err := input.disk.open(at)
 	switch kind := elf.KindOf(err); {
 	case input.found && !worthReporting(f, kind):
 		err = ErrPassedOver
 	case kind == elf.KindObject, kind == elf.KindArchive:
 		err = r.addUnlinked(input.disk, kind)
 	case err == nil:
-		in.addLinked(r, f, input.disk)
+		rep.prediction.addLinked(r, f, input.disk)
 	}
 	if err != nil {
 		return nil, err

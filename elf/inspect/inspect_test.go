@@ -29,7 +29,7 @@ func reportWith(t testing.TB, o inspect.Options, path string) (*inspect.Report, 
 		t.Fatal(err)
 	}
 	t.Cleanup(in.Close)
-	return in.Report(in.Inputs([]string{path}, func(int) {})[0])
+	return in.NewReporter().Report(in.Inputs([]string{path}, func(int) {})[0])
 }
 
 // flatten lists the requests of a tree breadth first, which is the loader's order.

@@ -11,7 +11,7 @@ import (
 	"ldtui/elf/search"
 )
 
-func (in *Inspector) addLinked(r *Report, f *elf.File, from *disk) {
+func (p *prediction) addLinked(r *Report, f *elf.File, from *disk) {
 	r.Kind, r.Machine, r.Size = KindLibrary, f.Target.String(), f.Size()
 	// Some libraries, such as libc, name an interpreter so that they can be run.
 	if f.Fixed || f.HasFlag("PIE") || f.Interpreter() != "" && f.Soname() == "" {
@@ -21,7 +21,7 @@ func (in *Inspector) addLinked(r *Report, f *elf.File, from *disk) {
 		Fixed: f.Fixed, Static: r.Kind == KindProgram && f.Interpreter() == "" && f.Needed() == nil,
 		Interpreter: f.Interpreter(), Soname: f.Soname(), Dependencies: []Dependency{}, Oldest: []oldest.Need{},
 	}
-	if !in.Brief {
+	if !p.Brief {
 		r.Linked = &Linked{
 			BuildID: f.BuildID(), RPath: f.RPath(), RunPath: f.RunPath(), Flags: f.Flags(),
 			TLSSize: f.TLS().Size, ExecStack: f.ExecutableStack(), Versions: f.DefinedVersions(),
@@ -29,12 +29,12 @@ func (in *Inspector) addLinked(r *Report, f *elf.File, from *disk) {
 			Segments: segments(f), PLT: pltEntries(f), Exports: exports(f), Relro: relro(f),
 		}
 	}
-	if in.Check {
+	if p.Options.Check {
 		r.Problems = []Problem{}
 	}
 	if missing := f.Missing(); missing > 0 {
 		r.warn("the file is truncated: its segments reach %d bytes past its end", missing)
-		if in.Check {
+		if p.Options.Check {
 			r.Problems = []Problem{{Kind: MissingBytes, Name: r.Path, NeededBy: r.Path, Detail: r.Warnings[0]}}
 		}
 	}
@@ -42,13 +42,12 @@ func (in *Inspector) addLinked(r *Report, f *elf.File, from *disk) {
 		return
 	}
 
-	p := in.predict(r, f, from)
-	defer in.predictions.Put(p)
-	r.Dependencies, r.Oldest = p.root.needs, p.oldest()
-	if in.Check {
+	p.predict(r, f, from)
+	r.Dependencies, r.Oldest = p.requests[:p.root.end], p.oldest()
+	if p.Options.Check {
 		r.Problems = append(r.Problems, p.problems(r.Kind == KindProgram)...)
 	}
-	if !in.Brief {
+	if !p.Brief {
 		r.SearchPath, r.Imports = searchPath(&p.Process), p.imports()
 		r.Binding, r.BindingWhy = binding(f, p.Musl)
 	}

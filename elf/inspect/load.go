@@ -14,22 +14,24 @@ import (
 
 // library is a file at a path, with all that is the same in every prediction.
 type library struct {
-	alone           search.Object // as if nothing had led to it
-	file            *elf.File     // perhaps only its outline
-	from            *disk
-	whole           atomic.Pointer[elf.File]
-	needed, filtees []string
-	// satisfiedBy has, for each needed name, a file that is known to have the versions required of it.
-	satisfiedBy []atomic.Pointer[elf.File]
+	alone  search.Object // as if nothing had led to it
+	file   *elf.File     // perhaps only its outline
+	at     *place
+	needed []string
+	filter bool
+	known  []knownRequest // for each needed name
+}
+
+// knownRequest is what earlier predictions have learned of a library's request.
+type knownRequest struct {
+	outcome     atomic.Pointer[outcome]  // of a search that is settled
+	satisfiedBy atomic.Pointer[elf.File] // has the versions that are required of it
 }
 
 // symbols gives the file with all its tables.
 func (l *library) symbols() *elf.File {
-	if l.whole.Load() == nil {
-		whole, _ := l.from.openWhole(l.alone.Path)
-		l.whole.Store(cmp.Or(whole, l.file))
-	}
-	return l.whole.Load()
+	whole, _ := l.at.openWhole()
+	return cmp.Or(whole, l.file)
 }
 
 // object is a library that would be loaded.
@@ -38,10 +40,10 @@ type object struct {
 	*library
 	ofSystem     bool // found where the loader looks unasked
 	dependencies []*object
-	needs        []Dependency
-	// parent.needs[position] is its first request, under which the tree shows its own.
-	parent   *object
-	position int
+	// These are indices into the prediction's requests. The tree shows an object's own, from
+	// first up to end, under the one that first asked for it.
+	first, end, askedAt int
+	asked               bool
 }
 
 // carried is the ID of an object of this machine that is to run under another root.
@@ -49,15 +51,15 @@ type object struct {
 const carried = 1
 
 func (p *prediction) library(from *disk, path string, f *elf.File) *library {
-	return from.libraries.get(path, func() *library {
-		l := &library{alone: *search.NewObject(0, from.absolute(path), f, nil), file: f, from: from}
-		l.needed, l.filtees = f.Needed(), f.Filtees()
-		l.satisfiedBy = make([]atomic.Pointer[elf.File], len(l.needed))
+	at := from.stat(path)
+	return *at.library.get(func(made **library) {
+		l := &library{alone: *search.NewObject(0, from.absolute(path), f, nil), file: f, at: at, needed: f.Needed(), filter: f.Filtees() != nil}
+		l.known = make([]knownRequest, len(l.needed))
 		if from != p.system {
 			l.alone.ID = carried
 			p.carried.Store(strings.Clone(l.alone.Path), true)
 		}
-		return l
+		*made = l
 	})
 }
 
@@ -86,10 +88,14 @@ func (p *prediction) newObject() *object {
 }
 
 func (p *prediction) loadDependencies(o *object) (needed, filtees []*object) {
+	if o != p.root { // whose requests start with the preloads
+		o.first = len(p.requests)
+	}
 	o.dependencies = p.loadAll(o.dependencies, o, o.needed, Dependency{})
-	if o.filtees != nil {
+	if o.filter {
 		filtees = p.loadAll(nil, o, p.Filtees(o.file), Dependency{Filtee: true})
 	}
+	o.end = len(p.requests)
 	return o.dependencies, filtees
 }
 
@@ -98,12 +104,16 @@ func (p *prediction) loadAll(loaded []*object, by *object, names []string, like 
 	for i, name := range names {
 		d := like
 		d.Name, d.Rule = name, RuleLoaded
-		o := p.load(&d, by)
+		var known *knownRequest
+		if !d.Preload && !d.Filtee {
+			known = &by.known[i]
+		}
+		o := p.load(&d, by, known)
 		switch {
 		case o != nil:
 			loaded = append(loaded, o)
-			if !d.Preload && !d.Filtee {
-				p.checkVersions(&d, by, i, o)
+			if known != nil {
+				p.checkVersions(&d, by, o, known)
 			}
 		case d.Filtee && slices.Contains(by.file.Auxiliaries(), name):
 			continue
@@ -114,17 +124,16 @@ func (p *prediction) loadAll(loaded []*object, by *object, names []string, like 
 			p.requests = append(p.requests, d)
 		}
 	}
-	by.needs, p.requests = append(by.needs, p.requests...), p.requests[:0]
 	return loaded
 }
 
-func (p *prediction) load(d *Dependency, by *object) *object {
+func (p *prediction) load(d *Dependency, by *object, known *knownRequest) *object {
 	o := p.byName[d.Name]
 	if p.Musl && p.Provides(d.Name) && p.loader != nil {
 		o = p.loader
 	}
 	if o == nil {
-		found := p.search(search.Request{Name: d.Name, By: &by.Object, Preload: d.Preload})
+		found := p.search(search.Request{Name: d.Name, By: &by.Object, Preload: d.Preload}, known)
 		d.Path, d.Rule, d.Owner, d.Problem = found.path, found.rule, found.owner, found.problem
 		if found.library == nil {
 			return nil
@@ -133,8 +142,8 @@ func (p *prediction) load(d *Dependency, by *object) *object {
 		o.ofSystem = o.ofSystem || d.Rule == search.RuleCache || d.Rule == search.RuleDefault || by.ofSystem && d.Owner != ""
 	}
 	d.Path = &o.alone.Path
-	if o.parent == nil && o != p.root {
-		o.parent, o.position = by, len(by.needs)+len(p.requests)
+	if !o.asked && o != p.root {
+		o.asked, o.askedAt = true, len(p.requests)
 		if o == p.loader {
 			d.Rule = RuleLoader
 		}
@@ -142,9 +151,9 @@ func (p *prediction) load(d *Dependency, by *object) *object {
 	return o
 }
 
-// checkVersions looks at the library that met by's needed name at an index.
-func (p *prediction) checkVersions(d *Dependency, by *object, index int, o *object) {
-	if by.satisfiedBy[index].Load() == o.file {
+// checkVersions looks at the library that met one of by's needed names.
+func (p *prediction) checkVersions(d *Dependency, by, o *object, known *knownRequest) {
+	if known.satisfiedBy.Load() == o.file {
 		return
 	}
 	missing := p.Rules().MissingVersions(by.file, d.Name, o.file)
@@ -156,12 +165,13 @@ func (p *prediction) checkVersions(d *Dependency, by *object, index int, o *obje
 	if missing != nil {
 		d.Problem = "it lacks version " + strings.Join(missing, ", ")
 	} else if !p.Musl { // which checks none
-		by.satisfiedBy[index].Store(o.file)
+		known.satisfiedBy.Store(o.file)
 	}
 }
 
 // outcome is how a search ends.
 type outcome struct {
+	loader         *search.Loader
 	library        *library // nil if it fails
 	path           *string  // of a file that the loader refuses
 	aliases        []string
@@ -172,33 +182,48 @@ type outcome struct {
 // ordinarySearch is one that ends the same whoever asks.
 type ordinarySearch struct {
 	loader *search.Loader
-	secure bool
 	name   string
 }
 
-func (p *prediction) search(r search.Request) outcome {
-	if p.Ordinary(r) {
-		return p.searches.get(ordinarySearch{p.Loader, p.Secure, r.Name}, func() outcome { return p.searchDisk(r) })
+// search does not repeat one whose outcome is known, which may be nil.
+func (p *prediction) search(r search.Request, known *knownRequest) *outcome {
+	if known == nil {
+		return new(p.searchDisk(r))
 	}
-	return p.searchDisk(r)
+	out := known.outcome.Load()
+	if out != nil && out.loader == p.Loader && p.Settled(r, out.owner == r.By.Path) {
+		return out
+	}
+	if p.Ordinary(r) {
+		out = p.searches.get(ordinarySearch{p.Loader, r.Name}, func(out *outcome) { *out = p.searchDisk(r) })
+	} else {
+		out = new(p.searchDisk(r))
+	}
+	if p.Settled(r, out.owner == r.By.Path) {
+		known.outcome.Store(out)
+	}
+	return out
 }
 
 func (p *prediction) searchDisk(r search.Request) outcome {
 	found := p.Find(r, p)
-	from, out := p.diskOf(found.Step), outcome{rule: found.Rule}
-	if found.Owner != nil {
-		out.owner = found.Owner.Path
-	}
+	from, out := p.diskOf(found.Step), outcome{loader: p.Loader}
 	switch {
 	case found.PassedOver:
-		return outcome{problem: fmt.Sprintf("%s; %s was passed over, since %v", notFound, from.absolute(found.Path), found.Err)}
+		out.problem = fmt.Sprintf("%s; %s was passed over, since %v", notFound, from.absolute(found.Path), found.Err)
+		return out
 	case found.Path == "":
-		return outcome{problem: notFound}
+		out.problem = notFound
+		return out
 	case found.Err != nil:
 		out.path, out.problem = new(from.absolute(found.Path)), found.Err.Error()
 	default:
 		out.library = p.library(from, found.Path, found.File)
 		out.aliases = p.Aliases(r.Name, found.File.Soname())
+	}
+	out.rule = found.Rule
+	if found.Owner != nil {
+		out.owner = found.Owner.Path
 	}
 	return out
 }
@@ -212,9 +237,13 @@ func (p *prediction) diskOf(step search.Step) *disk {
 
 // Open and Mode make a prediction a [search.Disk].
 func (p *prediction) Open(step search.Step, path string) (*elf.File, error) {
-	return p.diskOf(step).open(path)
+	from := p.diskOf(step)
+	return from.open(from.stat(path))
 }
 
 func (p *prediction) Mode(step search.Step, path string) os.FileMode {
-	return p.diskOf(step).stat(path).mode
+	if at := p.diskOf(step).stat(path); at.err == nil {
+		return at.mode
+	}
+	return 0
 }

@@ -2,43 +2,50 @@ package inspect
 
 import (
 	"sync"
+	"sync/atomic"
 )
 
-// memo works out the value of each key once, even if several goroutines ask.
-type memo[K comparable, V any] struct {
-	mu      sync.Mutex
-	entries map[K]*memoEntry[V]
-}
-
-type memoEntry[V any] struct {
+// once is a value that is worked out once, even if several goroutines ask.
+type once[V any] struct {
 	mu    sync.Mutex
-	known bool // stays false if a file that was cut short ends the work
+	known atomic.Bool // stays false if a file that was cut short ends the work
 	value V
 }
 
-func (m *memo[K, V]) get(key K, work func() V) V {
+func (o *once[V]) get(fill func(*V)) *V {
+	if !o.known.Load() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		if !o.known.Load() {
+			fill(&o.value)
+			o.known.Store(true)
+		}
+	}
+	return &o.value
+}
+
+// memo has a [once] for each key.
+type memo[K comparable, V any] struct {
+	mu      sync.Mutex
+	entries map[K]*once[V]
+}
+
+func (m *memo[K, V]) get(key K, fill func(*V)) *V {
 	m.mu.Lock()
 	e := m.entries[key]
 	if e == nil {
 		if m.entries == nil {
-			m.entries = map[K]*memoEntry[V]{}
+			m.entries = map[K]*once[V]{}
 		}
-		e = &memoEntry[V]{}
+		e = &once[V]{}
 		m.entries[key] = e
 	}
 	m.mu.Unlock()
-
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if !e.known {
-		e.value, e.known = work(), true
-	}
-	return e.value
+	return e.get(fill)
 }
 
-// each must not run together with get.
-func (m *memo[K, V]) each(do func(V)) {
-	for _, e := range m.entries {
-		do(e.value)
-	}
+func (m *memo[K, V]) len() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.entries)
 }

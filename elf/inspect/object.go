@@ -8,7 +8,7 @@ import (
 )
 
 func (r *Report) addUnlinked(from *disk, kind elf.Kind) error {
-	data, err := from.contents(r.Path)
+	data, err := from.stat(r.Path).bytes()
 	r.Size = uint64(len(data))
 	switch {
 	case err != nil:
@@ -68,7 +68,7 @@ func (r *Report) openMember(from *disk, m elf.Member) (*elf.Object, error) {
 	if !filepath.IsAbs(m.Name) {
 		m.Name = filepath.Dir(r.Path) + "/" + m.Name
 	}
-	data, err := from.contents(m.Name)
+	data, err := from.stat(m.Name).bytes()
 	if err != nil {
 		return nil, err
 	}

@@ -22,65 +22,67 @@ type prediction struct {
 	byName       map[string]*object
 	byFile       map[*elf.File]*object
 	objects      []*object    // the first of them are those of byFile
-	requests     []Dependency // of the object in hand
+	requests     []Dependency // those of each object together
+	orderer      scope.Orderer[*object]
 	versions     oldest.Set
 	failures     []Problem
 }
 
-// predict loads the tree of a file. Give the result back to in.predictions.
-func (in *Inspector) predict(r *Report, f *elf.File, from *disk) *prediction {
-	p, reused := in.predictions.Get().(*prediction)
-	if !reused {
-		p = &prediction{byName: map[string]*object{}, byFile: map[*elf.File]*object{}}
-	}
+// predict loads the tree of a file, in the memory of the last one.
+func (p *prediction) predict(r *Report, f *elf.File, from *disk) {
 	clear(p.byName)
 	clear(p.byFile)
-	*p = prediction{Inspector: in, byName: p.byName, byFile: p.byFile, objects: p.objects, requests: p.requests, versions: p.versions}
-	p.findLoader(r, f)
-	p.Env = p.ReadEnv(in.Environ)
+	p.Process, p.loader, p.requests, p.failures = search.Process{}, nil, p.requests[:0], nil
 	origin := r.Path
 	if r.Kind == KindProgram {
 		origin = from.real(origin)
 	}
-	p.root = p.add(p.library(from, origin, f), p.Aliases("", f.Soname()), nil)
-	p.root.needs, p.Program = []Dependency{}, &p.root.Object
+	root := p.library(from, origin, f)
+	preloads := p.findLoader(r, root)
+	p.Env = p.ReadEnv(p.Environ)
+	p.root = p.add(root, p.Aliases("", f.Soname()), nil)
+	p.Program = &p.root.Object
 	roots := []*object{p.root}
 	if r.Kind == KindProgram {
-		p.Secure = search.GainsPrivilege(from.stat(r.Path).host)
-		preloads := append(p.Preloads(), p.system.preloads.get(p.Loader, p.PreloadFile)...)
-		roots = p.loadAll(roots, p.root, preloads, Dependency{Preload: true})
+		at := from.stat(r.Path)
+		p.Secure = at.err == nil && search.GainsPrivilege(at.host)
+		roots = p.loadAll(roots, p.root, append(p.Preloads(), preloads...), Dependency{Preload: true})
 	}
-	p.scope = scope.Order(roots, p.loadDependencies)
+	p.scope = p.orderer.Order(roots, p.loadDependencies)
 	for _, o := range p.scope {
-		if o.parent != nil {
-			o.parent.needs[o.position].Needs = o.needs
+		if o.asked {
+			p.requests[o.askedAt].Needs = p.requests[o.first:o.end]
 		}
 	}
-	return p
 }
 
-// findLoader opens the file's interpreter, or else the usual one for its machine.
-func (p *prediction) findLoader(r *Report, f *elf.File) {
-	musl := strings.Contains(r.Interpreter, "ld-musl") || slices.ContainsFunc(f.Needed(), func(name string) bool {
+// findLoader opens the file's interpreter, or else the usual one for its machine. It gives the
+// names that the loader preloads into every program.
+func (p *prediction) findLoader(r *Report, root *library) (preloads []string) {
+	f, needed := root.file, root.needed
+	musl := strings.Contains(r.Interpreter, "ld-musl") || slices.ContainsFunc(needed, func(name string) bool {
 		return name == "libc.so" || strings.HasPrefix(name, "libc.musl-")
 	})
 	paths := []string{r.Interpreter, search.UsualLoader(f.Target, musl)}
-	if r.Interpreter == "" && !slices.Contains(f.Needed(), "libc.so.6") { // either would do
+	if r.Interpreter == "" && !slices.Contains(needed, "libc.so.6") { // either would do
 		paths = append(paths, search.UsualLoader(f.Target, true))
 	}
 	for _, path := range slices.Compact(paths) {
-		file, err := p.system.open(path)
+		at := p.system.stat(path)
+		file, err := p.system.open(at)
 		if err == nil {
 			err = file.Fits(f.Target)
 		}
 		if err == nil {
-			p.Loader = p.system.loaders.get(path, func() *search.Loader {
-				whole, _ := p.system.openWhole(path)
-				return search.NewLoader(p.system.root, path, cmp.Or(whole, file))
+			l := p.system.loaders.get(path, func(l *loader) {
+				whole, _ := at.openWhole()
+				l.Loader = search.NewLoader(p.system.root, path, cmp.Or(whole, file))
+				l.preloads = l.PreloadFile()
 			})
+			p.Loader = l.Loader
 			p.loader = p.add(p.library(p.system, path, file), p.Aliases(path, file.Soname()), nil)
 			p.loader.ofSystem = true
-			return
+			return l.preloads
 		}
 		if path != "" && path == r.Interpreter {
 			r.warn("it cannot start here, since its interpreter is unusable: %v", err)
@@ -91,6 +93,7 @@ func (p *prediction) findLoader(r *Report, f *elf.File) {
 	}
 	r.warn("no loader for %s is installed, so the system's own folders were not searched", f.Target)
 	p.Loader = search.AbsentLoader(f.Target, musl)
+	return nil
 }
 
 const notFound = "not found"

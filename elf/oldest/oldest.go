@@ -4,7 +4,6 @@ package oldest
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,8 +20,25 @@ type Need struct {
 // glibc stands for any of its libraries, which come as one.
 const glibc = "glibc"
 
+// Library is the name under which a [Set] lists a library that has a version.
+func Library(name, version string) string {
+	if strings.HasPrefix(version, "GLIBC_") && !strings.HasPrefix(name, "libgcc") {
+		return glibc
+	}
+	return name
+}
+
 // Set keeps the newest need of each series of versions. The zero value is empty.
-type Set struct{ newest map[series]Need }
+type Set struct {
+	newest []entry
+	index  map[series]int
+}
+
+type entry struct {
+	Need
+	series
+	number string
+}
 
 // series is the versions that differ only in their number, such as GLIBCXX_3.4.*.
 type series struct{ library, prefix string }
@@ -30,40 +46,49 @@ type series struct{ library, prefix string }
 // Add takes in a need. Of equal ones the first stays, unless it names no symbol.
 func (s *Set) Add(need Need) {
 	prefix, number := split(need.Version)
-	if strings.HasPrefix(prefix, "GLIBC_") && !strings.HasPrefix(need.Library, "libgcc") {
-		need.Library = glibc
-	}
-	key := series{need.Library, prefix}
-	old, known := s.newest[key]
-	_, oldNumber := split(old.Version)
-	if order := compareNumbers(number, oldNumber); !known || order > 0 || order == 0 && old.Symbol == "" && need.Symbol != "" {
-		if s.newest == nil {
-			s.newest = map[series]Need{}
+	need.Library = Library(need.Library, need.Version)
+	e := entry{need, series{need.Library, prefix}, number}
+	i, known := s.index[e.series]
+	if !known {
+		if s.index == nil {
+			s.index = map[series]int{}
 		}
-		s.newest[key] = need
+		s.index[e.series], s.newest = len(s.newest), append(s.newest, e)
+		return
+	}
+	if order := compareNumbers(number, s.newest[i].number); order > 0 || order == 0 && s.newest[i].Symbol == "" && need.Symbol != "" {
+		s.newest[i] = e
 	}
 }
 
 // Reset empties the set, and keeps its room.
-func (s *Set) Reset() { clear(s.newest) }
+func (s *Set) Reset() {
+	s.newest = s.newest[:0]
+	clear(s.index)
+}
 
 // Needs gives the newest need of each series, glibc's first.
 func (s *Set) Needs() []Need {
-	keys := slices.SortedFunc(maps.Keys(s.newest), func(a, b series) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.library, b.library), cmp.Compare(a.prefix, b.prefix))
-	})
-	needs := make([]Need, len(keys))
-	for i, key := range keys {
-		needs[i] = s.newest[key]
+	needs := make([]Need, len(s.newest))
+	for i := range s.newest {
+		needs[i] = s.newest[i].Need
 	}
+	slices.SortFunc(needs, func(a, b Need) int {
+		if a.Library != b.Library {
+			return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Library, b.Library))
+		}
+		x, _ := split(a.Version)
+		y, _ := split(b.Version)
+		return cmp.Compare(x, y)
+	})
 	return needs
 }
 
-func (s series) rank() int {
+func (n Need) rank() int {
 	switch {
-	case s.library == glibc:
+	case n.Library == glibc:
 		return 0
-	case strings.HasPrefix(s.library, "libstdc++"):
+	case strings.HasPrefix(n.Library, "libstdc++"):
 		return 1
 	}
 	return 2

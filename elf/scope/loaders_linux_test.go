@@ -33,7 +33,7 @@ func compare(t *testing.T, g *graph) {
 	tr, output := rtldtest.RecordOutput(t, g.Case)
 	inspector, _ := inspect.New(inspect.Options{Environ: g.Env, Check: true})
 	defer inspector.Close()
-	report, err := inspector.Report(inspector.Inputs([]string{g.Path("app")}, func(int) {})[0])
+	report, err := inspector.NewReporter().Report(inspector.Inputs([]string{g.Path("app")}, func(int) {})[0])
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,8 +11,22 @@ import (
 // filtee goes just before its filter. It asks for each object's dependencies once, in
 // the order in which the loader loads them.
 func Order[O comparable](roots []O, dependencies func(O) (needed, filtees []O)) []O {
-	list := make([]O, 0, 8)
-	expanded := map[O]bool{} // has every member
+	return new(Orderer[O]).Order(roots, dependencies)
+}
+
+// Orderer makes one search list after another in the same memory.
+type Orderer[O comparable] struct {
+	list     []O
+	expanded map[O]bool // has every member
+}
+
+// Order is the function [Order], but its result lasts only until the next call.
+func (r *Orderer[O]) Order(roots []O, dependencies func(O) (needed, filtees []O)) []O {
+	if r.expanded == nil {
+		r.expanded = map[O]bool{}
+	}
+	list, expanded := r.list[:0], r.expanded
+	clear(expanded)
 	add := func(objects []O) {
 		for _, o := range objects {
 			if _, listed := expanded[o]; !listed {
@@ -37,6 +51,7 @@ func Order[O comparable](roots []O, dependencies func(O) (needed, filtees []O)) 
 			}
 		}
 	}
+	r.list = list
 	return list
 }
 

@@ -31,7 +31,12 @@ type Result struct {
 
 // Find predicts the search for a library that is not loaded under that name.
 func (p *Process) Find(r Request, disk Disk) (result Result) {
-	for _, step := range p.Steps(r) {
+	steps := p.appendSteps(make([]Step, 0, 12), r)
+	cached := p.bestCached(steps)
+	for _, step := range steps {
+		if step.Skipped != "" || step.Rule == RuleCache && step.File != cached {
+			continue
+		}
 		for _, name := range p.candidates(step, r.Name, disk) {
 			f, err := disk.Open(step, name)
 			if err == nil {
@@ -53,10 +58,7 @@ func (p *Process) Find(r Request, disk Disk) (result Result) {
 
 // candidates lists the files that a step tries, the most specialised first.
 func (p *Process) candidates(step Step, name string, disk Disk) (files []string) {
-	switch {
-	case step.Skipped != "", step.Rule == RuleCache && step.File != p.bestCached(name):
-		return nil
-	case step.Dir == "":
+	if step.Dir == "" {
 		return []string{step.File}
 	}
 	if hwcaps := step.Dir + "/" + hwcapsFolder; !p.Musl && disk.Mode(step, hwcaps).IsDir() {
@@ -68,20 +70,23 @@ func (p *Process) candidates(step Step, name string, disk Disk) (files []string)
 }
 
 // bestCached picks the one entry that the loader takes from the cache.
-func (l *Loader) bestCached(name string) string {
+func (l *Loader) bestCached(steps []Step) string {
 	best, bestRank := "", 0
-	for _, e := range l.Cached(name) {
+	for _, step := range steps {
+		if step.Rule != RuleCache {
+			continue
+		}
 		rank := 1
-		if e.Hwcaps {
+		if step.hwcaps {
 			levels := l.levels()
-			i := slices.Index(levels, path.Base(path.Dir(e.Path)))
+			i := slices.Index(levels, path.Base(path.Dir(step.File)))
 			if i < 0 {
 				continue
 			}
 			rank += len(levels) - i
 		}
 		if rank > bestRank {
-			best, bestRank = e.Path, rank
+			best, bestRank = step.File, rank
 		}
 	}
 	return best

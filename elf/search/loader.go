@@ -68,12 +68,14 @@ func UsualLoader(target elf.Target, musl bool) string {
 	if musl {
 		return "/lib/ld-musl-" + muslArch(target) + ".so.1"
 	}
-	return map[string]string{
-		"x86-64":  "/lib64/ld-linux-x86-64.so.2",
-		"x32":     "/libx32/ld-linux-x32.so.2",
-		"i386":    "/lib/ld-linux.so.2",
-		"aarch64": "/lib/ld-linux-aarch64.so.1",
-	}[target.String()]
+	return glibcLoaders[target]
+}
+
+var glibcLoaders = map[elf.Target]string{
+	{Machine: elf.AMD64, Bits: 64}: "/lib64/ld-linux-x86-64.so.2",
+	{Machine: elf.AMD64, Bits: 32}: "/libx32/ld-linux-x32.so.2",
+	{Machine: elf.I386, Bits: 32}:  "/lib/ld-linux.so.2",
+	{Machine: elf.ARM64, Bits: 64}: "/lib/ld-linux-aarch64.so.1",
 }
 
 func muslArch(target elf.Target) string { return strings.ReplaceAll(target.String(), "-", "_") }

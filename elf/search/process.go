@@ -118,9 +118,13 @@ func GainsPrivilege(path string) bool {
 	if unix.Stat(path, &file) != nil || file.Mode&unix.S_IFMT != unix.S_IFREG {
 		return false
 	}
-	_, noCapabilities := unix.Getxattr(path, "security.capability", nil)
 	gains := file.Mode&unix.S_ISUID != 0 && int(file.Uid) != os.Getuid() ||
 		file.Mode&setGID == setGID && int(file.Gid) != os.Getgid() ||
-		noCapabilities == nil && os.Getuid() != 0
+		os.Getuid() != 0 && hasCapabilities(path)
 	return gains && (unix.Statfs(path, &mount) != nil || mount.Flags&stNosuid == 0)
+}
+
+func hasCapabilities(path string) bool {
+	_, err := unix.Getxattr(path, "security.capability", nil)
+	return err == nil
 }

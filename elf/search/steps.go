@@ -68,24 +68,30 @@ type Step struct {
 	File string
 	// Skipped says why the loader does not take this step, if it does not.
 	Skipped string
+
+	hwcaps bool // see [CacheEntry.Hwcaps]
 }
 
 // Steps lists the places to look in order, along with those that a user might
 // expect but the loader skips. The cache gives a step for each of its entries.
 func (p *Process) Steps(r Request) []Step {
+	return p.appendSteps(make([]Step, 0, 2+len(p.Defaults())), r)
+}
+
+func (p *Process) appendSteps(steps []Step, r Request) []Step {
 	by := cmp.Or(r.By, p.Program, &Object{})
 	switch {
 	case strings.Contains(r.Name, "/") && p.Musl:
-		return []Step{{Rule: RulePath, Entry: r.Name, File: r.Name}}
+		return append(steps, Step{Rule: RulePath, Entry: r.Name, File: r.Name})
 	case strings.Contains(r.Name, "/"):
 		file, skipped := p.expand(r.Name, by)
-		return []Step{{Rule: RulePath, Entry: r.Name, File: file, Skipped: skipped}}
+		return append(steps, Step{Rule: RulePath, Entry: r.Name, File: file, Skipped: skipped})
 	case p.Musl && r.Dlopen:
-		return p.muslSteps(p.Program) // whoever called
+		return p.muslSteps(steps, p.Program) // whoever called
 	case p.Musl:
-		return p.muslSteps(by)
+		return p.muslSteps(steps, by)
 	}
-	return p.glibcSteps(r, by)
+	return p.glibcSteps(steps, r, by)
 }
 
 // The reasons to skip a step.
@@ -121,8 +127,7 @@ func when(condition bool, reason string) string {
 	return ""
 }
 
-func (p *Process) glibcSteps(r Request, by *Object) []Step {
-	steps := make([]Step, 0, 2+len(p.Defaults()))
+func (p *Process) glibcSteps(steps []Step, r Request, by *Object) []Step {
 	chain := p.chain(by)
 	for _, o := range chain {
 		skipped := cmp.Or(when(o.HasRunPath, SkipOwnRunPath), when(by.HasRunPath, SkipRunPath))
@@ -140,7 +145,7 @@ func (p *Process) glibcSteps(r Request, by *Object) []Step {
 	}
 	for _, e := range cached {
 		skipped := cmp.Or(when(r.Preload && p.Secure, SkipSecure), when(by.NoDefaults && p.trusted(e.Path), SkipNoDefaults))
-		steps = append(steps, Step{Rule: RuleCache, File: e.Path, Skipped: skipped})
+		steps = append(steps, Step{Rule: RuleCache, File: e.Path, Skipped: skipped, hwcaps: e.Hwcaps})
 	}
 	return p.appendDefaults(steps, when(by.NoDefaults, SkipNoDefaults))
 }
@@ -185,8 +190,7 @@ func (p *Process) trusted(name string) bool {
 	return slices.ContainsFunc(p.Defaults(), func(dir string) bool { return strings.HasPrefix(name, dir+"/") })
 }
 
-func (p *Process) muslSteps(by *Object) []Step {
-	var steps []Step
+func (p *Process) muslSteps(steps []Step, by *Object) []Step {
 	for _, dir := range splitAny(p.LibraryPath, ":\n") {
 		steps = append(steps, Step{Rule: RuleLibraryPath, Entry: dir, Dir: dir, Skipped: when(p.Secure, SkipSecure)})
 	}
@@ -210,11 +214,23 @@ func (p *Process) muslSteps(by *Object) []Step {
 
 // Ordinary reports whether a request's steps depend on its name alone, and not on who asks.
 func (p *Process) Ordinary(r Request) bool {
-	steers := func(o *Object) bool { return o != nil && (o.RPath != "" || p.Musl && o.RunPath != "") }
+	return p.Settled(r, false) && r.By.RPath == "" && r.By.RunPath == "" && !r.By.NoDefaults && !r.By.HasRunPath
+}
+
+// Settled reports whether the objects that led to the one that asks have no say in a search. They
+// come too late for one that ends in its own RPATH or RUNPATH.
+func (p *Process) Settled(r Request, inOwnPath bool) bool {
+	if r.By == nil || r.Preload || p.Secure || strings.Contains(r.Name, "$") || strings.Contains(p.LibraryPath, "$") {
+		return false
+	}
+	if inOwnPath || r.By.HasRunPath && !p.Musl {
+		return true
+	}
+	lends := func(o *Object) bool { return o != nil && o != r.By && (o.RPath != "" || p.Musl && o.RunPath != "") }
 	for o := r.By; o != nil; o = o.NeededBy {
-		if steers(o) || o == r.By && (o.RunPath != "" || o.NoDefaults) {
+		if lends(o) {
 			return false
 		}
 	}
-	return r.By != nil && !steers(p.Program) && !r.Preload && !strings.Contains(r.Name, "$") && !strings.Contains(p.LibraryPath, "$")
+	return !lends(p.Program)
 }
