@@ -145,8 +145,23 @@ func (d *doctor) rankAgainstLibc(c *collision, l loss, death death) rank {
 		return trivial // it was linked against the C library's
 	case l.won.Data != l.lost.Data, other == c.loser:
 		return accident
+	case d.overridesOnPurpose(l):
+		return unusual
 	}
 	return suspect
+}
+
+// everydayWords are the C library's functions that someone may name by chance.
+var everydayWords = strings.Fields(`accept access acct advance alarm backtrace basename bind brk clone close connect daemon dirname div
+	dup err error exp finite flock floor gamma glob index kill link listen log login logout mount nice open pause pipe poll raise random
+	read reboot recv remainder remove rename revoke rewind round select send shutdown signal socket splice stat step swab sync syslog
+	system tee times truncate wait warn write`)
+
+// overridesOnPurpose reports whether an object knew that it took a function's name from the C library:
+// nobody calls one gettimeofday by chance, and a replacement for write makes the system call itself.
+func (x *index) overridesOnPurpose(l loss) bool {
+	callsKernel := func(b *trace.Bind) bool { return b.From == l.To && b.Symbol == "syscall" }
+	return !slices.Contains(everydayWords, l.Symbol) || oldestFirst[*trace.Bind](x.end(l.event).Bindings()).contains(callsKernel)
 }
 
 // crashedOnFirstCall reports whether an object faulted in the winner or after its return, before any other first call.

@@ -1,4 +1,4 @@
-int getpgrp(void)
+int access(int group)
 {
     return -1;
 }

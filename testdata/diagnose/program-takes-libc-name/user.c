@@ -2,5 +2,5 @@
 
 int entry(void)
 {
-    return getpgrp() < 0;
+    return access(".", F_OK) != 0;
 }
