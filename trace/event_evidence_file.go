@@ -34,12 +34,16 @@ const StaticDlopenCall = "call dlopen"
 type Twins struct {
 	Object, Other ObjectID
 	Symbols       []string
+	// Addresses says that the symbols are instead functions of Object, which takes their addresses without a
+	// look-up, while the program Other has its PLT entries stand for them. This follows the [Exit] of a failed process.
+	Addresses bool
 }
 
 func (d *Twins) fields(v visitor) {
 	number(v, "object", asObject, &d.Object)
 	number(v, "other", asObject, &d.Other)
 	list(v, "symbols", &d.Symbols, textItem)
+	boolean(v, "addresses", &d.Addresses)
 }
 
 // Replaced follows a [Dlopen] that returned a loaded object although its path now

@@ -31,6 +31,7 @@ type Gatherer struct {
 
 	// What the run has spent of its budgets.
 	thoroughDigs, literalSearches, digests int
+	codeScanned                            uint64
 
 	installations []trace.Data // for the event in hand, to follow the rest
 	found         []trace.Data // for the event in hand
@@ -201,6 +202,7 @@ func (g *Gatherer) exit(p *process, exit *trace.Exit) {
 		again()
 	}
 	g.literals(p)
+	g.splitAddresses(p)
 }
 
 // complaint digs into an error that the loader printed or dlopen returned.

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"bytes"
-	"encoding/binary"
 	"path"
 	"slices"
 
@@ -72,15 +71,7 @@ func spells(f *elf.File, text string) bool {
 // callsDlopen reports whether x86 code has a call to the dlopen in its symbol table. Static glibc
 // always holds that function, but calls it only by other names.
 func callsDlopen(f *elf.File) bool {
-	const call, callSize = 0xe8, 5
+	const call = 0xe8
 	dlopen, found := f.LookupSymtab("dlopen")
-	return found && slices.ContainsFunc(f.Segments, func(s elf.Segment) bool {
-		code := f.Bytes(s.Addr, s.FileSize)
-		for i := 0; s.Exec && i+callSize <= len(code); i++ {
-			if code[i] == call && s.Addr+uint64(i+callSize)+uint64(int32(binary.LittleEndian.Uint32(code[i+1:]))) == dlopen.Value {
-				return true
-			}
-		}
-		return false
-	})
+	return found && refersTo(f, dlopen.Value, 1, func(opcode []byte) bool { return opcode[0] == call })
 }

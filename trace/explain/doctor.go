@@ -35,6 +35,7 @@ var checks = []func(*doctor){
 	eachProgram((*doctor).lateAllocator),
 	each((*doctor).twinVariables),
 	each((*doctor).ignoredCopy),
+	each((*doctor).splitAddress),
 	eachProgram((*doctor).twinLibraries),
 	eachProgram((*doctor).embeddedCopy),
 	(*doctor).shadowedLibraries,

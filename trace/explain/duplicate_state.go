@@ -11,7 +11,7 @@ import (
 // twinVariables reports the variables of which two objects each use their own copy.
 func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 	a, b, end := twins.Other, twins.Object, d.end(e)
-	if d.path(a) == d.path(b) || d.isInstance(a, b) || d.load(a).Soname != "" && d.load(a).Soname == d.load(b).Soname ||
+	if twins.Addresses || d.path(a) == d.path(b) || d.isInstance(a, b) || d.load(a).Soname != "" && d.load(a).Soname == d.load(b).Soname ||
 		!d.isNew(e, "twins in "+d.path(a)+" and "+d.path(b)) {
 		return
 	}
@@ -111,6 +111,20 @@ func (d *doctor) ignoredCopy(e trace.Event, b *trace.Bind) {
 	f.cite(e.Seq, "%s has a copy relocation for %s.", d.path(b.From), words.Exact(b.Symbol))
 	f.cite(d.t.LoadSeq(b.To), "%s has the SYMBOLIC flag, so it prefers its own definitions.", d.path(b.To))
 	f.fix("Link %s with -Wl,-Bsymbolic-functions instead, or compile %s with -fPIC.", d.name(b.To), d.name(b.From))
+}
+
+// splitAddress reports a function that has one address in its library, and another in the program.
+func (d *doctor) splitAddress(e trace.Event, twins *trace.Twins) {
+	if !twins.Addresses {
+		return
+	}
+	f, library, program := d.report(DuplicateState, e, suspect), d.name(twins.Object), d.name(twins.Other)
+	f.because("symbolic", d.path(twins.Object))
+	f.summary("%s has one address in %s and another in %s, so pointers to it compare unequal.",
+		words.Symbols(words.MaxListed, twins.Symbols), library, program)
+	f.cite(d.t.LoadSeq(twins.Other), "%s is not position-independent, so it takes its own PLT entry for that address.", d.path(twins.Other))
+	f.cite(e.Seq, "%s takes the address without a look-up, as under -Bsymbolic-functions or protected visibility.", d.path(twins.Object))
+	f.fix("Build %s with -fPIE -pie. Or link %s without -Bsymbolic-functions, and give the function default visibility.", program, library)
 }
 
 // openedAlike reports whether one host opened both objects.

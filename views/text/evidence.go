@@ -65,7 +65,8 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 	case *trace.Literal:
 		return fmt.Sprintf("%s holds the text %q.", p.Object(d.Object), d.Text)
 	case *trace.Twins:
-		return fmt.Sprintf("%s was linked into both %s and %s.", some(d.Symbols, p.Symbol), p.Object(d.Object), p.Object(d.Other))
+		format := either(d.Addresses, "%s has one address in %s, and another in %s.", "%s was linked into both %s and %s.")
+		return fmt.Sprintf(format, some(d.Symbols, p.Symbol), p.Object(d.Object), p.Object(d.Other))
 	case *trace.Stale:
 		return fmt.Sprintf("%s has been %s since it was loaded. The process keeps the old file until it restarts.", d.Path, d.Fate())
 	case *trace.Replaced:
