@@ -2,13 +2,13 @@ package trace
 
 // cursor reads untrusted bytes. Past their end it is bad, and reads zeros.
 type cursor struct {
-	rest string
+	rest []byte
 	bad  bool
 }
 
-func (c *cursor) more() bool { return c.rest != "" }
+func (c *cursor) more() bool { return len(c.rest) > 0 }
 
-func (c *cursor) fail() { c.rest, c.bad = "", true }
+func (c *cursor) fail() { c.rest, c.bad = nil, true }
 
 func (c *cursor) byte() byte {
 	if !c.more() {
@@ -49,7 +49,7 @@ func (c *cursor) count(n uint64) int {
 	return int(n)
 }
 
-func (c *cursor) take(size uint64) string {
+func (c *cursor) take(size uint64) []byte {
 	n := c.count(size)
 	taken := c.rest[:n]
 	c.rest = c.rest[n:]

@@ -20,6 +20,7 @@ var (
 // decoder turns a shape and its variables back into records. After an error it reads zeros.
 type decoder struct {
 	cursor // in the shape
+	shape  []byte
 	field  byte
 	outer  []byte
 	last   [maxFields]uint64
@@ -28,12 +29,13 @@ type decoder struct {
 	nearby  uint64
 	objects *objectTable
 
-	names      []string
-	nameBytes  int
-	chunk      strings.Builder // where new names go
-	tables     uint64          // how many tables of names came before this one
-	firstTable []string        // as an earlier pass read it, if the file has no other
-	version1   bool
+	names     []*[namesPerPage]string // in pages, which are never copied to grow
+	nameCount int
+	nameBytes int
+	chunk     strings.Builder // where new names go
+	tables    uint64          // how many tables of names came before this one
+	known     bool            // an earlier pass has filled names, and the file has no other table
+	version1  bool
 
 	cost, budget int // bytes of memory that the record in hand takes, and may take
 }
@@ -56,36 +58,40 @@ func (d *decoder) spend(bytes int) bool {
 	return !d.bad
 }
 
-// addName copies a name out of its block, all of which it would otherwise keep in memory.
-func (d *decoder) addName(name string) {
-	d.nameBytes += len(name)
-	if n := len(d.names); n < len(d.firstTable) {
-		d.names = d.firstTable[: n+1 : n+1]
+// addName copies a name out of its block, which the next one overwrites.
+func (d *decoder) addName(name []byte) {
+	d.nameCount, d.nameBytes = d.nameCount+1, d.nameBytes+len(name)
+	page, i := (d.nameCount-1)/namesPerPage, (d.nameCount-1)%namesPerPage
+	if d.known && page < len(d.names) {
 		return
+	}
+	if i == 0 {
+		d.names = append(d.names, new([namesPerPage]string))
 	}
 	if len(name) > d.chunk.Cap()-d.chunk.Len() {
 		d.chunk.Reset()
 		d.chunk.Grow(max(chunkSize, len(name)))
 	}
-	d.chunk.WriteString(name)
-	d.names = append(roomForOne(d.names), d.chunk.String()[d.chunk.Len()-len(name):])
+	d.chunk.Write(name)
+	d.names[page][i] = d.chunk.String()[d.chunk.Len()-len(name):]
 }
 
 func (d *decoder) forgetNames() {
-	d.names, d.nameBytes, d.firstTable, d.tables = nil, 0, nil, d.tables+1
+	d.names, d.nameCount, d.nameBytes, d.known, d.tables = nil, 0, 0, false, d.tables+1
 }
 
 func (d *decoder) nameAt(index uint64) string {
-	if index >= uint64(len(d.names)) {
+	if index >= uint64(d.nameCount) {
 		d.fail()
 		return ""
 	}
-	return d.names[index]
+	return d.names[index/namesPerPage][index%namesPerPage]
 }
 
 // beginShape moves the cursor to an entry of the table.
 func (d *decoder) beginShape(index uint64) {
-	d.rest = d.nameAt(index)
+	d.shape = append(d.shape[:0], d.nameAt(index)...)
+	d.rest = d.shape
 	clear(d.last[:])
 }
 
@@ -94,6 +100,7 @@ func (d *decoder) data(kind byte) (data Data) {
 	d.cost = 0
 	if int(kind) < len(kinds) {
 		data = Kind(kind).New()
+		reflect.ValueOf(data).Elem().SetZero() // a visitor reads each field first, and a fresh page would then fault twice
 		d.record(data)
 	} else {
 		data = &Unrecognized{Code: int(kind)}

@@ -35,8 +35,8 @@ type File struct {
 	expansion int64 // see maxExpansion
 	extent    Extent
 	survey    survey
-	whole     *Trace   // of a short file, once it is read
-	names     []string // its table, unless it has several
+	whole     *Trace                  // of a short file, once it is read
+	names     []*[namesPerPage]string // its table, unless it has several
 	outline   []entry
 }
 
@@ -186,7 +186,7 @@ func (f *File) runs() iter.Seq2[*reader, *lifetime] {
 			f.endAt(0, err)
 			return
 		}
-		r.dec.firstTable = f.names
+		r.dec.names, r.dec.known = f.names, f.names != nil
 		waiting, current := f.survey.processes, map[int]*lifetime{}
 		for seq := 0; seq < f.Len(); seq = r.run.end {
 			for ; len(waiting) > 0 && waiting[0].Started <= seq; waiting = waiting[1:] {

@@ -23,8 +23,8 @@ type run struct {
 	runKey
 	first, end     int           // its first seq, and the one after its last
 	began, time    time.Duration // of the event before it, and of its last
-	shapes, values string
-	only           Data // in version 1
+	shapes, values []byte        // until the next run
+	only           Data          // in version 1
 }
 
 // entry is an event of a file, with its seq there.
@@ -46,12 +46,10 @@ func newReader(in io.Reader, budget int) (*reader, error) {
 func (r *reader) next() bool {
 	for r.err == nil {
 		if !r.block.more() {
-			var block []byte
-			block, r.err = r.blocks.next()
-			if block == nil {
+			r.block.rest, r.err = r.blocks.next()
+			if r.block.rest == nil {
 				return false
 			}
-			r.block.rest = string(block)
 		}
 		isRun := r.entry()
 		if r.check() && isRun {
@@ -75,7 +73,7 @@ func (r *reader) entry() (isRun bool) {
 	switch kind := b.byte(); kind {
 	case entryName:
 		// A writer passes the table's size by no more than one event.
-		if len(d.names) > maxBlock/16 || d.nameBytes > maxNameBytes+maxBlock {
+		if d.nameCount > maxBlock/16 || d.nameBytes > maxNameBytes+maxBlock {
 			d.fail()
 		}
 		d.addName(b.take(b.uvarint()))

@@ -63,7 +63,7 @@ func (t *Trace) indexProcess(e Event) *process {
 	} else {
 		p = t.addProcess(newProcess(e.PID, e.Seq, newAddressSpace()))
 	}
-	p.events = append(p.events, int32(e.Seq))
+	p.events = append(roomForOne(p.events), int32(e.Seq))
 	switch e.Data.(type) {
 	case *Exec:
 		p.spaces.set(e.Seq, newAddressSpace())

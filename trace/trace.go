@@ -51,7 +51,7 @@ func (t *Trace) Append(e Event) Event {
 	t.notes = append(roomForOne(t.notes), note{link: None})
 
 	seq, kind := int32(e.Seq), e.Data.Kind()
-	t.kinds[kind] = append(t.kinds[kind], seq)
+	t.kinds[kind] = append(roomForOne(t.kinds[kind]), seq)
 	if IsFailure(e.Data) {
 		t.failures = append(t.failures, seq)
 	}

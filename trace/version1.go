@@ -41,9 +41,9 @@ func (d *decoder) version1Name() string {
 	if n&1 != 0 {
 		return d.nameAt(n >> 1)
 	}
-	if len(d.names) >= version1Names || d.nameBytes >= version1NameBytes {
+	if d.nameCount >= version1Names || d.nameBytes >= version1NameBytes {
 		d.forgetNames()
 	}
 	d.addName(d.take(n >> 1))
-	return d.names[len(d.names)-1]
+	return d.nameAt(uint64(d.nameCount - 1))
 }
