@@ -1,6 +1,9 @@
 package trace
 
-import "time"
+import (
+	"path"
+	"time"
+)
 
 // Exec begins a new program in a process. It is the first event of a trace.
 type Exec struct {
@@ -23,6 +26,14 @@ func (d *Exec) fields(v visitor) {
 	list(v, "args", &d.Args, textItem)
 	boolean(v, "secure", &d.Secure)
 	boolean(v, "found", &d.Found)
+}
+
+// Abs resolves a path against the folder that the program started in.
+func (d *Exec) Abs(name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(d.Dir, name)
 }
 
 // Flavor is a family of loaders.

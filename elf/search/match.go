@@ -61,7 +61,7 @@ func (m *Matcher) advance(steps []Step, tried string) (Step, bool) {
 		case name != m.request.Name:
 		case path.Clean(step.Dir) == dir:
 			return m.reach(steps, i, i+1), true
-		case !m.process.Musl && m.process.isHwcapsFolder(dir, path.Clean(step.Dir)):
+		case !m.process.Musl && IsHwcapsFolder(dir, path.Clean(step.Dir)):
 			return m.reach(steps, i, i), true // the folder itself is still to come
 		}
 	}
@@ -91,24 +91,20 @@ func (m *Matcher) Passed() []Step { return m.passed }
 // that glibc searches.
 const hwcapsFolder = "glibc-hwcaps"
 
-// isHwcapsFolder reports whether dir is one of the subfolders that glibc tries
+// IsHwcapsFolder reports whether dir is one of the subfolders that glibc tries
 // before parent: glibc-hwcaps/LEVEL, or up to 2.36 a mix of "tls", the platform
 // and processor features.
-func (l *Loader) isHwcapsFolder(dir, parent string) bool {
+func IsHwcapsFolder(dir, parent string) bool {
 	if path.Base(path.Dir(dir)) == hwcapsFolder {
 		return path.Dir(path.Dir(dir)) == parent
 	}
-	for {
-		switch name := path.Base(dir); name {
-		case "tls", "avx512_1", "sse2", "cmov", "atomics", "cpuid", "nosegneg":
-		default:
-			if !slices.Contains(l.platforms(), name) {
-				return false
-			}
-		}
+	for slices.Contains(legacyHwcaps, path.Base(dir)) {
 		dir = path.Dir(dir)
 		if dir == parent {
 			return true
 		}
 	}
+	return false
 }
+
+var legacyHwcaps = strings.Fields("tls x86_64 haswell xeon_phi avx512_1 i686 i586 sse2 cmov nosegneg aarch64 atomics cpuid")

@@ -27,10 +27,10 @@ func (g *Gatherer) failedExec(p *process, exec *trace.ExecFailed) {
 		if next == nil {
 			return
 		}
-		name = p.abs(next.Path)
+		name = p.exec.Abs(next.Path)
 		if p.disk.stat(name) == nil {
 			next.Similar, next.Target = p.disk.similarProgram(next), p.disk.linkTarget(name)
-			if line, ok := strings.CutPrefix(p.disk.firstLine(next.File), "#!"); ok && line != "" && p.disk.stat(p.abs(line)) != nil {
+			if line, ok := strings.CutPrefix(p.disk.firstLine(next.File), "#!"); ok && line != "" && p.disk.stat(p.exec.Abs(line)) != nil {
 				next.Similar = line // a path with a space
 			}
 			g.emit(next)

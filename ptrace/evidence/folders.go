@@ -55,7 +55,7 @@ func (s *scene) folders(request trace.Request, by *object, how effort) []trace.P
 	byPath := bare.Name != request.Name
 	if byPath {
 		for _, step := range s.steps(request, by) {
-			l.add(trace.Place{Path: path.Dir(s.abs(step.File)), Searched: true})
+			l.add(trace.Place{Path: path.Dir(s.exec.Abs(step.File)), Searched: true})
 		}
 	}
 	steps := s.steps(bare, by)
@@ -70,7 +70,7 @@ func (s *scene) folders(request trace.Request, by *object, how effort) []trace.P
 	}
 	for _, value := range s.libraryPaths {
 		for dir := range strings.SplitSeq(value, ":") {
-			l.add(trace.Place{Path: s.abs(dir), Rule: trace.RuleLibraryPath})
+			l.add(trace.Place{Path: s.exec.Abs(dir), Rule: trace.RuleLibraryPath})
 		}
 	}
 	if how >= nearby {

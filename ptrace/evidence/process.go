@@ -3,7 +3,6 @@ package evidence
 import (
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -84,14 +83,6 @@ func newLinkMap(exec *trace.Exec) *linkMap {
 		exec: exec, search: search.Process{Loader: search.AbsentLoader(elf.Target{}, false), Secure: exec.Secure},
 		byID: map[trace.ObjectID]*object{}, byFile: map[*file][]*object{},
 	}
-}
-
-// abs resolves a path against the working directory that the program started in.
-func (lm *linkMap) abs(name string) string {
-	if path.IsAbs(name) {
-		return path.Clean(name)
-	}
-	return path.Join(lm.exec.Dir, name)
 }
 
 func (p *process) fork(sharesMemory bool) *process {

@@ -81,7 +81,7 @@ func (lm *linkMap) steps(request trace.Request, by *object) []search.Step {
 
 // place gives the folder of a step, or its file if it has no folder.
 func (lm *linkMap) place(step search.Step) trace.Place {
-	at := trace.Place{Path: lm.abs(step.Dir + step.File), Searched: step.Skipped == "", Rule: trace.Rule(step.Rule)}
+	at := trace.Place{Path: lm.exec.Abs(step.Dir + step.File), Searched: step.Skipped == "", Rule: trace.Rule(step.Rule)}
 	if step.Owner != nil {
 		at.Owner = trace.ObjectID(step.Owner.ID)
 	}

@@ -160,7 +160,7 @@ func (s *scene) unsplit(entry string) []trace.NearMiss {
 	for i, from := range edges {
 		for _, to := range edges[min(i+2, len(edges)):] {
 			whole := value[from+1 : to]
-			unquoted := s.abs(strings.NewReplacer(`\ `, " ", `"`, "", "'", "").Replace(whole))
+			unquoted := s.exec.Abs(strings.NewReplacer(`\ `, " ", `"`, "", "'", "").Replace(whole))
 			if info := s.disk.stat(unquoted); strings.Contains(whole, entry) && info != nil && !info.IsDir() {
 				return []trace.NearMiss{{Place: trace.Place{Path: unquoted}, Likeness: trace.Unsplit}}
 			}
@@ -203,7 +203,7 @@ func (s *scene) predict(name string, by *object) *object {
 	if found.File == nil {
 		return nil
 	}
-	at := s.abs(found.Path)
+	at := s.exec.Abs(found.Path)
 	return &object{
 		Load:   &trace.Load{Object: by.Object, Path: at, Needed: cloneAll(found.File.Needed())},
 		search: search.NewObject(int(by.Object), at, found.File, by.search),
@@ -211,10 +211,12 @@ func (s *scene) predict(name string, by *object) *object {
 }
 
 // Open and Mode make a scene a [search.Disk].
-func (s *scene) Open(_ search.Step, name string) (*elf.File, error) { return s.disk.open(s.abs(name)) }
+func (s *scene) Open(_ search.Step, name string) (*elf.File, error) {
+	return s.disk.open(s.exec.Abs(name))
+}
 
 func (s *scene) Mode(_ search.Step, name string) fs.FileMode {
-	if info := s.disk.stat(s.abs(name)); info != nil {
+	if info := s.disk.stat(s.exec.Abs(name)); info != nil {
 		return info.Mode()
 	}
 	return 0

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"path"
 	"strings"
 
 	"ldtui/elf/search"
@@ -18,22 +17,15 @@ const (
 // execOf gives how a program was started, which is empty if the trace does not tell.
 func execOf(s trace.State) *trace.Exec { return cmp.Or(s.Process().Exec, &trace.Exec{}) }
 
-// env gives a program's variables as its loader reads them.
-func env(s trace.State) search.Env {
-	return (&search.Loader{Musl: flavor(s) == trace.Musl}).ReadEnv(execOf(s).Env)
+// env gives a program's variables as its loader reads them, or would outside secure mode.
+func env(s trace.State) *search.Process {
+	loader := &search.Loader{Musl: flavor(s) == trace.Musl}
+	return &search.Process{Loader: loader, Env: loader.ReadEnv(execOf(s).Env)}
 }
 
 // preloading gives the LD_PRELOAD that puts a file before what a program preloads already.
 func preloading(s trace.State, file string) string {
 	return strings.TrimSuffix(file+":"+env(s).Preload, ":")
-}
-
-// absolute resolves a path against the folder that a program started in.
-func absolute(s trace.State, name string) string {
-	if path.IsAbs(name) {
-		return path.Clean(name)
-	}
-	return path.Join(execOf(s).Dir, name)
 }
 
 func flavor(s trace.State) trace.Flavor {

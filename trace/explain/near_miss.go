@@ -179,7 +179,7 @@ func (x *index) setTooLate(f *draft, failed failure, at trace.Place) bool {
 		return false
 	}
 	for entry := range strings.SplitSeq(failed.open.LibraryPath, ":") {
-		if entry != "" && absolute(failed.state, entry) == path.Dir(at.Path) {
+		if entry != "" && execOf(failed.state).Abs(entry) == path.Dir(at.Path) {
 			f.cite(failed.Seq, "By now the program had changed LD_LIBRARY_PATH to %s.", words.Spelled(failed.open.LibraryPath))
 			return true
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ldtui/elf/search"
 	"ldtui/trace"
 	"ldtui/trace/words"
 )
@@ -148,14 +149,7 @@ func (x *index) searched(lookup trace.Lookup) []Evidence {
 
 // withoutSubfolders drops a folder, and the hardware subfolders that the loader tries before it.
 func withoutSubfolders(folders []string, dir string) []string {
-	return slices.DeleteFunc(folders, func(sub string) bool {
-		return sub == dir || strings.HasPrefix(sub, dir+"/") && isHardwareFolder(sub[len(dir)+1:])
-	})
-}
-
-func isHardwareFolder(name string) bool {
-	top, _, _ := strings.Cut(name, "/")
-	return slices.Contains(strings.Fields("glibc-hwcaps tls x86_64 haswell xeon_phi avx512_1 i686 i586 sse2 aarch64 atomics"), top)
+	return slices.DeleteFunc(folders, func(sub string) bool { return sub == dir || search.IsHwcapsFolder(sub, dir) })
 }
 
 // fixAbsent gives the remedy when nothing like the library was found.

@@ -9,11 +9,6 @@ import (
 	"ldtui/trace/words"
 )
 
-// preloadEntries splits LD_PRELOAD as the loaders do.
-func preloadEntries(value string) []string {
-	return strings.FieldsFunc(value, func(r rune) bool { return r == ' ' || r == ':' })
-}
-
 // unreadPreload reports a program in which nothing reads LD_PRELOAD.
 func (d *doctor) unreadPreload(e trace.Event, loader *trace.Loader) {
 	s := d.t.At(e.Seq)
@@ -25,7 +20,7 @@ func (d *doctor) unreadPreload(e trace.Event, loader *trace.Loader) {
 		}
 		why, fix = "is set-user-ID or has capabilities, so the loader ignores paths in", "Use a copy of it without those privileges."
 	}
-	if len(preloadEntries(value)) == 0 || !d.isNew(e, "preload in "+exec.Path) {
+	if len(env(s).Preloads()) == 0 || !d.isNew(e, "preload in "+exec.Path) {
 		return
 	}
 	f := d.report(PreloadIgnored, e, unusual)
@@ -55,7 +50,7 @@ func (d *doctor) ignoredPreload(e trace.Event, request *trace.Request) {
 	if lookup.Reason == trace.ReasonPreload {
 		source = preloadVariable
 		value := env(s).Preload
-		entries := preloadEntries(value)
+		entries := env(s).Preloads()
 		f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s. Split at spaces and colons, it has %s: %s.",
 			words.Spelled(value), words.Count(len(entries), "entry"), words.ListFunc(words.MaxListed, entries, words.Spelled))
 	}

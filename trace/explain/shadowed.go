@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ldtui/elf/search"
 	"ldtui/trace"
 	"ldtui/trace/words"
 )
@@ -152,7 +153,7 @@ func (x *index) whyLost(rival *trace.Rival) string {
 		return fmt.Sprintf("only %s names its folder, which does not serve %s", theirs, x.name(rival.By))
 	case winner == nil || x.loadedEarlier(rival.Object, rival.By) || rival.Reused:
 		return fmt.Sprintf("%s names its folder, but a library with that soname was already loaded, so there was no search", theirs)
-	case strings.HasPrefix(winner.Path, path.Dir(at.Path)+"/") && isHardwareFolder(winner.Path[len(path.Dir(at.Path))+1:]):
+	case search.IsHwcapsFolder(path.Dir(winner.Path), path.Dir(at.Path)):
 		return "a folder's hardware subfolders, such as glibc-hwcaps, are searched before it"
 	case winner.Rule == at.Rule && winner.Owner == at.Owner:
 		return fmt.Sprintf("its folder comes later in %s%s", theirs, x.emptyElement(rival.Object))
@@ -215,7 +216,7 @@ func (x *index) tryRival(f *draft, rival *trace.Rival) {
 	fromPath := winner != nil && winner.Rule == trace.RuleLibraryPath && rival.Place.Searched
 	if fromPath && x.setAtLaunch(s) && x.libraryPathSetter(s) == "" && !x.isNeededFolder(x.end(s.Event()), rival.Object) {
 		entries := strings.Split(env(s).LibraryPath, ":")
-		rest := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return absolute(s, entry) == x.folder(rival.Object) })
+		rest := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return execOf(s).Abs(entry) == x.folder(rival.Object) })
 		if len(rest) < len(entries) {
 			f.trySetting(libraryPathVariable, strings.Join(rest, ":"))
 			return

@@ -32,7 +32,7 @@ func Ask(t *trace.Trace, seq int, alive bool) Question {
 	for _, id := range append([]trace.ObjectID{q.bind.From, q.bind.To}, q.scope...) {
 		q.loads[id] = t.LoadOf(id)
 	}
-	p := search.Process{Loader: search.AbsentLoader(elf.Target{}, s.Loader() != nil && s.Loader().Flavor == trace.Musl)}
+	p := search.Process{Loader: &search.Loader{Musl: s.Loader() != nil && s.Loader().Flavor == trace.Musl}}
 	if exec := s.Process().Exec; exec != nil {
 		p.Env, p.Secure = p.ReadEnv(exec.Env), exec.Secure
 	}
