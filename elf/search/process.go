@@ -2,6 +2,7 @@ package search
 
 import (
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,10 +20,12 @@ type Process struct {
 	Platform string // $PLATFORM; empty for the machine's usual name
 }
 
-// Env is what a loader takes from the environment.
+// Env is what a loader takes from the environment, and from its own command line.
 type Env struct {
 	LibraryPath, Preload, Tunables string
 	BindNow, BindNot, DynamicWeak  bool
+	InhibitCache                   bool
+	inhibitRPath                   []string
 }
 
 // IsVariable reports whether an entry of the environment is one that a loader reads. A
@@ -38,9 +41,9 @@ func IsVariable(entry string) bool {
 	return false
 }
 
-// ReadEnv reads an environment. Of a variable that is set twice, glibc takes the
-// last value and musl the first.
-func (l *Loader) ReadEnv(environ []string) (env Env) {
+// ReadEnv reads an environment, and then the loader's [Options]. Of a variable that
+// is set twice, glibc takes the last value and musl the first.
+func (l *Loader) ReadEnv(environ []string, options ...string) (env Env) {
 	entries := slices.All(environ)
 	if l.Musl {
 		entries = slices.Backward(environ)
@@ -61,26 +64,63 @@ func (l *Loader) ReadEnv(environ []string) (env Env) {
 			env.DynamicWeak = true
 		}
 	}
+	inherited := env.Preload
+	for _, option := range options {
+		switch key, value, _ := strings.Cut(option, "="); {
+		case key == "--library-path":
+			env.LibraryPath = value
+		case key == "--preload" && (l.Musl || inherited == ""):
+			env.Preload = value
+		case key == "--preload":
+			env.Preload = inherited + ":" + value
+		case key == "--inhibit-cache":
+			env.InhibitCache = true
+		case key == "--inhibit-rpath":
+			env.inhibitRPath = strings.Split(strings.TrimSuffix(value, ":"), ":")
+		}
+	}
 	return env
 }
 
-// ReadOptions takes in the command line of a loader that is run as a program.
-func (e *Env) ReadOptions(args []string) {
-	for i := 1; i+1 < len(args) && strings.HasPrefix(args[i], "--"); i++ {
-		if option, value, joined := strings.Cut(args[i], "="); joined { // only musl takes this form
-			args = slices.Replace(slices.Clone(args), i, i+1, option, value)
+// Options picks, from the command line of a loader that is run as a program, the options that
+// steer its searches. It spells each as one word, such as "--library-path=lib".
+func Options(args []string) (options []string) {
+	for i := 1; i+1 < len(args) && strings.HasPrefix(args[i], "--") && args[i] != "--"; i++ {
+		option, value, joined := strings.Cut(args[i], "=") // only musl takes that form
+		if !joined {
+			value = args[i+1]
 		}
-		switch args[i] {
-		case "--library-path":
-			e.LibraryPath = args[i+1]
-		case "--preload":
-			e.Preload += ":" + args[i+1]
-		case "--audit", "--argv0", "--inhibit-rpath", "--glibc-hwcaps-prepend", "--glibc-hwcaps-mask":
+		switch option {
+		case "--inhibit-cache":
+			options = append(options, option)
+			continue
+		case "--library-path", "--preload", "--inhibit-rpath":
+			options = append(options, option+"="+value)
+		case "--audit", "--argv0", "--glibc-hwcaps-prepend", "--glibc-hwcaps-mask":
 		default:
 			continue // it takes no value
 		}
-		i++
+		if !joined {
+			i++
+		}
 	}
+	return options
+}
+
+// InhibitsRPath reports whether --inhibit-rpath names an object. The loader goes by the path that it
+// opened, which may be relative. It calls the program "".
+func (e *Env) InhibitsRPath(file string) bool {
+	return slices.ContainsFunc(e.inhibitRPath, func(name string) bool {
+		return name == file || strings.Contains(name, "/") && !path.IsAbs(name) && strings.HasSuffix(file, path.Clean("/"+name))
+	})
+}
+
+// SplitLibraryPath gives the entries of an LD_LIBRARY_PATH. For glibc an empty one is the working directory.
+func (l *Loader) SplitLibraryPath(value string) []string {
+	if l.Musl || value == "" {
+		return splitAny(value, ":\n")
+	}
+	return strings.Split(strings.ReplaceAll(value, ";", ":"), ":")
 }
 
 // Rules are those by which the process looks up symbols.

@@ -102,6 +102,8 @@ const (
 	SkipSecure       = "ignored in a set-user-ID or otherwise privileged program"
 	SkipNoDefaults   = "the object that asks was linked with -z nodefaultlib"
 	SkipNotCached    = "the cache has no entry for this name"
+	SkipInhibited    = "the loader was run with --inhibit-rpath for its owner"
+	SkipNoCache      = "the loader was run with --inhibit-cache"
 	SkipToken        = "musl ignores a search path with any token but $ORIGIN"
 )
 
@@ -133,18 +135,18 @@ func (p *Process) glibcSteps(steps []Step, r Request, by *Object) []Step {
 		skipped := cmp.Or(when(o.HasRunPath, SkipOwnRunPath), when(by.HasRunPath, SkipRunPath))
 		steps = p.appendGlibcList(steps, Step{Rule: RuleRPath, Owner: o, Skipped: skipped}, o.RPath)
 	}
-	libraryPath := strings.ReplaceAll(p.LibraryPath, ";", ":")
+	libraryPath := strings.Join(p.SplitLibraryPath(p.LibraryPath), ":")
 	steps = p.appendGlibcList(steps, Step{Rule: RuleLibraryPath, Skipped: when(p.Secure, SkipSecure)}, libraryPath)
 	for _, o := range chain {
 		steps = p.appendGlibcList(steps, Step{Rule: RuleRunPath, Owner: o, Skipped: when(o != by, SkipNotInherited)}, o.RunPath)
 	}
 
-	cached := p.Cached(r.Name)
+	cached, noCache := p.Cached(r.Name), when(p.InhibitCache, SkipNoCache)
 	if len(cached) == 0 {
-		steps = append(steps, Step{Rule: RuleCache, Skipped: SkipNotCached})
+		steps = append(steps, Step{Rule: RuleCache, Skipped: cmp.Or(noCache, SkipNotCached)})
 	}
 	for _, e := range cached {
-		skipped := cmp.Or(when(r.Preload && p.Secure, SkipSecure), when(by.NoDefaults && p.trusted(e.Path), SkipNoDefaults))
+		skipped := cmp.Or(noCache, when(r.Preload && p.Secure, SkipSecure), when(by.NoDefaults && p.trusted(e.Path), SkipNoDefaults))
 		steps = append(steps, Step{Rule: RuleCache, File: e.Path, Skipped: skipped, hwcaps: e.Hwcaps})
 	}
 	return p.appendDefaults(steps, when(by.NoDefaults, SkipNoDefaults))
@@ -161,6 +163,9 @@ func (p *Process) appendDefaults(steps []Step, skipped string) []Step {
 func (p *Process) appendGlibcList(steps []Step, like Step, list string) []Step {
 	if list == "" {
 		return steps
+	}
+	if owner := like.Owner; owner != nil && !p.Secure && p.InhibitsRPath(when(owner != p.Program, owner.Path)) {
+		like.Skipped = cmp.Or(like.Skipped, SkipInhibited)
 	}
 	seen := map[string]bool{}
 	for entry := range strings.SplitSeq(list, ":") {
@@ -191,7 +196,7 @@ func (p *Process) trusted(name string) bool {
 }
 
 func (p *Process) muslSteps(steps []Step, by *Object) []Step {
-	for _, dir := range splitAny(p.LibraryPath, ":\n") {
+	for _, dir := range p.SplitLibraryPath(p.LibraryPath) {
 		steps = append(steps, Step{Rule: RuleLibraryPath, Entry: dir, Dir: dir, Skipped: when(p.Secure, SkipSecure)})
 	}
 	for _, o := range p.chain(by) {

@@ -59,7 +59,7 @@ func (mp *mapper) expectStartup() {
 	mp.unrelocated = append(mp.unrelocated, mp.loader)
 	program := mp.byID[mp.program]
 	if program == nil {
-		mp.search.ReadOptions(mp.readList("cmdline"))
+		mp.search.Env = mp.search.ReadEnv(mp.readList("environ"), search.Options(mp.readList("cmdline"))...)
 		return
 	}
 	mp.expectPreloads()
