@@ -74,21 +74,31 @@ func (p inspection) columns(title string, rows [][]string) {
 		p.line("  none")
 		return
 	}
-	widths := make([]int, len(rows[0])-1)
+	widths, size := make([]int, len(rows[0])-1), 0
 	for _, row := range rows {
+		size += len(row[len(widths)])
 		for i := range widths {
 			if width := utf8.RuneCountInString(row[i]); width <= maxColumnWidth {
 				widths[i] = max(widths[i], width)
 			}
 		}
 	}
+	p.out.Grow(size + len(rows)*maxColumnWidth) // the exports of one library can take megabytes
 	for _, row := range rows {
-		var line []byte
+		p.write("  ")
 		for i, width := range widths {
-			line = fmt.Appendf(line, "  %-*s", width, row[i])
+			p.pad(row[i], width)
 		}
-		p.line(strings.TrimRight(string(line)+"  "+row[len(widths)], " "))
+		p.write(row[len(widths)])
+		p.out.Truncate(len(bytes.TrimRight(p.out.Bytes(), " ")))
+		p.line()
 	}
+}
+
+// pad writes a cell of a column, and the gap after it.
+func (p inspection) pad(cell string, width int) {
+	const spaces = "                                                  "
+	p.write(cell, spaces[:2+max(0, width-utf8.RuneCountInString(cell))])
 }
 
 // listing prints a table with a count in its title, and a heading over each column.

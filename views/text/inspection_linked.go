@@ -139,12 +139,11 @@ func treeWidth(needs []inspect.Dependency, depth int) (width int) {
 }
 
 func (p inspection) branches(needs []inspect.Dependency, indent []byte, depth, width int) {
-	const spaces = "                                                  "
 	for i := range needs {
 		d, last := &needs[i], i == len(needs)-1
-		name := Safe(d.Name)
 		p.out.Write(indent)
-		p.write(either(last, "└ ", "├ "), name, spaces[:2+max(0, width-2*depth-utf8.RuneCountInString(name))])
+		p.write(either(last, "└ ", "├ "))
+		p.pad(Safe(d.Name), width-2*depth)
 		if d.Path == nil {
 			p.line(Safe(d.Problem))
 		} else {
