@@ -20,11 +20,34 @@ type binding struct {
 // maxAlternatives bounds the bindings kept for one symbol of one object.
 const maxAlternatives = 64
 
-func (r *run) addBinding(from trace.ObjectID, symbol string, b binding) {
-	l := r.libraries[from]
-	if l == nil {
-		return
+type queuedBinding struct {
+	symbol string
+	binding
+}
+
+// queue holds an object's bindings until their number is known. Growing a map would hash each long name again.
+func (r *run) queue(from trace.ObjectID, symbol string, b binding) {
+	const maxQueued = 1 << 16
+	if user := r.libraries[from]; user != r.user || len(r.queued) == maxQueued {
+		r.flush()
+		r.user = user
 	}
+	if r.user != nil {
+		r.queued = append(r.queued, queuedBinding{symbol, b})
+	}
+}
+
+func (r *run) flush() {
+	if len(r.queued) > 0 && r.user.imports == nil {
+		r.user.imports = make(map[string]*binding, len(r.queued))
+	}
+	for _, q := range r.queued {
+		r.user.addBinding(q.symbol, q.binding)
+	}
+	r.queued = r.queued[:0]
+}
+
+func (l *library) addBinding(symbol string, b binding) {
 	b.next = l.imports[symbol]
 	n := 0
 	for old := b.next; old != nil; old = old.next {
@@ -33,9 +56,6 @@ func (r *run) addBinding(from trace.ObjectID, symbol string, b binding) {
 		}
 	}
 	l.imports[symbol] = new(b)
-	if b.to != nil {
-		b.to.provided = append(b.to.provided, symbol)
-	}
 }
 
 // unmatched gives a binding of one list that agrees with none of the other, or nil.

@@ -78,9 +78,7 @@ const (
 func Compare(a, b *trace.Trace) []Difference { return compare(eventsOf(a), eventsOf(b)) }
 
 // CompareFiles is [Compare] for runs of any length.
-func CompareFiles(a, b *trace.File) []Difference {
-	return compare(a.Select(trace.Filter{Distinct: true}), b.Select(trace.Filter{Distinct: true}))
-}
+func CompareFiles(a, b *trace.File) []Difference { return compare(a.Skim(), b.Skim()) }
 
 func compare(a, b events) []Difference {
 	c := comparison{variablesSeen: map[[3]string]bool{}}

@@ -18,32 +18,25 @@ type library struct {
 	rule     trace.Rule
 	modes    table[string, Side]
 	imports  map[string]*binding // by symbol
-	provided []string
 }
 
 func (r *run) addLinking(p *program, e trace.Event) {
 	switch d := e.Data.(type) {
 	case *trace.Load:
-		l := library{Load: d, path: r.t.Path(d.Object), seq: e.Seq, imports: map[string]*binding{}}
+		l := library{Load: d, path: r.t.Path(d.Object), seq: e.Seq}
 		if lookup, _ := r.t.At(r.seq).Lookup(r.seq); lookup.Winner != nil {
 			l.rule = lookup.Winner.Rule
 		}
 		r.libraries[d.Object] = p.libraries.at(l.identity(), l)
 	case *trace.Relocate:
 		l := r.libraries[d.Object]
-		if l != nil && len(l.imports) == 0 { // growing the map would hash each long name again
-			_, slots := r.t.At(r.seq).SlotCount(d.Object)
-			l.imports = make(map[string]*binding, max(0, slots-len(d.Unbound)))
-		}
 		if l != nil && !d.Partial && (d.Lazy || d.Why != "") { // else it has no PLT
 			mode := cmp.Or(when(d.Lazy, "lazy"), "now"+when(d.Why != "", " ("+d.Why+")"))
 			l.modes.at(strconv.FormatBool(d.Lazy), side(mode, e.Seq))
 		}
-	case *trace.Bind:
-		r.addBinding(d.From, d.Symbol, binding{to: r.libraries[d.To], version: d.Version, seq: e.Seq})
 	case *trace.Dlsym:
 		if d.Error == "" && d.Pseudo != "" {
-			r.addBinding(d.Caller.Object, d.Symbol, binding{to: r.libraries[d.Provider], version: d.Version, seq: e.Seq})
+			r.queue(d.Caller.Object, d.Symbol, binding{to: r.libraries[d.Provider], version: d.Version, seq: e.Seq})
 		}
 	}
 }
@@ -156,9 +149,25 @@ func (c *comparison) oneSidedLibrary(p pair[library], pa, pb *program, groups *t
 
 // blames reports whether the program's failures name a library, or a symbol that
 // its partner in the other run provided.
-func (p *program) blames(l, partner *library) bool {
-	return l.Role == trace.RoleLibrary &&
-		(p.blamed[l.name()] || slices.ContainsFunc(partner.provided, func(symbol string) bool { return p.blamed[symbol] }))
+func (p *program) blames(l, partner *library, other *program) bool {
+	for word := range p.blamed {
+		if word == l.name() || other.takes(word, partner) {
+			return l.Role == trace.RoleLibrary
+		}
+	}
+	return false
+}
+
+// takes reports whether any of the program's objects has a symbol from a library.
+func (p *program) takes(symbol string, from *library) bool {
+	for _, user := range p.libraries.values {
+		for b := user.imports[symbol]; b != nil; b = b.next {
+			if b.to == from {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *comparison) changedLibrary(a, b *library, pa, pb *program) {
@@ -172,7 +181,7 @@ func (c *comparison) changedLibrary(a, b *library, pa, pb *program) {
 	}
 	// The search for the first program's libraries is the user's doing, not a script's.
 	named := pa.seq > 0 || a.rule == trace.RulePath && a.Reason == trace.ReasonDlopen
-	blamed := c.outcomesDiffer() && (c.a.failed && pa.blames(a, b) || c.b.failed && pb.blames(b, a))
+	blamed := c.outcomesDiffer() && (c.a.failed && pa.blames(a, b, pb) || c.b.failed && pb.blames(b, a, pa))
 	folder := c.moves.between(path.Clean(a.path), path.Clean(b.path))
 	switch {
 	case named && a.temporary() != "" && a.temporary() == b.temporary():

@@ -24,6 +24,8 @@ type run struct {
 
 	current   map[int]*program // by pid
 	libraries map[trace.ObjectID]*library
+	user      *library // of the queued bindings
+	queued    []queuedBinding
 }
 
 // program gathers every process that ran one executable.
@@ -44,7 +46,7 @@ type fact struct {
 	Side
 }
 
-// events is a run's, each with a trace that holds it.
+// events is a run's, as [trace.File.Skim] yields them.
 type events = iter.Seq2[*trace.Trace, trace.Event]
 
 func eventsOf(t *trace.Trace) events {
@@ -63,7 +65,13 @@ func summarize(all events) *run {
 		current: map[int]*program{}, libraries: map[trace.ObjectID]*library{},
 	}
 	for t, e := range all {
-		r.t, r.seq, e.Seq = t, e.Seq, t.Number(e.Seq)
+		if t != nil {
+			r.t, r.seq, e.Seq = t, e.Seq, t.Number(e.Seq)
+		}
+		if b, ok := e.Data.(*trace.Bind); ok {
+			r.queue(b.From, b.Symbol, binding{to: r.libraries[b.To], version: b.Version, seq: e.Seq})
+			continue
+		}
 		if exec, ok := e.Data.(*trace.Exec); ok {
 			r.start(e, exec.Path).addVariables(e, exec.Env)
 		} else if failed, ok := e.Data.(*trace.ExecFailed); ok && e.Seq == 0 {
@@ -76,6 +84,7 @@ func summarize(all events) *run {
 			r.addLifetime(p, e)
 		}
 	}
+	r.flush()
 	return r
 }
 
