@@ -145,6 +145,9 @@ func (d *disk) absolute(name string) string {
 	if !path.IsAbs(name) {
 		name = d.real(".") + "/" + name
 	}
+	if !strings.Contains(name, "/.") && !strings.Contains(name, "//") && !strings.HasSuffix(name, "/") {
+		return name
+	}
 	if up := strings.LastIndex(name+"/", "/../"); up >= 0 {
 		name = d.real(name[:up+3]) + name[up+3:]
 	}

@@ -96,7 +96,7 @@ func (rep *Reporter) Report(input Input) (*Report, error) {
 	case kind == elf.KindObject, kind == elf.KindArchive:
 		err = r.addUnlinked(input.disk, kind)
 	case err == nil:
-		rep.prediction.addLinked(r, f, input.disk)
+		rep.prediction.addLinked(r, f, input)
 	}
 	if err != nil {
 		return nil, err

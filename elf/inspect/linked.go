@@ -11,7 +11,7 @@ import (
 	"ldtui/elf/search"
 )
 
-func (p *prediction) addLinked(r *Report, f *elf.File, from *disk) {
+func (p *prediction) addLinked(r *Report, f *elf.File, input Input) {
 	r.Kind, r.Machine, r.Size = KindLibrary, f.Target.String(), f.Size()
 	// Some libraries, such as libc, name an interpreter so that they can be run.
 	if f.Fixed || f.HasFlag("PIE") || f.Interpreter() != "" && f.Soname() == "" {
@@ -42,7 +42,7 @@ func (p *prediction) addLinked(r *Report, f *elf.File, from *disk) {
 		return
 	}
 
-	p.predict(r, f, from)
+	p.predict(r, f, input)
 	r.Dependencies, r.Oldest = p.requests[:p.root.end], p.oldest()
 	if p.Options.Check {
 		r.Problems = append(r.Problems, p.problems(r.Kind == KindProgram)...)

@@ -29,12 +29,12 @@ type prediction struct {
 }
 
 // predict loads the tree of a file, in the memory of the last one.
-func (p *prediction) predict(r *Report, f *elf.File, from *disk) {
+func (p *prediction) predict(r *Report, f *elf.File, input Input) {
 	clear(p.byName)
 	clear(p.byFile)
 	p.Process, p.loader, p.requests, p.failures = search.Process{}, nil, p.requests[:0], nil
-	origin := r.Path
-	if r.Kind == KindProgram {
+	from, origin := input.disk, r.Path
+	if r.Kind == KindProgram && !input.real {
 		origin = from.real(origin)
 	}
 	root := p.library(from, origin, f)

@@ -13,11 +13,11 @@ import (
 // library is one file in one program, however often it was loaded.
 type library struct {
 	*trace.Load
-	path     string
-	seq      int
-	rule     trace.Rule
-	modes    table[string, Side]
-	imports  map[string]*binding // by symbol
+	path    string
+	seq     int
+	rule    trace.Rule
+	modes   table[string, Side]
+	imports map[string]*binding // by symbol
 }
 
 func (r *run) addLinking(p *program, e trace.Event) {
