@@ -48,6 +48,13 @@ func BenchmarkScreen(b *testing.B) {
 	}
 }
 
+func BenchmarkLongNames(b *testing.B) {
+	tr, _ := withLongNames(b)
+	for _, key := range []string{"2", "3", "5"} {
+		b.Run("keys in "+key, func(b *testing.B) { measure(b, tr, key, "n", "j", "enter", "esc", "b", "esc", "?", "esc") })
+	}
+}
+
 // measure presses keys at random places in a trace, and reports the CPU time of the slowest.
 func measure(b *testing.B, tr *trace.Trace, first string, keys ...string) {
 	runtime.LockOSThread()

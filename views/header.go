@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/trace"
 	"ldtui/views/pane"
 	"ldtui/views/text"
@@ -33,15 +31,15 @@ func header(s pane.Scene, title string, width int) string {
 	position := ui.Muted.Of("event ") + ui.Bold.Format("%d", s.Trace().Number(s.Seq())) +
 		ui.Muted.Format("/%d", s.Trace().Extent().Events-1)
 
-	room := width - 2 - lipgloss.Width(position) - 2
-	left := ui.FirstFit(room-2-lipgloss.Width(phases(s.Phase(), "▸")), ui.Join("  ", name, pid, status), ui.Join("  ", name, status), "")
+	room := width - 2 - ui.Width(position) - 2
+	left := ui.FirstFit(room-2-ui.Width(phases(s.Phase(), "▸")), ui.Join("  ", name, pid, status), ui.Join("  ", name, status), "")
 	if left == "" {
 		left = ui.FirstFit(room, ui.Join("  ", name, status), status)
 	}
-	room -= lipgloss.Width(left) + 2
+	room -= ui.Width(left) + 2
 	middle := ui.FirstFit(room, phases(s.Phase(), " ▸ "), phases(s.Phase(), "▸"), currentPhase(s.Phase()), "")
 	// The phases stay centred on the screen for as long as they can.
-	indent := min(max((width-lipgloss.Width(middle))/2-lipgloss.Width(left)-1, 2), room+2-lipgloss.Width(middle))
+	indent := min(max((width-ui.Width(middle))/2-ui.Width(left)-1, 2), room+2-ui.Width(middle))
 	return ui.Spread(" "+left+ui.Space(indent)+middle, position+" ", width)
 }
 

@@ -2,9 +2,9 @@ package views
 
 import (
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 
 	"ldtui/views/pane"
+	"ldtui/views/ui"
 )
 
 // mouse turns clicks and the wheel into what keys do.
@@ -73,7 +73,7 @@ func (m mouse) click(r region, at tea.Mouse) {
 func (m mouse) tabAt(at tea.Mouse) (pane.ID, bool) {
 	tabs, a := frames{m.panels}.tabs()
 	for i, tab := range tabs {
-		a.width = lipgloss.Width(tab)
+		a.width = ui.Width(tab)
 		if a.holds(at.X, at.Y) {
 			return pane.IDs()[i], m.panels.sheet() == nil
 		}

@@ -1,6 +1,8 @@
 package views
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -174,4 +176,23 @@ func TestALookUpFoldsTheObjectsThatItRulesOut(t *testing.T) {
 		tr.Append(trace.Event{PID: 1, TID: 1, Data: data})
 	}
 	newUser(t, timeline.Replay(tr), 80, 24).keys("c 3 L").sees("1 to 4", "in each of 4 objects").keys("j j enter").sees("4 app", "not here")
+}
+
+// withLongNames gives the tour, with 60 kB in the middle of the name greet.
+func withLongNames(t testing.TB) (_ *trace.Trace, name string) {
+	name, tr := "gr"+strings.Repeat("e", 60_000)+"t", new(trace.Trace)
+	for _, e := range readTour(t).Events() {
+		e.Data = trace.Rewrite(e.Data, func(s string) string { return cmp.Or(ui.When(s == "greet", name), s) })
+		tr.Append(e)
+	}
+	return tr, name
+}
+
+func TestAVeryLongNameLosesItsMiddleButIsCopiedWhole(t *testing.T) {
+	tr, name := withLongNames(t)
+	u := newUser(t, timeline.Replay(tr), 140, 40).goTo("bind:gree*").keys("3 y")
+	if copied := fmt.Sprint(u.asked); !strings.Contains(copied, name) {
+		t.Errorf("copied only %d bytes", len(copied))
+	}
+	u.keys("enter / symbol enter G").sees("e…e").checkShape()
 }

@@ -10,8 +10,8 @@ import (
 	"ldtui/views/text"
 )
 
-// maxCompletions is more than a line can show.
-const maxCompletions = 32
+// These are more than a line can show.
+const maxCompletions, maxCompleted = 32, 4096
 
 // Names is the libraries and symbols of a trace, sorted. The zero value completes only kinds.
 type Names struct{ libraries, symbols []string }
@@ -68,7 +68,7 @@ func (n *Names) Complete(typed string) []string {
 func beginning(names []string, kind, prefix string) (found []string) {
 	first, _ := slices.BinarySearch(names, prefix)
 	for _, name := range names[first:min(first+maxCompletions, len(names))] {
-		if strings.HasPrefix(name, prefix) && text.Safe(name) == name {
+		if strings.HasPrefix(name, prefix) && len(name) <= maxCompleted && text.Safe(name) == name {
 			found = append(found, Literal(kind, name).String())
 		}
 	}

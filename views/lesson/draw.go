@@ -62,7 +62,7 @@ func (s *session) header(width int) string {
 	place := (ui.Accent|ui.Bold).Format(" %d/%d ", s.wanted+1, len(s.lesson.points)) +
 		" " + ui.Bold.Of(s.lesson.points[s.wanted].heading.text)
 	mode += " "
-	return ui.Spread(place, ui.FirstFit(width-lipgloss.Width(place)-2, ui.Muted.Of(s.lesson.ID+"  ")+mode, mode), width)
+	return ui.Spread(place, ui.FirstFit(width-ui.Width(place)-2, ui.Muted.Of(s.lesson.ID+"  ")+mode, mode), width)
 }
 
 // prose wraps a caption, and highlights what stands between backquotes.
@@ -84,7 +84,7 @@ func (p *player) draw(width, height int) string {
 	left := minSourceWidth
 	for _, file := range p.lesson.shownSources() { // all of them, so that the column stays put
 		for _, line := range listing(file, 0) {
-			left = max(left, lipgloss.Width(line)+frame+1)
+			left = max(left, ui.Width(line)+frame+1)
 		}
 	}
 	if len(pt.panes) < 2 && width >= left+paneWidth {
@@ -167,8 +167,8 @@ func highlight(line string, phrase string) string {
 	var found []lipgloss.Range
 	parts, x := strings.Split(ansi.Strip(line), phrase), 0
 	for _, before := range parts[:max(len(parts)-1, 0)] {
-		x += lipgloss.Width(before + phrase)
-		found = append(found, lipgloss.NewRange(x-lipgloss.Width(phrase), x, (ui.Bold|ui.Inverse).Gloss()))
+		x += ui.Width(before + phrase)
+		found = append(found, lipgloss.NewRange(x-ui.Width(phrase), x, (ui.Bold|ui.Inverse).Gloss()))
 	}
 	return lipgloss.StyleRanges(line, found...)
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/views/ui"
 )
 
@@ -110,7 +108,7 @@ func (q *quiz) drawQuestion(width int) []string {
 	lines := append(ui.Wrap((ui.Warn|ui.Bold).Of("? "+unmarked(q.text)), width), "")
 	for i, choice := range q.choices {
 		item, last := "  "+(ui.Accent|ui.Inverse).Format(" %d ", i+1)+" "+unmarked(choice), len(lines)-1
-		if lines[last] == "" || lipgloss.Width(lines[last]+item) <= width {
+		if lines[last] == "" || ui.Width(lines[last]+item) <= width {
 			lines[last] += item
 		} else {
 			lines = append(lines, item)

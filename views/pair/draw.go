@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/trace"
 	"ldtui/trace/words"
 	"ldtui/views"
@@ -62,7 +60,7 @@ func (s *side) title(width int) string {
 	tl := s.Timeline()
 	incomplete := ui.When(tl.Trace().Incomplete != nil, ui.Warn.Of("! incomplete"))
 	status := cmp.Or(views.Activity(tl), incomplete, ui.Muted.Of(tl.State().Phase().String()))
-	name := ui.Tail(text.Safe(s.name), max(width-lipgloss.Width(status)-2, 1))
+	name := ui.Tail(text.Safe(s.name), max(width-ui.Width(status)-2, 1))
 	return (ui.Accent | ui.Bold).Of(name) + "  " + status
 }
 

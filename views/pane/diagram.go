@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/trace"
 	"ldtui/views/ui"
 )
@@ -73,7 +71,7 @@ func flatPath(stages []stage, now *trace.Step, width int) []string {
 			stages[i].title = strings.TrimPrefix(strings.TrimSuffix(st.title, " stub"), "GOT ")
 		}
 	}
-	widths := share(stages, width, arrowWidth, func(st stage) int { return max(lipgloss.Width(st.name), len(st.title)) })
+	widths := share(stages, width, arrowWidth, func(st stage) int { return max(ui.Width(st.name), len(st.title)) })
 	var titles, names string
 	for i, st := range stages {
 		if i > 0 {
@@ -91,7 +89,7 @@ func flatPath(stages []stage, now *trace.Step, width int) []string {
 func boxedPath(stages []stage, now *trace.Step, width int) []string {
 	const arrowWidth, frame, height = 2, 4, 4
 	widths := share(stages, width, arrowWidth, func(st stage) int {
-		return frame + max(lipgloss.Width(st.name), lipgloss.Width(st.detail), len(st.title))
+		return frame + max(ui.Width(st.name), ui.Width(st.detail), len(st.title))
 	})
 	var blocks []string
 	for i, st := range stages {

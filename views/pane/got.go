@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/trace"
 	"ldtui/trace/words"
 	"ldtui/views/breakpoint"
@@ -147,7 +145,7 @@ func gotSummary(s Scene, bound, total, width int) string {
 	count := ui.Bold.Format("%d", bound) + ui.Muted.Format("/%d bound", total)
 	meter := ui.Meter(bound, total, min(width/5, 24), ui.Good)
 	name := facts(ui.Bold.Under(s.name(s.Subject)), mode)
-	return ui.Spread(name, ui.FirstFit(max(width-lipgloss.Width(name)-1, lipgloss.Width(count)), ui.Join(" ", meter, count), count), width)
+	return ui.Spread(name, ui.FirstFit(max(width-ui.Width(name)-1, ui.Width(count)), ui.Join(" ", meter, count), count), width)
 }
 
 func slotRow(s Scene, g trace.GOTSlot, since int) ui.Row {

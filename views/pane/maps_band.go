@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/trace"
 	"ldtui/views/ui"
 )
@@ -58,8 +56,8 @@ func addressSpace(s Scene, maps []trace.Mapping, selected int) []string {
 	name := ui.Cut(mappingName(s, maps[selected]), width/2-2)
 	arrow := (ui.Accent | ui.Bold).Of("▲")
 	label := ui.Space(pointer) + arrow + " " + name
-	if lipgloss.Width(label) > width {
-		label = ui.Space(pointer-lipgloss.Width(name)-1) + name + " " + arrow
+	if ui.Width(label) > width {
+		label = ui.Space(pointer-ui.Width(name)-1) + name + " " + arrow
 	}
 	const order, shades = "addresses, low to high", "█ code  ▒ read-only  ░ writable"
 	legend := ui.Muted.Of(ui.FirstFit(width, order+": "+shades+"  _ no access  ┄ a gap", "addresses: "+shades, shades))

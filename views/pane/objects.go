@@ -5,8 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/trace"
 	"ldtui/views/breakpoint"
 	"ldtui/views/text"
@@ -32,7 +30,7 @@ func (Objects) Content(s Scene) *Content {
 				if _, stale := s.Stale(o.ID); stale != nil {
 					count = ui.Warn.Of("stale")
 				}
-				if lipgloss.Width(name)+1+lipgloss.Width(count) > s.Width-margins {
+				if ui.Width(name)+1+ui.Width(count) > s.Width-margins {
 					count = ""
 				}
 				return ui.Row{Cells: []string{ui.Spread(name, count, s.Width-margins)}, Changed: o.ID == current}

@@ -77,7 +77,7 @@ func withCursor(picture console.Picture, height int) []string {
 	lines := make([]string, max(len(picture.Lines), 1))
 	copy(lines, picture.Lines)
 	x, line := picture.CursorX, lines[picture.CursorY]
-	line += ui.Space(x + 1 - lipgloss.Width(line))
+	line += ui.Space(x + 1 - ui.Width(line))
 	lines[picture.CursorY] = lipgloss.StyleRanges(line, lipgloss.NewRange(x, x+1, ui.Inverse.Gloss()))
 	return ui.Indent(lines[max(len(lines)-height, 0):]...)
 }

@@ -3,8 +3,6 @@ package pane
 import (
 	"fmt"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/views/text"
 	"ldtui/views/ui"
 )
@@ -22,7 +20,7 @@ func flow(width int, parts ...string) []string {
 	var lines []string
 	var line string
 	for _, part := range parts {
-		if line != "" && lipgloss.Width(facts(line, part)) > width-2 {
+		if line != "" && ui.Width(facts(line, part)) > width-2 {
 			lines, line = append(lines, ui.Paragraph(line, width)...), ""
 		}
 		line = facts(line, part)

@@ -1,7 +1,6 @@
 package pane
 
 import (
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"ldtui/views/ui"
@@ -40,7 +39,7 @@ func (sh *Sheet) layOut(width int) *Content {
 	const margins, gap = 4, 2
 	labelWidth := 0
 	for _, e := range sh.Entries {
-		labelWidth = min(max(labelWidth, lipgloss.Width(e.Label)), width/3)
+		labelWidth = min(max(labelWidth, ui.Width(e.Label)), width/3)
 	}
 	var rows []ui.Row
 	var owners []Entry
@@ -53,9 +52,9 @@ func (sh *Sheet) layOut(width int) *Content {
 		if e.Open != nil {
 			mark = ui.Accent.Of("→")
 		}
-		for _, line := range ui.Wrap(e.Value, width-margins-lipgloss.Width(label)) {
+		for _, line := range ui.Wrap(e.Value, width-margins-ui.Width(label)) {
 			rows, owners = append(rows, ui.Row{Mark: mark, Cells: []string{label + line}}), append(owners, e)
-			label, mark = ui.Space(lipgloss.Width(label)), " "
+			label, mark = ui.Space(ui.Width(label)), " "
 		}
 	}
 	return &Content{
@@ -87,7 +86,7 @@ func KeyEntries(keys ui.KeyMap) (entries []Entry) {
 func KeyLines(keys ui.KeyMap) (lines []string) {
 	entries, labelWidth := KeyEntries(keys), 0
 	for _, e := range entries {
-		labelWidth = max(labelWidth, lipgloss.Width(e.Label))
+		labelWidth = max(labelWidth, ui.Width(e.Label))
 	}
 	for _, e := range entries {
 		lines = append(lines, " "+ui.Fit(e.Label, labelWidth)+"  "+e.Value)

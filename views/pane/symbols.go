@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/trace"
 	"ldtui/trace/explain"
 	"ldtui/trace/words"
@@ -127,7 +125,7 @@ func (p *symbolsPane) lookUpOrder(s Scene, e trace.Event, height int) []string {
 	b, all := e.Data.(*trace.Bind), p.candidates(s, e)
 	const margins = 7 // the rule's ends, and a separator
 	about := facts(ui.Muted.Of(text.Safe(b.Type)), ui.Muted.Of("search order"))
-	title := facts(ui.Cut(s.Names.Versioned(b.Symbol, b.Version), s.Width-margins-lipgloss.Width(about)), about)
+	title := facts(ui.Cut(s.Names.Versioned(b.Symbol, b.Version), s.Width-margins-ui.Width(about)), about)
 	lines := []string{ui.Rule(title, s.Width)}
 	fold := len(all) >= height
 	for i := 0; i < len(all); i++ {

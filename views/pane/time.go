@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"charm.land/lipgloss/v2"
-
 	"ldtui/trace"
 	"ldtui/views/text"
 	"ldtui/views/ui"
@@ -148,7 +146,7 @@ func (p *timePane) Content(s Scene) *Content {
 			Row: func(i int) ui.Row {
 				c := costs[i]
 				gone := ui.When(c.Unloaded != trace.None, ui.Muted.Of(" (gone)"))
-				name := ui.Cut(s.name(c.ID), nameWidth-lipgloss.Width(gone)) + gone
+				name := ui.Cut(s.name(c.ID), nameWidth-ui.Width(gone)) + gone
 				cells := []string{ui.Fit(name, nameWidth), spent(ui.Plain, c.Times.Total())}
 				for _, w := range c.work[:numbers-1] {
 					cells = append(cells, spent(ui.Muted, w.length))

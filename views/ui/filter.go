@@ -56,7 +56,7 @@ func (f *filter) apply(rows Rows) (more bool) {
 		if f.accepts(text(i)) {
 			f.matches = append(f.matches, int32(i))
 		}
-		if n%32 == 0 && time.Since(start) > sliceOfWork {
+		if n%8 == 0 && time.Since(start) > sliceOfWork {
 			break
 		}
 	}

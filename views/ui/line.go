@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -32,12 +33,34 @@ func present(parts []string) []string {
 // Join puts a separator between the parts that are not empty.
 func Join(separator string, parts ...string) string { return strings.Join(present(parts), separator) }
 
+// shorten takes the middle out of any text that is far too long for some cells. A name may be
+// of any length, and measuring or wrapping a line takes time for every byte.
+func shorten(line string, cells int) string {
+	head, tail := utf8.UTFMax*max(cells, 16), max(cells, 16)
+	if len(line) <= 2*head {
+		return line
+	}
+	texts := strings.Split(line, "\x1b") // each begins with a style
+	for i, text := range texts {
+		if len(text) > 2*head {
+			texts[i] = strings.ToValidUTF8(text[:head]+"…"+text[len(text)-tail:], "")
+		}
+	}
+	return strings.Join(texts, "\x1b")
+}
+
+// Width counts a line's cells, exactly only as far as a screen could go.
+func Width(line string) int { return lipgloss.Width(shorten(line, 1000)) }
+
 // Cut shortens a line that is wider than width, and ends it with an ellipsis.
-func Cut(line string, width int) string { return When(width > 0, ansi.Truncate(line, width, "…")) }
+func Cut(line string, width int) string {
+	return When(width > 0, ansi.Truncate(shorten(line, width), width, "…"))
+}
 
 // Tail shortens a line that is wider than width from the left, as suits a path.
 func Tail(line string, width int) string {
-	if over := lipgloss.Width(line) - width; over > 0 {
+	line = shorten(line, 4*width)
+	if over := Width(line) - width; over > 0 {
 		return ansi.TruncateLeft(line, over+1, "…")
 	}
 	return line
@@ -48,7 +71,8 @@ var folders = regexp.MustCompile(`/(?:[^/\s\x1b]+/)+[^/\s\x1b…]`)
 
 // CutFolders shortens a line towards a width, by taking the first folders off its paths.
 func CutFolders(line string, width int) string {
-	over := lipgloss.Width(line) - width
+	line = shorten(line, paragraphCells)
+	over := Width(line) - width
 	if over <= 0 {
 		return line
 	}
@@ -58,17 +82,18 @@ func CutFolders(line string, width int) string {
 		}
 		start := min(over+1, strings.LastIndexByte(path, '/'))
 		start += strings.IndexByte(path[start:], '/')
-		over -= lipgloss.Width(path[:start]) - 1
+		over -= Width(path[:start]) - 1
 		return "…" + path[start:]
 	})
 }
 
 // Fit cuts or pads a line to exactly width.
 func Fit(line string, width int) string {
-	gap := width - lipgloss.Width(line)
+	line = shorten(line, width)
+	gap := width - Width(line)
 	if gap < 0 {
 		line = Cut(line, width)
-		gap = width - lipgloss.Width(line)
+		gap = width - Width(line)
 	}
 	return line + Space(gap)
 }
@@ -78,13 +103,13 @@ func Spread(left, right string, width int) string {
 	if right == "" {
 		return Fit(left, width)
 	}
-	return Fit(Fit(left, width-lipgloss.Width(right)-1)+" "+right, width)
+	return Fit(Fit(left, width-Width(right)-1)+" "+right, width)
 }
 
 // FirstFit gives the first of the choices that fits the width, or else the last.
 func FirstFit(width int, choices ...string) string {
 	for _, choice := range choices {
-		if lipgloss.Width(choice) <= width {
+		if Width(choice) <= width {
 			return choice
 		}
 	}
@@ -95,7 +120,7 @@ func FirstFit(width int, choices ...string) string {
 func Wrap(line string, width int) []string {
 	// Lip Gloss also breaks at a hyphen, which here is part of a file's or an option's name.
 	const standIn = "\ue000"
-	wrapped := lipgloss.Wrap(strings.ReplaceAll(line, "-", standIn), max(width, 1), "")
+	wrapped := lipgloss.Wrap(strings.ReplaceAll(shorten(line, 4*paragraphCells), "-", standIn), max(width, 1), "")
 	return strings.Split(strings.ReplaceAll(wrapped, standIn, "-"), "\n")
 }
 
@@ -108,8 +133,13 @@ func Indent(lines ...string) []string {
 	return moved
 }
 
+// paragraphCells is more than any paragraph needs, but for its names.
+const paragraphCells = 400
+
 // Paragraph wraps a line inside margins of one cell.
-func Paragraph(line string, width int) []string { return Indent(Wrap(line, width-2)...) }
+func Paragraph(line string, width int) []string {
+	return Indent(Wrap(shorten(line, paragraphCells), width-2)...)
+}
 
 // Clip keeps at most height lines, and marks the last if there were more.
 func Clip(lines []string, width, height int) []string {
@@ -125,7 +155,7 @@ func Clip(lines []string, width, height int) []string {
 // Rule gives a dividing line with a caption.
 func Rule(caption string, width int) string {
 	caption = padded(caption, width-2)
-	return Border.Of("─") + caption + Border.Repeat("─", width-1-lipgloss.Width(caption))
+	return Border.Of("─") + caption + Border.Repeat("─", width-1-Width(caption))
 }
 
 func padded(caption string, room int) string {

@@ -34,7 +34,7 @@ type Prompt struct {
 // Ask opens a question.
 func (p *Prompt) Ask(q Question) {
 	p.question, p.recalled, p.input = &q, 0, textinput.New()
-	p.input.Prompt, p.input.Placeholder, p.input.ShowSuggestions = q.Label, q.Default, true
+	p.input.Prompt, p.input.Placeholder, p.input.ShowSuggestions = q.Label, Cut(q.Default, paragraphCells), true
 	p.input.KeyMap.Paste = key.Binding{} // it would run a program; the terminal pastes by itself
 	look := textinput.StyleState{Prompt: (Accent | Bold).Gloss(), Placeholder: Muted.Gloss(), Suggestion: Muted.Gloss()}
 	p.input.SetStyles(textinput.Styles{Focused: look, Cursor: textinput.CursorStyle{Color: lipgloss.NoColor{}}})

@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"charm.land/lipgloss/v2"
@@ -96,12 +97,28 @@ func (s Style) Gloss() lipgloss.Style {
 	return look
 }
 
+// rendered holds a space in each style, by theme and style.
+var rendered sync.Map
+
+// escapes gives what Lip Gloss puts around text. Rendering each text would measure it too, at a sixth of a frame's time.
+func (s Style) escapes() (start, end string) {
+	key := [2]int32{inUse.Load(), int32(s)}
+	space, known := rendered.Load(key)
+	if !known {
+		space = s.Gloss().Render(" ")
+		rendered.Store(key, space)
+	}
+	start, end, _ = strings.Cut(space.(string), " ")
+	return start, end
+}
+
 // Of gives plain text in this style. No text stays empty.
 func (s Style) Of(text string) string {
 	if s == Plain || text == "" {
 		return text
 	}
-	return s.Gloss().Render(text)
+	start, end := s.escapes()
+	return start + strings.ReplaceAll(text, "\n", end+"\n"+start) + end
 }
 
 // Format gives formatted text in this style.
@@ -112,7 +129,7 @@ func (s Style) Repeat(glyph string, n int) string { return s.Of(strings.Repeat(g
 
 // Under lays this style under a styled line, whose own colours show through.
 func (s Style) Under(line string) string {
-	start, _, _ := strings.Cut(s.Of(" "), " ")
+	start, _ := s.escapes()
 	return s.Of(strings.ReplaceAll(line, ansi.ResetStyle, ansi.ResetStyle+start))
 }
 

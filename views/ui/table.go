@@ -3,7 +3,6 @@ package ui
 import (
 	"slices"
 
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -46,7 +45,8 @@ func layOut(columns []Column, rows []Row, width int) table {
 	for _, row := range rows {
 		t.marked = t.marked || row.Mark != ""
 		for i, cell := range row.Cells {
-			t.widths[i] = max(t.widths[i], lipgloss.Width(cell))
+			row.Cells[i] = shorten(cell, width)
+			t.widths[i] = max(t.widths[i], Width(row.Cells[i]))
 		}
 	}
 	least := make([]int, len(columns))
@@ -151,7 +151,7 @@ func (t table) line(row Row, selected bool) string {
 			cell = CutFolders(cell, t.widths[i])
 		}
 		if t.columns[i].Right {
-			cell = Space(t.widths[i]-lipgloss.Width(cell)) + cell
+			cell = Space(t.widths[i]-Width(cell)) + cell
 		}
 		cells = append(cells, Fit(cell, t.widths[i]))
 	}
