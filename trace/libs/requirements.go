@@ -33,28 +33,52 @@ func (r *requirements) add(s trace.State, load *trace.Load) {
 		r.done = map[string]bool{}
 	}
 	r.done[file] = len(slots) > 0
-	symbols := map[string]string{}
+	symbols := map[source]string{}
 	for _, slot := range slices.Backward(slots) {
-		symbols[slot.Slot().Version] = slot.Slot().Symbol
+		symbols[source{version: slot.Slot().Version}] = slot.Slot().Symbol
+		if slot.Bind != nil {
+			symbols[source{slot.Bind.Version, slot.Bind.To}] = slot.Bind.Symbol
+		}
 	}
 	for _, need := range load.Requires {
-		if bundled(s, need.Library) {
-			continue
+		library := answering(s, need.Library)
+		if library != nil && !trace.IsSystemFile(library.RealPath()) {
+			continue // the run brings it along
 		}
 		for _, version := range need.Versions {
-			set.Add(oldest.Need{Library: need.Library, Version: version, File: file, Symbol: symbols[version]})
+			found := oldest.Need{Library: need.Library, Version: version, File: file}
+			if onlyOf(load, need.Library, version) {
+				found.Symbol = symbols[source{version: version}]
+			} else if library != nil {
+				found.Symbol = symbols[source{version, library.Object}]
+			}
+			set.Add(found)
 		}
 	}
 }
 
-// bundled reports whether the library that answered to a name is one of the run's own.
-func bundled(s trace.State, name string) bool {
+// source is a version in one provider, or with none, in any.
+type source struct {
+	version  string
+	provider trace.ObjectID
+}
+
+// answering finds the library that answered to a name, or gives nil.
+func answering(s trace.State, name string) *trace.Load {
 	for _, load := range trace.Each[*trace.Load](s.OfKind(trace.KindLoad)) {
 		if load.Soname == name || load.Name == name || path.Base(load.Path) == name {
-			return !trace.IsSystemFile(load.RealPath())
+			return load
 		}
 	}
-	return false
+	return nil
+}
+
+// onlyOf reports whether an object's symbols of a version are all that library's. Qt, for one,
+// gives the same versions to each of its libraries.
+func onlyOf(load *trace.Load, library, version string) bool {
+	return !slices.Contains(load.Defines, version) && !slices.ContainsFunc(load.Requires, func(other trace.VersionNeed) bool {
+		return slices.Contains(other.Versions, version) && oldest.Library(other.Library, version) != oldest.Library(library, version)
+	})
 }
 
 func (r *requirements) oldest() []oldest.Need {
