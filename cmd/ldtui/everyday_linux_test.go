@@ -71,6 +71,13 @@ func TestLibs(t *testing.T) {
 		answer(t, 0, append(system, "--only-under", "./outside")...)
 		answer(t, statusTrouble, append(system, "--only-under", "")...)
 	})
+	t.Run("the error says how to allow the system's", func(t *testing.T) {
+		args := []string{"libs", path, "--only-under", c.Dir}
+		output, _ := command(t, c.Dir, append([]string{"ldtui"}, args...)...).CombinedOutput()
+		_, flags, _ := strings.Cut(string(output), "to allow the system's, add ")
+		answer(t, 1, args...)
+		answer(t, 0, append(args, strings.Fields(flags)...)...)
+	})
 }
 
 func TestProfile(t *testing.T) {

@@ -28,7 +28,8 @@ The list ends with the oldest glibc, libstdc++ and other versioned system
 libraries that the run's own files can live with, and what forces each.
 
 With --only-under, only the libraries from elsewhere are listed, and the exit
-status is 1 if there are any. The system's libraries count too.`,
+status is 1 if there are any. The system's libraries count too, even libc and
+the loader: to allow them, add --only-under /usr/lib, or whatever the error names.`,
 		Example: `  ldtui libs -- ./app
   ldtui libs --paths run.ldtrace | xargs -d '\n' cp -t bundle
   ldtui libs --only-under app --only-under /usr/lib -- app/bin/app`,
@@ -65,7 +66,7 @@ status is 1 if there are any. The system's libraries count too.`,
 				remark("the list may be short: %s", text.Safe(words.List(unseen)))
 			}
 			if err == nil && len(folders) > 0 && len(listed) > 0 {
-				return exitError{1, fmt.Errorf("%s came from outside %s", words.Count(len(listed), "library"), words.List(*allowed))}
+				return exitError{1, cameFromOutside(listed, *allowed)}
 			}
 			return err
 		})
@@ -73,11 +74,27 @@ status is 1 if there are any. The system's libraries count too.`,
 	return cmd
 }
 
+func cameFromOutside(listed []*libs.Library, allowed []string) error {
+	var flags []string
+	for _, folder := range libs.SystemFolders(listed) {
+		flags = append(flags, "--only-under "+folder)
+	}
+	remedy := ""
+	if flags != nil {
+		remedy = "; to allow the system's, add " + strings.Join(flags, " ")
+	}
+	return fmt.Errorf("%s came from outside %s%s", words.Count(len(listed), "library"), words.List(allowed), remedy)
+}
+
 // realFolders gives each folder's absolute name, and where its links lead if it is on this machine.
 func realFolders(folders []string) (resolved []string, err error) {
 	for _, folder := range folders {
 		if folder == "" {
 			return nil, errors.New("--only-under needs a folder, and was given an empty name")
+		}
+		// A trace may be from a machine where it is no link, as /lib is not on Alpine.
+		if filepath.IsAbs(folder) && !strings.Contains(folder, "..") {
+			resolved = append(resolved, filepath.Clean(folder))
 		}
 		// Links go first: in link/.. the dots lead back from the link's target.
 		if target, err := filepath.EvalSymlinks(folder); err == nil {

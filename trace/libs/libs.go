@@ -131,3 +131,18 @@ func (inv *Inventory) Outside(folders []string) []*Library {
 		})
 	})
 }
+
+// SystemFolders lists the distribution's folders, such as /usr/lib, that hold any of some libraries.
+func SystemFolders(list []*Library) []string {
+	var folders words.Set
+	for _, l := range list {
+		folder := l.Path
+		for trace.IsSystemFile(path.Dir(folder)) {
+			folder = path.Dir(folder)
+		}
+		if folder != l.Path {
+			folders.Add(folder)
+		}
+	}
+	return folders.Names
+}
