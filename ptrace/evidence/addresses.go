@@ -20,13 +20,13 @@ func (g *Gatherer) splitAddresses(p *process) {
 		return
 	}
 	s := g.scene(p, nil)
-	h := hunt{scene: s, by: s.program, scope: s.scope(s.program)}
+	scope := s.scope(s.program)
 	s.revisit(func() {
 		for symbol := range s.program.file.Imports() {
 			if symbol.Value == 0 {
 				continue
 			}
-			library := h.provider(symbol)
+			library := s.provider(scope, s.program, symbol)
 			if library == nil || !library.own || g.codeScanned > maxCodeScanned {
 				continue
 			}

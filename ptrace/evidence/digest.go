@@ -19,8 +19,8 @@ const (
 	maxDigested = 1024 // bytes of one definition
 )
 
-// describe adds to a file's definitions what tells them from those of another file.
-func (g *Gatherer) describe(definitions, others []trace.Definition, f *file) {
+// fingerprint adds to a file's definitions what tells them from those of another file.
+func (g *Gatherer) fingerprint(definitions, others []trace.Definition, f *file) {
 	for i := range definitions {
 		def := &definitions[i]
 		symbols := f.Definitions(def.Symbol)

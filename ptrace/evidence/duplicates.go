@@ -167,7 +167,7 @@ func (g *Gatherer) duplicates(p *process, o *object) {
 		owner.told[own] = true
 		definitions := own.definitions(p.search.Musl)
 		if (owner.own || other.own) && !trace.IsStandardCXX(own.name) && !slices.ContainsFunc(definitions, isDigested) {
-			g.describe(definitions, theirs.definitions(p.search.Musl), owner.file)
+			g.fingerprint(definitions, theirs.definitions(p.search.Musl), owner.file)
 		}
 		if lists[owner] == nil {
 			owners = append(owners, owner)

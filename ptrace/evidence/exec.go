@@ -52,7 +52,7 @@ func (d *disk) unrunnable(name, errno string) *trace.BadFile {
 	case unfit && strings.HasPrefix(d.firstLine(name), "\uFEFF#!"):
 		return &trace.BadFile{Path: name, Flaw: trace.FlawText, Detail: "a script with a byte order mark (BOM) before its #! line"}
 	case unfit && format.Kind != elf.KindScript:
-		return d.describe(name, format)
+		return d.badFile(name, format)
 	case err != nil:
 	case f.Missing() > 0:
 		return d.flaw(name, search.AbsentLoader(f.Target, false))

@@ -21,7 +21,7 @@ func (d *disk) flaw(name string, loader *search.Loader) *trace.BadFile {
 		err = loader.Check(f)
 	}
 	if format, ok := errors.AsType[*elf.FormatError](err); ok {
-		return d.describe(name, format)
+		return d.badFile(name, format)
 	}
 	if err == nil && d.noexec(name) {
 		return onNoexecMount(name)
@@ -29,7 +29,7 @@ func (d *disk) flaw(name string, loader *search.Loader) *trace.BadFile {
 	return nil
 }
 
-func (d *disk) describe(name string, format *elf.FormatError) *trace.BadFile {
+func (d *disk) badFile(name string, format *elf.FormatError) *trace.BadFile {
 	bad := &trace.BadFile{Path: name, Flaw: trace.FlawFormat, Detail: format.What}
 	switch format.Kind {
 	case elf.KindForeign, elf.KindOtherSystem:

@@ -109,7 +109,7 @@ func (g *Gatherer) observe(p *process, e Event) {
 		if d.Error != "" {
 			g.noteLibraryPath(d.LibraryPath)
 			g.complaint(p, p.thread(e.TID), d.Error, p.effortFor(d))
-			p.noteProbe(d.Name, d.Caller, d.Stack)
+			p.noteMiss(d.Name, d.Caller, d.Stack)
 		}
 		g.replacedFile(p, d)
 		p.leaveCall(e.TID)
@@ -118,7 +118,7 @@ func (g *Gatherer) observe(p *process, e Event) {
 	case *trace.Dlsym:
 		if d.Error != "" {
 			g.failedDlsym(p, d)
-			p.noteProbe(d.Symbol, d.Caller, d.Stack)
+			p.noteMiss(d.Symbol, d.Caller, d.Stack)
 		}
 	case *trace.ExecFailed:
 		g.failedExec(p, d)

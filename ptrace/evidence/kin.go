@@ -12,21 +12,11 @@ import (
 // maxSampled is how many of a library's exports are compared with those of a loaded one.
 const maxSampled = 256
 
-// provider gives the object of the scope in which a reference of the needer's finds its symbol, or nil.
-func (h *hunt) provider(symbol elf.Symbol) *object {
-	for _, o := range h.scope {
-		if o != h.by && h.exports(o.file, symbol) {
-			return o
-		}
-	}
-	return nil
-}
-
 // hostLike gives the object that the needer uses and that a library is another release of, or nil.
 func (h *hunt) hostLike(library *elf.File) *object {
 	var hosts []*object
 	for symbol := range h.by.file.Imports() {
-		if o := h.provider(symbol); o != nil && !trace.IsCLibrary(o.Path) && !slices.Contains(hosts, o) {
+		if o := h.provider(h.scope, h.by, symbol); o != nil && !trace.IsCLibrary(o.Path) && !slices.Contains(hosts, o) {
 			hosts = append(hosts, o)
 		}
 	}
@@ -59,7 +49,7 @@ func (h *hunt) amongKin() {
 			if wanted == "" || !strings.Contains(symbol.Name, wanted) || familyOf(symbol.Name) != wanted {
 				continue
 			}
-			if o := h.provider(symbol); o != nil && !trace.IsCLibrary(o.Path) {
+			if o := h.provider(h.scope, h.by, symbol); o != nil && !trace.IsCLibrary(o.Path) {
 				addLead(m, trace.CauseSibling, o.Path, o.Object, symbol)
 				break
 			}
@@ -89,7 +79,7 @@ func familyOf(symbol string) string {
 // underOtherSpelling finds the exports that are one slip away from each symbol. A handle has few
 // that can be meant, so for dlsym it takes more liberty.
 func (h *hunt) underOtherSpelling() {
-	objects := h.own()
+	objects := h.scannable()
 	if h.closed {
 		objects = slices.DeleteFunc(objects, func(o *object) bool { return o != h.libraries[0] })
 	}

@@ -49,8 +49,8 @@ func (h *hunt) run() []trace.Data {
 	return rivals
 }
 
-// open gives the symbols that have no lead yet.
-func (h *hunt) open() []*trace.Missing {
+// unexplained gives the symbols that have no lead yet.
+func (h *hunt) unexplained() []*trace.Missing {
 	var open []*trace.Missing
 	for i := range h.missing {
 		if len(h.missing[i].Leads) == 0 {
@@ -60,9 +60,9 @@ func (h *hunt) open() []*trace.Missing {
 	return open
 }
 
-// scanned gives the open symbols that are worth a pass over a whole table.
+// scanned gives the unexplained symbols that are worth a pass over a whole table.
 func (h *hunt) scanned() []*trace.Missing {
-	open := h.open()
+	open := h.unexplained()
 	return open[:min(len(open), maxScanned)]
 }
 
@@ -93,8 +93,8 @@ func (h *hunt) lookUp(open []*trace.Missing, f *elf.File, cause trace.Cause, fil
 	return found
 }
 
-// own gives the objects of the scope whose tables are worth scanning.
-func (h *hunt) own() []*object {
+// scannable gives the objects of the scope whose tables are worth scanning.
+func (h *hunt) scannable() []*object {
 	return slices.DeleteFunc(slices.Clone(h.scope), func(o *object) bool {
 		return h.how == glance && (trace.IsSystemFile(o.Path) || o.file.NumSymbols() > maxGlanced || o.FileSize > 1<<20)
 	})
@@ -102,7 +102,7 @@ func (h *hunt) own() []*object {
 
 func (h *hunt) inUnexported() {
 	open := h.scanned()
-	for _, o := range h.own() {
+	for _, o := range h.scannable() {
 		if o != h.program && (trace.IsSystemFile(o.Path) || !slices.Contains(h.libraries, o)) {
 			continue
 		}
@@ -120,7 +120,7 @@ func (h *hunt) inUnexported() {
 }
 
 func (h *hunt) inOtherObjects() {
-	open, reached := h.open(), map[*object]bool{}
+	open, reached := h.unexplained(), map[*object]bool{}
 	for _, o := range h.scope {
 		reached[o] = true
 	}
@@ -133,7 +133,7 @@ func (h *hunt) inOtherObjects() {
 
 func (h *hunt) inOtherCopies() (used []trace.Data) {
 	for _, library := range h.libraries {
-		open := h.open()
+		open := h.unexplained()
 		if h.how == glance || len(open) == 0 || trace.IsCLibrary(library.Path) {
 			continue
 		}
@@ -148,7 +148,7 @@ func (h *hunt) inOtherCopies() (used []trace.Data) {
 }
 
 func (h *hunt) underOtherVersion() {
-	for _, m := range h.open() {
+	for _, m := range h.unexplained() {
 		for _, o := range h.scope {
 			for _, s := range o.file.Definitions(m.Symbol) {
 				if o != h.by && (s.Version != m.Version && m.Version != "" || s.Hidden) {
@@ -162,7 +162,7 @@ func (h *hunt) underOtherVersion() {
 func (h *hunt) underOtherName() {
 	for _, m := range h.scanned() {
 		wanted := parseName(m.Symbol)
-		for _, o := range h.own() {
+		for _, o := range h.scannable() {
 			tables := []iter.Seq[elf.Symbol]{o.file.Exports()}
 			if o == h.program { // it could export all that is global
 				tables = append(tables, o.file.Symtab())

@@ -9,24 +9,24 @@ import (
 	"ldtui/trace"
 )
 
-// probe is a name that a dl* call did not find, and the objects that it can have come from.
-type probe struct {
+// miss is a name that a dl* call did not find, and the objects that it can have come from.
+type miss struct {
 	name    string
 	callers []*object
 }
 
-const maxProbes, maxProbeCallers = 16, 4
+const maxMisses, maxMissCallers = 16, 4
 
-// noteProbe keeps a process's last few failed calls.
-func (p *process) noteProbe(name string, caller trace.Location, stack trace.Stack) {
-	failed := probe{name: path.Base(name)}
+// noteMiss keeps a process's last few failed calls.
+func (p *process) noteMiss(name string, caller trace.Location, stack trace.Stack) {
+	failed := miss{name: path.Base(name)}
 	for _, at := range append([]trace.Frame{{Location: caller}}, stack.Frames...) {
 		o := p.byID[at.Object]
-		if o != nil && !o.own && !trace.IsCLibrary(o.Path) && !slices.Contains(failed.callers, o) && len(failed.callers) < maxProbeCallers {
+		if o != nil && !o.own && !trace.IsCLibrary(o.Path) && !slices.Contains(failed.callers, o) && len(failed.callers) < maxMissCallers {
 			failed.callers = append(failed.callers, o)
 		}
 	}
-	p.probes = appendLatest(p.probes, maxProbes, failed)
+	p.misses = appendLatest(p.misses, maxMisses, failed)
 }
 
 // literals tells, once a process has failed, which names were compiled into those who asked for them.
@@ -35,7 +35,7 @@ func (g *Gatherer) literals(p *process) {
 		return
 	}
 	static := p.program.file.Interpreter() == "" && len(p.objects) == 1
-	if !static && len(p.probes) == 0 || g.literalSearches == maxThorough {
+	if !static && len(p.misses) == 0 || g.literalSearches == maxThorough {
 		return
 	}
 	g.literalSearches++
@@ -46,7 +46,7 @@ func (g *Gatherer) literals(p *process) {
 	}
 	g.scene(p, nil).revisit(func() {
 		var told []string
-		for _, failed := range p.probes {
+		for _, failed := range p.misses {
 			for _, o := range failed.callers {
 				if !slices.Contains(told, failed.name) && o.file.readable() && spells(o.file.File, failed.name) {
 					told = append(told, failed.name)

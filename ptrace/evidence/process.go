@@ -18,7 +18,7 @@ type process struct {
 	threads    map[int]*thread
 	lastExec   *trace.ExecFailed
 	deferred   []func()
-	probes     []probe
+	misses     []miss
 	unreadable []string // the last few files that it loaded and ldtui could not read
 }
 

@@ -70,6 +70,16 @@ func (lm *linkMap) exports(f *file, symbol elf.Symbol) bool {
 	return ok
 }
 
+// provider gives the object of a scope in which a reference of by's finds its symbol, or nil.
+func (lm *linkMap) provider(scope []*object, by *object, symbol elf.Symbol) *object {
+	for _, o := range scope {
+		if o != by && lm.exports(o.file, symbol) {
+			return o
+		}
+	}
+	return nil
+}
+
 // steps gives the places where the loader looks for a request, and those that it skips.
 func (lm *linkMap) steps(request trace.Request, by *object) []search.Step {
 	r := search.Request{Name: request.Name, Dlopen: request.Reason == trace.ReasonDlopen}

@@ -57,7 +57,7 @@ func (s *scene) missingFrom(scope []*object, o *object, named string) *trace.Und
 		}
 		checked[r.Symbol] = true
 		switch {
-		case slices.ContainsFunc(scope, func(other *object) bool { return other != o && s.exports(other.file, symbol) }):
+		case s.provider(scope, o, symbol) != nil:
 		case symbol.Name == named:
 			missing = slices.Insert(missing, 0, symbol)
 		default:

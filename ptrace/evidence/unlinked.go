@@ -19,7 +19,7 @@ const (
 // inUnlinked looks in the libraries that are not loaded: the C library's and the
 // program's own, and the rest of the system's once the process has failed.
 func (h *hunt) inUnlinked() {
-	if len(h.open()) == 0 {
+	if len(h.unexplained()) == 0 {
 		return
 	}
 	var own, runtime, rest []string
@@ -36,7 +36,7 @@ func (h *hunt) inUnlinked() {
 		}
 	}
 	for name, f := range h.unloaded(slices.Concat(own, runtime, rest)) {
-		open := h.open()
+		open := h.unexplained()
 		if !h.lookUp(open, f, trace.CauseUnlinked, name, 0) || h.dlsym {
 			continue
 		}
@@ -83,7 +83,7 @@ func (h *hunt) unloaded(candidates []string) iter.Seq2[string, *elf.File] {
 			known.add(h.disk.stat(o.Path))
 		}
 		for _, name := range candidates[:min(len(candidates), maxCandidates)] {
-			if len(h.open()) == 0 {
+			if len(h.unexplained()) == 0 {
 				return
 			}
 			if !known.add(h.disk.stat(name)) {

@@ -33,7 +33,12 @@ func (l loss) differs() bool {
 }
 
 func (d *doctor) collisions() {
-	copied := copiedSymbols(all[*trace.Bind](d.t))
+	copied := map[objectSymbol]bool{} // the variables that a program defines only to hold a library's
+	for _, b := range all[*trace.Bind](d.t) {
+		if b.Type == copyRelocation {
+			copied[objectSymbol{b.From, b.Symbol}] = true
+		}
+	}
 	var pairs groups[[2]trace.ObjectID, loss]
 	consider := func(e trace.Event, b *trace.Bind) {
 		if b.To == 0 || b.To == b.From || b.Type == copyRelocation || !d.defs.contested(b.Symbol) || copied[objectSymbol{b.To, b.Symbol}] {
@@ -71,17 +76,6 @@ func (d *doctor) collisions() {
 type objectSymbol struct {
 	object trace.ObjectID
 	symbol string
-}
-
-// copiedSymbols are the variables that a program defines only to hold a library's.
-func copiedSymbols(binds events[*trace.Bind]) map[objectSymbol]bool {
-	copied := map[objectSymbol]bool{}
-	for _, b := range binds {
-		if b.Type == copyRelocation {
-			copied[objectSymbol{b.From, b.Symbol}] = true
-		}
-	}
-	return copied
 }
 
 // losers gives the definitions that a binding may have been meant for: the

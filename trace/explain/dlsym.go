@@ -108,7 +108,7 @@ func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, lead trace.Lead) ra
 		}
 	}
 	r := routine
-	served, asked := d.around(e, call)
+	served, asked := d.handleHistory(e, call)
 	if ownLead && (!guess || (asked || !served) && d.gaveUpAt(e, caller, call.Symbol, true)) {
 		r = nearMiss
 	} else if d.isOwn(caller) || call.Object != 0 && d.isOwn(call.Object) {
@@ -127,8 +127,8 @@ func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, lead trace.Lead) ra
 	return d.rankCall(e, caller, call.Symbol, r)
 }
 
-// around tells whether the handle of a failed dlsym had served an earlier one, and whether dlerror came next.
-func (x *index) around(e trace.Event, failed *trace.Dlsym) (served, asked bool) {
+// handleHistory tells whether the handle of a failed dlsym had served an earlier one, and whether dlerror came next.
+func (x *index) handleHistory(e trace.Event, failed *trace.Dlsym) (served, asked bool) {
 	earlier := since[*trace.Dlsym](x.t.At(e.Seq).OfKind(trace.KindDlsym), x.t.LoadSeq(failed.Object))
 	served = earlier.contains(func(call *trace.Dlsym) bool { return call.Object == failed.Object && call.Error == "" })
 	for next := range x.callsAfter(e) {

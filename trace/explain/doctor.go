@@ -74,14 +74,14 @@ func Findings(t *trace.Trace) []Finding { return ranked(examine(t)) }
 // doctor collects the drafts of one trace.
 type doctor struct {
 	*index
-	outcome outcome
-	drafts  []*draft
-	seen    map[occasion]bool
+	outcome  outcome
+	drafts   []*draft
+	reported map[occasion]bool
 }
 
 // examine gives a trace's graded drafts, which hold no reference to it.
 func examine(t *trace.Trace) []*draft {
-	d := &doctor{index: newIndex(t), outcome: newOutcome(t), seen: map[occasion]bool{}}
+	d := &doctor{index: newIndex(t), outcome: newOutcome(t), reported: map[occasion]bool{}}
 	for _, check := range checks {
 		check(d)
 	}
@@ -104,8 +104,8 @@ func (d *doctor) isNew(e trace.Event, what string) bool {
 		return false
 	}
 	key := occasion{what, d.part(e)}
-	repeat := d.seen[key]
-	d.seen[key] = true
+	repeat := d.reported[key]
+	d.reported[key] = true
 	return !repeat
 }
 

@@ -10,7 +10,7 @@ import (
 	"ldtui/trace/tracetest"
 )
 
-// A trace comes from a stranger, and its events need make no sense.
+// A trace may come from anyone, and its events need make no sense.
 func TestAnyEventsCanBeExplained(t *testing.T) {
 	texts := rapid.SampledFrom([]string{
 		"a: undefined symbol: b", "a: version `b' not found (required by c)", "a: cannot allocate memory in static TLS block",

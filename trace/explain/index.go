@@ -23,7 +23,7 @@ type index struct {
 	literals  map[string][]seen[*trace.Literal] // by text
 	prefixes  words.Set                         // of the installations
 	wrapped   map[trace.ObjectID][]string       // what each object looked up with RTLD_NEXT
-	turns     map[int][]trace.Event             // each pid's execs and exits
+	endings   map[int][]trace.Event             // each pid's execs and exits
 
 	// These are worked out on demand.
 	own    map[trace.ObjectID]bool
@@ -42,7 +42,7 @@ type scopeAt struct {
 func newIndex(t *trace.Trace) *index {
 	x := &index{
 		t: t, needs: map[trace.ObjectID][]trace.ObjectID{}, badFiles: map[string]seen[*trace.BadFile]{},
-		scopes: map[trace.ObjectID]scopeAt{}, wrapped: map[trace.ObjectID][]string{}, turns: map[int][]trace.Event{},
+		scopes: map[trace.ObjectID]scopeAt{}, wrapped: map[trace.ObjectID][]string{}, endings: map[int][]trace.Event{},
 		own: map[trace.ObjectID]bool{}, deaths: map[int]death{},
 	}
 	for _, dup := range all[*trace.Duplicates](t) {
@@ -76,10 +76,10 @@ func newIndex(t *trace.Trace) *index {
 			x.wrapped[call.Caller.Object] = append(x.wrapped[call.Caller.Object], call.Symbol)
 		}
 	}
-	turns := slices.AppendSeq(slices.Collect(t.OfKind(trace.KindExec).All()), t.OfKind(trace.KindExit).All())
-	slices.SortFunc(turns, func(a, b trace.Event) int { return cmp.Compare(a.Seq, b.Seq) })
-	for _, e := range turns {
-		x.turns[e.PID] = append(x.turns[e.PID], e)
+	endings := slices.AppendSeq(slices.Collect(t.OfKind(trace.KindExec).All()), t.OfKind(trace.KindExit).All())
+	slices.SortFunc(endings, func(a, b trace.Event) int { return cmp.Compare(a.Seq, b.Seq) })
+	for _, e := range endings {
+		x.endings[e.PID] = append(x.endings[e.PID], e)
 	}
 	return x
 }
@@ -132,35 +132,35 @@ func (x *index) scope(seq int, id trace.ObjectID) []trace.ObjectID {
 	return cached.members
 }
 
-// nextTurn gives the exec or the exit that ends the program in which an event happened.
-func (x *index) nextTurn(e trace.Event) (trace.Event, bool) {
+// ending gives the exec or the exit that ends the program in which an event happened.
+func (x *index) ending(e trace.Event) (trace.Event, bool) {
 	if ended := x.t.At(e.Seq).Process().Ended; ended != trace.None {
 		return x.t.Events()[ended], true
 	}
-	turns := x.turns[e.PID]
-	i, _ := slices.BinarySearchFunc(turns, e.Seq+1, func(turn trace.Event, seq int) int { return cmp.Compare(turn.Seq, seq) })
-	if i < len(turns) {
-		return turns[i], true
+	endings := x.endings[e.PID]
+	i, _ := slices.BinarySearchFunc(endings, e.Seq+1, func(ending trace.Event, seq int) int { return cmp.Compare(ending.Seq, seq) })
+	if i < len(endings) {
+		return endings[i], true
 	}
 	return e, false
 }
 
 // end gives the last state of the program that an event belongs to.
 func (x *index) end(e trace.Event) trace.State {
-	switch turn, ends := x.nextTurn(e); {
+	switch ending, ends := x.ending(e); {
 	case !ends:
 		return x.t.At(x.t.Len()).For(e.PID)
-	case turn.Data.Kind() == trace.KindExec:
-		return x.t.At(turn.Seq - 1).For(e.PID)
+	case ending.Data.Kind() == trace.KindExec:
+		return x.t.At(ending.Seq - 1).For(e.PID)
 	default:
-		return x.t.At(turn.Seq)
+		return x.t.At(ending.Seq)
 	}
 }
 
 // replaced reports whether a process went on to another program after an event.
 func (x *index) replaced(e trace.Event) bool {
-	turn, ends := x.nextTurn(e)
-	return ends && turn.Data.Kind() == trace.KindExec
+	ending, ends := x.ending(e)
+	return ends && ending.Data.Kind() == trace.KindExec
 }
 
 // programs gives the last state of each program, less the forks that neither loaded anything nor crashed.

@@ -15,7 +15,7 @@ import (
 func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 	request := lookup.Request
 	request.Name = cmp.Or(request.Name, f.File)
-	near, seq := d.nearMisses(request, f.PID)
+	near, nearFacts := d.nearMisses(request, f.PID)
 
 	finding := d.begin(LibraryNotFound, f, d.rankAbsence(f, request, near))
 	finding.because("lack of", request.Name)
@@ -43,7 +43,7 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 	if finding.rank < suspect && len(finding.Experiment) > 0 {
 		finding.Fix = "The program carries on without it, so it needs nothing unless you want that part: the experiment loads it."
 	}
-	finding.add(describeMisses(seq, near)...)
+	finding.add(nearFacts...)
 	d.citeOtherUnmet(finding, f.state, request)
 	if request.Reason == trace.ReasonNeeded && trace.IsCLibrary(request.Name) {
 		d.foreignLibc(finding, f.state, request.By, request.Name)
@@ -99,11 +99,12 @@ func (x *index) tryMiss(f *draft, s trace.State, request trace.Request, miss tra
 	}
 }
 
-func (x *index) nearMisses(request trace.Request, pid int) ([]trace.NearMiss, int) {
+// nearMisses gives the files that came close to a request, and a fact for each.
+func (x *index) nearMisses(request trace.Request, pid int) ([]trace.NearMiss, []Evidence) {
 	if unmet := closest(x.unmet[[2]string{request.Name, x.path(request.By)}], pid); unmet.data != nil {
-		return unmet.data.Near, unmet.Seq
+		return unmet.data.Near, describeMisses(unmet.Seq, unmet.data.Near)
 	}
-	return nil, trace.None
+	return nil, nil
 }
 
 // citeSearch says where the loader looked, and what is odd about that.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // A long trace is explained a part at a time, and the explanations are joined.
@@ -23,7 +24,7 @@ func Diagnose(f *trace.File) []Finding {
 
 // WhyIn is [Why] for a run of any length. Its seqs are the file's.
 func WhyIn(f *trace.File, name string, limit int) (answers []Answer, more int) {
-	byTitle, told := map[string]int{}, map[[3]string]bool{}
+	byTitle, told := map[string]int{}, new(words.Set)
 	for t := range f.Parts(trace.SkipRepeats) {
 		found, left := Why(t, name, limit)
 		if !t.IsExcerpt() {
@@ -90,19 +91,13 @@ func numbered(t *trace.Trace, facts []Evidence) []Evidence {
 }
 
 // join adds the facts of another answer that differ in more than their times and counts.
-func (a *Answer) join(other Answer, told map[[3]string]bool) {
+func (a *Answer) join(other Answer, told *words.Set) {
 	figures := regexp.MustCompile(`[0-9][0-9.,]* (ms|times?)\b`)
 	for _, s := range other.Sections {
-		fresh := slices.DeleteFunc(s.Facts, func(e Evidence) bool {
-			gist := [3]string{a.Title, s.Heading, figures.ReplaceAllString(e.Text, "")}
-			repeat := told[gist]
-			told[gist] = true
-			return repeat
-		})
-		if i := slices.IndexFunc(a.Sections, func(own Section) bool { return own.Heading == s.Heading }); i >= 0 {
-			a.Sections[i].Facts = append(a.Sections[i].Facts, fresh...)
-		} else {
-			a.add(s.Heading, fresh...)
+		for _, e := range s.Facts {
+			if told.Add(cause(a.Title, s.Heading, figures.ReplaceAllString(e.Text, ""))) {
+				a.add(s.Heading, e)
+			}
 		}
 	}
 }

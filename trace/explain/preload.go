@@ -54,8 +54,8 @@ func (d *doctor) ignoredPreload(e trace.Event, request *trace.Request) {
 		f.cite(s.OfKind(trace.KindExec).Last(), "LD_PRELOAD is %s. Split at spaces and colons, it has %s: %s.",
 			words.Spelled(value), words.Count(len(entries), "entry"), words.ListFunc(words.MaxListed, entries, words.Spelled))
 	}
-	near, seq := d.nearMisses(lookup.Request, e.PID)
-	f.add(describeMisses(seq, near)...)
+	near, nearFacts := d.nearMisses(lookup.Request, e.PID)
+	f.add(nearFacts...)
 	if i := slices.IndexFunc(near, func(miss trace.NearMiss) bool { return miss.Likeness == trace.Unsplit }); i >= 0 {
 		f.summary("The preload %s is ignored: LD_PRELOAD is split at spaces and colons, and no quoting protects them.",
 			words.Spelled(near[i].Place.Path))

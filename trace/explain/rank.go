@@ -75,14 +75,14 @@ func newOutcome(t *trace.Trace) outcome {
 	if t.Len() > 0 && t.Events()[0].Data.Kind() == trace.KindExecFailed {
 		o.failed[rootProcess] = true
 	}
-	for p := rootProcess; o.failed[p] && !o.culprits[p]; p = blamed(failedChildren[p], statuses, statuses[p]) {
+	for p := rootProcess; o.failed[p] && !o.culprits[p]; p = passedOn(failedChildren[p], statuses, statuses[p]) {
 		o.culprits[p] = true
 	}
 	return o
 }
 
-// blamed picks the last child whose status the parent passed on, or else the last.
-func blamed(children []int, statuses map[int]int, status int) int {
+// passedOn picks the last child whose status the parent passed on, or else the last.
+func passedOn(children []int, statuses map[int]int, status int) int {
 	for _, child := range slices.Backward(children) {
 		if statuses[child] == status {
 			return child

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"ldtui/trace"
@@ -19,8 +20,11 @@ type Section struct {
 	Facts   []Evidence
 }
 
+// add puts facts under a heading, which it starts if it is new.
 func (a *Answer) add(heading string, facts ...Evidence) {
-	if len(facts) > 0 {
+	if i := slices.IndexFunc(a.Sections, func(s Section) bool { return s.Heading == heading }); i >= 0 {
+		a.Sections[i].Facts = append(a.Sections[i].Facts, facts...)
+	} else if len(facts) > 0 {
 		a.Sections = append(a.Sections, Section{heading, facts})
 	}
 }

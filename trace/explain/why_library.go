@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"ldtui/trace"
 	"ldtui/trace/words"
@@ -74,7 +73,6 @@ func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
 			x.load(id).Name, words.List(aliases)))
 	}
 	a.add("Why this copy", x.whyThisCopy(end, id)...)
-	var lost []Evidence
 	var paths words.Set
 	for _, rival := range x.rivals[x.path(id)] {
 		if paths.Add(rival.data.Place.Path) {
@@ -82,19 +80,16 @@ func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
 			if rival.data.Same {
 				differs = "the same build"
 			}
-			lost = append(lost, fact(rival.Seq, "%s, %s: %s.", words.Spelled(rival.data.Place.Path), differs, x.whyLost(rival.data)))
+			a.add("Copies that lost", fact(rival.Seq, "%s, %s: %s.", words.Spelled(rival.data.Place.Path), differs, x.whyLost(rival.data)))
 		}
 	}
-	a.add("Copies that lost", lost...)
 	a.add("What it is used for", x.uses(end, id)...)
 	if o, _ := end.Object(id); o.Unloaded != trace.None {
 		a.add("Unloaded", x.unloading(end, id, o.Unloaded))
 	} else if o.Role == trace.RoleLibrary {
-		var reasons []Evidence
 		for _, p := range x.pins(end, id) {
-			reasons = append(reasons, fact(p.seq, "Because %s.", p.reason))
+			a.add("Why it is still loaded", fact(p.seq, "Because %s.", p.reason))
 		}
-		a.add("Why it is still loaded", reasons...)
 	}
 	a.add(againHeading, x.reloads(loads)...)
 	return a
@@ -133,18 +128,18 @@ func (x *index) whyThisCopy(s trace.State, id trace.ObjectID) []Evidence {
 	}
 	var facts []Evidence
 	if !strings.Contains(lookup.Name, "/") {
-		facts = append(x.searched(lookup), x.rejected(lookup)...)
+		facts = x.attempts(lookup)
 	}
 	facts = append(facts, fact(lookup.Attempts.Last(), "%s was found %s.", words.Spelled(lookup.Name), x.route(id)))
-	if n := len(load.Links); n > 0 {
-		facts = append(facts, fact(seq, "It is a link to %s.", words.Spelled(load.Links[n-1])))
+	if len(load.Links) > 0 {
+		facts = append(facts, fact(seq, "It is a link to %s.", words.Spelled(load.RealPath())))
 	}
 	return facts
 }
 
-// rejected gives the files that the loader came to and could not use.
-func (x *index) rejected(lookup trace.Lookup) []Evidence {
-	var facts []Evidence
+// attempts gives the folders that the loader tried, and the files that it came to and could not use.
+func (x *index) attempts(lookup trace.Lookup) []Evidence {
+	facts := x.searched(lookup)
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		if try.Result == trace.ResultRejected || try.Result == trace.ResultUnreadable {
 			facts = append(facts, fact(e.Seq, "%s was %s: %s.", words.Spelled(try.Path), try.Result, try.Detail))
@@ -209,19 +204,15 @@ func (x *index) reloads(loads []trace.Event) []Evidence {
 
 func (x *index) whyNotLoaded(e trace.Event, lookup trace.Lookup) Answer {
 	a := Answer{Title: words.Spelled(lookup.Name) + " (not loaded)"}
-	a.add(neededHeading, fact(e.Seq, "%s asked for it (%s), at %s.", x.path(lookup.By), lookup.Reason, x.when(e.Seq)))
+	a.add(neededHeading, fact(e.Seq, "%s asked for it (%s), at %s.", x.path(lookup.By), lookup.Reason, words.Milliseconds(e.Time)))
 	if _, enter := enclosingCall(x.t.At(e.Seq), e.Seq); enter != nil {
 		a.add("Where the call came from", x.callSite(trace.Event{Seq: e.Seq, Data: enter})...)
 	}
-	a.add("Where the loader looked", append(x.searched(lookup), x.rejected(lookup)...)...)
+	a.add("Where the loader looked", x.attempts(lookup)...)
 	if bad := x.unfitFile(lookup); bad.data != nil && lookup.Winner != nil {
 		a.add("What it found", fact(bad.Seq, "%s is %s.", words.Spelled(bad.data.Path), bad.data.Detail))
 	}
-	near, seq := x.nearMisses(lookup.Request, e.PID)
-	a.add("Near misses", describeMisses(seq, near)...)
+	_, nearFacts := x.nearMisses(lookup.Request, e.PID)
+	a.add("Near misses", nearFacts...)
 	return a
-}
-
-func (x *index) when(seq int) string {
-	return fmt.Sprintf("%.2f ms", float64(x.t.Events()[seq].Time)/float64(time.Millisecond))
 }

@@ -62,9 +62,10 @@ func (p *symbolPattern) matchPlain(symbol string) bool {
 
 // mentions are the events that name one symbol.
 type mentions struct {
-	binds, lookups []trace.Event
-	slots          []seen[*trace.Relocate] // that left a lazy slot for it
-	missing        []Evidence
+	binds   []seen[*trace.Bind]
+	lookups []seen[*trace.Dlsym]
+	slots   []seen[*trace.Relocate] // that left a lazy slot for it
+	missing []Evidence
 }
 
 func (x *index) matchSymbols(pattern string) []func() Answer {
@@ -79,11 +80,11 @@ func (x *index) matchSymbols(pattern string) []func() Answer {
 		switch d := e.Data.(type) {
 		case *trace.Bind:
 			if p.match(d.Symbol, d.Version) {
-				of(d.Symbol).binds = append(of(d.Symbol).binds, e)
+				of(d.Symbol).binds = append(of(d.Symbol).binds, seen[*trace.Bind]{e, d})
 			}
 		case *trace.Dlsym:
 			if p.match(d.Symbol, d.Version) {
-				of(d.Symbol).lookups = append(of(d.Symbol).lookups, e)
+				of(d.Symbol).lookups = append(of(d.Symbol).lookups, seen[*trace.Dlsym]{e, d})
 			}
 		case *trace.Relocate:
 			for _, slot := range d.Unbound {
@@ -122,17 +123,44 @@ func (x *index) describeMissing(seq int, undefined *trace.Undefined, m trace.Mis
 
 func (x *index) whySymbol(symbol string, m *mentions) Answer {
 	a := Answer{Title: words.Exact(symbol)}
-	var shadowing, plain, lookups, waiting []Evidence
-	var told words.Set
-	bound, copied := map[string]bool{}, map[trace.ObjectID]bool{}
-	for _, e := range m.binds {
-		if b := e.Data.(*trace.Bind); b.Type == copyRelocation {
-			copied[b.From] = true
+	a.add("Bound", x.describeBinds(m.binds)...)
+	var told, idle words.Set
+	for _, call := range m.lookups {
+		result := "got it from " + x.name(call.data.Provider)
+		if call.data.Error != "" {
+			result = "failed: " + call.data.Error
+		}
+		if line := x.caller(call.data.Caller) + " " + result; told.Add(line) {
+			a.add("Looked up with dlsym", fact(call.Seq, "At %s, %s.", words.Milliseconds(call.Time), line))
 		}
 	}
-	for _, e := range m.binds {
-		b := e.Data.(*trace.Bind)
-		bound[x.t.Path(b.From)] = true
+	bound := map[string]bool{}
+	for _, b := range m.binds {
+		bound[x.t.Path(b.data.From)] = true
+	}
+	slots := slices.DeleteFunc(m.slots, func(r seen[*trace.Relocate]) bool { return bound[x.t.Path(r.data.Object)] })
+	for _, r := range slots {
+		idle.Add(x.name(r.data.Object))
+	}
+	if len(slots) > 0 {
+		a.add("Not bound", fact(slots[0].Seq, "%s %s a lazy slot for it, which was never bound.",
+			words.List(idle.Names), words.Agree(len(idle.Names), "has", "have")))
+	}
+	a.add("Undefined", m.missing...)
+	a.add("Defined more than once", x.definers(symbol)...)
+	return a
+}
+
+// describeBinds tells of each distinct binding of one symbol, first of those that shadow a definition.
+func (x *index) describeBinds(binds []seen[*trace.Bind]) []Evidence {
+	var shadowing, plain []Evidence
+	var told words.Set
+	copied := map[trace.ObjectID]bool{}
+	for _, b := range binds {
+		copied[b.data.From] = copied[b.data.From] || b.data.Type == copyRelocation
+	}
+	for _, bound := range binds {
+		e, b := bound.Event, bound.data
 		if !told.Add(x.t.Path(b.From) + "\x00" + x.t.Path(b.To) + "\x00" + b.Version) {
 			continue
 		}
@@ -144,30 +172,7 @@ func (x *index) whySymbol(symbol string, m *mentions) Answer {
 			plain = append(plain, fact(e.Seq, "%s", x.describeBind(e, b)))
 		}
 	}
-	for _, e := range m.lookups {
-		call := e.Data.(*trace.Dlsym)
-		result := "got it from " + x.name(call.Provider)
-		if call.Error != "" {
-			result = "failed: " + call.Error
-		}
-		if line := x.caller(call.Caller) + " " + result; told.Add(line) {
-			lookups = append(lookups, fact(e.Seq, "At %s, %s.", x.when(e.Seq), line))
-		}
-	}
-	if idle := slices.DeleteFunc(m.slots, func(r seen[*trace.Relocate]) bool { return bound[x.t.Path(r.data.Object)] }); len(idle) > 0 {
-		var owners words.Set
-		for _, r := range idle {
-			owners.Add(x.name(r.data.Object))
-		}
-		waiting = []Evidence{fact(idle[0].Seq, "%s %s a lazy slot for it, which was never bound.",
-			words.List(owners.Names), words.Agree(len(owners.Names), "has", "have"))}
-	}
-	a.add("Bound", append(shadowing, plain...)...)
-	a.add("Looked up with dlsym", lookups...)
-	a.add("Not bound", waiting...)
-	a.add("Undefined", m.missing...)
-	a.add("Defined more than once", x.definers(symbol)...)
-	return a
+	return append(shadowing, plain...)
 }
 
 func (x *index) describeBind(e trace.Event, b *trace.Bind) string {
@@ -183,7 +188,7 @@ func (x *index) describeBind(e trace.Event, b *trace.Bind) string {
 	if b.To == 0 {
 		return fmt.Sprintf("%s → nothing: the reference is weak, and stayed null %s.", x.name(b.From), when)
 	}
-	details := []string{b.Type, x.when(e.Seq)}
+	details := []string{b.Type, words.Milliseconds(e.Time)}
 	if b.Version != "" {
 		details = append([]string{b.Version}, details...)
 	}

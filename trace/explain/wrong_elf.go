@@ -50,8 +50,8 @@ func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFi
 		d.foreignLibc(finding, f.state, lookup.By, "that "+lookup.Name) {
 		return
 	}
-	near, seq := d.nearMisses(lookup.Request, f.PID)
-	finding.add(describeMisses(seq, near)...)
+	near, nearFacts := d.nearMisses(lookup.Request, f.PID)
+	finding.add(nearFacts...)
 	if len(near) > 0 && (near[0].Likeness == trace.SameName || near[0].Likeness == trace.OtherName) {
 		finding.fix("%s is a library that this program can load.", words.Spelled(near[0].Place.Path))
 		finding.tryUsing(lookup.Name, near[0].Place.Path)

@@ -5,6 +5,7 @@ package words
 import (
 	"strconv"
 	"strings"
+	"time"
 )
 
 // MaxListed is the most names that a sentence lists.
@@ -94,4 +95,9 @@ func Distinct(names []string) []string {
 		s.Add(name)
 	}
 	return s.Names
+}
+
+// Milliseconds gives a time in one unit, for a column: "0.61 ms".
+func Milliseconds(d time.Duration) string {
+	return strconv.FormatFloat(d.Seconds()*1e3, 'f', 2, 64) + " ms"
 }

@@ -41,7 +41,7 @@ func eventSheet(s Scene, seq int, extra ...Entry) *Sheet {
 	entries = append(entries, extra...)
 	entries = append(entries, Entry{
 		Label: ui.Muted.Of("when"),
-		Value: facts(text.Milliseconds(e.Time), fact("process", fmt.Sprint(e.PID)), fact("thread", fmt.Sprint(e.TID))),
+		Value: facts(words.Milliseconds(e.Time), fact("process", fmt.Sprint(e.PID)), fact("thread", fmt.Sprint(e.TID))),
 	})
 	if call := s.Trace().Inside(seq); call != trace.None {
 		entries = append(entries, eventEntry(s, "inside", call))

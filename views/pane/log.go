@@ -189,10 +189,10 @@ func logRow(s Scene, e trace.Event, fold string, withPID, breaks bool) ui.Row {
 	}
 	// The widths are those of the last event, so that the columns stand still.
 	last := s.event(s.Trace().Len() - 1)
-	seq, elapsed := len(strconv.Itoa(s.Trace().Number(last.Seq))), len(text.Milliseconds(last.Time))
+	seq, elapsed := len(strconv.Itoa(s.Trace().Number(last.Seq))), len(words.Milliseconds(last.Time))
 	return ui.Row{Mark: mark, Cells: []string{
 		ui.Muted.Format("%*d", seq, s.Trace().Number(e.Seq)),
-		ui.Muted.Format("%*s", elapsed, text.Milliseconds(e.Time)),
+		ui.Muted.Format("%*s", elapsed, words.Milliseconds(e.Time)),
 		ui.When(withPID, ui.Hue(e.PID).Format("%d", e.PID)),
 		label.Format("%-8s", text.Label(e.Data)),
 		ui.Join("  ", fold, summary.Of(s.Names.Summary(e))),

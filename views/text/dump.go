@@ -86,7 +86,7 @@ func (l log) margin(e trace.Event) string {
 	if l.threadWidth > 0 {
 		who = fmt.Sprintf("%-*s  ", l.threadWidth, thread(e.PID, e.TID))
 	}
-	return fmt.Sprintf("%*d %11s  %s%-*s %s", l.seqWidth, l.Trace.Number(e.Seq), Milliseconds(e.Time), who,
+	return fmt.Sprintf("%*d %11s  %s%-*s %s", l.seqWidth, l.Trace.Number(e.Seq), words.Milliseconds(e.Time), who,
 		LabelWidth, Label(e.Data), strings.Repeat("│ ", min(l.Trace.Depth(e.Seq), maxIndent)))
 }
 

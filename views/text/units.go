@@ -32,14 +32,9 @@ func Duration(d time.Duration) string {
 	case d < time.Millisecond:
 		return strconv.FormatInt(d.Microseconds(), 10) + " µs"
 	case d < time.Second:
-		return Milliseconds(d)
+		return words.Milliseconds(d)
 	}
 	return strconv.FormatFloat(d.Seconds(), 'f', 2, 64) + " s"
-}
-
-// Milliseconds gives a time in one unit, for a column: "0.61 ms".
-func Milliseconds(d time.Duration) string {
-	return strconv.FormatFloat(d.Seconds()*1e3, 'f', 2, 64) + " ms"
 }
 
 // some names the first few things, and counts the rest.
