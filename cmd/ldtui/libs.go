@@ -37,10 +37,12 @@ the loader: to allow them, add --only-under /usr/lib, or whatever the error name
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object")
 	asPaths := cmd.Flags().Bool("paths", false, "print one real path to a line")
 	allowed := cmd.Flags().StringArray("only-under", nil, "fail unless every library is under `DIR` (repeatable)")
-	cmd.MarkFlagsMutuallyExclusive("json", "paths")
 	_ = cmd.MarkFlagDirname("only-under") // the flag exists
 	source := addSource(cmd).orProcess()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *asJSON && *asPaths {
+			return errors.New("--json and --paths are two forms of the answer; give only one of them")
+		}
 		folders, err := realFolders(*allowed)
 		if err != nil {
 			return err
@@ -49,6 +51,9 @@ the loader: to allow them, add --only-under /usr/lib, or whatever the error name
 			var inventory libs.Inventory
 			for s := range f.Programs(trace.SkipRepeats) {
 				inventory.Add(s)
+			}
+			if !inventory.Started {
+				return errors.New("the program never started, so its libraries are unknown; `ldtui doctor` says why")
 			}
 			listed := inventory.Outside(folders)
 			switch out := cmd.OutOrStdout(); {

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ldtui/elf/oldest"
@@ -35,6 +36,7 @@ const ReasonInterpreter trace.Reason = "interpreter"
 type Inventory struct {
 	Libraries []*Library // in the order of loading
 	Unseen    words.Set  // why the list may be short
+	Started   bool       // some program did
 
 	byPath       map[string]*Library
 	requirements requirements
@@ -42,6 +44,7 @@ type Inventory struct {
 
 // Add takes in the last state of a program.
 func (inv *Inventory) Add(s trace.State) {
+	inv.Started = inv.Started || s.Process().Exec != nil
 	for e, load := range trace.Own[*trace.Load](s) {
 		inv.requirements.add(s, load)
 		if load.Role == trace.RoleLibrary || load.Role == trace.RoleLoader {
@@ -56,6 +59,15 @@ func (inv *Inventory) Add(s trace.State) {
 	for _, detach := range trace.Own[*trace.Detach](s) {
 		if exec := s.Process().Exec; exec != nil && !exec.Found {
 			inv.Unseen.Add("a process was let go, as " + detach.Reason)
+		}
+	}
+	for e, exit := range trace.Own[*trace.Exit](s) {
+		switch {
+		case exit.Status == 0:
+		case e.PID == s.Trace().RootPID():
+			inv.Unseen.Add("the run ended with status " + strconv.Itoa(exit.Status))
+		case s.OfKind(trace.KindMessage).Len()+s.OfKind(trace.KindCrash).Len() > 0:
+			inv.Unseen.Add(path.Base(realPath(s, s.Program())) + " failed after a loader error or a crash")
 		}
 	}
 	for _, gap := range trace.Own[*trace.Gap](s) {
