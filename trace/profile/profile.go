@@ -166,7 +166,7 @@ func describeRoutine(r routine, c *Cost) {
 
 func describeMapping(file string, c *Cost) {
 	c.Name, c.Object = path.Base(file), file
-	c.Advice = "Each library costs about this much, so load fewer: merge or drop some."
+	c.Advice = "Every library takes time to map, so load fewer: merge or drop some."
 }
 
 func (p *Profile) describeRelocation(file string, c *Cost) {
