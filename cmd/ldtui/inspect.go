@@ -44,7 +44,7 @@ cannot be read.`,
 			return nil
 		},
 	}
-	var job inspection
+	job := inspection{missed: map[string]int{}}
 	root := cmd.Flags().String("root", "", "take paths, the loader and its cache from the root file system in `DIR`")
 	cmd.Flags().BoolVar(&job.tree, "tree", false, "print only the dependencies and the oldest versions needed")
 	cmd.Flags().BoolVar(&job.check, "check", false, "fail if a library, a version or a program's symbol is missing")

@@ -28,14 +28,16 @@ type inspection struct {
 	reported, failing, unreadable int
 	linked                        bool // a program or library was among them
 	oldest                        oldest.Set
+	missed                        map[string]int // by how many files
 }
 
 // inspected is what came of one file.
 type inspected struct {
-	page          []byte
-	linked, fails bool
-	oldest        []oldest.Need
-	err           error
+	page   []byte
+	linked bool
+	missed []string
+	oldest []oldest.Need
+	err    error
 }
 
 // batch is some files that one goroutine reports on, while those before them are printed.
@@ -139,7 +141,7 @@ func (job *inspection) inspect(reporter *inspect.Reporter, input inspect.Input, 
 	}
 	result := inspected{page: pages.Bytes()[start:], err: err}
 	if r.Tree != nil {
-		result.linked, result.fails, result.oldest = true, len(r.Problems) > 0, r.Oldest
+		result.linked, result.missed, result.oldest = true, text.Missed(r, job.demangle), r.Oldest
 	}
 	return result
 }
@@ -160,8 +162,11 @@ func (job *inspection) take(out *bufio.Writer, input inspect.Input, result *insp
 	_, _ = out.Write(result.page)
 	job.reported++
 	job.linked = job.linked || result.linked
-	if result.fails {
+	if len(result.missed) > 0 {
 		job.failing++
+	}
+	for _, thing := range result.missed {
+		job.missed[thing]++
 	}
 	for _, need := range result.oldest {
 		job.oldest.Add(need)
@@ -185,7 +190,7 @@ func (job *inspection) finish(w io.Writer, paths []string) error {
 		summary = "\n" + text.OldestVersions(needs)
 	}
 	if job.check && job.reported > 0 {
-		summary += text.CheckVerdict(job.reported, job.failing)
+		summary += text.CheckVerdict(job.reported, job.failing, job.missed)
 	}
 	if !job.asJSON {
 		if _, err := io.WriteString(w, summary); err != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -119,6 +120,18 @@ func TestInspectChecksAFolder(t *testing.T) {
 	}
 	if _, err := tryInspect("--check", t.TempDir()); err == nil {
 		t.Error("an empty folder passed")
+	}
+}
+
+func TestACheckOfManyFilesNamesTheCommonCause(t *testing.T) {
+	c := elftest.Build(t, "search/runpath-is-not-inherited")
+	output, _ := tryInspect(append(slices.Repeat([]string{c.Path("app")}, 100), "--check")...)
+	if !strings.HasSuffix(output, "Most often missed:\n  library libb.so, by 100 files\nChecked 100 files: 100 would miss something.\n") {
+		t.Error(output)
+	}
+	t.Chdir(c.Dir)
+	if output, _ := tryInspect("--check", "--root", t.TempDir(), "./app"); !strings.Contains(output, "and any loader for ") {
+		t.Errorf("in a root for another machine:\n%s", output)
 	}
 }
 

@@ -92,7 +92,7 @@ func (p *prediction) findLoader(r *Report, root *library) (preloads []string) {
 		}
 	}
 	r.warn("no loader for %s is installed, so the system's own folders were not searched", f.Target)
-	p.Loader = search.AbsentLoader(f.Target, musl)
+	p.Loader, r.NoLoader = search.AbsentLoader(f.Target, musl), !musl
 	return nil
 }
 

@@ -51,6 +51,7 @@ type Tree struct {
 	Interpreter string   `json:"interpreter,omitempty"`
 	Soname      string   `json:"soname,omitempty"`
 	Warnings    []string `json:"warnings,omitempty"`
+	NoLoader    bool     `json:"-"` // the system has none for its machine, as a warning says
 
 	Dependencies []Dependency  `json:"dependencies"`
 	Oldest       []oldest.Need `json:"oldest"` // does not point into any file

@@ -2,6 +2,8 @@ package text
 
 import (
 	"bytes"
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -47,7 +49,11 @@ func (p inspection) linked(r *inspect.Report) {
 // WriteProblems prints what a file would miss, and nothing if it would load.
 func WriteProblems(out *bytes.Buffer, r *inspect.Report, demangled bool) {
 	if r.Tree != nil {
-		inspection{out, Printer{Mangled: !demangled}}.problems(Safe(r.Path)+" misses:", r)
+		page := inspection{out, Printer{Mangled: !demangled}}
+		page.problems(Safe(r.Path)+" misses:", r)
+		if r.NoLoader && len(r.Problems) > 0 {
+			page.line("  and any loader for ", r.Machine, ": the system may be for another machine")
+		}
 	}
 }
 
@@ -79,10 +85,29 @@ func (p inspection) problems(title string, r *inspect.Report) {
 	}
 }
 
-// CheckVerdict sums up a check of some files.
-func CheckVerdict(files, failing int) string {
+// Missed names what a file would miss, each thing once. The names outlast the file.
+func Missed(r *inspect.Report, demangled bool) []string {
+	var things words.Set
+	for _, problem := range r.Problems[:min(len(r.Problems), maxProblems)] {
+		thing := string(problem.Kind) + " " + Printer{Mangled: !demangled}.Versioned(problem.Name, problem.Version)
+		if problem.Kind == inspect.MissingVersion {
+			thing += " in " + Safe(*problem.Path)
+		}
+		things.Add(thing)
+	}
+	return things.Names
+}
+
+// CheckVerdict sums up a check of some files. It is given how many of them each thing is [Missed] by.
+func CheckVerdict(files, failing int, missed map[string]int) string {
+	const manyFiles, mostThings = 10, 5
+	var common string
+	things := slices.SortedFunc(maps.Keys(missed), func(a, b string) int { return cmp.Or(missed[b]-missed[a], cmp.Compare(a, b)) })
+	for _, thing := range things[:min(len(things), mostThings)] {
+		common += when(failing >= manyFiles && missed[thing] > 1, "  "+thing+", by "+words.Count(missed[thing], "file")+"\n")
+	}
 	verdict := either(failing == 0, "nothing is missing", words.Number(failing)+" would miss something")
-	return "Checked " + words.Count(files, "file") + ": " + verdict + ".\n"
+	return after("Most often missed:\n", common) + "Checked " + words.Count(files, "file") + ": " + verdict + ".\n"
 }
 
 func (p inspection) rule(rule search.Rule, owner string) string {
