@@ -65,7 +65,7 @@ func (p *symbolsPane) Content(s Scene) *Content {
 		Note:    note,
 		Below:   func(i, height int) []string { return p.lookUpOrder(s, at(i), height) },
 		Reserve: min(max(s.Height*2/5, 5), 12),
-		Open:    func(i int) { showEvent(s, at(i).Seq, p.scopeEntries(s, at(i))...) },
+		Open:    func(i int) { p.showBinding(s, at(i)) },
 		Hints:   []string{WalkKey},
 		EventAt: func(i int) int { return at(i).Seq },
 		BreakAt: func(i int) breakpoint.Breakpoint { return breakpoint.For(s.Trace(), at(i)) },
@@ -146,10 +146,11 @@ func (p *symbolsPane) lookUpOrder(s Scene, e trace.Event, height int) []string {
 	return lines
 }
 
-func (p *symbolsPane) scopeEntries(s Scene, e trace.Event) []Entry {
-	var entries []Entry
+// showBinding puts the scope last, since it may have hundreds of objects.
+func (p *symbolsPane) showBinding(s Scene, e trace.Event) {
+	sheet := eventSheet(s, e.Seq)
 	for i, c := range p.candidates(s, e) {
-		entries = append(entries, Entry{Label: ui.Muted.Format("scope %d", i+1), Value: ui.Join("  ", s.name(c.id), c.verdict)})
+		sheet.Entries = append(sheet.Entries, Entry{Label: ui.Muted.Format("scope %d", i+1), Value: ui.Join("  ", s.name(c.id), c.verdict)})
 	}
-	return entries
+	s.Host.Open(sheet)
 }
