@@ -8,6 +8,7 @@ import (
 	"ldtui/views"
 	"ldtui/views/pane"
 	"ldtui/views/text"
+	"ldtui/views/ui"
 )
 
 // comparison is what is known of how the runs differ.
@@ -78,3 +79,8 @@ func (s *screen) differencesHere() (here []int, on [2]bool) {
 }
 
 func evidence(d diff.Difference) [2]diff.Side { return [2]diff.Side{d.A, d.B} }
+
+// summaryOf names the program too, if the runs have several.
+func summaryOf(d diff.Difference) string {
+	return text.Safe(d.Summary) + ui.When(d.Program != "", " (in "+text.Base(d.Program)+")")
+}

@@ -116,10 +116,10 @@ func (s *screen) sentence(here []int) string {
 		return s.experimentSentence()
 	case s.at <= first && s.shown == trace.None && len(s.differences) > 0:
 		return ui.Warn.Of(words.Count(len(s.differences), "difference")+"; d goes to the likeliest to matter: ") +
-			ui.Bold.Of(text.Safe(s.differences[0].Summary))
+			ui.Bold.Of(summaryOf(s.differences[0]))
 	case len(here) > 0:
 		line := differs() + ui.Muted.Format(" %d/%d ", here[0]+1, len(s.differences)) +
-			ui.Bold.Of(text.Safe(s.differences[here[0]].Summary))
+			ui.Bold.Of(summaryOf(s.differences[here[0]]))
 		if len(here) > 1 {
 			line += ui.Muted.Format(" (and %d more here)", len(here)-1)
 		}

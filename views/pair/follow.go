@@ -25,7 +25,7 @@ func (s *screen) follow() {
 		slots = append(slots, side.Timeline().State().Slots(ids[i])...)
 	}
 	view := pane.View{Pane: s.pane}
-	if b, ok := data.(*trace.Bind); ok {
+	if b, ok := data.(*trace.Bind); ok && b.From == ids[s.leader()] {
 		view.Symbol = b.Symbol
 	} else if waiting := slices.IndexFunc(slots, func(g trace.GOTSlot) bool { return !g.Bound() }); waiting >= 0 {
 		view.Symbol = slots[waiting].Slot().Symbol

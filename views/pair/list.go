@@ -43,8 +43,8 @@ func (l *listing) draw(width, height int) string {
 }
 
 func (s *screen) helpList() *listing {
-	help := pane.Sheet{Entries: pane.KeyEntries(s.keys())}
-	return &listing{title: "Help", content: help.Content(pane.Scene{Width: s.width - 2})}
+	help := (&pane.Sheet{Entries: pane.KeyEntries(s.keys())}).Content(pane.Scene{Width: s.width - 2})
+	return &listing{title: "Help", content: &pane.Content{Rows: help.Rows}}
 }
 
 func (s *screen) differenceList() *listing {
@@ -57,16 +57,16 @@ func (s *screen) differenceList() *listing {
 		Rows: ui.Rows{
 			Columns: []ui.Column{{Min: 1, Fill: true}}, Len: len(s.differences), Home: home,
 			Row: func(i int) ui.Row {
-				return ui.Row{Mark: differs(), Cells: []string{text.Safe(s.differences[i].Summary)}}
+				return ui.Row{Mark: differs(), Cells: []string{summaryOf(s.differences[i])}}
 			},
 		},
 		Below: func(i, _ int) []string {
-			d := text.SafeDifference(s.differences[i])
-			lines := append([]string{ui.Rule("", s.width-2)}, ui.Paragraph(ui.Bold.Of(d.Summary), s.width-2)...)
-			symbols := strings.Join(d.Symbols[:min(len(d.Symbols), 50)], ", ")
-			for _, row := range [][2]string{{"A", d.A.Value}, {"B", d.B.Value}, {"symbols", symbols}} {
+			d := s.differences[i]
+			some := func(names []string) string { return strings.Join(names[:min(len(names), 50)], ", ") }
+			lines := append([]string{ui.Rule("", s.width-2)}, ui.Paragraph(ui.Bold.Of(summaryOf(d)), s.width-2)...)
+			for _, row := range [][2]string{{"A", d.A.Value}, {"B", d.B.Value}, {"symbols", some(d.Symbols)}, {"objects", some(d.Objects)}} {
 				if row[1] != "" {
-					lines = append(lines, ui.Paragraph(ui.Muted.Of(row[0]+"  ")+row[1], s.width-2)...)
+					lines = append(lines, ui.Paragraph(ui.Muted.Of(row[0]+"  ")+text.Safe(row[1]), s.width-2)...)
 				}
 			}
 			return lines

@@ -3,6 +3,7 @@ package pair
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"ldtui/ptrace/rtld/rtldtest"
 	"ldtui/ptrace/session"
 	"ldtui/trace"
+	"ldtui/trace/diff"
 	"ldtui/views"
 	"ldtui/views/breakpoint"
 	"ldtui/views/timeline"
@@ -169,4 +171,29 @@ func TestTheScoreIsTheSameHoweverItWasReached(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestBothSidesSelectTheSameSlotOfAnotherObject(t *testing.T) {
+	_, user := both(t)
+	user.Press("m n tab")
+	selected := regexp.MustCompile(`▸. (\w+)`).FindAllStringSubmatch(user.See(80, 24), -1)
+	if len(selected) != 2 || selected[0][1] != selected[1][1] {
+		t.Errorf("selected %q in\n%s", selected, user.See(80, 24))
+	}
+}
+
+func TestHelpOffersNoKeyThatDoesNothing(t *testing.T) {
+	_, user := both(t)
+	user.Press("?")
+	if screen := user.See(80, 24); strings.Contains(screen, "go there") {
+		t.Errorf("enter leads nowhere in\n%s", screen)
+	}
+}
+
+func TestADifferenceNamesItsProgramAndObjects(t *testing.T) {
+	s, user := both(t)
+	s.differences = []diff.Difference{{Summary: "It differs", Program: "/bin/cc\x1b", Objects: []string{"/lib/libz.so\x1b"}}}
+	user.Press("l")
+	user.ExpectTwice(`It differs (in cc\x1b)`)
+	user.Expect(`objects  /lib/libz.so\x1b`)
 }
