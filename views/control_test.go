@@ -110,8 +110,8 @@ func TestTheRowThatAFilterFindsIsChosen(t *testing.T) {
 
 func TestDetailsFollowReferences(t *testing.T) {
 	u := onTour(t).keys("c 3 / puts enter enter").sees("bind").sees("scope 4", "libc.so.6", "wins")
-	if screen := u.screen(); strings.Index(screen, "scope 1") < strings.Index(screen, " flags ") {
-		t.Errorf("the scope, which may be long, comes before the details:\n%s", screen)
+	if before, _, _ := strings.Cut(u.screen(), "scope 1"); !strings.Contains(before, "→ to") {
+		t.Errorf("the scope, which may be long, comes before the details:\n%s", u.screen())
 	}
 	u.clicks("→ to", "libc.so.6").keys("enter").sees("soname", "libc.so.6").misses("┃   addr 0x")
 	u.clicks("its GOT").keys("enter").sees("[2 GOT]").sees("libc.so.6", "bound").sees("pinned")
