@@ -39,10 +39,12 @@ func IsFailure(data Data) bool {
 	return ErrorText(data) != ""
 }
 
-// IsMiss reports whether a failure is only a dl* call that was told "there is none".
-// Working programs do that to probe for optional parts.
+// IsMiss reports whether a failure is only a call that was told "there is none". Working
+// programs do that to probe for optional parts, and execvp for each folder of the PATH.
 func IsMiss(data Data) bool {
 	switch d := data.(type) {
+	case *ExecFailed:
+		return d.Errno == "ENOENT"
 	case *Dlsym:
 		return d.Error != ""
 	case *Dlopen:

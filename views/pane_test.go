@@ -196,3 +196,14 @@ func TestAVeryLongNameLosesItsMiddleButIsCopiedWhole(t *testing.T) {
 	}
 	u.keys("enter / symbol enter G").sees("e…e").checkShape()
 }
+
+func TestASearchOfThePathIsNoFailure(t *testing.T) {
+	tr := new(trace.Trace)
+	for _, data := range []trace.Data{
+		&trace.Exec{Path: "/bin/env"}, &trace.ExecFailed{Path: "/sbin/sh", Errno: "ENOENT"}, &trace.ExecFailed{Path: "/bin/sh", Errno: "EACCES"},
+	} {
+		tr.Append(trace.Event{PID: 1, TID: 1, Data: data})
+	}
+	u := newUser(t, timeline.Replay(tr), 140, 40).keys("s").sees("replay", "∅ 1").misses("replay", "✗")
+	u.keys("s").sees("replay", "✗ 1", "∅ 1")
+}

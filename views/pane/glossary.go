@@ -37,7 +37,7 @@ var glossary = []struct{ term, shownAs, meaning string }{
 	{"◆", "◆", "the current event: what it changed, or the instruction that is next"},
 	{"●", "●", "bound, found or returned"},
 	{"○", "○", "not yet"},
-	{"∅", "∅", "there is none, and the program can go on: a weak symbol, or a dlopen or dlsym that found nothing"},
+	{"∅", "∅", "there is none, and the program can go on: a weak symbol, or a dlopen, dlsym or exec that found nothing"},
 	{"✗", "✗", "failed"},
 	{"!", "warning", "suspect: a finding, or a slot that the loader did not fill so"},
 	{"▽", "▽", "shadowed: it defines the symbol too, but an earlier object wins"},
