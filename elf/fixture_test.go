@@ -69,20 +69,11 @@ func read(t testing.TB, path string) []byte {
 	return data
 }
 
-func open(t testing.TB, path string) *elf.File {
-	t.Helper()
-	f, err := elf.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return f
-}
-
 // withoutSections opens a file as if its section headers had been stripped.
 func withoutSections(t *testing.T, path string) *elf.File {
 	t.Helper()
 	data := read(t, path)
-	if open(t, path).Target.Bits == 64 {
+	if elftest.Open(t, path).Target.Bits == 64 {
 		clear(data[40:48])
 	} else {
 		clear(data[32:36])

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"ldtui/elf"
+	"ldtui/elf/elftest"
 )
 
 func isMapped(t *testing.T, path string) bool {
@@ -16,7 +17,7 @@ func isMapped(t *testing.T, path string) bool {
 
 func TestAClosedFileIsLetGoAndComesBack(t *testing.T) {
 	path := write(t, read(t, systemLibc(t)))
-	f := open(t, path)
+	f := elftest.Open(t, path)
 	soname := f.Soname()
 	equal(t, "mapped while open", isMapped(t, path), true)
 	f.Close()
@@ -45,7 +46,7 @@ func TestAFileOverwrittenInPlaceIsNotReadable(t *testing.T) {
 		"other bytes":    {slices.Concat(data[:100], data[:len(data)-100]), false},
 	} {
 		path := write(t, data)
-		f := open(t, path)
+		f := elftest.Open(t, path)
 		if err := os.WriteFile(path, test.contents, 0o600); err != nil {
 			t.Fatal(err)
 		}

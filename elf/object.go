@@ -41,7 +41,7 @@ func ParseObject(data []byte) (*Object, error) {
 		return nil, damaged("its section headers are missing or cut short")
 	}
 	if i := slices.IndexFunc(o.Sections, func(s Section) bool { return s.Type == elf.SHT_SYMTAB_SHNDX }); i >= 0 {
-		o.largeIndices = o.contents(o.Sections[i])
+		o.largeIndices = o.SectionBytes(o.Sections[i])
 	}
 	table := o.symbolSection(o.Sections, elf.SHT_SYMTAB)
 	o.Symbols = make([]Symbol, table.len())
@@ -87,7 +87,7 @@ func (o *Object) Relocs() []PendingReloc {
 		if s.Type != elf.SHT_REL && s.Type != elf.SHT_RELA {
 			continue
 		}
-		table := relocTable{fileBytes{window(o.contents(s), 0, budget), o.wide}, s.Type == elf.SHT_RELA}
+		table := relocTable{fileBytes{window(o.SectionBytes(s), 0, budget), o.wide}, s.Type == elf.SHT_RELA}
 		budget -= uint64(len(table.data))
 		for i := range table.len() {
 			b := table.data[i*table.entrySize():]

@@ -35,7 +35,7 @@ func check(path string, target elf.Target) error {
 
 func TestCheckSaysWhatAFileIs(t *testing.T) {
 	path := sample(t)
-	library, target := read(t, path), open(t, path).Target
+	library, target := read(t, path), elftest.Open(t, path).Target
 	if err := check(path, target); err != nil {
 		t.Fatalf("a good library: %v", err)
 	}
@@ -95,7 +95,7 @@ func TestCheckSaysWhatAFileIs(t *testing.T) {
 
 func TestTruncatedFileKeepsItsSegments(t *testing.T) {
 	path := sample(t)
-	whole, cut := open(t, path), open(t, write(t, read(t, path)[:5000]))
+	whole, cut := elftest.Open(t, path), elftest.Open(t, write(t, read(t, path)[:5000]))
 	last := whole.Segments[len(whole.Segments)-1]
 	equal(t, "segments kept", slices.Equal(cut.Segments, whole.Segments), true)
 	equal(t, "missing bytes", cut.Missing(), last.Offset+last.FileSize-5000)

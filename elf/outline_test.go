@@ -27,8 +27,11 @@ func outlineOf(f *elf.File, err error) string {
 
 func otherFormat(path string) bool {
 	m, err := elf.Map(path)
+	if err != nil {
+		return false
+	}
 	defer m.Close()
-	return err == nil && len(m.Data) >= 4 && string(m.Data[:4]) != "\x7fELF"
+	return len(m.Data) >= 4 && string(m.Data[:4]) != "\x7fELF"
 }
 
 func checkOutline(t interface{ Errorf(string, ...any) }, path string) {

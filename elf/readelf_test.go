@@ -50,7 +50,7 @@ func TestSystemLibrariesMatchReadelf(t *testing.T) {
 
 func compareWithReadelf(t *testing.T, path string) {
 	t.Helper()
-	whole, bare := open(t, path), withoutSections(t, path)
+	whole, bare := elftest.Open(t, path), withoutSections(t, path)
 	readelf := func(flags ...string) string { return elftest.Output(t, "readelf", append(flags, "-W", path)...) }
 	headers, symbols, relocs, frames := readelf("-ldnV"), readelf("--dyn-syms"), readelf("-r"), readelf("-wN", "-wf")
 	for _, f := range []*elf.File{whole, bare} {
@@ -250,7 +250,7 @@ func checkCallsReachStubs(t *testing.T, path string) {
 	t.Helper()
 	code := elftest.Output(t, "llvm-objdump", "-d", "--no-show-raw-insn", path)
 	checked := 0
-	for _, f := range []*elf.File{open(t, path), withoutSections(t, path)} {
+	for _, f := range []*elf.File{elftest.Open(t, path), withoutSections(t, path)} {
 		for r := range f.Relocs() {
 			name := f.Symbol(r.Symbol).Name
 			body := captures(`(?s)<call_`+name+`>:(.*?)\n\n`, code)

@@ -48,7 +48,7 @@ func (m fileBytes) readSections() []Section {
 	if count > uint64(len(table)/size) || namesIndex >= count {
 		return nil
 	}
-	names := m.contents(m.section(table[int(namesIndex)*size:], nil))
+	names := m.SectionBytes(m.section(table[int(namesIndex)*size:], nil))
 	sections := make([]Section, count)
 	for i := range sections {
 		sections[i] = m.section(table[i*size:], names)
@@ -80,16 +80,14 @@ func (m fileBytes) SectionBytes(s Section) []byte {
 	if s.Type == elf.SHT_NOBITS {
 		return nil
 	}
-	return m.contents(s)
+	return window(m.data, s.Offset, s.Size)
 }
-
-func (m fileBytes) contents(s Section) []byte { return window(m.data, s.Offset, s.Size) }
 
 // symbolSection returns the first symbol table of a type, or an empty one.
 func (m fileBytes) symbolSection(sections []Section, kind elf.SectionType) symbolTable {
 	for _, s := range sections {
 		if s.Type == kind && uint64(s.link) < uint64(len(sections)) {
-			return symbolTable{fileBytes{m.contents(s), m.wide}, m.contents(sections[s.link])}
+			return symbolTable{fileBytes{m.SectionBytes(s), m.wide}, m.SectionBytes(sections[s.link])}
 		}
 	}
 	return symbolTable{}

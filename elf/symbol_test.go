@@ -15,7 +15,7 @@ func sample(t testing.TB, flags ...string) string {
 
 func TestSymbolAt(t *testing.T) {
 	path := sample(t)
-	f := open(t, path)
+	f := elftest.Open(t, path)
 	// Enough rounds to be answered both by scanning and from the index.
 	for range 20 {
 		for _, name := range []string{"start_up", "frame_dummy", "_init", "counter"} {
@@ -40,11 +40,11 @@ func TestSymbolAt(t *testing.T) {
 
 func TestSymbolAtAgreesWithAndWithoutIndex(t *testing.T) {
 	path := systemLibc(t)
-	indexed := open(t, path)
+	indexed := elftest.Open(t, path)
 	for i, s := range slices.Collect(indexed.Exports()) {
 		got, _, _ := indexed.SymbolAt(s.Value + s.Size/2)
 		if i%25 == 0 {
-			want, _, _ := open(t, path).SymbolAt(s.Value + s.Size/2)
+			want, _, _ := elftest.Open(t, path).SymbolAt(s.Value + s.Size/2)
 			equal(t, "name", got, want)
 		}
 	}
@@ -58,7 +58,7 @@ func TestRelocClasses(t *testing.T) {
 			continue
 		}
 		t.Run(v.name, func(t *testing.T) {
-			f := open(t, v.build(t)[0])
+			f := elftest.Open(t, v.build(t)[0])
 			byName := map[string]elf.Reloc{}
 			for r := range f.Relocs() {
 				byName[f.Symbol(r.Symbol).Name] = r
@@ -88,7 +88,7 @@ func TestRelocClasses(t *testing.T) {
 }
 
 func TestHotPathDoesNotAllocate(t *testing.T) {
-	f := open(t, systemLibc(t))
+	f := elftest.Open(t, systemLibc(t))
 	bindAll(f)
 	equal(t, "allocations", testing.AllocsPerRun(3, func() { bindAll(f) }), 0)
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"ldtui/elf"
 )
 
 // Need skips the test unless every tool is installed. Under CI it fails instead.
@@ -180,6 +182,14 @@ func Output(t testing.TB, tool string, args ...string) string {
 		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
 	}
 	return string(out)
+}
+
+// Open reads a program or library.
+func Open(t testing.TB, path string) *elf.File {
+	t.Helper()
+	f, err := elf.Open(path)
+	check(t, err)
+	return f
 }
 
 func exists(path string) bool {

@@ -72,11 +72,9 @@ func (in *Inspector) nameSymbol(need *oldest.Need) {
 		if from.outlines {
 			need.Symbol = f.ReadUserOf(at.host, required.Indexes[i])
 		}
-		if need.Symbol != "" {
-			return
-		}
-		if whole, err := at.openWhole(); err == nil {
-			need.Symbol = strings.Clone(whole.UserOf(required.Indexes[i]).Name)
+		if need.Symbol == "" {
+			whole, _ := at.openWhole()
+			need.Symbol = strings.Clone(cmp.Or(whole, f).UserOf(required.Indexes[i]).Name)
 		}
 	}
 }

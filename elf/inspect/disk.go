@@ -36,8 +36,8 @@ type file struct {
 	host           string // by which ldtui can open it
 	mode           os.FileMode
 	size           int64
-	outline, whole once[opened]
-	contents       once[mapped]
+	outline, whole once[opened[elf.File]]
+	contents       once[opened[elf.Mapping]]
 }
 
 // loader is one that has been read, with the names that it preloads into every program.
@@ -48,20 +48,10 @@ type loader struct {
 
 type fileID struct{ device, inode uint64 }
 
-type opened struct {
-	*elf.File
-	err error
-}
-
-func (f opened) close() {
-	if f.File != nil {
-		f.Close()
-	}
-}
-
-type mapped struct {
-	*elf.Mapping
-	err error
+// opened is one form of a file, or why it cannot be read so.
+type opened[T any] struct {
+	form *T
+	err  error
 }
 
 func (d *disk) stat(name string) *place {
@@ -95,26 +85,27 @@ func (at *place) regular() bool { return at.err == nil && at.mode.IsRegular() }
 
 func (d *disk) open(at *place) (*elf.File, error) {
 	if d.outlines {
-		if f := at.readOutline(); !errors.Is(f.err, elf.ErrNotELF) {
-			return f.File, f.err
+		if f, err := at.openOutline(); !errors.Is(err, elf.ErrNotELF) {
+			return f, err
 		}
 	}
 	return at.openWhole()
 }
 
-func (at *place) readOutline() opened {
+func (at *place) openOutline() (*elf.File, error) {
 	if !at.regular() {
-		return opened{err: cmp.Or(at.err, elf.ErrNotELF)}
+		return nil, cmp.Or(at.err, elf.ErrNotELF)
 	}
-	return *at.outline.get(func(f *opened) { f.File, f.err = elf.OpenOutline(at.host, at.size) })
+	f := at.outline.get(func(f *opened[elf.File]) { f.form, f.err = elf.OpenOutline(at.host, at.size) })
+	return f.form, f.err
 }
 
 func (at *place) openWhole() (*elf.File, error) {
 	if at.err != nil {
 		return nil, at.err
 	}
-	f := at.whole.get(func(f *opened) { f.File, f.err = elf.Open(at.host) })
-	return f.File, f.err
+	f := at.whole.get(func(f *opened[elf.File]) { f.form, f.err = elf.Open(at.host) })
+	return f.form, f.err
 }
 
 // bytes reads a file of any format.
@@ -122,19 +113,22 @@ func (at *place) bytes() ([]byte, error) {
 	if at.err != nil {
 		return nil, at.err
 	}
-	m := at.contents.get(func(m *mapped) { m.Mapping, m.err = elf.Map(at.host) })
+	m := at.contents.get(func(m *opened[elf.Mapping]) { m.form, m.err = elf.Map(at.host) })
 	if m.err != nil {
 		return nil, m.err
 	}
-	return m.Data, nil
+	return m.form.Data, nil
 }
 
 // close lets go of every file. Nothing may be reading them.
 func (d *disk) close() {
 	for _, entry := range d.files.entries {
-		entry.value.outline.value.close()
-		entry.value.whole.value.close()
-		entry.value.contents.value.Close()
+		for _, f := range [...]*elf.File{entry.value.outline.value.form, entry.value.whole.value.form} {
+			if f != nil {
+				f.Close()
+			}
+		}
+		entry.value.contents.value.form.Close()
 	}
 	*d = disk{root: d.root, outlines: d.outlines}
 }
@@ -156,7 +150,7 @@ func (d *disk) absolute(name string) string {
 
 // real follows every symbolic link in a path, and makes it absolute.
 func (d *disk) real(name string) string {
-	return *d.reals.get(name, func(real *string) { *real = d.resolve(name) })
+	return *d.reals.get(name, func(resolved *string) { *resolved = d.resolve(name) })
 }
 
 func (d *disk) resolve(name string) string {

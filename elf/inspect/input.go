@@ -80,14 +80,14 @@ func (l *lister) list(folder string) {
 		l.inputs = append(l.inputs, Input{Path: folder, err: errors.Unwrap(err)})
 	}
 	l.inputs = slices.Grow(l.inputs, len(entries))
-	real := l.disk.real(folder) == folder
+	linkless := l.disk.real(folder) == folder
 	for _, entry := range entries {
 		name := strings.TrimSuffix(folder, "/") + "/" + entry.Name()
 		switch {
 		case entry.IsDir() && !madeByKernel(name):
 			l.list(name)
 		case entry.Type().IsRegular(), entry.Type() == fs.ModeSymlink && l.leadsOut(name):
-			l.inputs = append(l.inputs, Input{Path: name, disk: l.disk, found: true, real: real && entry.Type().IsRegular()})
+			l.inputs = append(l.inputs, Input{Path: name, disk: l.disk, found: true, real: linkless && entry.Type().IsRegular()})
 		}
 	}
 }

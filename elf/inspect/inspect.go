@@ -51,13 +51,8 @@ func New(o Options) (*Inspector, error) {
 	return in, nil
 }
 
-// OpenFiles is at least the number of files that it holds.
-func (in *Inspector) OpenFiles() int {
-	if in.system == in.host {
-		return in.host.files.len()
-	}
-	return in.host.files.len() + in.system.files.len()
-}
+// OpenFiles is the most files that it may hold of either system.
+func (in *Inspector) OpenFiles() int { return max(in.host.files.len(), in.system.files.len()) }
 
 // Close lets go of the files that the reports so far point into. More reports may follow.
 func (in *Inspector) Close() {
@@ -85,8 +80,10 @@ func (rep *Reporter) Report(input Input) (*Report, error) {
 		return nil, input.err
 	}
 	at := input.disk.stat(input.Path)
-	if input.found && errors.Is(at.readOutline().err, elf.ErrNotELF) {
-		return nil, ErrPassedOver
+	if input.found {
+		if _, err := at.openOutline(); errors.Is(err, elf.ErrNotELF) {
+			return nil, ErrPassedOver
+		}
 	}
 	r := &Report{Path: input.disk.absolute(input.Path), Root: string(input.disk.root)}
 	f, err := input.disk.open(at)

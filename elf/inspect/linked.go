@@ -65,15 +65,14 @@ func segments(f *elf.File) []Segment {
 	return all
 }
 
-// jumpSlots lists the slots that could be bound lazily.
-func jumpSlots(f *elf.File) []uint64 {
-	var slots []uint64
+// hasJumpSlot reports whether a slot that could be bound lazily lies outside some addresses.
+func hasJumpSlot(f *elf.File, outside elf.Range) bool {
 	for i := range f.NumPLTRelocs() {
-		if r, _ := f.PLTReloc(i); r.Class == elf.ClassJumpSlot {
-			slots = append(slots, r.Offset)
+		if r, _ := f.PLTReloc(i); r.Class == elf.ClassJumpSlot && !outside.Contains(r.Offset) {
+			return true
 		}
 	}
-	return slots
+	return false
 }
 
 func binding(f *elf.File, musl bool) (mode, why string) {
@@ -82,7 +81,7 @@ func binding(f *elf.File, musl bool) (mode, why string) {
 		return "now", "linked with -z now"
 	case musl:
 		return "now", "musl has no lazy binding"
-	case jumpSlots(f) == nil:
+	case !hasJumpSlot(f, elf.Range{}):
 		return "now", "it has no slot to bind lazily"
 	}
 	return "lazy", "functions are bound at their first call"
@@ -94,7 +93,7 @@ func relro(f *elf.File) string {
 	switch {
 	case locked.Size() == 0:
 		return "none"
-	case !f.HasFlag("BIND_NOW") || slices.ContainsFunc(jumpSlots(f), func(slot uint64) bool { return !locked.Contains(slot) }):
+	case !f.HasFlag("BIND_NOW") || hasJumpSlot(f, locked):
 		return "partial"
 	}
 	return "full"

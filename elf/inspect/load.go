@@ -53,8 +53,8 @@ const carried = 1
 func (p *prediction) library(from *disk, path string, f *elf.File) *library {
 	at := from.stat(path)
 	return *at.library.get(func(made **library) {
-		l := &library{alone: *search.NewObject(0, from.absolute(path), f, nil), file: f, at: at, needed: f.Needed(), filter: f.Filtees() != nil}
-		l.known = make([]knownRequest, len(l.needed))
+		l := &library{alone: *search.NewObject(0, from.absolute(path), f, nil), file: f, at: at, needed: f.Needed()}
+		l.filter, l.known = f.Filtees() != nil, make([]knownRequest, len(l.needed))
 		if from != p.system {
 			l.alone.ID = carried
 			p.carried.Store(strings.Clone(l.alone.Path), true)
@@ -67,7 +67,10 @@ func (p *prediction) library(from *disk, path string, f *elf.File) *library {
 func (p *prediction) add(l *library, aliases []string, neededBy *search.Object) *object {
 	o := p.byFile[l.file]
 	if o == nil {
-		o = p.newObject()
+		if len(p.byFile) == len(p.objects) { // else one of an earlier prediction is left
+			p.objects = append(p.objects, new(object))
+		}
+		o = p.objects[len(p.byFile)]
 		*o = object{Object: l.alone, library: l, dependencies: o.dependencies[:0]}
 		o.NeededBy, p.byFile[l.file] = neededBy, o
 	}
@@ -77,14 +80,6 @@ func (p *prediction) add(l *library, aliases []string, neededBy *search.Object) 
 		}
 	}
 	return o
-}
-
-// newObject reuses one of an earlier prediction, if there is one left.
-func (p *prediction) newObject() *object {
-	if len(p.byFile) == len(p.objects) {
-		p.objects = append(p.objects, new(object))
-	}
-	return p.objects[len(p.byFile)]
 }
 
 func (p *prediction) loadDependencies(o *object) (needed, filtees []*object) {

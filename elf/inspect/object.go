@@ -51,12 +51,11 @@ func (r *Report) addArchive(from *disk, data []byte) error {
 	r.Kind, r.Members = KindArchive, make([]Member, len(members))
 	for i, m := range members {
 		r.Members[i] = Member{Name: m.Name, Size: m.Size}
-		o, err := r.openMember(from, m)
-		if err != nil {
+		if o, err := r.openMember(from, m); err != nil {
 			r.Members[i].Problem = err.Error()
-			continue
+		} else {
+			r.Members[i].add(o)
 		}
-		r.Members[i].add(o)
 	}
 	return nil
 }

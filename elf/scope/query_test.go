@@ -10,15 +10,6 @@ import (
 
 var glibc scope.Rules
 
-func open(t testing.TB, path string) *elf.File {
-	t.Helper()
-	f, err := elf.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return f
-}
-
 func TestLookupFollowsVersionRules(t *testing.T) {
 	const none = "(not found)"
 	tests := []struct {
@@ -41,7 +32,7 @@ func TestLookupFollowsVersionRules(t *testing.T) {
 		{"start_up", "", false, none},
 	}
 	for _, style := range []string{"gnu", "sysv"} {
-		f := open(t, elftest.Build(t, "elf/sample", elftest.Flags("-Wl,--hash-style="+style)).Path("libsample.so"))
+		f := elftest.Open(t, elftest.Build(t, "elf/sample", elftest.Flags("-Wl,--hash-style="+style)).Path("libsample.so"))
 		for _, test := range tests {
 			q := glibc.Import(test.name, test.version)
 			if test.dlsym {
@@ -62,7 +53,7 @@ func TestLookupFollowsVersionRules(t *testing.T) {
 }
 
 func TestLookupOfCanonicalPLTEntry(t *testing.T) {
-	f := open(t, elftest.Build(t, "elf/program", elftest.Flags("-fno-pie -no-pie")).Path("app"))
+	f := elftest.Open(t, elftest.Build(t, "elf/program", elftest.Flags("-fno-pie -no-pie")).Path("app"))
 	q := glibc.Reference(elf.Symbol{Name: "rand"}, elf.ClassGOTData)
 	if s, ok := q.In(f); !ok || !f.PLT().Contains(s.Value) {
 		t.Errorf("the address of rand is %#x, want its PLT entry", s.Value)

@@ -23,13 +23,13 @@ func TestGlibcDescribesItself(t *testing.T) {
 		for _, m := range regexp.MustCompile(`(\S+) \(system search path\)`).FindAllStringSubmatch(elftest.Output(t, path, "--help"), -1) {
 			want = append(want, m[1])
 		}
-		l := search.NewLoader("", path, open(t, path))
+		l := search.NewLoader("", path, elftest.Open(t, path))
 		if l.Musl || !slices.Equal(l.Defaults(), want) {
 			t.Errorf("%s: musl %t, defaults %q, want %q", path, l.Musl, l.Defaults(), want)
 		}
 		banner := elftest.Output(t, path, "--version")
 		for _, file := range []string{path, l.Cached("libc.so.6")[0].Path} {
-			if version := search.Version(open(t, file)); !strings.Contains(banner, "version "+version+".\n") {
+			if version := search.Version(elftest.Open(t, file)); !strings.Contains(banner, "version "+version+".\n") {
 				t.Errorf("%s: version %q, but the loader says %s", file, version, banner)
 			}
 		}
@@ -39,7 +39,7 @@ func TestGlibcDescribesItself(t *testing.T) {
 func TestMuslVersion(t *testing.T) {
 	elftest.Need(t, muslLoader)
 	banner := elftest.Output(t, "sh", "-c", muslLoader+" 2>&1 || true")
-	if version := search.Version(open(t, muslLoader)); !strings.Contains(banner, "Version "+version+"\n") {
+	if version := search.Version(elftest.Open(t, muslLoader)); !strings.Contains(banner, "Version "+version+"\n") {
 		t.Errorf("version %q, but the loader says %s", version, banner)
 	}
 }
@@ -63,11 +63,11 @@ func TestFilesAreReadUnderTheRoot(t *testing.T) {
 		t.Fatal(err)
 	}
 	writeUnder(t, root, "/etc/ld.so.preload", "a.so b.so # c.so\n\td.so:e.so")
-	glibc := search.NewLoader(search.Root(root), glibcLoader, open(t, glibcLoader))
-	musl := search.NewLoader(search.Root(root), "/opt"+muslLoader, open(t, muslLoader))
+	glibc := search.NewLoader(search.Root(root), glibcLoader, elftest.Open(t, glibcLoader))
+	musl := search.NewLoader(search.Root(root), "/opt"+muslLoader, elftest.Open(t, muslLoader))
 	for want, got := range map[string][]string{
 		"/a|/b|/c":                       musl.Defaults(),
-		"/lib|/usr/local/lib|/usr/lib":   search.NewLoader(search.Root(root), muslLoader, open(t, muslLoader)).Defaults(),
+		"/lib|/usr/local/lib|/usr/lib":   search.NewLoader(search.Root(root), muslLoader, elftest.Open(t, muslLoader)).Defaults(),
 		"a.so|b.so|d.so|e.so":            glibc.PreloadFile(),
 		"/my|lib.so|a.so,b.so\tc.so":     preloads(glibc, "/my lib.so::a.so,b.so\tc.so"),
 		"/my|lib.so|a.so,b.so|tabbed.so": preloads(musl, "/my lib.so::a.so,b.so\ttabbed.so"),
@@ -117,7 +117,7 @@ func TestCheckRefusesWhatTheLoaderDoes(t *testing.T) {
 		}
 		for what, data := range files {
 			writeUnder(t, c.Dir, "/own/liba.so", string(data))
-			verdict := processOf(t, c.Path("app")).Check(open(t, c.Path("own/liba.so")))
+			verdict := processOf(t, c.Path("app")).Check(elftest.Open(t, c.Path("own/liba.so")))
 			if err := c.Command().Run(); (err == nil) != (verdict == nil) {
 				t.Errorf("%s, %s: the loader says %v, and Check %v", cc, what, err, verdict)
 			}

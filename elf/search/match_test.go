@@ -7,25 +7,15 @@ import (
 	"strings"
 	"testing"
 
-	"ldtui/elf"
 	"ldtui/elf/elftest"
 	"ldtui/elf/search"
 )
 
-func open(t testing.TB, path string) *elf.File {
-	t.Helper()
-	f, err := elf.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return f
-}
-
 func processOf(t testing.TB, program string, env ...string) *search.Process {
 	t.Helper()
-	f := open(t, program)
+	f := elftest.Open(t, program)
 	p := &search.Process{
-		Loader:  search.NewLoader("", f.Interpreter(), open(t, f.Interpreter())),
+		Loader:  search.NewLoader("", f.Interpreter(), elftest.Open(t, f.Interpreter())),
 		Program: search.NewObject(0, program, f, nil),
 	}
 	p.Env = p.ReadEnv(env)
@@ -94,7 +84,7 @@ func checkLabels(t *testing.T, c elftest.Case) {
 			if !filepath.IsAbs(path) {
 				path = c.Path(path)
 			}
-			objects[tried] = search.NewObject(len(objects), path, open(t, path), request.By)
+			objects[tried] = search.NewObject(len(objects), path, elftest.Open(t, path), request.By)
 		}
 	}
 	if attempts == 0 {

@@ -1,6 +1,9 @@
 package unwind
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // The operations of a DWARF expression that make sense in a frame table, without
 // their DW_OP_ prefix.
@@ -73,11 +76,7 @@ func (e *evaluator) pushResult(value uint64, err error) {
 	e.fail(err)
 }
 
-func (e *evaluator) fail(err error) {
-	if e.err == nil {
-		e.err = err
-	}
-}
+func (e *evaluator) fail(err error) { e.err = cmp.Or(e.err, err) }
 
 func (e *evaluator) pick(depth uint64) uint64 {
 	if depth >= uint64(len(e.values)) {

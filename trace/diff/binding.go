@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -125,12 +126,7 @@ func (b *binding) provider() Side {
 	return side(b.to.path, b.seq)
 }
 
-func (b *binding) versioned() Side {
-	if b.version == "" {
-		return side("no version", b.seq)
-	}
-	return side(b.version, b.seq)
-}
+func (b *binding) versioned() Side { return side(cmp.Or(b.version, "no version"), b.seq) }
 
 // include adds an object's case to a difference that stands for many.
 func (d *Difference) include(l *library, a, b Side) {

@@ -49,16 +49,13 @@ func findMoves(a, b *run) moves {
 
 // files lists a run's files, each once.
 func (r *run) files() []*library {
-	var all []*library
-	seen := map[string]bool{}
+	var all table[string, library]
 	for _, p := range r.programs.values {
 		for _, l := range p.libraries.values {
-			if !seen[l.identity()] {
-				seen[l.identity()], all = true, append(all, l)
-			}
+			all.at(l.identity(), *l)
 		}
 	}
-	return all
+	return all.values
 }
 
 // folders drops the end that two paths share.

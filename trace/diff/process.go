@@ -16,11 +16,8 @@ func (c *comparison) oneSidedProgram(p pair[program]) {
 	}
 	c.add(d)
 	// Its errors may be why the runs differ.
-	if p.a != nil {
-		c.failures(has, &program{finished: d.weight != byChance})
-	} else {
-		c.failures(&program{finished: d.weight != byChance}, has)
-	}
+	absent := &program{finished: d.weight != byChance}
+	c.failures(cmp.Or(p.a, absent), cmp.Or(p.b, absent))
 }
 
 func factValue(f *fact) string       { return f.summary + "=" + f.Value }

@@ -38,8 +38,8 @@ type Inventory struct {
 	Unseen    words.Set  // why the list may be short
 	Started   bool       // some program did
 
-	byPath       map[string]*Library
-	requirements requirements
+	byPath map[string]*Library
+	requirements
 }
 
 // Add takes in the last state of a program.
@@ -113,10 +113,6 @@ func realPath(s trace.State, id trace.ObjectID) string {
 	}
 	return ""
 }
-
-// Oldest gives the oldest version of each system library that the run's own files can live
-// with. Those are the files outside the distribution's folders, or if there are none, the programs.
-func (inv *Inventory) Oldest() []oldest.Need { return inv.requirements.oldest() }
 
 // Answer is all that is known of a run's libraries, as JSON has it.
 type Answer struct {

@@ -81,7 +81,9 @@ func onlyOf(load *trace.Load, library, version string) bool {
 	})
 }
 
-func (r *requirements) oldest() []oldest.Need {
+// Oldest gives the oldest version of each system library that the run's own files can live
+// with. Those are the files outside the distribution's folders, or if there are none, the programs.
+func (r *requirements) Oldest() []oldest.Need {
 	if r.anyOwn {
 		return r.own.Needs()
 	}

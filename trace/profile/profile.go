@@ -78,11 +78,11 @@ func (t *tally[K]) add(key K, seq, count int, took time.Duration) {
 }
 
 // section completes each cost, and ranks them.
-func (t tally[K]) section(kind Kind, total time.Duration, describe func(K, *Cost)) Section {
-	s := Section{Kind: kind, Time: total, Costs: []Cost{}}
+func (t tally[K]) section(kind Kind, describe func(K, *Cost)) Section {
+	s := Section{Kind: kind, Costs: []Cost{}}
 	for key, c := range t {
 		describe(key, c)
-		s.Costs, s.Count = append(s.Costs, *c), s.Count+c.Count
+		s.Costs, s.Count, s.Time = append(s.Costs, *c), s.Count+c.Count, s.Time+c.Time
 	}
 	slices.SortFunc(s.Costs, func(a, b Cost) int { return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Seq, b.Seq)) })
 	return s
@@ -145,18 +145,14 @@ func (p *Profile) Sections() []Section {
 	unused := maps.Clone(p.objects)
 	used := p.uses.reached()
 	maps.DeleteFunc(unused, func(file string, _ *Cost) bool { return used[file] || p.uses.unseen })
-	var wasted time.Duration
-	for _, c := range unused {
-		wasted += c.Time
-	}
 	sections := []Section{
-		p.routines.section(Init, p.Times.Init, describeRoutine),
+		p.routines.section(Init, describeRoutine),
 		p.searching(),
-		p.relocated.section(Relocate, p.Times.Relocate, p.describeRelocation),
-		p.mapping.section(Map, p.Times.Map, describeMapping),
+		p.relocated.section(Relocate, p.describeRelocation),
+		p.mapping.section(Map, describeMapping),
 	}
 	slices.SortStableFunc(sections, func(a, b Section) int { return cmp.Compare(b.Time, a.Time) })
-	return append(sections, unused.section(Unused, wasted, p.uses.describe))
+	return append(sections, unused.section(Unused, p.uses.describe))
 }
 
 func describeRoutine(r routine, c *Cost) {

@@ -86,7 +86,7 @@ func (p *Profile) searching() Section {
 			idle[folder{rule: f.rule, owner: f.owner}]++
 		}
 	}
-	return p.folders.section(Search, p.Times.Search, func(f folder, c *Cost) {
-		p.describeFolder(f, c, idle[folder{rule: f.rule, owner: f.owner}])
-	})
+	s := p.folders.section(Search, func(f folder, c *Cost) { p.describeFolder(f, c, idle[folder{rule: f.rule, owner: f.owner}]) })
+	s.Time = p.Times.Search // with the attempts that succeed
+	return s
 }

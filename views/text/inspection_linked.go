@@ -101,13 +101,15 @@ func Missed(r *inspect.Report, demangled bool) []string {
 // CheckVerdict sums up a check of some files. It is given how many of them each thing is [Missed] by.
 func CheckVerdict(files, failing int, missed map[string]int) string {
 	const manyFiles, mostThings = 10, 5
-	var common string
+	var common strings.Builder
 	things := slices.SortedFunc(maps.Keys(missed), func(a, b string) int { return cmp.Or(missed[b]-missed[a], cmp.Compare(a, b)) })
 	for _, thing := range things[:min(len(things), mostThings)] {
-		common += when(failing >= manyFiles && missed[thing] > 1, "  "+thing+", by "+words.Count(missed[thing], "file")+"\n")
+		if failing >= manyFiles && missed[thing] > 1 {
+			common.WriteString("  " + thing + ", by " + words.Count(missed[thing], "file") + "\n")
+		}
 	}
 	verdict := either(failing == 0, "nothing is missing", words.Number(failing)+" would miss something")
-	return after("Most often missed:\n", common) + "Checked " + words.Count(files, "file") + ": " + verdict + ".\n"
+	return after("Most often missed:\n", common.String()) + "Checked " + words.Count(files, "file") + ": " + verdict + ".\n"
 }
 
 func (p inspection) rule(rule search.Rule, owner string) string {
