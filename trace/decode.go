@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const namesPerPage = 512
+
 // What the index adds to an event, roughly, in bytes.
 const (
 	eventCost   = 100

@@ -22,10 +22,9 @@ type encoder struct {
 	outer     []byte            // the same, for the records around this one
 	last      [maxFields]uint64 // each field's last offset or index in this shape
 
-	names   nameTable
-	objects *objectTable
-	// What each field held last, which hints at the next.
-	lastPlace, lastName [maxFields]int
+	names     nameTable
+	objects   *objectTable
+	lastPlace [maxFields]int // what each field held last, which hints at the next
 
 	home    string // to look out for
 	sawHome bool
@@ -72,8 +71,7 @@ func (e *encoder) text(_ string, s *string) {
 	if *s == "" {
 		return
 	}
-	index, isNew := e.names.intern(*s, e.lastName[e.field])
-	e.lastName[e.field] = index
+	index, isNew := e.names.intern(*s, e.field)
 	e.sawHome = e.sawHome || isNew && e.home != "" && strings.Contains(*s, e.home)
 	e.put(wireName, e.change(uint64(index)))
 }

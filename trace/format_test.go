@@ -167,10 +167,10 @@ func framed(t fataler, blocks ...[]byte) []byte {
 
 // oneEvent makes a block that holds an event of any shape.
 func oneEvent(shape []byte) []byte {
-	var names nameTable
+	names := nameTable{block: new([]byte)}
 	var run runWriter
 	run.add(&batch{events: 1}, names.internShape(shape), nil)
-	return run.moveTo(names.moveTo(nil))
+	return run.moveTo(*names.block)
 }
 
 func TestLimits(t *testing.T) {

@@ -3,131 +3,141 @@ package trace
 import (
 	"encoding/binary"
 	"hash/maphash"
-	"slices"
+	"math/bits"
+	"unsafe"
 )
 
-// nameTable numbers the names and the shapes that a writer has stored. A map of strings
-// would take a tenth of the time to record a large program.
+// nameTable numbers the names and the shapes that a writer has stored, and adds each new one
+// to the writer's block. A map of strings would take a tenth of the time to record a large program.
 type nameTable struct {
-	chunks [][]byte       // hold the names' bytes
-	pages  [][]storedName // which are never copied to grow
-	count  int
-	// buckets use open addressing, and their number is a power of two. Each is zero, or a
-	// name's hash with its index+1 in place of the bits that chose the bucket.
-	buckets []uint32
-	bytes   int
-	tables  int // how many came before this one
+	block *[]byte
 
-	// These tell what is not in a block yet.
-	stored, storedBytes int
-	forgotten           bool // the table before this one
+	// chunks hold the entries, each in one piece, since a look-up costs what it misses in the cache.
+	chunks [][]byte
+	// buckets use open addressing from the top bits of a hash, so that growing keeps their order.
+	buckets []bucket
+	filled  int // buckets
+
+	count, bytes int                // of what a reader's table holds
+	tables       int                // how many came before this one
+	last         [maxFields]nameRef // what each field held last, which hints at the next
 }
 
-type storedName struct {
-	hash, chunk, start, end uint32
-	next                    uint32 // the name that last followed it in some field
+type bucket struct {
+	hash  uint32
+	entry nameRef
 }
+
+// nameRef is a chunk's number from 1, times chunkSize, plus an offset in it. Zero is none.
+type nameRef uint32
+
+// storedName is an index, the entry that last followed this one in some field, a length, and that many bytes.
+type storedName []byte
 
 const (
-	chunkSize    = 64 << 10
-	namesPerPage = 512
+	storedNameHead = 3 * 4
+	chunkSize      = 64 << 10
+	firstBuckets   = 1 << 10
 )
+
+func (e storedName) index() int          { return int(binary.NativeEndian.Uint32(e)) }
+func (e storedName) next() nameRef       { return nameRef(binary.NativeEndian.Uint32(e[4:])) }
+func (e storedName) setNext(ref nameRef) { binary.NativeEndian.PutUint32(e[4:], uint32(ref)) }
+func (e storedName) name() []byte        { return e[storedNameHead:][:binary.NativeEndian.Uint32(e[8:])] }
 
 var nameSeed = maphash.MakeSeed()
 
-func (t *nameTable) at(index int) *storedName {
-	return &t.pages[index/namesPerPage][index%namesPerPage]
-}
+func (t *nameTable) at(ref nameRef) storedName { return t.chunks[ref/chunkSize-1][ref%chunkSize:] }
 
-func (t *nameTable) name(index int) []byte {
-	n := t.at(index)
-	return t.chunks[n.chunk][n.start:n.end]
-}
-
-// intern gives a name's index, and whether it is new. A field mostly repeats its previous
-// name, or goes on as it did before, which spares the hashing.
-func (t *nameTable) intern(name string, previous int) (index int, isNew bool) {
-	if previous >= t.count {
-		return find(t, name, uint32(maphash.String(nameSeed, name)))
+// intern gives the index of a field's name, and whether it is new. A field mostly repeats its
+// previous name, or goes on as it did before, which spares the hashing.
+func (t *nameTable) intern(name string, field byte) (index int, isNew bool) {
+	last := &t.last[field]
+	if *last == 0 {
+		*last, isNew = t.find(name)
+		return t.at(*last).index(), isNew
 	}
-	for _, guess := range [...]int{previous, int(t.at(previous).next)} {
-		if string(t.name(guess)) == name {
-			return guess, false
-		}
+	previous := t.at(*last)
+	if string(previous.name()) == name {
+		return previous.index(), false
 	}
-	index, isNew = find(t, name, uint32(maphash.String(nameSeed, name)))
-	t.at(previous).next = uint32(index)
-	return index, isNew
+	next := previous.next()
+	if next == 0 || string(t.at(next).name()) != name {
+		next, isNew = t.find(name)
+		previous.setNext(next)
+	}
+	*last = next
+	return t.at(next).index(), isNew
 }
 
 func (t *nameTable) internShape(shape []byte) int {
-	index, _ := find(t, shape, uint32(maphash.Bytes(nameSeed, shape)))
-	return index
+	ref, _ := t.find(unsafe.String(unsafe.SliceData(shape), len(shape)))
+	return t.at(ref).index()
+}
+
+// store adds bytes that will not be looked for again.
+func (t *nameTable) store(name []byte) (index int) {
+	*t.block = append(binary.AppendUvarint(append(*t.block, entryName), uint64(len(name))), name...)
+	t.count, t.bytes = t.count+1, t.bytes+len(name)
+	return t.count - 1
 }
 
 // find adds a name unless it is there. It may lie in a mapped file, where any read can
 // fault, so it is not counted until it has been copied.
-func find[Text string | []byte](t *nameTable, name Text, hash uint32) (index int, isNew bool) {
-	if t.count >= len(t.buckets)*3/4 {
+func (t *nameTable) find(name string) (ref nameRef, isNew bool) {
+	if t.filled >= len(t.buckets)*3/4 {
 		t.grow()
 	}
-	mask := uint32(len(t.buckets) - 1)
-	i := hash & mask
-	for ; t.buckets[i] != 0; i = (i + 1) & mask {
-		index = int(t.buckets[i]&mask - 1)
-		if t.buckets[i]&^mask == hash&^mask && string(t.name(index)) == string(name) {
-			return index, false
+	hash := uint32(maphash.String(nameSeed, name))
+	i := t.home(hash)
+	for ; t.buckets[i].entry != 0; i = (i + 1) & (len(t.buckets) - 1) {
+		if b := t.buckets[i]; b.hash == hash && string(t.at(b.entry).name()) == name {
+			return b.entry, false
 		}
 	}
-	last := len(t.chunks) - 1
-	if last < 0 || len(name) > cap(t.chunks[last])-len(t.chunks[last]) {
-		t.chunks, last = append(t.chunks, make([]byte, 0, max(chunkSize, len(name)))), last+1
+	ref = t.newEntry(name)
+	t.store(t.at(ref).name())
+	t.buckets[i], t.filled = bucket{hash, ref}, t.filled+1
+	return ref, true
+}
+
+func (t *nameTable) newEntry(name string) nameRef {
+	size, n := storedNameHead+len(name), len(t.chunks)
+	if n == 0 || len(t.chunks[n-1])+size > chunkSize {
+		t.chunks, n = append(t.chunks, make([]byte, 0, max(chunkSize, size))), n+1
 	}
-	start := len(t.chunks[last])
-	t.chunks[last] = append(t.chunks[last], name...)
-	index = t.count
-	if index%namesPerPage == 0 {
-		t.pages = append(t.pages, make([]storedName, namesPerPage))
+	chunk := t.chunks[n-1]
+	ref := nameRef(n*chunkSize + len(chunk))
+	for _, word := range [...]int{t.count, 0, len(name)} {
+		chunk = binary.NativeEndian.AppendUint32(chunk, uint32(word))
 	}
-	*t.at(index) = storedName{hash: hash, chunk: uint32(last), start: uint32(start), end: uint32(start + len(name))}
-	t.count++
-	t.buckets[i], t.bytes = hash&^mask|uint32(index+1), t.bytes+len(name)
-	return index, true
+	t.chunks[n-1] = append(chunk, name...)
+	return ref
+}
+
+func (t *nameTable) home(hash uint32) int {
+	return int(hash >> (32 - bits.TrailingZeros(uint(len(t.buckets)))))
 }
 
 func (t *nameTable) grow() {
-	t.buckets = make([]uint32, max(1024, 2*len(t.buckets)))
+	old := t.buckets
+	t.buckets = make([]bucket, max(firstBuckets, 2*len(old)))
 	clear(t.buckets) // a fresh page that is read first faults a second time when it is written
-	mask := uint32(len(t.buckets) - 1)
-	for index := range t.count {
-		hash := t.at(index).hash
-		i := hash & mask
-		for t.buckets[i] != 0 {
-			i = (i + 1) & mask
+	for _, b := range old {
+		if b.entry == 0 {
+			continue
 		}
-		t.buckets[i] = hash&^mask | uint32(index+1)
+		i := t.home(b.hash)
+		for t.buckets[i].entry != 0 {
+			i = (i + 1) & (len(t.buckets) - 1)
+		}
+		t.buckets[i] = b
 	}
 }
 
 func (t *nameTable) full() bool { return t.count >= maxNames || t.bytes >= maxNameBytes }
 
 func (t *nameTable) forget() {
-	*t = nameTable{tables: t.tables + 1, forgotten: true}
-}
-
-// waiting is about how much [nameTable.moveTo] would add.
-func (t *nameTable) waiting() int { return t.bytes - t.storedBytes + 3*(t.count-t.stored) }
-
-// moveTo appends the entries for the new names to a block.
-func (t *nameTable) moveTo(block []byte) []byte {
-	block = slices.Grow(block, t.waiting())
-	if t.forgotten {
-		block = append(block, entryForget)
-	}
-	for ; t.stored < t.count; t.stored++ {
-		name := t.name(t.stored)
-		block = append(binary.AppendUvarint(append(block, entryName), uint64(len(name))), name...)
-	}
-	t.storedBytes, t.forgotten = t.bytes, false
-	return block
+	*t = nameTable{block: t.block, tables: t.tables + 1}
+	*t.block = append(*t.block, entryForget)
 }

@@ -28,6 +28,9 @@ type Writer struct {
 	limit   int // the size at which the block ends
 	queue   *blockQueue
 	closed  bool
+	// reloads is set once a process has forked or unloaded an object. Until then no object is
+	// relocated twice, so those shapes, which are most of a trace, need not be remembered.
+	reloads bool
 }
 
 // batch is the whole events in the encoder's shape. They have one time and thread.
@@ -35,7 +38,8 @@ type batch struct {
 	runKey
 	time             time.Duration
 	events           int
-	shape, variables int // the lengths of the encoder's
+	shape, variables int  // the lengths of the encoder's
+	unique           bool // no other will have its shape
 }
 
 // runKey is what the events of a run share.
@@ -47,6 +51,7 @@ type runKey struct {
 // NewWriter starts a trace. The caller must Close it, and then close out.
 func NewWriter(out io.Writer, h Header) *Writer {
 	w := &Writer{header: h, objects: objectTables{}, limit: firstBlockSize, queue: &blockQueue{blocks: newBlockWriter(out)}}
+	w.enc.names.block = &w.block
 	home := h.Home
 	h.Home = ""
 	w.writeHeader(h)
@@ -67,7 +72,7 @@ func (w *Writer) Write(e Event) error {
 	} else {
 		w.write(e)
 	}
-	if len(w.block)+w.enc.names.waiting()+w.run.size() >= w.limit {
+	if len(w.block)+w.run.size() >= w.limit {
 		w.limit = min(2*w.limit, blockSize)
 		w.endBlock()
 		w.block = slices.Grow(w.block, w.limit+w.limit/8)
@@ -86,7 +91,10 @@ func (w *Writer) write(e Event) {
 			w.enc.objects = w.objects[e.PID]
 		}
 	}
-	w.enc.add(byte(e.Data.Kind()), e.Data)
+	kind := e.Data.Kind()
+	w.enc.add(byte(kind), e.Data)
+	w.reloads = w.reloads || kind == KindFork || kind == KindUnload
+	b.unique = !w.reloads && (kind == KindBind || kind == KindRelocate)
 	b.events, b.shape, b.variables = b.events+1, len(w.enc.shape), len(w.enc.variables)
 	if key.class != classEager || b.events == maxBatch {
 		w.endBatch()
@@ -96,8 +104,12 @@ func (w *Writer) write(e Event) {
 
 // endBatch moves the batch into the run, and drops any half of a record after it.
 func (w *Writer) endBatch() {
-	if w.batch.events > 0 {
-		w.addToRun(w.enc.names.internShape(w.enc.shape[:w.batch.shape]))
+	switch shape := w.enc.shape[:w.batch.shape]; {
+	case w.batch.events == 0:
+	case w.batch.unique:
+		w.addToRun(w.enc.names.store(shape))
+	default:
+		w.addToRun(w.enc.names.internShape(shape))
 	}
 	w.enc.reset()
 	if w.enc.sawHome {
@@ -116,7 +128,7 @@ func (w *Writer) addToRun(shape int) {
 		w.endRun()
 	}
 	w.run.add(b, shape, w.enc.variables[:b.variables])
-	b.events, b.shape, b.variables = 0, 0, 0
+	b.events, b.shape, b.variables, b.unique = 0, 0, 0, false
 }
 
 func (w *Writer) writeHeader(h Header) {
@@ -127,10 +139,8 @@ func (w *Writer) writeHeader(h Header) {
 	w.block = binary.AppendUvarint(append(w.block, entryHeader), uint64(shape))
 }
 
-// endRun moves the run into the block, after the names that it needs.
-func (w *Writer) endRun() {
-	w.block = w.run.moveTo(w.enc.names.moveTo(w.block))
-}
+// endRun moves the run into the block, where the names that it needs are already.
+func (w *Writer) endRun() { w.block = w.run.moveTo(w.block) }
 
 func (w *Writer) endBlock() {
 	w.endRun()
