@@ -105,16 +105,31 @@ func (t *symbolTable) nameOffset(index uint32) uint64 {
 func (t *symbolTable) name(index uint32) string { return cString(t.names, t.nameOffset(index)) }
 
 // Symbol returns a dynamic symbol, or the zero Symbol for an index outside the file.
-func (f *File) Symbol(index uint32) (s Symbol) {
+func (f *File) Symbol(index uint32) Symbol {
+	symbols := [...]Symbol{{Index: index}}
+	f.FillSymbols(symbols[:])
+	return symbols[0]
+}
+
+// FillSymbols is [File.Symbol] for the Index of each symbol. It reads one table at a time, so
+// that the processor waits for many scattered entries at once.
+func (f *File) FillSymbols(symbols []Symbol) {
 	t := f.dyn()
-	if index >= t.symbols.len() {
-		return Symbol{}
+	count := t.symbols.len()
+	for i := range symbols {
+		if s := &symbols[i]; s.Index < count {
+			t.symbols.decode(s, s.Index)
+			versym := t.versymOf(s.Index)
+			s.Version, s.Hidden, s.Oldest = f.versionName(versym), versym&versionHidden != 0, versym&versionMask == firstVersion
+		}
 	}
-	t.symbols.decode(&s, index)
-	versym := t.versymOf(index)
-	s.Name, s.Version, s.Hidden = t.symbols.name(index), f.versionName(versym), versym&versionHidden != 0
-	s.Oldest = versym&versionMask == firstVersion
-	return s
+	for i := range symbols {
+		if s := &symbols[i]; s.Index < count {
+			s.Name = t.symbols.name(s.Index)
+		} else {
+			*s = Symbol{}
+		}
+	}
 }
 
 // NumSymbols is the number of dynamic symbols, with the null one at index 0.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"iter"
+	"math"
 	"math/bits"
 	"strings"
 	"sync/atomic"
@@ -72,8 +73,10 @@ const scansBeforeIndexing = 4
 type addressIndex struct {
 	table        symbolTable
 	extentOfFile Range
-	queries      atomic.Int64
-	grid         lazy[addressGrid]
+	scans        atomic.Int64
+	// gap is what the last scan found to be in no symbol. A stripped file's initializers share one or two.
+	gap  atomic.Pointer[Range]
+	grid lazy[addressGrid]
 }
 
 // addressGrid cuts the addresses into equal cells, and lists the symbols that touch
@@ -101,27 +104,37 @@ func (f *File) newAddressIndex() *addressIndex {
 }
 
 func (x *addressIndex) find(addr uint64) (best span) {
-	consider := func(index uint32) {
-		if s, ok := x.span(index); ok {
-			best = x.better(best, s, addr)
-		}
-	}
-	if x.queries.Add(1) <= scansBeforeIndexing {
-		for index := range x.table.len() {
-			if start, size := x.extent(index); addr-start <= size { // spares most the call
-				consider(index)
-			}
-		}
+	if gap := x.gap.Load(); gap != nil && gap.Contains(addr) {
 		return best
+	}
+	if x.scans.Add(1) <= scansBeforeIndexing {
+		return x.scan(addr)
 	}
 	g := x.grid.get(x.newGrid)
 	for _, index := range g.large {
-		consider(index)
+		best = x.better(best, index, addr)
 	}
 	if cell := (addr - g.base) >> g.shift; cell < uint64(len(g.ends)-1) {
 		for _, index := range g.symbols[g.ends[cell]:g.ends[cell+1]] {
-			consider(index)
+			best = x.better(best, index, addr)
 		}
+	}
+	return best
+}
+
+func (x *addressIndex) scan(addr uint64) (best span) {
+	// The distances wrap around, so that the least is to the nearest symbol on that side.
+	below, above, touched := addr, math.MaxUint64-addr, false
+	for index := range x.table.len() {
+		start, size := x.extent(index)
+		size = max(size, 1)
+		if addr-start < size {
+			best, touched = x.better(best, index, addr), true
+		}
+		below, above = min(below, addr-(start+size)), min(above, start-addr)
+	}
+	if !touched {
+		x.gap.Store(&Range{addr - below, addr + above})
 	}
 	return best
 }
@@ -183,9 +196,10 @@ func (x *addressIndex) newGrid() addressGrid {
 
 // better picks the innermost symbol that holds addr, and among aliases the one
 // a programmer would write: puts rather than _IO_puts.
-func (x *addressIndex) better(best, s span, addr uint64) span {
+func (x *addressIndex) better(best span, index uint32, addr uint64) span {
+	s, ok := x.span(index)
 	switch {
-	case addr < s.start || addr >= s.end || s.start < best.start:
+	case !ok || addr < s.start || addr >= s.end || s.start < best.start:
 		return best
 	case best.index == 0 || s.start > best.start:
 		return s
