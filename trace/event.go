@@ -5,7 +5,10 @@
 // bytes: not always UTF-8, and never safe to print as it stands.
 package trace
 
-import "time"
+import (
+	"reflect"
+	"time"
+)
 
 // Header describes the machine and the settings that made a trace. The C
 // library is named by each process's [Loader] event.
@@ -46,6 +49,14 @@ type Event struct {
 type Data interface {
 	Kind() Kind
 	record
+}
+
+// Copy gives a copy whose fields may be changed. It shares what they point to.
+func Copy(data Data) Data {
+	twin := reflect.New(reflect.TypeOf(data).Elem())
+	twin.Elem().Set(reflect.ValueOf(data).Elem())
+	data, _ = reflect.TypeAssert[Data](twin)
+	return data
 }
 
 // Unrecognized stands in for an event of a kind that a later ldtui added.

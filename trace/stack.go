@@ -1,7 +1,5 @@
 package trace
 
-import "reflect"
-
 // Stack is the calls that a thread was in, innermost first, as the files'
 // unwinding tables give them. It is empty in a trace from before ldtui kept stacks.
 type Stack struct {
@@ -57,9 +55,7 @@ func stackIn(data Data) *Stack {
 
 // WithStack gives a copy of an event that can hold a stack, with this one.
 func WithStack(data Data, stack Stack) Data {
-	twin := reflect.New(reflect.TypeOf(data).Elem())
-	twin.Elem().Set(reflect.ValueOf(data).Elem())
-	data, _ = reflect.TypeAssert[Data](twin)
+	data = Copy(data)
 	*stackIn(data) = stack
 	return data
 }

@@ -59,10 +59,10 @@ func (cs *census) readFound(o *object) {
 		if !ok || !o.waitsForCall(reloc) || value == o.Base+o.file.Word(reloc.Offset) {
 			continue
 		}
-		bind := o.asLazy(b.bind(slotValue{reloc, value}))
+		bind := b.bind(slotValue{reloc, value})
+		o.markLazy(&bind)
 		b.judge(&bind, reloc)
-		o.bound[i] = true
-		o.log.fill(o.Base+reloc.Offset, value)
+		o.bindSlot(i, value)
 		cs.emit(bind.Clone())
 	}
 }

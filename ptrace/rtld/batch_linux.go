@@ -18,9 +18,8 @@ const overwritten = "a library was overwritten while it was loaded"
 // object may be unloaded before they are.
 type batch struct {
 	binder
-	indexes []uint32 // of the relocations
-	values  []uint64
-	calls   []firstCall // of lazy ones
+	slotValues
+	calls []firstCall // of lazy ones
 	// precedents is set for the eager ones of a file that has been relocated before.
 	precedents *precedents
 }
@@ -30,17 +29,6 @@ type firstCall struct {
 	caller    uint64
 	tid       int32
 	unwritten bool
-}
-
-// newBatch queues an empty batch, with room for some bindings.
-func (q *Queue) newBatch(b binder, room int) *batch {
-	empty := &batch{binder: b, indexes: make([]uint32, 0, room), values: make([]uint64, 0, room)}
-	q.enqueue(nil, queued{batch: empty})
-	return empty
-}
-
-func (b *batch) add(index uint32, value uint64) {
-	b.indexes, b.values = append(b.indexes, index), append(b.values, value)
 }
 
 func (b *batch) full() bool { return len(b.indexes) == batchSize }
@@ -55,15 +43,15 @@ type explanation struct {
 
 // explain gives bindings that last until the next use of e, whatever becomes of their file.
 func (b *batch) explain(e *explanation) []trace.Bind {
-	var room [batchSize]elf.Reloc
-	relocs := b.from.file.AppendRelocs(room[:0], b.indexes)
-	e.binds = slices.Grow(e.binds[:0], len(relocs))
-	if len(b.calls) > 0 {
-		e.callers = slices.Grow(e.callers[:0], len(relocs))[:len(relocs)]
-		e.binds = b.explainCalls(e.binds, relocs, e.callers)
-	} else {
-		e.binds = b.explainSlots(e.binds, relocs)
-	}
+	var relocRoom [batchSize]elf.Reloc
+	var symbolRoom [batchSize]elf.Symbol
+	n := len(b.indexes)
+	relocs, symbols := b.from.file.AppendRelocs(relocRoom[:0], b.indexes), symbolRoom[:n]
+	e.binds = slices.Grow(e.binds[:0], n)[:n]
+	b.describe(e.binds, symbols, relocs)
+	e.binds = b.findProviders(e.binds, symbols, relocs)
+	e.callers = slices.Grow(e.callers[:0], len(b.calls))[:len(b.calls)]
+	b.describeCalls(e.binds, e.callers)
 	e.names = copyNames(e.names, e.binds, func(bind *trace.Bind) (symbol, version *string) { return &bind.Symbol, &bind.Version })
 	return e.binds
 }
@@ -82,7 +70,7 @@ func (b *batch) recall(e *explanation) (*trace.Repeat, []trace.Bind) {
 }
 
 // deliver hands out a repeat, or each binding, or else a gap, as copies of e.
-func (b *batch) deliver(e Event, memory *explanation, out func(Event)) {
+func (b *batch) deliver(e trace.Event, memory *explanation, out func(trace.Event)) {
 	var repeat *trace.Repeat
 	var binds []trace.Bind
 	if elf.Guard(func() { repeat, binds = b.recall(memory) }) != nil || !b.from.file.Readable() {
@@ -106,50 +94,50 @@ func (b *batch) deliver(e Event, memory *explanation, out func(Event)) {
 	}
 }
 
-func (b *batch) explainSlots(binds []trace.Bind, relocs []elf.Reloc) []trace.Bind {
-	var symbol elf.Symbol
-	var last trace.Bind
+// findProviders leaves out the eager slots that took no look-up, and those that musl has left for later.
+func (b *batch) findProviders(binds []trace.Bind, symbols []elf.Symbol, relocs []elf.Reloc) []trace.Bind {
+	var last *trace.Bind
 	var lastTarget uint64
-	for i, reloc := range relocs {
-		// Relocations are sorted by symbol, so many repeat the one before.
-		slot := slotValue{reloc, b.values[i]}
-		target, known := b.target(slot)
-		repeats := known && slot.Symbol == symbol.Index && target == lastTarget && !b.found
-		lastTarget = target
-		if !repeats {
-			symbol = b.from.file.Symbol(slot.Symbol)
-		}
-		if symbol.Local() {
-			continue
-		}
-		bind := b.describe(slot, symbol)
-		if repeats {
+	kept := 0
+	for i := range binds {
+		bind, reloc := &binds[i], &relocs[i]
+		bind.Value = b.values[i]
+		target, known := b.target(reloc, bind.Value)
+		switch {
+		case last != nil && known && reloc.Symbol == relocs[i-1].Symbol && target == lastTarget:
+			// Relocations are sorted by symbol, so many repeat the one before.
 			bind.To, bind.Flags, bind.Variant = last.To, last.Flags, last.Variant
-		} else {
-			b.findProvider(&bind, slot, symbol)
-			last = bind
+		case len(b.calls) == 0 && symbols[i].Local():
+			last = nil
+			continue
+		default:
+			b.findProvider(bind, reloc, &symbols[i])
 		}
 		if b.found {
-			b.judge(&bind, reloc)
+			b.judge(bind, *reloc)
+		} else {
+			last, lastTarget = bind, target
 		}
-		if !b.deferUnresolved(&bind, reloc) {
-			binds = append(binds, bind)
+		if b.deferUnresolved(bind, reloc) {
+			continue
 		}
+		if kept < i {
+			binds[kept] = *bind
+		}
+		kept++
 	}
-	return binds
+	return binds[:kept]
 }
 
-func (b *batch) explainCalls(binds []trace.Bind, relocs []elf.Reloc, callers []trace.Location) []trace.Bind {
+func (b *batch) describeCalls(binds []trace.Bind, callers []trace.Location) {
 	for i, call := range b.calls {
-		bind := b.from.asLazy(b.bind(slotValue{relocs[i], b.values[i]}))
+		b.from.markLazy(&binds[i])
 		callers[i] = b.locate(call.caller)
-		bind.Caller = &callers[i]
+		binds[i].Caller = &callers[i]
 		if call.unwritten {
-			bind.Flags |= trace.BindUnwritten
+			binds[i].Flags |= trace.BindUnwritten
 		}
-		binds = append(binds, bind)
 	}
-	return binds
 }
 
 // copyNames moves the names of some items out of their file, into a buffer that it overwrites and returns.

@@ -27,57 +27,69 @@ type slotValue struct {
 	value uint64
 }
 
-// describe gives all of a binding but its provider.
-func (b *binder) describe(slot slotValue, symbol elf.Symbol) trace.Bind {
-	from := b.from
-	bind := trace.Bind{
-		From: from.Object, Symbol: symbol.Name, Version: symbol.Version, Type: slot.Name,
-		Slot: from.Base + slot.Offset, Old: from.file.Word(slot.Offset), Value: slot.value,
+// describe fills in all of some bindings but their values and providers, and the symbols that they
+// name. Each loop reads one table, whose entries are scattered: a short one fetches many at once.
+func (b *binder) describe(binds []trace.Bind, symbols []elf.Symbol, relocs []elf.Reloc) {
+	from, plt := b.from, b.from.file.PLT()
+	for i := range relocs {
+		symbols[i].Index = relocs[i].Symbol
 	}
-	if slot.Class == elf.ClassJumpSlot || slot.Class == elf.ClassGOTData && symbol.Func() {
-		bind.Stub = from.address(from.file.PLT().Stub(slot.Offset))
+	from.file.FillSymbols(symbols)
+	clear(binds)
+	for i := range relocs {
+		binds[i].Old = from.file.Word(relocs[i].Offset)
 	}
-	return bind
+	for i := range relocs {
+		if class := relocs[i].Class; class == elf.ClassJumpSlot || class == elf.ClassGOTData && symbols[i].Func() {
+			binds[i].Stub = from.address(plt.Stub(relocs[i].Offset))
+		}
+	}
+	for i := range relocs {
+		bind, symbol, reloc := &binds[i], &symbols[i], &relocs[i]
+		bind.From, bind.Symbol, bind.Version, bind.Type, bind.Slot = from.Object, symbol.Name, symbol.Version, reloc.Name, from.Base+reloc.Offset
+	}
 }
 
 // bind describes a resolved relocation.
 func (b *binder) bind(slot slotValue) trace.Bind {
-	symbol := b.from.file.Symbol(slot.Symbol)
-	bind := b.describe(slot, symbol)
-	b.findProvider(&bind, slot, symbol)
-	return bind
+	var bind [1]trace.Bind
+	var symbol [1]elf.Symbol
+	b.describe(bind[:], symbol[:], []elf.Reloc{slot.Reloc})
+	bind[0].Value = slot.value
+	b.findProvider(&bind[0], &slot.Reloc, &symbol[0])
+	return bind[0]
 }
 
 // target works out the symbol's address from the slot, if the slot tells it.
-func (b *binder) target(reloc slotValue) (addr uint64, known bool) {
+func (b *binder) target(reloc *elf.Reloc, value uint64) (addr uint64, known bool) {
 	switch reloc.Class {
 	case elf.ClassJumpSlot: // any addend only marks its PLT entry
-		return reloc.value, true
+		return value, true
 	case elf.ClassGOTData, elf.ClassAbsolute:
-		return reloc.value - uint64(reloc.Addend), uint64(reloc.Width) == b.space.Arch.WordSize
+		return value - uint64(reloc.Addend), uint64(reloc.Width) == b.space.Arch.WordSize
 	}
 	return 0, false
 }
 
 // findProvider takes the object at the target address. Where that could mislead it
 // checks the object's definition, and if there is none it repeats the loader's look-up.
-func (b *binder) findProvider(bind *trace.Bind, slot slotValue, symbol elf.Symbol) {
-	class := slot.Class
-	target, known := b.target(slot)
+func (b *binder) findProvider(bind *trace.Bind, reloc *elf.Reloc, symbol *elf.Symbol) {
+	class := reloc.Class
+	target, known := b.target(reloc, bind.Value)
 	if symbol.Weak() {
 		bind.Flags |= trace.BindWeak
 		if known && target == 0 && !b.unusual[symbol.Name] {
 			return
 		}
 	}
-	provider, definition := b.from, symbol
+	provider, definition := b.from, *symbol
 	if !known || !symbol.Defined() || b.from.Base+symbol.Value != target {
 		// An object's first address could also be the end of the one before.
 		if o := b.objectAt(target); o != nil && target != o.Start && !b.found && !b.unusual[symbol.Name] {
 			bind.To = o.Object
 			return
 		}
-		q := b.search.Rules().Reference(symbol, class)
+		q := b.search.Rules().Reference(*symbol, class)
 		provider, definition = b.definitionAt(target, symbol.Name, q)
 		if provider == nil {
 			provider, definition = b.lookUp(b.scope, q)

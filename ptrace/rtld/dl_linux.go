@@ -133,17 +133,18 @@ func (dl *dlCalls) leaveDl(h *ptrace.Hit) {
 	}
 	switch draft := f.data.(type) {
 	case *trace.Dlopen:
-		dl.leaveOpen(f, *draft, h.Args[0])
+		dl.leaveOpen(f, draft, h.Args[0])
 	case *trace.Dlsym:
-		dl.leaveDlsym(f, *draft, h.Args[0])
+		dl.leaveDlsym(f, draft, h.Args[0])
 	case *trace.Dlclose:
-		dl.leaveDlclose(f, *draft, int32(h.Args[0]) != 0)
+		dl.leaveDlclose(f, draft, int32(h.Args[0]) != 0)
 	case *trace.Dlerror:
-		dl.emit(&trace.Dlerror{Caller: draft.Caller, Message: dl.hideArgv0(string(h.Text))})
+		draft.Message = dl.hideArgv0(string(h.Text))
+		dl.emit(draft)
 	}
 }
 
-func (dl *dlCalls) leaveOpen(f frame, call trace.Dlopen, handle uint64) {
+func (dl *dlCalls) leaveOpen(f frame, call *trace.Dlopen, handle uint64) {
 	call.Handle, call.Duration = handle, dl.since(f.start)
 	if handle == 0 {
 		call.Error = f.err
@@ -178,10 +179,10 @@ func (dl *dlCalls) leaveOpen(f frame, call trace.Dlopen, handle uint64) {
 	}
 	dl.loading = f.outer
 	dl.countOpening(-1)
-	dl.emitWith(f.stack, &call)
+	dl.emitWith(f.stack, call)
 }
 
-func (dl *dlCalls) leaveDlsym(f frame, call trace.Dlsym, value uint64) {
+func (dl *dlCalls) leaveDlsym(f frame, call *trace.Dlsym, value uint64) {
 	call.Value, call.Duration = value, dl.since(f.start)
 	if value == 0 {
 		call.Error = f.err
@@ -189,14 +190,14 @@ func (dl *dlCalls) leaveDlsym(f frame, call trace.Dlsym, value uint64) {
 	provider := dl.objectAt(value)
 	// The address does not tell for NULL, a thread-local or absolute symbol, or an IFUNC's choice.
 	if call.Error == "" && (provider == nil || provider.Role == trace.RoleVDSO || dl.unusual[call.Symbol]) {
-		provider = dl.dlsymProvider(&call)
+		provider = dl.dlsymProvider(call)
 	}
 	call.Provider = provider.id()
 	if call.Error != "" {
 		f.stack = dl.name(f.failedAt)
 		dl.stderr.expect(call.Symbol)
 	}
-	dl.emitWith(f.stack, &call)
+	dl.emitWith(f.stack, call)
 }
 
 // dlsymProvider checks the object at a result's address, or else repeats the look-up.
@@ -224,7 +225,7 @@ func (dl *dlCalls) dlsymProvider(call *trace.Dlsym) *object {
 	return provider
 }
 
-func (dl *dlCalls) leaveDlclose(f frame, call trace.Dlclose, failed bool) {
+func (dl *dlCalls) leaveDlclose(f frame, call *trace.Dlclose, failed bool) {
 	call.Duration = dl.since(f.start)
 	if failed {
 		call.Error = f.err
@@ -238,5 +239,5 @@ func (dl *dlCalls) leaveDlclose(f frame, call trace.Dlclose, failed bool) {
 	if program := dl.byID[dl.program]; program != nil && slices.ContainsFunc(program.members, gone) {
 		dl.relocator.updateScope(program)
 	}
-	dl.emitWith(f.stack, &call)
+	dl.emitWith(f.stack, call)
 }

@@ -42,7 +42,7 @@ func (ms *messages) endInternalOpen(thrower uint64) {
 	call, opening := top.data.(*trace.Dlopen)
 	if opening && call.Func == trace.InternalOpen && loader.file.sites.InternalOpen.Contains(thrower-1-loader.Base) {
 		ms.frames = ms.frames[:len(ms.frames)-1]
-		ms.dl.leaveOpen(top, *call, 0)
+		ms.dl.leaveOpen(top, call, 0)
 	}
 }
 

@@ -65,7 +65,7 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]ptrace.Mappi
 	if err == nil && !found && cs.isScript(cs.execName, program) {
 		exec.Script = cs.execName
 	}
-	cs.enqueue(exec, queued{Event: Event{Root: cs.root}})
+	cs.enqueue(exec, &Sources{Root: cs.root})
 	if err != nil || program.Target.String() != exec.Machine {
 		cs.gap("the loader", "the program's file cannot be read, or is for a machine that ldtui does not know")
 		cs.releaseImage(cs.image)

@@ -18,8 +18,7 @@ const maxFrames = 1024
 type frame struct {
 	sp    uint64 // which tells its return from that of any other call
 	start mark
-	// data is the Routine that was emitted, or a draft of the event that the
-	// return will emit. A fork shares it, so it is copied and not modified.
+	// data is the Routine that was emitted, or a draft of the event that the return will emit.
 	data trace.Data
 
 	stack    *source.Stack // of a dlopen or a dlclose
@@ -53,6 +52,15 @@ func (t *thread) pop(matches func(*frame) bool) (frame, bool) {
 		}
 	}
 	return frame{}, false
+}
+
+// forkedFrames gives a child drafts of its own.
+func (t *thread) forkedFrames() []frame {
+	frames := slices.Clone(t.frames)
+	for i := range frames {
+		frames[i].data = trace.Copy(frames[i].data)
+	}
+	return frames
 }
 
 // top returns the innermost frame, or an empty one.

@@ -23,12 +23,12 @@ func (q *Queue) release(h *holders, closeIt func()) (last bool) {
 		return false
 	}
 	h.releases++
-	q.enqueue(nil, queued{release: func() {
+	q.later(func() {
 		h.releases--
 		if h.releases == 0 && h.holds == 0 {
 			closeIt()
 		}
-	}})
+	})
 	return true
 }
 

@@ -13,7 +13,7 @@ import (
 
 // announce reports an object, and hooks it if it is part of the C library or a sanitizer.
 func (t *thread) announce(o *object) {
-	t.enqueue(o.Load, queued{Event: Event{File: o.file.File, Stat: o.file.stat}})
+	t.enqueue(o.Load, &Sources{File: o.file.File, Stat: o.file.stat})
 	t.mapping = true
 	if !o.Found {
 		t.planter.hookLibrary(o)

@@ -1,9 +1,9 @@
 package rtld
 
 import (
-	"cmp"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -63,6 +63,7 @@ type object struct {
 	scopes     []trace.ObjectID // the owners of the lists that it looks in
 	members    []trace.ObjectID // its own search list, if it has one
 	keepsSlots bool             // its resolver may leave them as they are
+	defers     bool             // as musl does, its loader may fill a slot later
 	bound      []bool           // by index in DT_JMPREL; empty unless it binds lazily
 	log        slotLog
 
@@ -97,7 +98,7 @@ func (im *image) clone(space *ptrace.Space) *image {
 	c.byID, c.byAddr = make(map[trace.ObjectID]*object, len(im.byID)), make([]*object, len(im.byAddr))
 	for i, o := range im.byAddr {
 		copied := *o
-		copied.bound, copied.log.filled = slices.Clone(o.bound), slices.Clip(o.log.filled)
+		copied.bound, copied.log = slices.Clone(o.bound), o.log.forked()
 		c.byID[o.Object], c.byAddr[i] = &copied, &copied
 	}
 	return &c
@@ -147,8 +148,7 @@ func (im *image) named(namespace int, name string) *object {
 
 // after gives the index of the first object that starts above addr.
 func (im *image) after(addr uint64) int {
-	i, _ := slices.BinarySearchFunc(im.byAddr, addr+1, func(o *object, addr uint64) int { return cmp.Compare(o.Start, addr) })
-	return i
+	return sort.Search(len(im.byAddr), func(i int) bool { return im.byAddr[i].Start > addr })
 }
 
 // objectAt finds the object whose pages hold addr, or nil.

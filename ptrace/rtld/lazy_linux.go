@@ -18,21 +18,27 @@ func (rl *relocator) boundLazily(h *ptrace.Hit) {
 		return
 	}
 	// Threads that race to a first call each resolve it, and the first one counts.
-	if !o.bound[index] {
-		o.bound[index] = true
-		batch := rl.openBatch()
-		if batch == nil || batch.from != o || len(batch.calls) == 0 {
-			room := min(max(rl.callsWaiting(), 1), batchSize) // as many may come again
-			batch = rl.newBatch(rl.binder(o, false), room)
-			batch.calls = make([]firstCall, 0, room)
-		}
-		batch.add(uint32(index), h.Args[0])
-		unwritten := o.keepsSlots && !rl.slotHolds(o, index, h.Args[0])
-		if reloc, ok := o.file.PLTReloc(index); ok && !unwritten {
-			o.log.fill(o.Base+reloc.Offset, h.Args[0])
-		}
-		batch.calls, rl.emitted = append(batch.calls, firstCall{rl.now(), h.Args[3], int32(rl.ID), unwritten}), rl.now()
+	if o.bound[index] {
+		return
 	}
+	b := rl.newestBatch()
+	if b == nil || b.from != o || len(b.calls) == 0 || b.full() {
+		room := 1
+		if b != nil {
+			room = max(len(b.calls), 1) // as many may come again
+		}
+		b = &batch{binder: rl.binder(o, false), slotValues: newSlotValues(room), calls: make([]firstCall, 0, room)}
+		rl.enqueue(nil, b)
+	}
+	target := h.Args[0]
+	unwritten := o.keepsSlots && !rl.slotHolds(o, index, target)
+	if unwritten {
+		o.bound[index] = true
+	} else {
+		o.bindSlot(index, target)
+	}
+	b.add(uint32(index), target)
+	b.calls, rl.emitted = append(b.calls, firstCall{rl.now(), h.Args[3], int32(rl.ID), unwritten}), rl.now()
 }
 
 // checkResolver sees to it that the resolver of a lazy object is one with a hook.
@@ -52,9 +58,8 @@ func (rl *relocator) slotHolds(o *object, index int, value uint64) bool {
 	return err == nil && held == value
 }
 
-// asLazy completes the binding of one of the object's lazy slots.
-func (o *object) asLazy(bind trace.Bind) trace.Bind {
+// markLazy completes the binding of one of the object's lazy slots.
+func (o *object) markLazy(bind *trace.Bind) {
 	bind.Old += o.Base // the loader had relocated the way into the resolver
 	bind.Flags |= trace.BindLazy
-	return bind
 }

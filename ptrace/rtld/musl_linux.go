@@ -72,11 +72,11 @@ func (ms *messages) printingPart(h *ptrace.Hit) {
 }
 
 // deferUnresolved reports whether musl has left a slot alone, and keeps it if so.
-func (im *image) deferUnresolved(b *trace.Bind, reloc elf.Reloc) bool {
+func (im *image) deferUnresolved(b *trace.Bind, reloc *elf.Reloc) bool {
 	if im.flavor != trace.Musl || b.To != 0 || b.Is(trace.BindWeak) || b.Value != b.Old {
 		return false
 	}
-	im.deferred = append(slices.Clip(im.deferred), deferredSlot{b.From, reloc})
+	im.deferred = append(slices.Clip(im.deferred), deferredSlot{b.From, *reloc})
 	return true
 }
 

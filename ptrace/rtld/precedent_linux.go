@@ -147,7 +147,7 @@ func (ps *precedents) unboundSlots(o *object) []trace.Slot {
 }
 
 func newPrecedent(b *batch, binds []trace.Bind) *precedent {
-	p := &precedent{indexes: b.indexes, unusual: len(b.unusual)}
+	p := &precedent{indexes: slices.Clone(b.indexes), unusual: len(b.unusual)}
 	objects := []trace.Placement{b.from.placement()}
 	for slot, reloc := range b.from.file.AppendRelocs(nil, b.indexes) {
 		if !b.from.file.Symbol(reloc.Symbol).Local() {

@@ -56,9 +56,9 @@ func (w *Watcher) Fork(e ptrace.Fork) {
 	}
 	forked := newThread(e.Child, t.image, w.run)
 	if !shared {
-		forked.image, forked.frames = t.clone(child.Space), slices.Clone(t.frames)
+		forked.image, forked.frames = t.clone(child.Space), t.forkedFrames()
 		inherited, own := t.unique, forked.unique
-		t.enqueue(nil, queued{release: func() { maps.Copy(own, inherited) }}) // once the parent's bindings so far are explained
+		t.later(func() { maps.Copy(own, inherited) }) // once the parent's bindings so far are explained
 		forked.holdCopy()
 	} else {
 		t.users++

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"ldtui/elf"
 	"ldtui/trace"
 )
 
@@ -12,24 +11,25 @@ import (
 // tracer. All that can wait until then does: naming the bindings, and every later stage.
 type Queue struct {
 	Clock
-	out     func(Event)
+	out     func(trace.Event, Sources)
+	outBind func(trace.Event)
 	items   []queued
 	first   int // the items before it have been handed out
 	memory  explanation
 	emitted time.Duration // the time of the last event
 }
 
-// queued is an event, a batch of bindings, or a release.
+// queued is an event, or else a batch of bindings or some work that has to wait for the events before it.
 type queued struct {
-	Event
-	complete func() // fills in the slow parts of Data
-	batch    *batch
-	release  func() // lets go of something that the events before it need
+	trace.Event
+	with any // *Sources, *batch, func() or nil
 }
 
-// NewQueue returns a queue that hands its events to out, and starts its clock.
-// A [trace.Bind] is only lent: whoever keeps one clones it.
-func NewQueue(out func(Event)) *Queue { return &Queue{Clock: Clock{Began: time.Now()}, out: out} }
+// NewQueue returns a queue that hands its bindings to outBind and all else to out, and starts
+// its clock. A [trace.Bind] is only lent: whoever keeps one clones it.
+func NewQueue(out func(trace.Event, Sources), outBind func(trace.Event)) *Queue {
+	return &Queue{Clock: Clock{Began: time.Now()}, out: out, outBind: outBind}
+}
 
 // Add adds an event that happens now, and that no hook tells of.
 func (q *Queue) Add(pid int, data trace.Data) {
@@ -48,16 +48,15 @@ func (q *Queue) Deliver() {
 	if q.first >= q.Len() {
 		q.items, q.first = slices.Delete(q.items, 0, q.first), 0
 	}
-	switch {
-	case item.release != nil:
-		item.release()
-	case item.batch != nil:
-		item.batch.deliver(item.Event, &q.memory, q.out)
+	switch with := item.with.(type) {
+	case func():
+		with()
+	case *batch:
+		with.deliver(item.Event, &q.memory, q.outBind)
+	case *Sources:
+		q.out(item.Event, *with)
 	default:
-		if item.complete != nil {
-			_ = elf.Guard(item.complete) // the batches that follow report the gap
-		}
-		q.out(item.Event)
+		q.out(item.Event, Sources{})
 	}
 }
 
@@ -70,20 +69,23 @@ func (q *Queue) Flush() {
 
 func (q *Queue) discard() {
 	for _, item := range q.items {
-		if item.release != nil {
-			item.release()
+		if work, ok := item.with.(func()); ok {
+			work()
 		}
 	}
 	q.items, q.first = nil, 0
 }
 
-func (q *Queue) emit(data trace.Data) { q.enqueue(data, queued{}) }
+func (q *Queue) emit(data trace.Data) { q.enqueue(data, nil) }
 
 func (q *Queue) gap(what, why string) { q.emit(&trace.Gap{What: what, Why: why}) }
 
-func (q *Queue) enqueue(data trace.Data, item queued) {
-	item.Event.Event, q.emitted = q.cursor, q.now()
-	item.Data = data
+// later does some work once the events so far have been handed out, or dropped.
+func (q *Queue) later(work func()) { q.enqueue(nil, work) }
+
+func (q *Queue) enqueue(data trace.Data, with any) {
+	item := queued{q.cursor, with}
+	item.Data, q.emitted = data, q.now()
 	if len(q.items) == cap(q.items) { // append would grow a long one by only a quarter
 		q.items = slices.Grow(q.items, len(q.items))
 	}
@@ -98,18 +100,10 @@ func (q *Queue) backdate(by time.Duration, emit func()) {
 	q.cursor.Time = now
 }
 
-// openBatch gives the newest item if that is a batch with room, from the process at hand.
-func (q *Queue) openBatch() *batch {
-	if n := len(q.items); n > 0 && q.items[n-1].PID == q.cursor.PID && q.items[n-1].batch != nil && !q.items[n-1].batch.full() {
-		return q.items[n-1].batch
+// newestBatch gives the newest item if that is a batch, from the process at hand.
+func (q *Queue) newestBatch() (b *batch) {
+	if n := len(q.items); n > 0 && q.items[n-1].PID == q.cursor.PID {
+		b, _ = q.items[n-1].with.(*batch)
 	}
-	return nil
-}
-
-// callsWaiting counts the first calls in the newest item.
-func (q *Queue) callsWaiting() int {
-	if n := len(q.items); n > 0 && q.items[n-1].batch != nil {
-		return len(q.items[n-1].batch.calls)
-	}
-	return 0
+	return b
 }

@@ -163,11 +163,10 @@ func (rb *rebinder) write(r rebinding) (written []slotValue) {
 }
 
 func (rb *rebinder) report(user *object, slot slotValue, old uint64) {
-	if addr := user.Base + slot.Offset; slot.PLT && int(slot.Index) < len(user.bound) && !user.bound[slot.Index] {
-		user.bound[slot.Index] = true
-		user.log.fill(addr, slot.value)
+	if slot.PLT && int(slot.Index) < len(user.bound) && !user.bound[slot.Index] {
+		user.bindSlot(int(slot.Index), slot.value)
 	} else {
-		user.log.rewrite(slotWord{addr, slot.value})
+		user.log.rewrite(slotWord{user.Base + slot.Offset, slot.value})
 	}
 	b := rb.binder(user, false)
 	bind := b.bind(slot)

@@ -48,7 +48,7 @@ func (rl *relocator) abandonRelocation() {
 
 // readSlots fills in and emits r, and then the object's bindings.
 func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
-	o.relocated, rl.mapping = true, false
+	o.relocated, o.defers, rl.mapping = true, rl.flavor == trace.Musl, false
 	rl.findScopes(o)
 	rl.files.scanForUnusual()
 	file, memory := o.file, rl.slots.of(rl.space)
@@ -69,13 +69,12 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 	if file.relocated && !r.Found {
 		precedents = &rl.files.precedents
 	}
-	rl.enqueue(r, queued{complete: func() { o.describePLT(r, precedents) }})
+	rl.later(func() { _ = elf.Guard(func() { o.describePLT(r, precedents) }) }) // the batches that follow report any gap
+	rl.emit(r)
 
-	o.log.filled = slices.Grow(o.log.filled, file.MaxRelocs())
-	var batch *batch
-	binder := rl.binder(o, r.Found)
+	written := newSlotValues(file.MaxRelocs())
 	for reloc := range file.Relocs() {
-		if reloc.Class == elf.ClassNone || r.Lazy && o.waitsForCall(reloc) {
+		if r.Lazy && o.waitsForCall(reloc) {
 			continue
 		}
 		value, ok := memory.read(o.Base+reloc.Offset, reloc.Width)
@@ -85,17 +84,15 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 		if reloc.Class.TLS() && file.Symbol(reloc.Symbol).Defined() {
 			r.StaticTLS = r.StaticTLS || rl.usesStaticTLS(memory, o, reloc)
 		}
-		if batch == nil || batch.full() {
-			batch = rl.newBatch(binder, batchSize)
-			batch.precedents = precedents
-		}
-		batch.add(reloc.Index, value)
-		if o.guarded(reloc) && (rl.flavor != trace.Musl || value != file.Word(reloc.Offset)) { // musl may fill such a one later
-			o.log.fill(o.Base+reloc.Offset, value)
-		}
+		written.add(reloc.Index, value)
 	}
+	binder := rl.binder(o, r.Found)
+	for start, n := 0, len(written.values); start < n; start += batchSize {
+		rl.enqueue(nil, &batch{binder: binder, slotValues: written.part(start, min(start+batchSize, n)), precedents: precedents})
+	}
+	o.log = slotLog{written: written}
 	file.relocated = true
-	if rl.flavor == trace.Musl { // which slots it has deferred must be known by the next dlopen
+	if o.defers { // which slots it has deferred must be known by the next dlopen
 		rl.Flush()
 	}
 	o.routines = readRoutines(memory, o)

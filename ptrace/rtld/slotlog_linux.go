@@ -9,11 +9,36 @@ import (
 
 // slotLog is what an object's slots were last seen to hold. A fork shares its memory.
 type slotLog struct {
-	filled    []slotWord        // by the loader
+	// written is all that the loader has written. Few runs ask, so only then is it sifted into filled.
+	written   slotValues
+	filled    []slotWord
 	rewritten map[uint64]uint64 // since then; never modified in place
 }
 
 type slotWord struct{ addr, value uint64 }
+
+// slotValues is some relocations, by their indexes, and what their slots held.
+type slotValues struct {
+	indexes []uint32
+	values  []uint64
+}
+
+func newSlotValues(room int) slotValues {
+	return slotValues{make([]uint32, 0, room), make([]uint64, 0, room)}
+}
+
+func (s *slotValues) add(index uint32, value uint64) {
+	s.indexes, s.values = append(s.indexes, index), append(s.values, value)
+}
+
+// part gives a view that adding to does not change the whole.
+func (s *slotValues) part(start, end int) slotValues {
+	return slotValues{s.indexes[start:end:end], s.values[start:end:end]}
+}
+
+func (l slotLog) forked() slotLog {
+	return slotLog{l.written.part(0, len(l.written.values)), slices.Clip(l.filled), l.rewritten}
+}
 
 // guarded reports whether a slot should keep its value. The others are variables that
 // the loader only gives their first.
@@ -27,11 +52,27 @@ func (o *object) inRelro(addr uint64) bool {
 	return o.RelroStart <= addr && addr < pageDown(o.RelroEnd)
 }
 
-func (l *slotLog) fill(addr, value uint64) {
-	l.filled = append(l.filled, slotWord{addr, value})
-	if _, stale := l.rewritten[addr]; stale {
-		l.rewrite(slotWord{addr, value})
+// bindSlot notes that a lazy slot holds its target now.
+func (o *object) bindSlot(index int, value uint64) {
+	o.bound[index] = true
+	o.log.written.add(uint32(index), value)
+	if len(o.log.rewritten) > 0 {
+		reloc, _ := o.file.PLTReloc(index)
+		if _, stale := o.log.rewritten[o.Base+reloc.Offset]; stale {
+			o.log.rewrite(slotWord{o.Base + reloc.Offset, value})
+		}
 	}
+}
+
+// filled gives the guarded slots that the loader has written.
+func (o *object) filled() []slotWord {
+	for i, reloc := range o.file.AppendRelocs(nil, o.log.written.indexes) {
+		if value := o.log.written.values[i]; o.guarded(reloc) && (!o.defers || value != o.file.Word(reloc.Offset)) {
+			o.log.filled = append(o.log.filled, slotWord{o.Base + reloc.Offset, value})
+		}
+	}
+	o.log.written = slotValues{}
+	return o.log.filled
 }
 
 func (l *slotLog) rewrite(words ...slotWord) {
@@ -59,7 +100,7 @@ func (o *object) unboundWord(reloc elf.Reloc) slotWord {
 // lastSeen gives what any one slot should hold, even before relocation.
 func (o *object) lastSeen(reloc elf.Reloc) uint64 {
 	first := slotWord{o.Base + reloc.Offset, o.file.Word(reloc.Offset)}
-	if i := slices.IndexFunc(o.log.filled, func(w slotWord) bool { return w.addr == first.addr }); i >= 0 {
+	if i := slices.IndexFunc(o.filled(), func(w slotWord) bool { return w.addr == first.addr }); i >= 0 {
 		first = o.log.filled[i]
 	} else if len(o.bound) > 0 {
 		first = o.unboundWord(reloc)
@@ -84,7 +125,7 @@ func (o *object) changedSlots(memory *slotReader) (changes map[uint64]slotChange
 			changes[first.addr] = slotChange{o.log.latest(first), value, unbound}
 		}
 	}
-	for _, w := range o.log.filled {
+	for _, w := range o.filled() {
 		compare(w, false)
 	}
 	for i, bound := range o.bound {

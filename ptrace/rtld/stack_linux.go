@@ -198,8 +198,9 @@ func (b *binary) Close() {
 
 // emitWith emits an event that has a stack.
 func (t *thread) emitWith(stack *source.Stack, data trace.Data) {
-	if stack != nil {
-		data = trace.WithStack(data, stack.Stack)
+	if stack == nil {
+		t.emit(data)
+	} else {
+		t.enqueue(trace.WithStack(data, stack.Stack), &Sources{Stack: stack})
 	}
-	t.enqueue(data, queued{Event: Event{Stack: stack}})
 }

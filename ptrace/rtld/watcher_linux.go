@@ -27,9 +27,8 @@ type Options struct {
 	Dir       string // where their relative paths start
 }
 
-// Event is a trace event, with what a later stage needs to see the files as its process does.
-type Event struct {
-	trace.Event
+// Sources is what a later stage needs, besides an event, to see the files as its process does.
+type Sources struct {
 	Stack *source.Stack // of an event that has one
 	File  *elf.File     // of a Load
 	Stat  fs.FileInfo   // of that file, as the loader opened it

@@ -16,6 +16,8 @@ const (
 	// mappingDelay is how long a loader that is mapping libraries has to be quiet before queued
 	// events go out. It waits for ldtui at each file, and a large one's evidence is slow.
 	mappingDelay = 100 * time.Microsecond
+	// deliveryTime is how long events go out between two looks at the process, each a system call.
+	deliveryTime = 5 * time.Microsecond
 	idleDelay    = 100 * time.Millisecond
 	maxQueued    = 1 << 12
 )
@@ -44,12 +46,12 @@ func newLoop(o Options, tracer *ptrace.Tracer) *loop {
 	l := &loop{Options: o, tracer: tracer}
 	gatherer, attached := evidence.New(), o.PID != 0
 	l.lines = source.New(func(e trace.Event) { l.stop = l.on(e) || l.stop }, tracer.Wake)
-	l.queue = rtld.NewQueue(func(e rtld.Event) {
-		gatherer.Pass(evidence.Event{Event: e.Event, File: e.File, Stat: e.Stat, Root: e.Root}, func(next trace.Event) {
-			l.lines.Pass(next, e.Stack)
-			e.Stack = nil // the rest is evidence
+	l.queue = rtld.NewQueue(func(e trace.Event, from rtld.Sources) {
+		gatherer.Pass(evidence.Event{Event: e, File: from.File, Stat: from.Stat, Root: from.Root}, func(next trace.Event) {
+			l.lines.Pass(next, from.Stack)
+			from.Stack = nil // the rest is evidence
 		})
-	})
+	}, func(e trace.Event) { l.lines.Pass(e, nil) })
 	l.watcher = rtld.NewWatcher(rtld.Options{
 		Bind: o.Bind, KeepArgs: o.KeepArgs, Attached: attached, Snapshot: o.Snapshot,
 		CountPages: o.Live, GuardExec: !privileged(), Overrides: o.Overrides, Dir: o.Dir,
@@ -108,7 +110,9 @@ func (l *loop) pump(hold func() bool) error {
 				patience = mappingDelay
 			}
 		case l.queue.Len() > 0:
-			l.queue.Deliver()
+			for start := time.Now(); l.queue.Len() > 0 && time.Since(start) < deliveryTime; {
+				l.queue.Deliver()
+			}
 			patience = 0
 		case l.lines.Deliver():
 			patience = 0
