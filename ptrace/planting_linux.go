@@ -31,6 +31,8 @@ func (p *Process) plantProbes(set *HookSet, bias uint64) error {
 	if len(set.windows) == 0 {
 		return nil
 	}
+	// Each page that is copied would otherwise interrupt the processor on which the thread spins.
+	p.tracer.ring.stopSpinners()
 	planted, err := s.writeBlock(set, bias)
 	if errors.Is(err, errNoRoom) && p.mapAreaNear(set, bias) == nil {
 		planted, err = s.writeBlock(set, bias)

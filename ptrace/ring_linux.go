@@ -128,6 +128,13 @@ func (r *ring) tracerCPU() uint32 {
 	return processor()
 }
 
+// stopSpinners sends the probes that wait to sleep, until the next records are collected.
+func (r *ring) stopSpinners() {
+	for _, s := range r.segments {
+		s.tracerCPU.Store(noCPU)
+	}
+}
+
 // next returns the oldest collected record, or nil.
 func (r *ring) next() *record {
 	if len(r.batch) == 0 {
