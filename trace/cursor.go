@@ -1,5 +1,7 @@
 package trace
 
+import "encoding/binary"
+
 // cursor reads untrusted bytes. Past their end it is bad, and reads zeros.
 type cursor struct {
 	rest []byte
@@ -20,18 +22,14 @@ func (c *cursor) byte() byte {
 	return b
 }
 
-func (c *cursor) uvarint() (n uint64) {
-	const maxLength = 10
-	for i := range min(len(c.rest), maxLength) {
-		b := c.rest[i]
-		n |= uint64(b&0x7f) << (7 * i)
-		if b < 0x80 {
-			c.rest = c.rest[i+1:]
-			return n
-		}
+func (c *cursor) uvarint() uint64 {
+	n, size := binary.Uvarint(c.rest)
+	if size <= 0 {
+		c.fail()
+		return 0
 	}
-	c.fail()
-	return 0
+	c.rest = c.rest[size:]
+	return n
 }
 
 // varint gives a signed number in two's complement.

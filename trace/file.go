@@ -66,7 +66,7 @@ func OpenFile(path string, progress Progress) (*File, error) {
 
 func newFileFrom(file *os.File, progress Progress) (*File, error) {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		return newFile(regularFile{file, info.Size()}, nil, progress)
+		return newFile(regularFile{io.NewSectionReader(file, 0, info.Size()), file}, nil, progress)
 	}
 	defer file.Close()
 	spool := new(Spool)
@@ -74,14 +74,12 @@ func newFileFrom(file *os.File, progress Progress) (*File, error) {
 }
 
 type regularFile struct {
-	*os.File
-	size int64
+	*io.SectionReader
+	io.Closer
 }
 
-func (f regularFile) Size() int64 { return f.size }
-
 // NewFile is [OpenFile] for what has been written to a spool, which the File then owns.
-func NewFile(spool *Spool, progress Progress) (*File, error) { return newFile(spool, nil, progress) }
+func NewFile(spool *Spool) (*File, error) { return newFile(spool, nil, nil) }
 
 // newFile makes the first pass, through first if that is what fills the source.
 func newFile(from source, first io.Reader, progress Progress) (*File, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/vt"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 	"ldtui/views/breakpoint"
 	"ldtui/views/pane"
 	"ldtui/views/text"
@@ -42,7 +43,19 @@ type host struct {
 	*dialog
 	*navigator
 	*selection
-	experimenter
+	experiment func(flags []string) error // see [Options]
+}
+
+func (h *host) Experiment(flags []string) {
+	if h.experiment == nil {
+		h.warn("This run cannot be repeated from here. Try: ldtui " + words.Command(flags...) + " PROGRAM")
+		return
+	}
+	h.runner.whenStopped(true, func() {
+		if err := h.experiment(flags); err != nil {
+			h.fail(err)
+		}
+	})
 }
 
 // New gives a debugger, which owns the timeline from then on.
@@ -53,7 +66,7 @@ func New(tl *timeline.Timeline, options Options) *Debugger {
 	d.navigator = &navigator{runner: d.runner, panels: d.panels}
 	d.selection = &selection{tasks: d.tasks, dialog: d.dialog, panels: d.panels}
 	d.saver = &saver{tasks: d.tasks, dialog: d.dialog}
-	d.panels.host = &host{d.tasks, d.dialog, d.navigator, d.selection, experimenter{d.dialog, d.runner, options.Experiment}}
+	d.panels.host = &host{d.tasks, d.dialog, d.navigator, d.selection, options.Experiment}
 	d.open(tl)
 	return d
 }

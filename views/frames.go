@@ -68,7 +68,7 @@ func (f frames) tabs() (tabs []string, at area) {
 	gap := ui.Space(min(max((at.width-namedTabsWidth())/len(ids), 0)+1, 2))
 	for i, id := range ids {
 		style := ui.Muted
-		if tabbed, ok := f.panels.tabs[id].pane.(pane.Tabbed); ok {
+		if tabbed, ok := f.panels.byID[id].pane.(pane.Tabbed); ok {
 			style = tabbed.TabStyle(s)
 		}
 		caption := style.Format("%d", i+1)

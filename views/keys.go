@@ -81,7 +81,7 @@ func (d *Debugger) keys() keyGroups {
 			ui.ListKeys(func() int { return rows.active().list.Page() }, rows.scroll),
 			ui.Bind("/", "filter", "filter as you type", rows.askForFilter),
 			ui.Bind("enter", "detail", "show detail, unfold, or follow a reference", func() {
-				if rows.active() == d.panels.tabs[pane.Output] {
+				if rows.active() == d.panels.byID[pane.Output] {
 					giveKeyboard()
 				} else {
 					rows.open()
@@ -103,7 +103,7 @@ func (d *Debugger) keys() keyGroups {
 func paneKeys(ps *panels) (keys ui.KeyMap) {
 	s := ps.sceneIn(mainRegion)
 	for _, id := range append([]pane.ID{s.Pane}, pane.IDs()...) {
-		for _, b := range pane.KeysOf(ps.tabs[id].pane, s) {
+		for _, b := range pane.KeysOf(ps.byID[id].pane, s) {
 			do := b.Do
 			b.Do = func(key string) {
 				ps.pick(id)

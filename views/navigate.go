@@ -75,7 +75,9 @@ func (n *navigator) back() {
 
 func (n *navigator) follow() {
 	n.panels.view = pane.View{Zoom: n.panels.view.Zoom}
-	n.panels.each(func(p *panel) { p.list.Release() })
+	for _, p := range n.panels.byID {
+		p.list.Release()
+	}
 }
 
 func (n *navigator) zoom() {

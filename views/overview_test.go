@@ -36,7 +36,7 @@ func longBuild(t *testing.T) *trace.File {
 	add(1, &trace.Exit{Status: 2})
 	var spool trace.Spool
 	saveErr := run.Save(&spool)
-	f, err := trace.NewFile(&spool, nil)
+	f, err := trace.NewFile(&spool)
 	if err := errors.Join(saveErr, err); err != nil {
 		t.Fatal(err)
 	}

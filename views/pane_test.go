@@ -200,7 +200,8 @@ func TestAVeryLongNameLosesItsMiddleButIsCopiedWhole(t *testing.T) {
 func TestASearchOfThePathIsNoFailure(t *testing.T) {
 	tr := new(trace.Trace)
 	for _, data := range []trace.Data{
-		&trace.Exec{Path: "/bin/env"}, &trace.ExecFailed{Path: "/sbin/sh", Errno: "ENOENT"}, &trace.ExecFailed{Path: "/bin/sh", Errno: "EACCES"},
+		&trace.Exec{Path: "/bin/env"},
+		&trace.ExecFailed{Path: "/sbin/sh", Errno: "ENOENT"}, &trace.ExecFailed{Path: "/bin/sh", Errno: "EACCES"},
 	} {
 		tr.Append(trace.Event{PID: 1, TID: 1, Data: data})
 	}

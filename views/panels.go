@@ -1,6 +1,8 @@
 package views
 
 import (
+	"cmp"
+
 	"ldtui/views/pane"
 	"ldtui/views/text"
 	"ldtui/views/ui"
@@ -36,36 +38,30 @@ type panels struct {
 	focus         region
 	mangled       bool
 
-	objects, log *panel
-	walk         *panel
-	tabs         map[pane.ID]*panel
-	sheets       []*panel // the last is on top
-	edition      int      // changes whenever a pane's own state may have
+	byID    map[pane.ID]*panel
+	sheets  []*panel // the last is on top
+	edition int      // changes whenever a pane's own state may have
 }
+
+// The panes that have no tab.
+const objectsPane, logPane, walkPane pane.ID = "Objects", "Events", "Look-up"
 
 // reset makes fresh panes, for a new run.
 func (ps *panels) reset() {
-	ps.objects, ps.log = &panel{pane: pane.Objects{}}, &panel{pane: &pane.Log{Breakpoints: &ps.runner.breakpoints}}
-	ps.walk = &panel{pane: pane.Walk{}}
-	ps.tabs, ps.view.Object = map[pane.ID]*panel{}, 0
-	for _, id := range pane.IDs() {
-		ps.tabs[id] = &panel{pane: id.New()}
+	ps.view.Object, ps.byID = 0, map[pane.ID]*panel{
+		objectsPane: {pane: pane.Objects{}}, logPane: {pane: &pane.Log{Breakpoints: &ps.runner.breakpoints}}, walkPane: {pane: pane.Walk{}},
 	}
-}
-
-func (ps *panels) each(do func(*panel)) {
-	do(ps.objects)
-	do(ps.log)
-	do(ps.walk)
-	for _, p := range ps.tabs {
-		do(p)
+	for _, id := range pane.IDs() {
+		ps.byID[id] = &panel{pane: id.New()}
 	}
 }
 
 // show sets the view, and forgets the user's selections and filters.
 func (ps *panels) show(v pane.View) {
 	ps.view, ps.focus, ps.sheets = v, mainRegion, nil
-	ps.each(func(p *panel) { p.list = ui.List{} })
+	for _, p := range ps.byID {
+		p.list = ui.List{}
+	}
 }
 
 func (ps *panels) pick(id pane.ID) { ps.view.Pane, ps.focus = id, mainRegion }
@@ -104,10 +100,11 @@ func (ps *panels) sceneIn(r region) pane.Scene {
 // panel gives what a region shows, with its content up to date.
 func (ps *panels) panel(r region) *panel {
 	s := ps.sceneIn(r)
-	p := [...]*panel{objectsRegion: ps.objects, mainRegion: ps.tabs[s.Pane], logRegion: ps.log, sheetRegion: ps.sheet()}[r]
-	if r == mainRegion && ps.view.Walk != 0 {
-		p = ps.walk
+	ids := map[region]pane.ID{objectsRegion: objectsPane, mainRegion: s.Pane, logRegion: logPane}
+	if ps.view.Walk != 0 {
+		ids[mainRegion] = walkPane
 	}
+	p := cmp.Or(ps.byID[ids[r]], ps.sheet())
 	s.Filtered = p.list.Query() != ""
 	if p.scene != s || p.edition != ps.edition {
 		p.content, p.scene, p.edition = p.pane.Content(s), s, ps.edition

@@ -41,7 +41,7 @@ func (s *selection) showWalk() {
 // examine asks what to show in the Memory pane.
 func (s *selection) examine() {
 	p := s.panels.panel(mainRegion)
-	pane.Examine(s.panels.tabs[pane.Memory].pane, p.scene, ofSelected(p, p.content.AddressAt, 0))
+	pane.Examine(s.panels.byID[pane.Memory].pane, p.scene, ofSelected(p, p.content.AddressAt, 0))
 }
 
 func (s *selection) open() {

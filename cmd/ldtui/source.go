@@ -112,5 +112,5 @@ func recordToSpool(s tracee, observe func(trace.Event)) (*trace.File, error) {
 		remark("%v", err)
 	}
 	remarkOnIdle(s.IdleOverrides())
-	return trace.NewFile(spool, nil)
+	return trace.NewFile(spool)
 }

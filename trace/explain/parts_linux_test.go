@@ -19,7 +19,7 @@ func asLongFile(t *testing.T, tr *trace.Trace) *trace.File {
 	t.Helper()
 	var spool trace.Spool
 	saveErr := tr.Save(&spool)
-	f, err := trace.NewFile(&spool, nil)
+	f, err := trace.NewFile(&spool)
 	if err := errors.Join(saveErr, err); err != nil {
 		t.Fatal(err)
 	}

@@ -126,7 +126,8 @@ func (p *player) drawPanesAndTerminal(width, height int) string {
 	if len(p.point().panes) > 0 {
 		lines = ui.Lines(p.drawPanes(width, height-boxed(terminal)))
 	}
-	lines = append(lines, ui.Lines(terminalBox(terminal, width, height-len(lines)))...)
+	box, room := ui.Box{Title: ui.Bold.Of("terminal")}, height-len(lines)
+	lines = append(lines, ui.Lines(box.Draw(ui.Clip(terminal, width-frame, room-frame), width, room))...)
 	for i := range lines {
 		for _, phrase := range p.words.stress {
 			lines[i] = highlight(lines[i], phrase)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"ldtui/views/ui"
 )
 
 // mistake is a line of a script that is wrong, or that did not come true.
@@ -54,11 +56,7 @@ func (l *Lesson) locate(ms mistakes) error {
 	file := filepath.Join(cmp.Or(l.dir, l.ID), scriptFile)
 	var all []error
 	for _, m := range slices.SortedStableFunc(slices.Values(ms), func(a, b mistake) int { return a.line - b.line }) {
-		if m.line == 0 {
-			all = append(all, fmt.Errorf("%s: %w", file, m.error))
-		} else {
-			all = append(all, fmt.Errorf("%s:%d: %w", file, m.line, m.error))
-		}
+		all = append(all, fmt.Errorf("%s%s: %w", file, ui.When(m.line != 0, fmt.Sprint(":", m.line)), m.error))
 	}
 	return errors.Join(all...)
 }

@@ -227,7 +227,7 @@ func parsePane(name string, options []string) (p shownPane, err error) {
 	fields := map[string]*string{"object": &p.object, "symbol": &p.symbol, "only": &p.only, "row": &p.row, "examine": &p.examine}
 	for _, option := range options {
 		key, value, _ := strings.Cut(option, "=")
-		switch key = strings.ToLower(key); {
+		switch key := strings.ToLower(key); {
 		case key == "mangled":
 			p.mangled = true
 		case fields[key] != nil:

@@ -34,10 +34,6 @@ func boxed(lines []string) int {
 	return len(lines) + frame
 }
 
-func terminalBox(lines []string, width, height int) string {
-	return ui.Box{Title: ui.Bold.Of("terminal")}.Draw(ui.Clip(lines, width-frame, height-frame), width, height)
-}
-
 func (l *Lesson) buildCommands(width int) []string {
 	var lines []string
 	for _, t := range l.targets {

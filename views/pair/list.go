@@ -64,7 +64,8 @@ func (s *screen) differenceList() *listing {
 			d := s.differences[i]
 			some := func(names []string) string { return strings.Join(names[:min(len(names), 50)], ", ") }
 			lines := append([]string{ui.Rule("", s.width-2)}, ui.Paragraph(ui.Bold.Of(summaryOf(d)), s.width-2)...)
-			for _, row := range [][2]string{{"A", d.A.Value}, {"B", d.B.Value}, {"symbols", some(d.Symbols)}, {"objects", some(d.Objects)}} {
+			rows := [][2]string{{"A", d.A.Value}, {"B", d.B.Value}, {"symbols", some(d.Symbols)}, {"objects", some(d.Objects)}}
+			for _, row := range rows {
 				if row[1] != "" {
 					lines = append(lines, ui.Paragraph(ui.Muted.Of(row[0]+"  ")+text.Safe(row[1]), s.width-2)...)
 				}

@@ -72,7 +72,7 @@ func TestHostileTracesStayText(t *testing.T) {
 		var documents, timeline bytes.Buffer
 		var spool trace.Spool
 		saveErr := p.Trace.Save(&spool)
-		f, err := trace.NewFile(&spool, nil)
+		f, err := trace.NewFile(&spool)
 		if err := errors.Join(saveErr, err); err != nil {
 			t.Fatal(err)
 		}

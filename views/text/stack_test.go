@@ -57,7 +57,7 @@ func TestReportOnALongRunShowsTheStackOfItsFinding(t *testing.T) {
 	}
 	var spool trace.Spool
 	saveErr := run.Save(&spool)
-	f, err := trace.NewFile(&spool, nil)
+	f, err := trace.NewFile(&spool)
 	if err := errors.Join(saveErr, err); err != nil {
 		t.Fatal(err)
 	}
