@@ -55,13 +55,15 @@ type Replaced struct {
 func (d *Replaced) fields(v visitor) { number(v, "object", asObject, &d.Object) }
 
 // Stale says that a file which a process had loaded when ldtui attached has since been
-// deleted, or that its path now leads to another.
+// deleted or overwritten, or that its path now leads to another.
 type Stale struct {
 	Object  ObjectID // zero if ldtui may not read the old file
 	Path    string
 	Deleted bool
 	Same    bool   // the file that is there now is the same build
 	BuildID string // of that file
+	// Overwritten says that the loaded file itself was written to, which has changed the process's memory.
+	Overwritten bool
 }
 
 func (d *Stale) fields(v visitor) {
@@ -70,11 +72,14 @@ func (d *Stale) fields(v visitor) {
 	boolean(v, "deleted", &d.Deleted)
 	boolean(v, "same", &d.Same)
 	v.text("build_id", &d.BuildID)
+	boolean(v, "overwritten", &d.Overwritten)
 }
 
 // Fate says what became of the file, such as "deleted".
 func (d *Stale) Fate() string {
 	switch {
+	case d.Overwritten:
+		return "overwritten in place"
 	case d.Deleted:
 		return "deleted"
 	case d.Same:

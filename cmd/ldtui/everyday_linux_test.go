@@ -189,6 +189,49 @@ func TestDoctorOnARunningProcess(t *testing.T) {
 	}
 }
 
+func TestDoctorOnALibraryThatIsOverwrittenInPlace(t *testing.T) {
+	const larger = "echo 'char pad[99999] = {1}; int upgraded(void) { return pad[0]; }' | $CC -shared -fPIC -xc -o larger -\n"
+	for _, cc := range []string{"cc", "musl-gcc"} {
+		for name, c := range map[string]struct {
+			before, after string
+			stale         bool
+		}{
+			"cp":                   {after: "cp libupgraded.so.2 libupgraded.so", stale: true},
+			"cp -p of itself":      {after: "cp -p libupgraded.so.1 libupgraded.so", stale: true},
+			"cp of a larger":       {after: larger + "cp larger libupgraded.so", stale: true},
+			"cp of a smaller":      {before: larger + "cp larger libupgraded.so", after: "cp libupgraded.so.2 libupgraded.so", stale: true},
+			"cp of text":           {after: "cp lib.c libupgraded.so", stale: true},
+			"dd":                   {after: larger + "dd if=larger of=libupgraded.so conv=notrunc", stale: true},
+			"touch, chmod and ln":  {after: "touch libupgraded.so; chmod 700 libupgraded.so; ln libupgraded.so link"},
+			"cp before it started": {before: "cp libupgraded.so.1 libupgraded.so"},
+		} {
+			t.Run(cc+" "+name, func(t *testing.T) {
+				t.Parallel()
+				elftest.Need(t, cc)
+				dir := elftest.Build(t, "service", elftest.CC(cc)).Dir
+				run := func(script string) { elftest.Output(t, "sh", "-ec", `cd "$0"; CC=$1; `+script, dir, cc) }
+				run(c.before)
+				// A first call would search the overwritten library, and crash.
+				service := command(t, dir, "env", "LD_BIND_NOW=1", "./app").start()
+				service.awaitLine()
+				run(c.after)
+				pid := strconv.Itoa(service.Process.Pid)
+				output, _ := command(t, dir, "ldtui", "doctor", "--json", "-p", pid).CombinedOutput()
+				var got struct{ Findings []explain.Finding }
+				if err := json.Unmarshal(output, &got); err != nil {
+					t.Fatalf("%v in %s", err, output)
+				}
+				faults := slices.DeleteFunc(got.Findings, func(f explain.Finding) bool { return f.Severity == explain.Note })
+				named := len(faults) == 1 && strings.Contains(faults[0].Summary, "libupgraded.so has been overwritten in place")
+				if c.stale && !named || !c.stale && len(faults) > 0 {
+					t.Errorf("got %+v", faults)
+				}
+				service.finish()
+			})
+		}
+	}
+}
+
 func TestDoctorPointsToASlowStart(t *testing.T) {
 	c := elftest.Build(t, "everyday")
 	c.Env = []string{"LD_LIBRARY_PATH="}

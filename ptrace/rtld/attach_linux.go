@@ -32,7 +32,7 @@ func (cs *census) snapshot(stopped ptrace.Stopped) {
 	for _, o := range objects {
 		cs.planter.hookLibrary(o)
 		// An object that is being loaded just now is reported when that is done.
-		if cs.loader != 0 && !o.relocated && cs.looksRelocated(o, mappings) {
+		if cs.loader != 0 && !o.relocated && o.fileChange == unchanged && cs.looksRelocated(o, mappings) {
 			cs.readFound(o)
 		}
 	}
@@ -74,8 +74,8 @@ func (cs *census) adoptListed(mappings []ptrace.Mapping, found bool) (adopted []
 	for namespace, head := range heads {
 		cs.walk(head, func(linkMap uint64, fields []uint64) {
 			// dlclose unmaps an object before it takes it off the list.
-			if m := mappingAt(mappings, fields[lDynamic]); m.End != 0 && cs.objectAt(fields[lDynamic]) == nil {
-				if o := cs.adopt(m, fields, namespace, found); o != nil {
+			if mappingAt(mappings, fields[lDynamic]).End != 0 && cs.objectAt(fields[lDynamic]) == nil {
+				if o := cs.adopt(mappings, fields, namespace, found); o != nil {
 					adopted = append(adopted, o)
 				}
 			}
@@ -85,7 +85,8 @@ func (cs *census) adoptListed(mappings []ptrace.Mapping, found bool) (adopted []
 	return adopted
 }
 
-func (cs *census) adopt(m ptrace.Mapping, fields []uint64, namespace int, found bool) *object {
+func (cs *census) adopt(mappings []ptrace.Mapping, fields []uint64, namespace int, found bool) *object {
+	m := mappingAt(mappings, fields[lDynamic])
 	path := formerName(m.Path)
 	name := cmp.Or(cs.space.Text(fields[lName]), path)
 	if strings.HasPrefix(name, "/") {
@@ -97,7 +98,15 @@ func (cs *census) adopt(m ptrace.Mapping, fields []uint64, namespace int, found 
 		cs.reportStale(path, nil, m)
 		return nil
 	}
-	return cs.register(file, fields[lAddr], func(l *trace.Load) {
+	change := unchanged
+	if found {
+		change = cs.changeOf(file, fields[lAddr], fields[lDynamic], mappings)
+	}
+	o := cs.register(file, fields[lAddr], func(l *trace.Load) {
+		if change != unchanged {
+			keepWhatIsMapped(l, m, mappings)
+			cs.gap("the build and the bindings of "+path, "its file has been written to since it was loaded")
+		}
 		l.Path, l.Links, l.Namespace, l.Found = path, cs.links(path, formerName(m.Path)), namespace, found
 		if cs.program == 0 {
 			l.Role = trace.RoleProgram
@@ -105,6 +114,8 @@ func (cs *census) adopt(m ptrace.Mapping, fields []uint64, namespace int, found 
 		}
 		l.Name, l.By, l.Reason = cs.inferRequest(l, name)
 	})
+	o.fileChange = change
+	return o
 }
 
 func (im *image) inferRequest(l *trace.Load, name string) (string, trace.ObjectID, trace.Reason) {

@@ -136,6 +136,9 @@ func (b *binder) judge(bind *trace.Bind, reloc elf.Reloc) {
 		return
 	}
 	holder, provider := b.objectAt(bind.Value), b.byID[bind.To]
+	if holder != nil && holder.fileChange != unchanged {
+		return // its definitions are lost
+	}
 	if bind.Is(trace.BindIfunc) && holder != nil &&
 		(holder.Role == trace.RoleVDSO || slices.Contains(scope.Order(b.roots(provider), b.dependencies), holder.Object)) {
 		return // an IFUNC may choose the kernel's code, or a dependency's

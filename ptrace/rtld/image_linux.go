@@ -67,7 +67,8 @@ type object struct {
 	bound      []bool           // by index in DT_JMPREL; empty unless it binds lazily
 	log        slotLog
 
-	lostBindings bool // its file was overwritten
+	lostBindings bool       // its file was overwritten
+	fileChange   fileChange // before ldtui attached
 
 	routines []routine
 	next     int // of routines

@@ -10,13 +10,21 @@ import (
 
 // staleLibraries makes one finding of the files that one upgrade left behind.
 func (d *doctor) staleLibraries() {
-	var changed, harmless []trace.Event
+	var overwritten, changed, harmless []trace.Event
 	for e, stale := range all[*trace.Stale](d.t) {
-		if stale.Same || d.isUnpacked(stale) {
+		switch {
+		case stale.Overwritten:
+			overwritten = append(overwritten, e)
+		case stale.Same || d.isUnpacked(stale):
 			harmless = append(harmless, e)
-		} else {
+		default:
 			changed = append(changed, e)
 		}
+	}
+	if len(overwritten) > 0 {
+		f := d.reportStale(overwritten, complained)
+		f.Summary += " The process's memory no longer holds what the loader set up, so its next call there may crash."
+		f.fix("Restart the process. Upgrade with `install` or `mv`, which make a new file, and never with `cp` onto the old one.")
 	}
 	if len(changed) > 0 {
 		f := d.reportStale(changed, complained)

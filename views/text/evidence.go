@@ -68,7 +68,8 @@ func (p Printer) evidenceSentence(data trace.Data) string {
 		format := either(d.Addresses, "%s has one address in %s, and another in %s.", "%s was linked into both %s and %s.")
 		return fmt.Sprintf(format, some(d.Symbols, p.Symbol), p.Object(d.Object), p.Object(d.Other))
 	case *trace.Stale:
-		return fmt.Sprintf("%s has been %s since it was loaded. The process keeps the old file until it restarts.", d.Path, d.Fate())
+		return fmt.Sprintf("%s has been %s since it was loaded. %s", d.Path, d.Fate(),
+			either(d.Overwritten, "That has changed the process's memory.", "The process keeps the old file until it restarts."))
 	case *trace.Replaced:
 		return fmt.Sprintf("The file of %s was replaced, but dlopen returned the copy that is loaded.", p.Object(d.Object))
 	}
