@@ -21,11 +21,13 @@ type Stub struct {
 
 // Stub returns the address of the entry that jumps through slot, or zero.
 func (p *PLT) Stub(slot uint64) uint64 {
-	// Most slots lie in one row at the end of the table. Searching costs a twentieth of recording many first calls.
+	// Most slots lie in one row, at either end of the table. Searching costs a twentieth of recording many first calls.
 	if n := uint64(len(p.Stubs)); n > 0 {
 		const size = 8
-		if i := n - 1 - (p.Stubs[n-1].Slot-slot)/size; i < n && p.Stubs[i].Slot == slot && (i == 0 || p.Stubs[i-1].Slot != slot) {
-			return p.Stubs[i].Addr
+		for _, i := range [...]uint64{n - 1 - (p.Stubs[n-1].Slot-slot)/size, (slot - p.Stubs[0].Slot) / size} {
+			if i < n && p.Stubs[i].Slot == slot && (i == 0 || p.Stubs[i-1].Slot != slot) {
+				return p.Stubs[i].Addr
+			}
 		}
 	}
 	if i, found := slices.BinarySearchFunc(p.Stubs, slot, func(s Stub, slot uint64) int { return cmp.Compare(s.Slot, slot) }); found {

@@ -22,9 +22,10 @@ type encoder struct {
 	outer     []byte            // the same, for the records around this one
 	last      [maxFields]uint64 // each field's last offset or index in this shape
 
-	names     nameTable
-	objects   *objectTable
-	lastPlace [maxFields]int // what each field held last, which hints at the next
+	names      nameTable
+	objects    *objectTable
+	lastPlace  [maxFields]int // what each field held last, which hints at the next
+	lastObject int            // the place last named, in which an address often follows
 
 	home    string // to look out for
 	sawHome bool
@@ -95,7 +96,7 @@ func (e *encoder) number(_ string, f form, n uint64) uint64 {
 func (e *encoder) address(addr uint64) {
 	if isFixed(addr) {
 		e.put(wireNumber, zigzag(addr))
-	} else if place, known := e.objects.placeAt(addr, e.lastPlace[e.field]); known {
+	} else if place, known := e.objects.placeAt(addr, e.lastPlace[e.field], e.lastObject); known {
 		e.lastPlace[e.field] = place
 		e.put(wireReference, referenceObject+2*uint64(place)+1)
 		e.shape = binary.AppendUvarint(e.shape, e.change(addr-e.objects.places[place].Start))
@@ -106,7 +107,7 @@ func (e *encoder) address(addr uint64) {
 
 func (e *encoder) object(id ObjectID) {
 	if place, known := e.objects.placeOf(id, e.lastPlace[e.field]); known {
-		e.lastPlace[e.field] = place
+		e.lastPlace[e.field], e.lastObject = place, place
 		e.put(wireReference, referenceObject+2*uint64(place))
 	} else {
 		e.variable(referenceVariable, uint64(id))

@@ -80,13 +80,15 @@ func (t *objectTable) placeOf(id ObjectID, guess int) (place int, known bool) {
 	return place, known
 }
 
-// placeAt finds an object that holds an address, trying a guess first.
-func (t *objectTable) placeAt(addr uint64, guess int) (place int, known bool) {
+// placeAt finds an object that holds an address, trying some guesses first.
+func (t *objectTable) placeAt(addr uint64, guesses ...int) (place int, known bool) {
 	if t == nil {
 		return 0, false
 	}
-	if guess < len(t.places) && t.places[guess].holds(addr) {
-		return guess, true
+	for _, guess := range guesses {
+		if guess < len(t.places) && t.places[guess].holds(addr) {
+			return guess, true
+		}
 	}
 	if n := t.countFrom(addr); n > 0 {
 		place = t.byStart[n-1]

@@ -54,7 +54,7 @@ func (dl *dlCalls) enterOpen(h *ptrace.Hit) {
 		call.MadeLazy = setOpenFlags(h, call.Flags&^trace.OpenNow|trace.OpenLazy) == nil
 	}
 	stack := dl.name(dl.backtraceOfCall(entryOf(h, call.Caller)))
-	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, stack: stack, outer: dl.loading})
+	dl.push(frame{sp: h.SP, start: dl.mark(), data: call, stack: stack, lastObject: dl.lastObject, outer: dl.loading})
 	dl.countOpening(+1)
 	dl.loading = loading{namespace: min(max(namespace, newNamespace), maxNamespaces)}
 	if call.Name != "" {
@@ -163,7 +163,7 @@ func (dl *dlCalls) leaveOpen(f frame, call *trace.Dlopen, handle uint64) {
 		dl.relocator.finishRelocation()
 		dl.relocator.bindDeferred()
 		call.Object, call.OpenCount = o.Object, dl.openCount(o)
-		if o.members != nil && strings.Contains(call.Name, "/") && call.Name[0] != '/' && call.Name[0] != '$' {
+		if o.Object <= f.lastObject && strings.Contains(call.Name, "/") && call.Name[0] != '/' && call.Name[0] != '$' {
 			call.Path = dl.resolve("cwd", call.Name)
 		}
 		if o.members == nil {

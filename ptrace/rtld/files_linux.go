@@ -1,11 +1,8 @@
 package rtld
 
 import (
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -42,7 +39,6 @@ type cacheKey struct {
 type binary struct {
 	*elf.File
 	id    fileID
-	stat  fs.FileInfo
 	facts trace.Load // at base 0
 	holders
 	lastFunction string // a copy of the name that was last asked for
@@ -102,7 +98,6 @@ func (c *fileCache) read(fd int) (b *binary, err error) {
 		maps.DeleteFunc(c.known, func(_ cacheKey, b *binary) bool { return b.Closed() && b.hooks == nil })
 		c.inUse = len(c.known)
 	}
-	b.stat, _ = os.Stat("/proc/self/fd/" + strconv.Itoa(fd))
 	b.id, c.known[key], c.unscanned = key.fileID, b, append(c.unscanned, file)
 	return b, nil
 }

@@ -25,8 +25,9 @@ type frame struct {
 	entry    callEntry     // of a dlsym
 	failedAt *backtrace    // the same, once it has failed
 
-	err   string  // the loader's last error inside it
-	outer loading // what a dlopen interrupted
+	err        string         // the loader's last error inside it
+	lastObject trace.ObjectID // before a dlopen
+	outer      loading        // what a dlopen interrupted
 }
 
 // mark is a moment in one thread.

@@ -1,6 +1,7 @@
 package rtld
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +14,11 @@ import (
 
 // announce reports an object, and hooks it if it is part of the C library or a sanitizer.
 func (t *thread) announce(o *object) {
-	t.enqueue(o.Load, &Sources{File: o.file.File, Stat: o.file.stat})
+	sources := &Sources{File: o.file.File}
+	if !trace.IsSystemFile(o.Path) && t.isFile(o.Path, o.file.id) {
+		sources.Stat, _ = os.Stat(t.root.Path(o.Path))
+	}
+	t.enqueue(o.Load, sources)
 	t.mapping = true
 	if !o.Found {
 		t.planter.hookLibrary(o)

@@ -31,7 +31,7 @@ type Options struct {
 type Sources struct {
 	Stack *source.Stack // of an event that has one
 	File  *elf.File     // of a Load
-	Stat  fs.FileInfo   // of that file, as the loader opened it
+	Stat  fs.FileInfo   // of that file, unless it is the system's or its path leads elsewhere
 	Root  search.Root   // of an Exec; it lasts until the program and its forks have ended
 }
 
