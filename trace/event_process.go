@@ -15,6 +15,8 @@ type Exec struct {
 	Args    []string // only with --keep-args
 	Secure  bool     // AT_SECURE: the loader ignores most of Env
 	Found   bool     // the program was already running when ldtui attached
+	// Options are those of a loader that is run as a command, as far as they steer its searches.
+	Options []string
 }
 
 func (d *Exec) fields(v visitor) {
@@ -26,6 +28,7 @@ func (d *Exec) fields(v visitor) {
 	list(v, "args", &d.Args, textItem)
 	boolean(v, "secure", &d.Secure)
 	boolean(v, "found", &d.Found)
+	list(v, "options", &d.Options, textItem)
 }
 
 // Abs resolves a path against the folder that the program started in.

@@ -26,12 +26,17 @@ func (s *scene) filesAround(request trace.Request, by *object, how effort, match
 			}
 		}
 	}
+	var cached []trace.Place
 	for entry := range s.search.Cache().All() {
 		if entry.Suits(s.program.file.Target) && match(path.Base(entry.Path)) {
-			found = append(found, trace.Place{Path: entry.Path, Rule: trace.RuleCache, Searched: !strings.Contains(request.Name, "/")})
+			searched := !strings.Contains(request.Name, "/") && !s.search.InhibitCache
+			cached = append(cached, trace.Place{Path: entry.Path, Rule: trace.RuleCache, Searched: searched})
 		}
 	}
-	return found
+	if s.search.InhibitCache { // which explains more than a folder that was only guessed
+		return append(cached, found...)
+	}
+	return append(found, cached...)
 }
 
 // folderList is a bounded list of distinct folders.
@@ -69,7 +74,7 @@ func (s *scene) folders(request trace.Request, by *object, how effort) []trace.P
 		}
 	}
 	for _, value := range s.libraryPaths {
-		for dir := range strings.SplitSeq(value, ":") {
+		for _, dir := range s.search.SplitLibraryPath(value) {
 			l.add(trace.Place{Path: s.exec.Abs(dir), Rule: trace.RuleLibraryPath})
 		}
 	}

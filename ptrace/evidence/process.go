@@ -139,8 +139,9 @@ func (g *Gatherer) chooseLoader(p *process, o *object) {
 		p.disk.loaders[o.file] = search.NewLoader(p.disk.root, o.Path, o.file.File)
 	}
 	p.search.Loader = p.disk.loaders[o.file]
-	p.search.Env = p.search.ReadEnv(p.exec.Env)
+	p.search.Env = p.search.ReadEnv(p.exec.Env, p.exec.Options...)
 	g.noteLibraryPath(p.search.LibraryPath)
+	g.noteLibraryPath(p.search.ReadEnv(p.exec.Env).LibraryPath) // which an option may have replaced
 }
 
 func (g *Gatherer) noteLibraryPath(value string) {

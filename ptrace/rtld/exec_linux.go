@@ -65,6 +65,11 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]ptrace.Mappi
 	if err == nil && !found && cs.isScript(cs.execName, program) {
 		exec.Script = cs.execName
 	}
+	// A loader that is run as a command takes options.
+	isLoader := err == nil && program.Interpreter() == "" && flavorOf(program) != trace.Unknown
+	if isLoader {
+		exec.Options = search.Options(cs.readList("cmdline"))
+	}
 	cs.enqueue(exec, &Sources{Root: cs.root})
 	if err != nil || program.Target.String() != exec.Machine {
 		cs.gap("the loader", "the program's file cannot be read, or is for a machine that ldtui does not know")
@@ -78,10 +83,10 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]ptrace.Mappi
 
 	cs.register(program, aux[atEntry]-program.Entry, func(l *trace.Load) {
 		l.Role, l.Path, l.Found = trace.RoleProgram, exec.Path, found
-		if program.Interpreter() != "" || flavorOf(program) == trace.Unknown {
+		if !isLoader {
 			return
 		}
-		// A loader run as a command. musl finds its settings from the name it was given.
+		// musl finds its settings from the name it was given.
 		l.Role = trace.RoleLoader
 		if !found && exec.Script == "" {
 			l.Path = cs.execName
@@ -91,7 +96,7 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]ptrace.Mappi
 	if program.Interpreter() != "" {
 		cs.registerLoader(strings.Clone(program.Interpreter()), aux[atBase], mappings, found)
 	}
-	cs.search.Env = cs.search.ReadEnv(exec.Env)
+	cs.search.Env = cs.search.ReadEnv(exec.Env, exec.Options...)
 	if vdso := cs.vdso(aux[atVDSO], mappings); vdso != nil {
 		o := cs.register(vdso, aux[atVDSO]-vdso.facts.Start, func(l *trace.Load) {
 			l.Role, l.Path, l.Found = trace.RoleVDSO, "[vdso]", found

@@ -59,7 +59,6 @@ func (mp *mapper) expectStartup() {
 	mp.unrelocated = append(mp.unrelocated, mp.loader)
 	program := mp.byID[mp.program]
 	if program == nil {
-		mp.search.Env = mp.search.ReadEnv(mp.readList("environ"), search.Options(mp.readList("cmdline"))...)
 		return
 	}
 	mp.expectPreloads()

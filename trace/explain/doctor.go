@@ -87,6 +87,7 @@ func examine(t *trace.Trace) []*draft {
 	}
 	d.drafts = slices.DeleteFunc(d.drafts, func(f *draft) bool { return !t.At(f.Seq).Whole() })
 	for _, f := range d.drafts {
+		d.citeOptions(f)
 		d.grade(f)
 	}
 	return d.drafts

@@ -102,6 +102,9 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 		x.citeRunPath(f, by)
 		f.fix("Link %s with -Wl,-rpath,%s, or install the library in a system folder.", name, words.Shell(path.Dir(at.Path)))
 		return there + "; the program is set-user-ID or has capabilities, so the loader ignores LD_LIBRARY_PATH and the program's $ORIGIN"
+	case x.inhibited(s, at) != "":
+		f.fix("Run the loader without %s.", x.inhibited(s, at))
+		return fmt.Sprintf("%s; %s leads there, but the loader was run with %s", there, x.rule(at.Rule, at.Owner), x.inhibited(s, at))
 	case x.setTooLate(f, failed, at):
 		if x.isOwn(request.By) {
 			f.fix("Set %s before the program starts, or link %s with %s.", setting, name, flag)
@@ -126,6 +129,9 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 	case at.Rule == trace.RuleRPath && at.Owner != request.By:
 		x.fixReachOf(f, request.By, at.Path)
 		return fmt.Sprintf("%s; %s names that folder, but serves only what that object loads", there, x.rule(at.Rule, at.Owner))
+	case at.Rule == trace.RuleLibraryPath && option(s, "--library-path") != "":
+		f.fix("Add %s to --library-path.", dir)
+		return there + "; LD_LIBRARY_PATH names that folder, but the loader was run with --library-path, which replaces it"
 	case at.Rule == trace.RuleLibraryPath:
 		f.fix("Keep LD_LIBRARY_PATH when starting %s: add to it instead of replacing it. Or link %s with %s.",
 			x.name(s.Program()), name, flag)
@@ -154,6 +160,17 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 	return there + ", a folder that is not searched" + slip
 }
 
+// inhibited gives the option that turned off the step of a search which leads to a file, if one did.
+func (x *index) inhibited(s trace.State, at trace.Place) string {
+	switch {
+	case at.Rule == trace.RuleCache && env(s).InhibitCache:
+		return "--inhibit-cache"
+	case at.Owner == s.Program() && env(s).InhibitsRPath(""), at.Owner != 0 && env(s).InhibitsRPath(x.t.Path(at.Owner)):
+		return "--inhibit-rpath"
+	}
+	return ""
+}
+
 // fixReachOf says how to let an object find a file, by relinking only what the user built.
 func (x *index) fixReachOf(f *draft, id trace.ObjectID, file string) {
 	if x.isOwn(id) {
@@ -178,7 +195,7 @@ func (x *index) setTooLate(f *draft, failed failure, at trace.Place) bool {
 	if failed.open == nil {
 		return false
 	}
-	for entry := range strings.SplitSeq(failed.open.LibraryPath, ":") {
+	for _, entry := range env(failed.state).SplitLibraryPath(failed.open.LibraryPath) {
 		if entry != "" && execOf(failed.state).Abs(entry) == path.Dir(at.Path) {
 			f.cite(failed.Seq, "By now the program had changed LD_LIBRARY_PATH to %s.", words.Spelled(failed.open.LibraryPath))
 			return true
@@ -190,7 +207,7 @@ func (x *index) setTooLate(f *draft, failed failure, at trace.Place) bool {
 // libraryPathSlip gives, as a clause, the mistake in an element of LD_LIBRARY_PATH
 // that was meant to lead to a file. It is empty if there is none.
 func libraryPathSlip(s trace.State, file string) string {
-	for entry := range strings.SplitSeq(env(s).LibraryPath, ":") {
+	for _, entry := range libraryDirs(s) {
 		top, rest, _ := strings.Cut(entry, "/")
 		switch {
 		case path.Base(entry) == path.Base(file):

@@ -111,7 +111,7 @@ func (x *index) nearMisses(request trace.Request, pid int) ([]trace.NearMiss, []
 func (x *index) citeSearch(f *draft, s trace.State, lookup trace.Lookup) {
 	f.add(x.searched(lookup)...)
 	cached := oldestFirst[*trace.Search](lookup.Attempts).contains(func(try *trace.Search) bool { return try.Rule == trace.RuleCache })
-	if flavor(s) == trace.Glibc && lookup.Attempts.Len() > 0 && !strings.Contains(lookup.Name, "/") && !cached {
+	if flavor(s) == trace.Glibc && lookup.Attempts.Len() > 0 && !strings.Contains(lookup.Name, "/") && !cached && !env(s).InhibitCache {
 		f.cite(lookup.Seq, "ld.so.cache has no entry for it (inferred).")
 	}
 	if x.load(lookup.By).Role == trace.RoleLibrary {

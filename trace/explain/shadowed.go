@@ -144,11 +144,13 @@ func (x *index) howWon(id, asker trace.ObjectID) string {
 
 // whyLost gives the rule that beat a rival, as a clause.
 func (x *index) whyLost(rival *trace.Rival) string {
-	at, winner := rival.Place, x.winner(rival.Object)
+	at, winner, s := rival.Place, x.winner(rival.Object), x.t.At(x.t.LoadSeq(rival.Object))
 	theirs := x.rule(at.Rule, at.Owner)
 	switch {
 	case at.Rule == "":
 		return "its folder is not searched"
+	case x.inhibited(s, at) != "":
+		return fmt.Sprintf("%s leads to it, but the loader was run with %s", theirs, x.inhibited(s, at))
 	case !at.Searched:
 		return fmt.Sprintf("only %s names its folder, which does not serve %s", theirs, x.name(rival.By))
 	case winner == nil || x.loadedEarlier(rival.Object, rival.By) || rival.Reused:
@@ -164,8 +166,7 @@ func (x *index) whyLost(rival *trace.Rival) string {
 // emptyElement points out a stray colon that led the loader to an object.
 func (x *index) emptyElement(id trace.ObjectID) string {
 	s := x.t.At(x.t.LoadSeq(id))
-	value := env(s).LibraryPath
-	if value != "" && slices.Contains(strings.Split(value, ":"), "") && x.folder(id) == execOf(s).Dir {
+	if slices.Contains(libraryDirs(s), "") && x.folder(id) == execOf(s).Dir {
 		return "; an empty element of LD_LIBRARY_PATH means the working directory"
 	}
 	return ""
@@ -215,7 +216,7 @@ func (x *index) tryRival(f *draft, rival *trace.Rival) {
 	s := x.t.At(x.t.LoadSeq(rival.Object))
 	fromPath := winner != nil && winner.Rule == trace.RuleLibraryPath && rival.Place.Searched
 	if fromPath && x.setAtLaunch(s) && x.libraryPathSetter(s) == "" && !x.isNeededFolder(x.end(s.Event()), rival.Object) {
-		entries := strings.Split(env(s).LibraryPath, ":")
+		entries := libraryDirs(s)
 		rest := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return execOf(s).Abs(entry) == x.folder(rival.Object) })
 		if len(rest) < len(entries) {
 			f.trySetting(libraryPathVariable, strings.Join(rest, ":"))
@@ -229,7 +230,8 @@ func (x *index) tryRival(f *draft, rival *trace.Rival) {
 
 // setAtLaunch reports whether a program has LD_LIBRARY_PATH as the run began with it, so that -e reaches it.
 func (x *index) setAtLaunch(s trace.State) bool {
-	return s.OfKind(trace.KindExec).Last() == 0 || env(s).LibraryPath != "" && env(s).LibraryPath == env(x.t.At(0)).LibraryPath
+	return option(s, "--library-path") == "" &&
+		(s.OfKind(trace.KindExec).Last() == 0 || env(s).LibraryPath != "" && env(s).LibraryPath == env(x.t.At(0)).LibraryPath)
 }
 
 // libraryPathSetter names the earlier program that a program's LD_LIBRARY_PATH was meant for, if there is one.

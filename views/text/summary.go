@@ -153,8 +153,8 @@ func (p Printer) processSummary(data trace.Data) string {
 	switch d := data.(type) {
 	case *trace.Exec:
 		args := after(" ", strings.Join(d.Args[min(1, len(d.Args)):], " "))
-		return d.Path + args + aside(after("for ", d.Script), strings.Join(d.Env, " "), when(d.Secure, "secure mode"),
-			when(d.Found, "found"))
+		return d.Path + args + aside(after("for ", d.Script), strings.Join(d.Env, " "), strings.Join(d.Options, " "),
+			when(d.Secure, "secure mode"), when(d.Found, "found"))
 	case *trace.ExecFailed:
 		return d.Path + " failed: " + d.Errno
 	case *trace.Loader:
