@@ -10,7 +10,7 @@ import (
 )
 
 // useAfterUnload reports a crash at an address of an object that had been unmapped.
-func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) {
+func useAfterUnload(d *doctor, e trace.Event, crash *trace.Crash) {
 	s := d.t.At(e.Seq)
 	now, at, verb := crash.PC, meant(s, crash.PC), "ran"
 	unmapped := unmappedAt(s, at.Object)
@@ -29,7 +29,7 @@ func (d *doctor) useAfterUnload(e trace.Event, crash *trace.Crash) {
 		what = words.Exact(at.Function)
 	}
 	f.cite(e.Seq, "The address %#x belonged to %s in %s.", at.Addr, what, d.path(at.Object))
-	f.add(d.unloading(s, at.Object, unmapped))
+	f.add(describeUnloading(d.index, s, at.Object, unmapped))
 	if call, enter := enclosingCall(s, unmapped); enter != nil {
 		f.add(d.callSite(d.t.Events()[call.Begin])...)
 	}
@@ -79,8 +79,8 @@ func unmappedAt(s trace.State, id trace.ObjectID) int {
 	return trace.None
 }
 
-// unloading names the call during which an object was unmapped.
-func (x *index) unloading(s trace.State, id trace.ObjectID, unmapped int) Evidence {
+// describeUnloading names the call during which an object was unmapped.
+func describeUnloading(x *index, s trace.State, id trace.ObjectID, unmapped int) Evidence {
 	if call, enter := enclosingCall(s, unmapped); enter != nil {
 		if failure := trace.ErrorText(call.Done); failure != "" {
 			return fact(call.End, "It was unloaded because %s failed: %s", enter.Func, failure)

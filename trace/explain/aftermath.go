@@ -22,9 +22,9 @@ const (
 )
 
 // callsAfter yields the results of the dl* calls that followed an event in its program.
-func (x *index) callsAfter(e trace.Event) iter.Seq[trace.Data] {
+func callsAfter(d *doctor, e trace.Event) iter.Seq[trace.Data] {
 	return func(yield func(trace.Data) bool) {
-		s := x.end(e)
+		s := d.end(e)
 		calls := s.Calls()
 		first := calls.Index(e.Seq + 1)
 		for i := first; i < min(calls.Len(), first+maxLookaround); i++ {
@@ -37,8 +37,8 @@ func (x *index) callsAfter(e trace.Event) iter.Seq[trace.Data] {
 
 // openedInstead gives the rank that a failed dlopen keeps at most, given what else the
 // program opened: another build of the library, or a variant such as x_generic for x_avx2.
-func (x *index) openedInstead(e trace.Event, failed *trace.Dlopen) rank {
-	opens, most := x.end(e).OfKind(trace.KindDlopen), fatal
+func openedInstead(d *doctor, e trace.Event, failed *trace.Dlopen) rank {
+	opens, most := d.end(e).OfKind(trace.KindDlopen), fatal
 	at := opens.Index(e.Seq)
 	for i := max(0, at-maxLookaround); i < min(opens.Len(), at+maxLookaround); i++ {
 		switch open := opens.At(i).Data.(*trace.Dlopen); {
@@ -70,13 +70,13 @@ func withoutVariant(file string) string { return variantWord.ReplaceAllString(st
 
 // gaveUpAt reports whether the caller of a failed dl* call went no further. name is
 // what it asked for, and odd says that working programs do not have such a failure.
-func (d *doctor) gaveUpAt(e trace.Event, caller trace.ObjectID, name string, odd bool) bool {
+func gaveUpAt(d *doctor, e trace.Event, caller trace.ObjectID, name string, odd bool) bool {
 	end, death := d.end(e), d.death(e)
-	if !d.failed(e) || end.Process().Exit == nil || d.outlived(e) {
+	if !d.failed(e) || end.Process().Exit == nil || outlived(d, e) {
 		return false
 	}
 	asked := false
-	for call := range d.callsAfter(e) {
+	for call := range callsAfter(d, e) {
 		switch call := call.(type) {
 		case *trace.Dlerror:
 			asked = asked || call.Message != ""
@@ -85,15 +85,15 @@ func (d *doctor) gaveUpAt(e trace.Event, caller trace.ObjectID, name string, odd
 				return false
 			}
 		case *trace.Dlsym:
-			if call.Error == "" && call.Caller.Object == caller && call.Pseudo == "" && !d.inSameSeries(e, call) {
+			if call.Error == "" && call.Caller.Object == caller && call.Pseudo == "" && !inSameSeries(d, e, call) {
 				return false
 			}
 		}
 	}
 	if death.crash != nil && !death.deliberate() {
-		return d.usedNull(death, caller)
+		return usedNull(d, death, caller)
 	}
-	if d.wentOn(e, caller) {
+	if wentOn(d, e, caller) {
 		return false
 	}
 	elapsed := d.t.Events()[end.Process().Ended].Time - e.Time
@@ -106,7 +106,7 @@ func (d *doctor) gaveUpAt(e trace.Event, caller trace.ObjectID, name string, odd
 		return elapsed < maxUnwinding
 	case slices.Contains(end.Process().Exit.Named, path.Base(name)) && elapsed < maxClosing:
 		return true
-	case d.builtIn(e, name):
+	case builtIn(d, e, name):
 		return asked && elapsed < maxReporting
 	}
 	return asked && elapsed < maxUnwinding
@@ -114,52 +114,52 @@ func (d *doctor) gaveUpAt(e trace.Event, caller trace.ObjectID, name string, odd
 
 // inSameSeries reports whether a dlsym follows a failed one on the same handle so closely
 // that the caller may check their results together.
-func (x *index) inSameSeries(e trace.Event, later *trace.Dlsym) bool {
+func inSameSeries(d *doctor, e trace.Event, later *trace.Dlsym) bool {
 	failed, ok := e.Data.(*trace.Dlsym)
-	return ok && failed.Object != 0 && failed.Object == later.Object && x.death(e).crash != nil
+	return ok && failed.Object != 0 && failed.Object == later.Object && d.death(e).crash != nil
 }
 
 // outlived reports whether the loader's work went on past a failure: the initializer
 // that made the call returned, main began, or the program was already ending.
-func (x *index) outlived(e trace.Event) bool {
-	end := x.end(e)
-	if inside := x.t.Inside(e.Seq); inside != trace.None && end.Call(inside).End != trace.None {
+func outlived(d *doctor, e trace.Event) bool {
+	end := d.end(e)
+	if inside := d.t.Inside(e.Seq); inside != trace.None && end.Call(inside).End != trace.None {
 		return true
 	}
-	return end.OfKind(trace.KindMain).Last() > e.Seq || x.t.At(e.Seq).Phase() == trace.PhaseExit
+	return end.OfKind(trace.KindMain).Last() > e.Seq || d.t.At(e.Seq).Phase() == trace.PhaseExit
 }
 
 // usedNull reports whether a crash was a use of address 0 by the caller of a failed call.
-func (x *index) usedNull(d death, caller trace.ObjectID) bool {
+func usedNull(d *doctor, death death, caller trace.ObjectID) bool {
 	const page = 4096
-	if d.calledNull() {
-		return d.inside(caller) || len(d.frames) == 1
+	if death.calledNull() {
+		return death.inside(caller) || len(death.frames) == 1
 	}
-	return d.crash.Fault.Addr < page && x.blamed(d).Object == caller &&
-		d.passes(func(at trace.Frame) bool { return at.Function == "dlclose" })
+	return death.crash.Fault.Addr < page && d.blamed(death).Object == caller &&
+		death.passes(func(at trace.Frame) bool { return at.Function == "dlclose" })
 }
 
 // builtIn reports whether an installed object has a name compiled in. It was then
 // packaged without that part, and so can do without it.
-func (x *index) builtIn(e trace.Event, name string) bool {
-	return slices.ContainsFunc(x.literals[path.Base(name)], func(l seen[*trace.Literal]) bool {
-		return l.PID == e.PID && !x.isOwn(l.data.Object)
+func builtIn(d *doctor, e trace.Event, name string) bool {
+	return slices.ContainsFunc(d.literals[path.Base(name)], func(l seen[*trace.Literal]) bool {
+		return l.PID == e.PID && !d.isOwn(l.data.Object)
 	})
 }
 
 // wentOn reports whether, after an event, a program started a process, or the user's
 // code made a first call that is no part of reporting an error.
-func (x *index) wentOn(e trace.Event, caller trace.ObjectID) bool {
-	s := x.end(e)
+func wentOn(d *doctor, e trace.Event, caller trace.ObjectID) bool {
+	s := d.end(e)
 	for bound, b := range since[*trace.Bind](s.Bindings(), e.Seq) {
-		if !b.FirstCall() || !x.isOwn(b.From) || x.t.At(bound.Seq).Phase() == trace.PhaseExit {
+		if !b.FirstCall() || !d.isOwn(b.From) || d.t.At(bound.Seq).Phase() == trace.PhaseExit {
 			continue
 		}
 		switch {
-		case b.From != caller && x.load(b.From).Reason == trace.ReasonDlopen && x.t.Inside(bound.Seq) == trace.None &&
-			!x.isAncestor(b.From, caller):
+		case b.From != caller && d.load(b.From).Reason == trace.ReasonDlopen && d.t.Inside(bound.Seq) == trace.None &&
+			!d.isAncestor(b.From, caller):
 			return true // another plugin is at work
-		case isRuntime(x.path(b.To)):
+		case isRuntime(d.path(b.To)):
 			if isWork(b.Symbol) {
 				return true
 			}
@@ -184,8 +184,8 @@ func isReport(symbol string) bool {
 }
 
 // rankCall gives the rank of a failed dl* call, which is r unless its caller gave up there.
-func (d *doctor) rankCall(e trace.Event, caller trace.ObjectID, name string, r rank) rank {
-	if !d.gaveUpAt(e, caller, name, r >= nearMiss) {
+func rankCall(d *doctor, e trace.Event, caller trace.ObjectID, name string, r rank) rank {
+	if !gaveUpAt(d, e, caller, name, r >= nearMiss) {
 		return r
 	}
 	switch death := d.death(e); {
@@ -198,14 +198,14 @@ func (d *doctor) rankCall(e trace.Event, caller trace.ObjectID, name string, r r
 		return gaveUpOnRefusal
 	case r == nearMiss:
 		return gaveUpOnMiss
-	case !d.isOwn(caller) && !d.builtIn(e, name) && slices.Contains(d.end(e).Process().Exit.Omitted, path.Base(name)):
+	case !d.isOwn(caller) && !builtIn(d, e, name) && slices.Contains(d.end(e).Process().Exit.Omitted, path.Base(name)):
 		return r // an interpreter prints the error that ends a script, so the script caught this one
 	}
 	return gaveUp
 }
 
 // citeAftermath says what ties a failed call to the end of its program.
-func (d *doctor) citeAftermath(f *draft, e trace.Event) {
+func citeAftermath(d *doctor, f *draft, e trace.Event) {
 	switch death := d.death(e); {
 	case f.rank != gaveUp && f.rank < gaveUpOnMiss:
 	case death.crash != nil || death.routine != nil:

@@ -39,13 +39,13 @@ func diedInAllocator(d death) bool {
 }
 
 // hasTwoAllocators reports whether any process has a malloc beside the C library's.
-func (x *index) hasTwoAllocators() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(x.defs.shared["malloc"])), func(id trace.ObjectID) bool { return !x.isLibc(id) })
+func hasTwoAllocators(d *doctor) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(d.defs.shared["malloc"])), func(id trace.ObjectID) bool { return !d.isLibc(id) })
 }
 
 // splitAllocator reports the objects that take blocks from one allocator, and can give them only to another.
-func (d *doctor) splitAllocator(s trace.State) {
-	if !d.hasTwoAllocators() {
+func splitAllocator(d *doctor, s trace.State) {
+	if !hasTwoAllocators(d) {
 		return
 	}
 	var takes, gives []seen[*trace.Bind]
@@ -78,17 +78,17 @@ func (d *doctor) splitAllocator(s trace.State) {
 	}
 	for _, give := range gives {
 		if take := unmatched(give.data, takes); take.data != nil {
-			d.reportAllocators(s, take, give)
+			reportAllocators(d, s, take, give)
 		}
 	}
 	for _, take := range takes {
 		if give := unmatched(take.data, gives); give.data != nil {
-			d.reportAllocators(s, take, give)
+			reportAllocators(d, s, take, give)
 		}
 	}
 }
 
-func (d *doctor) reportAllocators(s trace.State, take, give seen[*trace.Bind]) {
+func reportAllocators(d *doctor, s trace.State, take, give seen[*trace.Bind]) {
 	user, source, sink := take.data.From, take.data.To, give.data.To
 	allocator, lacking := sink, take.data
 	if d.isLibc(allocator) {
@@ -127,9 +127,9 @@ func (d *doctor) reportAllocators(s trace.State, take, give seen[*trace.Bind]) {
 
 // lateAllocator reports a death in an allocator, in a program where one that came too late
 // for malloc still serves other calls, such as operator new.
-func (d *doctor) lateAllocator(s trace.State) {
+func lateAllocator(d *doctor, s trace.State) {
 	death := d.death(s.Event())
-	if death.crash == nil || !d.hasTwoAllocators() {
+	if death.crash == nil || !hasTwoAllocators(d) {
 		return
 	}
 	var malloc seen[*trace.Bind]

@@ -32,7 +32,7 @@ func (l loss) differs() bool {
 	return l.won.Data != l.lost.Data || l.won.Size != l.lost.Size || digested && l.won.Digest != l.lost.Digest
 }
 
-func (d *doctor) collisions() {
+func collisions(d *doctor) {
 	copied := map[objectSymbol]bool{} // the variables that a program defines only to hold a library's
 	for _, b := range all[*trace.Bind](d.t) {
 		if b.Type == copyRelocation {
@@ -48,7 +48,7 @@ func (d *doctor) collisions() {
 		if !defined {
 			return
 		}
-		for _, loser := range d.losers(e, b) {
+		for _, loser := range passedOver(d, e, b) {
 			lost, _ := d.defs.find(loser, b.Symbol, b.Version)
 			pairs.add([2]trace.ObjectID{b.To, loser}, loss{b, e, won, lost})
 		}
@@ -63,12 +63,12 @@ func (d *doctor) collisions() {
 	}
 	for _, pair := range slices.Backward(pairs.keys) {
 		c := &collision{winner: pair[0], loser: pair[1], losses: pairs.of[pair]}
-		if d.standsIn(c.winner, c.loser) {
+		if standsIn(d, c.winner, c.loser) {
 			continue
 		}
-		worst, r := d.rankCollision(c)
+		worst, r := rankCollision(d, c)
 		if r == behindDeath || r > trivial && d.isNew(worst.event, "collision of "+d.path(c.winner)+" with "+d.path(c.loser)) {
-			d.reportCollision(c, worst, r)
+			reportCollision(d, c, worst, r)
 		}
 	}
 }
@@ -78,23 +78,23 @@ type objectSymbol struct {
 	symbol string
 }
 
-// losers gives the definitions that a binding may have been meant for: the
+// passedOver gives the definitions that a binding may have been meant for: the
 // object's own, or else those that it was linked against, or else any.
-func (x *index) losers(e trace.Event, b *trace.Bind) []trace.ObjectID {
-	if own := x.defs.Shadowed(b, []trace.ObjectID{b.From}); own != nil {
+func passedOver(d *doctor, e trace.Event, b *trace.Bind) []trace.ObjectID {
+	if own := d.defs.Shadowed(b, []trace.ObjectID{b.From}); own != nil {
 		return own
 	}
-	if x.deepBound(b.From) {
-		return x.defs.Shadowed(b, x.scope(e.Seq, b.From))
+	if d.deepBound(b.From) {
+		return d.defs.Shadowed(b, d.scope(e.Seq, b.From))
 	}
-	linked := x.defs.Shadowed(b, x.needs[b.From])
-	if linked != nil || slices.Contains(x.needs[b.From], b.To) && b.Type != "" || !x.isOwn(b.From) {
+	linked := d.defs.Shadowed(b, d.needs[b.From])
+	if linked != nil || slices.Contains(d.needs[b.From], b.To) && b.Type != "" || !d.isOwn(b.From) {
 		return listed(linked)
 	}
-	return listed(x.defs.Shadowed(b, x.scope(e.Seq, b.From)))
+	return listed(d.defs.Shadowed(b, d.scope(e.Seq, b.From)))
 }
 
-func (d *doctor) reportCollision(c *collision, l loss, r rank) {
+func reportCollision(d *doctor, c *collision, l loss, r rank) {
 	f := d.report(SymbolCollision, l.event, r)
 	winner, loser := d.distinctNames(c.winner, c.loser)
 	var symbols words.Set
@@ -125,7 +125,7 @@ func (d *doctor) reportCollision(c *collision, l loss, r rank) {
 		f.because("interposed by", d.path(c.winner), l.Symbol)
 		f.becauseOfBoth(d.path(c.winner), d.path(c.loser))
 	}
-	d.fixCollision(f, c, l)
+	fixCollision(d, f, c, l)
 }
 
 func citeDifference(f *draft, l loss) {
@@ -141,15 +141,7 @@ func citeDifference(f *draft, l loss) {
 	}
 }
 
-// distinctNames gives the names of two objects, or their paths if the names are one.
-func (x *index) distinctNames(a, b trace.ObjectID) (string, string) {
-	if x.name(a) == x.name(b) {
-		return x.path(a), x.path(b)
-	}
-	return x.name(a), x.name(b)
-}
-
-func (d *doctor) fixCollision(f *draft, c *collision, l loss) {
+func fixCollision(d *doctor, f *draft, c *collision, l loss) {
 	winner, loser := d.distinctNames(c.winner, c.loser)
 	switch {
 	case d.deepBound(l.From):
@@ -157,10 +149,10 @@ func (d *doctor) fixCollision(f *draft, c *collision, l loss) {
 		f.fix("Open %s without RTLD_DEEPBIND.", d.name(d.opener(l.From).Object))
 		f.tryOpening(d.name(d.opener(l.From).Object), 0, trace.OpenDeepBind)
 		return
-	case d.mergedAcrossPlugins(l.Bind) && !d.twoMajors(c.winner, c.loser):
+	case mergedAcrossPlugins(d, l.Bind) && !d.twoMajors(c.winner, c.loser):
 		f.Summary += " It is GNU_UNIQUE, so the process has one copy even with RTLD_LOCAL."
 		f.fix("Compile %s with -fno-gnu-unique, or hide the symbol.", loser)
-		d.tryRebinding(f, c)
+		tryRebinding(d, f, c)
 		return
 	case d.isPreloaded(c.winner):
 		f.fix("Unless that is its purpose, take %s out of %s.", winner, d.load(c.winner).Reason)
@@ -198,11 +190,11 @@ func (d *doctor) fixCollision(f *draft, c *collision, l loss) {
 	if d.load(c.winner).Reason == trace.ReasonDlopen && d.opener(l.From).Object != c.winner {
 		f.fix("Opening %s with RTLD_LOCAL instead of RTLD_GLOBAL also keeps them apart.", winner)
 	}
-	d.tryRebinding(f, c)
+	tryRebinding(d, f, c)
 }
 
 // tryRebinding gives each user of a collision the definitions that lost.
-func (x *index) tryRebinding(f *draft, c *collision) {
+func tryRebinding(d *doctor, f *draft, c *collision) {
 	const maxNamed = 4
 	var symbols groups[trace.ObjectID, string]
 	for _, l := range c.losses {
@@ -213,7 +205,7 @@ func (x *index) tryRebinding(f *draft, c *collision) {
 	for _, user := range listed(symbols.keys) {
 		names := words.Distinct(symbols.of[user])
 		rebind := override.Override{
-			Kind: override.Rebind, User: x.pattern(user, c.winner), Symbol: "*", Library: x.pattern(c.loser, c.winner),
+			Kind: override.Rebind, User: overrideGlob(d, user, c.winner), Symbol: "*", Library: overrideGlob(d, c.loser, c.winner),
 		}
 		if len(names) > maxNamed {
 			f.try(rebind)
@@ -226,10 +218,10 @@ func (x *index) tryRebinding(f *draft, c *collision) {
 	}
 }
 
-// pattern names an object in an override, so that it does not match another.
-func (x *index) pattern(id, other trace.ObjectID) override.Glob {
-	if x.name(id) == x.name(other) || x.soname(id) == x.soname(other) {
-		return override.Literal(x.path(id))
+// overrideGlob names an object in an override, so that it does not match another.
+func overrideGlob(d *doctor, id, other trace.ObjectID) override.Glob {
+	if d.name(id) == d.name(other) || d.soname(id) == d.soname(other) {
+		return override.Literal(d.path(id))
 	}
-	return override.Literal(x.name(id))
+	return override.Literal(d.name(id))
 }

@@ -1,10 +1,8 @@
 package explain
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"ldtui/trace"
 )
@@ -14,10 +12,10 @@ import (
 const maxComparedInline = 16
 
 // rankCollision judges a collision as a whole, and picks the loss that is likeliest to have done harm.
-func (d *doctor) rankCollision(c *collision) (worst loss, r rank) {
+func rankCollision(d *doctor, c *collision) (worst loss, r rank) {
 	const minAlike = 8 // variables, short of a function
 	alike := 0
-	d.allowForPIC(c)
+	allowForPIC(d, c)
 	for _, l := range c.losses {
 		switch {
 		case !l.lost.Weak && !l.differs():
@@ -32,7 +30,7 @@ func (d *doctor) rankCollision(c *collision) (worst loss, r rank) {
 	}
 	death := d.death(c.losses[0].event)
 	for _, l := range c.losses {
-		if next := d.rankLoss(c, l, death); next > r {
+		if next := rankLoss(d, c, l, death); next > r {
 			worst, r = l, next
 		}
 	}
@@ -41,8 +39,8 @@ func (d *doctor) rankCollision(c *collision) (worst loss, r rank) {
 
 // allowForPIC forgets the differences that come of compiling one source for a library and for
 // a program. That the source is one is known for inline code, and likely beside an equal variable.
-func (x *index) allowForPIC(c *collision) {
-	if x.load(c.winner).Role != trace.RoleProgram {
+func allowForPIC(d *doctor, c *collision) {
+	if d.load(c.winner).Role != trace.RoleProgram {
 		return
 	}
 	oneSource := slices.ContainsFunc(c.losses, func(l loss) bool { return l.lost.Data && l.lost.Constant && !l.differs() })
@@ -53,11 +51,11 @@ func (x *index) allowForPIC(c *collision) {
 	}
 }
 
-func (d *doctor) rankLoss(c *collision, l loss, death death) rank {
+func rankLoss(d *doctor, c *collision, l loss, death death) rank {
 	own, majors := d.isOwn(c.winner) || d.isOwn(c.loser), d.twoMajors(c.winner, c.loser)
 	switch {
 	case d.deepBound(l.From):
-		return d.rankBypass(c, l, death)
+		return rankBypass(d, c, l, death)
 	case isAllocation(l.Symbol), runtimeOf(l.Symbol) != nil, d.isInterposer(c.winner), isSanitizer(d.path(c.loser)):
 		return trivial // those have checks of their own
 	case d.wraps(c.winner, l.Symbol):
@@ -69,12 +67,12 @@ func (d *doctor) rankLoss(c *collision, l loss, death death) rank {
 		}
 		return handled
 	case d.isLibc(c.loser) || d.isLibc(c.winner):
-		return d.rankAgainstLibc(c, l, death)
+		return rankAgainstLibc(d, c, l, death)
 	case !majors && (l.lost.Weak || l.won.Weak && strings.HasPrefix(l.Symbol, "_Z")): // link-time optimization makes some copies strong
-		return d.rankVague(c, l, death)
-	case d.killed(c, l, death):
+		return rankVague(d, c, l, death)
+	case diedOfLoss(d, c, l, death):
 		return behindDeath
-	case !own && (majors || l.differs() && !d.related(c.winner, c.loser)):
+	case !own && (majors || l.differs() && !areRelated(d, c.winner, c.loser)):
 		return unusual
 	case !own:
 		return handled // most likely one source file, built into both
@@ -86,8 +84,8 @@ func (d *doctor) rankLoss(c *collision, l loss, death death) rank {
 	return routine
 }
 
-// killed reports whether the end of a program runs through a lost definition.
-func (d *doctor) killed(c *collision, l loss, death death) bool {
+// diedOfLoss reports whether the end of a program runs through a lost definition.
+func diedOfLoss(d *doctor, c *collision, l loss, death death) bool {
 	blamed := d.blamed(death).Object
 	inEither := blamed == c.winner || blamed == c.loser || death.inRoutineOf(c.winner) || death.inRoutineOf(c.loser)
 	switch {
@@ -95,7 +93,7 @@ func (d *doctor) killed(c *collision, l loss, death death) bool {
 		return inEither || death.running(c.winner, l.Symbol)
 	case l.lost.Data && !l.lost.Constant && c.loser == l.From && (death.inRoutineOf(c.loser) || death.inRoutineOf(c.winner)):
 		return true // each constructs and destroys the one copy
-	case !l.differs() || d.related(c.winner, c.loser) && !d.isOwn(c.winner) && !d.isOwn(c.loser):
+	case !l.differs() || areRelated(d, c.winner, c.loser) && !d.isOwn(c.winner) && !d.isOwn(c.loser):
 		return false
 	}
 	// The winner may have returned, and left its caller with nonsense.
@@ -105,7 +103,7 @@ func (d *doctor) killed(c *collision, l loss, death death) bool {
 
 // rankVague judges a weak definition that lost. One that a strong one replaces is a default,
 // and inline C++ is emitted everywhere.
-func (d *doctor) rankVague(c *collision, l loss, death death) rank {
+func rankVague(d *doctor, c *collision, l loss, death death) rank {
 	if !l.won.Weak || !d.isOwn(c.winner) || !d.isOwn(c.loser) || trace.IsStandardCXX(l.Symbol) {
 		return trivial
 	}
@@ -113,14 +111,14 @@ func (d *doctor) rankVague(c *collision, l loss, death death) rank {
 	switch {
 	case differs && death.running(c.winner, l.Symbol):
 		return behindDeath
-	case differs, d.mergedAcrossPlugins(l.Bind) && !l.lost.Constant && c.inline <= maxComparedInline:
+	case differs, mergedAcrossPlugins(d, l.Bind) && !l.lost.Constant && c.inline <= maxComparedInline:
 		return suspect
 	}
 	return handled
 }
 
 // rankAgainstLibc judges a name that the C library has too.
-func (d *doctor) rankAgainstLibc(c *collision, l loss, death death) rank {
+func rankAgainstLibc(d *doctor, c *collision, l loss, death death) rank {
 	other := c.winner
 	if d.isLibc(other) {
 		other = c.loser
@@ -128,7 +126,7 @@ func (d *doctor) rankAgainstLibc(c *collision, l loss, death death) rank {
 	switch {
 	case isRuntime(d.path(other)), l.won.Data && l.lost.Data, other == c.loser && l.lost.Weak:
 		return trivial
-	case other == c.winner && d.isOwn(other) && !strings.HasPrefix(l.Symbol, "_") && d.crashedOnFirstCall(l, death):
+	case other == c.winner && d.isOwn(other) && !strings.HasPrefix(l.Symbol, "_") && crashedOnFirstCall(d, l, death):
 		return behindDeath
 	case isPortabilityShim(l.Symbol):
 		if other == c.winner && d.isOwn(other) && l.From != other && !strings.HasPrefix(l.Symbol, "_") {
@@ -145,7 +143,7 @@ func (d *doctor) rankAgainstLibc(c *collision, l loss, death death) rank {
 		return trivial // it was linked against the C library's
 	case l.won.Data != l.lost.Data, other == c.loser:
 		return accident
-	case d.overridesOnPurpose(l):
+	case overridesOnPurpose(d, l):
 		return unusual
 	}
 	return suspect
@@ -159,15 +157,15 @@ var everydayWords = strings.Fields(`accept access acct advance alarm backtrace b
 
 // overridesOnPurpose reports whether an object knew that it took a function's name from the C library:
 // nobody calls one gettimeofday by chance, and a replacement for write makes the system call itself.
-func (x *index) overridesOnPurpose(l loss) bool {
+func overridesOnPurpose(d *doctor, l loss) bool {
 	callsKernel := func(b *trace.Bind) bool { return b.From == l.To && b.Symbol == "syscall" }
-	return !slices.Contains(everydayWords, l.Symbol) || oldestFirst[*trace.Bind](x.end(l.event).Bindings()).contains(callsKernel)
+	return !slices.Contains(everydayWords, l.Symbol) || oldestFirst[*trace.Bind](d.end(l.event).Bindings()).contains(callsKernel)
 }
 
 // crashedOnFirstCall reports whether an object faulted in the winner or after its return, before any other first call.
-func (x *index) crashedOnFirstCall(l loss, death death) bool {
+func crashedOnFirstCall(d *doctor, l loss, death death) bool {
 	return death.crash != nil && !death.deliberate() && l.FirstCall() && l.From != l.To && death.inside(l.From) &&
-		x.t.At(death.event.Seq).Bindings().Last() == l.event.Seq
+		d.t.At(death.event.Seq).Bindings().Last() == l.event.Seq
 }
 
 // isPortabilityShim reports whether projects carry their own copy of a function for the
@@ -182,7 +180,7 @@ func isPortabilityShim(symbol string) bool {
 
 // rankBypass judges a binding that RTLD_DEEPBIND kept from the allocator or the
 // variable that the rest of the process shares.
-func (d *doctor) rankBypass(c *collision, l loss, death death) rank {
+func rankBypass(d *doctor, c *collision, l loss, death death) rank {
 	// The standard streams are pointers, and both copies hold the same.
 	variable := l.lost.Data && d.load(c.loser).Role == trace.RoleProgram && !hasAnyPrefix(l.Symbol, "stdin", "stdout", "stderr")
 	switch {
@@ -196,57 +194,17 @@ func (d *doctor) rankBypass(c *collision, l loss, death death) rank {
 	return unusual
 }
 
-// deepBound reports whether an object looks in its own libraries before the global scope.
-func (x *index) deepBound(id trace.ObjectID) bool {
-	return x.loadingCall(id).Flags&trace.OpenDeepBind != 0
-}
-
 // mergedAcrossPlugins reports whether a binding reached a GNU_UNIQUE variable of
 // another dlopen, which no scope keeps apart.
-func (x *index) mergedAcrossPlugins(b *trace.Bind) bool {
-	return b.Is(trace.BindUnique) && !x.fromStart(b.To) && x.opener(b.To).Object != x.opener(b.From).Object &&
-		!slices.Contains(x.needs[b.From], b.To)
+func mergedAcrossPlugins(d *doctor, b *trace.Bind) bool {
+	return b.Is(trace.BindUnique) && !d.fromStart(b.To) && d.opener(b.To).Object != d.opener(b.From).Object &&
+		!slices.Contains(d.needs[b.From], b.To)
 }
 
-func (x *index) isPreloaded(id trace.ObjectID) bool {
-	return x.load(id).Reason == trace.ReasonPreload || x.load(id).Reason == trace.ReasonPreloadFile
-}
-
-// wraps reports whether an object looked up the definition that its own hides.
-func (x *index) wraps(id trace.ObjectID, symbol string) bool {
-	return slices.Contains(x.wrapped[id], symbol)
-}
-
-// isInterposer reports whether an object is there to wrap functions, as a sanitizer's
-// runtime is, which may be linked into the program.
-func (x *index) isInterposer(id trace.ObjectID) bool {
-	const many = 100
-	return isSanitizer(x.path(id)) || len(x.wrapped[id]) > many
-}
-
-// related reports whether two objects seem to be parts of one project.
-func (x *index) related(a, b trace.ObjectID) bool {
+// areRelated reports whether two objects seem to be parts of one project.
+func areRelated(d *doctor, a, b trace.ObjectID) bool {
 	const prefix = len("libxxxx")
-	nameA, nameB := x.name(a), x.name(b)
-	return slices.Contains(x.needs[a], b) || slices.Contains(x.needs[b], a) ||
+	nameA, nameB := d.name(a), d.name(b)
+	return slices.Contains(d.needs[a], b) || slices.Contains(d.needs[b], a) ||
 		len(nameA) >= prefix && strings.HasPrefix(nameB, nameA[:prefix])
 }
-
-// twoMajors reports whether two objects are different versions of one library.
-func (x *index) twoMajors(a, b trace.ObjectID) bool {
-	stemA, versionA := trace.SplitLibraryName(x.soname(a))
-	stemB, versionB := trace.SplitLibraryName(x.soname(b))
-	if stemA == stemB || versionA == versionB {
-		return versionA != versionB
-	}
-	// Some have the number in their names too, as libpng16.so.16 and libQt5Core.so.5 do.
-	bareA, bareB := withoutDigits(stemA), withoutDigits(stemB)
-	numbered := versionA != "" && strings.Contains(stemA, versionA) || versionB != "" && strings.Contains(stemB, versionB)
-	return numbered && bareA == bareB && bareA != stemA && bareB != stemB
-}
-
-func withoutDigits(name string) string {
-	return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
-}
-
-func (x *index) soname(id trace.ObjectID) string { return cmp.Or(x.load(id).Soname, x.name(id)) }

@@ -6,7 +6,7 @@ import (
 )
 
 // copySize reports a copy relocation whose variable has changed its size.
-func (d *doctor) copySize(e trace.Event, b *trace.Bind) {
+func copySize(d *doctor, e trace.Event, b *trace.Bind) {
 	if b.Type != copyRelocation {
 		return
 	}
@@ -32,7 +32,7 @@ func (d *doctor) copySize(e trace.Event, b *trace.Bind) {
 }
 
 // copySizeWarning reports the loader's warning where the files could not be read.
-func (d *doctor) copySizeWarning(e trace.Event, message *trace.Message) {
+func copySizeWarning(d *doctor, e trace.Event, message *trace.Message) {
 	c := trace.ParseComplaint(message.Text)
 	if c.Topic != trace.AboutCopySize || d.defs.contested(c.Symbol) {
 		return

@@ -70,11 +70,11 @@ func (d *Definitions) find(id trace.ObjectID, symbol, version string) (trace.Def
 }
 
 // standsIn reports whether winner is a filtee of filter, and so meant to replace its definitions.
-func (x *index) standsIn(winner, filter trace.ObjectID) bool {
+func standsIn(d *doctor, winner, filter trace.ObjectID) bool {
 	for filters, i := []trace.ObjectID{filter}, 0; i < len(filters); i++ {
-		for _, name := range x.load(filters[i]).Filtees {
-			for _, id := range x.needs[filters[i]] {
-				if l := x.load(id); (l.AnswersTo(name) || l.Called(name)) && !slices.Contains(filters, id) {
+		for _, name := range d.load(filters[i]).Filtees {
+			for _, id := range d.needs[filters[i]] {
+				if l := d.load(id); (l.AnswersTo(name) || l.Called(name)) && !slices.Contains(filters, id) {
 					filters = append(filters, id)
 				}
 			}

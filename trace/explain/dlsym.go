@@ -11,7 +11,7 @@ import (
 
 // failedDlsyms reports the look-ups that failed. Those that look like probes for
 // optional symbols make one note for each caller.
-func (d *doctor) failedDlsyms() {
+func failedDlsyms(d *doctor) {
 	var probes groups[string, string] // by the caller's path, as the notes are
 	notes, budget := map[string]*draft{}, maxDistinct
 	for e, call := range newestFirst[*trace.Dlsym](d.t.Failures()) {
@@ -27,13 +27,13 @@ func (d *doctor) failedDlsyms() {
 		if miss.data != nil && len(miss.data.Symbols[0].Leads) > 0 {
 			lead = miss.data.Symbols[0].Leads[0]
 		}
-		r, caller := d.rankDlsym(e, call, lead), d.path(call.Caller.Object)
+		r, caller := rankDlsym(d, e, call, lead), d.path(call.Caller.Object)
 		switch {
-		case d.dlsymOnNull(e, call, lead):
+		case dlsymOnNull(d, e, call, lead):
 		case r >= suspect, r == unusual && miss.data != nil:
-			d.failedDlsym(e, call, miss, r)
+			failedDlsym(d, e, call, miss, r)
 		case notes[caller] == nil:
-			notes[caller] = d.failedDlsym(e, call, miss, r)
+			notes[caller] = failedDlsym(d, e, call, miss, r)
 			fallthrough
 		default:
 			probes.add(caller, call.Symbol)
@@ -49,7 +49,7 @@ func (d *doctor) failedDlsyms() {
 
 // dlsymOnNull reports a dlsym that seems to have been given the result of a failed dlopen, and tells
 // whether it was. A null handle is RTLD_DEFAULT, so only the circumstances tell them apart.
-func (d *doctor) dlsymOnNull(e trace.Event, call *trace.Dlsym, lead trace.Lead) bool {
+func dlsymOnNull(d *doctor, e trace.Event, call *trace.Dlsym, lead trace.Lead) bool {
 	opened := latest[*trace.Dlopen](d.t.At(e.Seq)).first().data
 	if call.Pseudo != "RTLD_DEFAULT" || opened == nil || opened.Error == "" ||
 		opened.Caller.Object != call.Caller.Object || opened.Caller.Function != call.Caller.Function {
@@ -66,19 +66,19 @@ func (d *doctor) dlsymOnNull(e trace.Event, call *trace.Dlsym, lead trace.Lead) 
 	return true
 }
 
-func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym, miss seen[*trace.Undefined], r rank) *draft {
+func failedDlsym(d *doctor, e trace.Event, call *trace.Dlsym, miss seen[*trace.Undefined], r rank) *draft {
 	handle := cmp.Or(call.Pseudo, d.name(call.Object))
 	f := d.report(UndefinedSymbol, e, r)
 	f.cite(e.Seq, "dlsym(%s, %q), called by %s, failed: %s", handle, call.Symbol, d.caller(call.Caller), call.Error)
 	f.add(d.callSite(e)...)
-	d.citeAftermath(f, e)
+	citeAftermath(d, f, e)
 	if call.Object != 0 && r >= suspect {
 		f.because("look-ups on", d.path(call.Object))
 	}
 	asked := fmt.Sprintf("%s calls dlsym for %s on %s",
 		d.name(call.Caller.Object), words.Versioned(words.Spelled(call.Symbol), call.Version), handle)
 	if miss.data != nil {
-		if cause := d.explainLeads(f, miss.Seq, call.Caller.Object, miss.data.Symbols); cause != "" {
+		if cause := explainLeads(d, f, miss.Seq, call.Caller.Object, miss.data.Symbols); cause != "" {
 			f.summary("%s: %s.", asked, cause)
 			return f
 		}
@@ -93,7 +93,7 @@ func (d *doctor) failedDlsym(e trace.Event, call *trace.Dlsym, miss seen[*trace.
 	return f
 }
 
-func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, lead trace.Lead) rank {
+func rankDlsym(d *doctor, e trace.Event, call *trace.Dlsym, lead trace.Lead) rank {
 	caller, death := call.Caller.Object, d.death(e)
 	calledNull, ownLead := death.calledNull(), lead.Path != "" && d.isOwnFile(lead.Path)
 	// A wrapper's look-up of the original is no fault until it calls the null that it got.
@@ -101,15 +101,15 @@ func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, lead trace.Lead) ra
 		return routine
 	}
 	guess := lead.Cause == trace.CauseSpelling || lead.Cause == trace.CauseSibling || lead.Cause == trace.CauseUnlinked
-	for later := range d.callsAfter(e) {
+	for later := range callsAfter(d, e) {
 		next, ok := later.(*trace.Dlsym)
 		if ok && next.Error == "" && (next.Symbol == call.Symbol || next.Symbol == lead.Symbol) {
 			return handled
 		}
 	}
 	r := routine
-	served, asked := d.handleHistory(e, call)
-	if ownLead && (!guess || (asked || !served) && d.gaveUpAt(e, caller, call.Symbol, true)) {
+	served, asked := handleHistory(d, e, call)
+	if ownLead && (!guess || (asked || !served) && gaveUpAt(d, e, caller, call.Symbol, true)) {
 		r = nearMiss
 	} else if d.isOwn(caller) || call.Object != 0 && d.isOwn(call.Object) {
 		r = unusual
@@ -121,17 +121,17 @@ func (d *doctor) rankDlsym(e trace.Event, call *trace.Dlsym, lead trace.Lead) ra
 	case r == nearMiss || call.Object == 0:
 	case served && !asked && !calledNull:
 		return r // it has its entry point, and took no interest in the error
-	case !served && d.isOwn(call.Object) && d.gaveUpAt(e, caller, call.Symbol, true):
-		return max(gaveUp, d.rankCall(e, caller, call.Symbol, r)) // a plugin that offers nothing that its host wants
+	case !served && d.isOwn(call.Object) && gaveUpAt(d, e, caller, call.Symbol, true):
+		return max(gaveUp, rankCall(d, e, caller, call.Symbol, r)) // a plugin that offers nothing that its host wants
 	}
-	return d.rankCall(e, caller, call.Symbol, r)
+	return rankCall(d, e, caller, call.Symbol, r)
 }
 
 // handleHistory tells whether the handle of a failed dlsym had served an earlier one, and whether dlerror came next.
-func (x *index) handleHistory(e trace.Event, failed *trace.Dlsym) (served, asked bool) {
-	earlier := since[*trace.Dlsym](x.t.At(e.Seq).OfKind(trace.KindDlsym), x.t.LoadSeq(failed.Object))
+func handleHistory(d *doctor, e trace.Event, failed *trace.Dlsym) (served, asked bool) {
+	earlier := since[*trace.Dlsym](d.t.At(e.Seq).OfKind(trace.KindDlsym), d.t.LoadSeq(failed.Object))
 	served = earlier.contains(func(call *trace.Dlsym) bool { return call.Object == failed.Object && call.Error == "" })
-	for next := range x.callsAfter(e) {
+	for next := range callsAfter(d, e) {
 		_, asked = next.(*trace.Dlerror)
 		break
 	}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"ldtui/trace"
@@ -9,45 +10,45 @@ import (
 
 // checks each look through a trace for one family of faults. None depends on another.
 var checks = []func(*doctor){
-	(*doctor).loaderErrors,
-	each((*doctor).silentFailure),
-	each((*doctor).untracedStart),
-	(*doctor).failedDlsyms,
-	each((*doctor).failedEnv),
-	each((*doctor).unreadPreload),
-	each((*doctor).ignoredPreload),
-	each((*doctor).crashInLoader),
-	each((*doctor).exitInLoader),
-	each((*doctor).damagedFile),
-	each((*doctor).shortFile),
-	each((*doctor).useAfterUnload),
-	each((*doctor).wrapperRecursion),
-	each((*doctor).weakCall),
-	each((*doctor).lockedSlot),
-	each((*doctor).lateSanitizer),
-	eachProgram((*doctor).mixedCLibraries),
-	(*doctor).staticDlopens,
-	each((*doctor).copySize),
-	each((*doctor).copySizeWarning),
-	(*doctor).collisions,
-	(*doctor).twoRuntimes,
-	eachProgram((*doctor).splitAllocator),
-	eachProgram((*doctor).lateAllocator),
-	each((*doctor).twinVariables),
-	each((*doctor).ignoredCopy),
-	each((*doctor).splitAddress),
-	eachProgram((*doctor).twinLibraries),
-	eachProgram((*doctor).embeddedCopy),
-	(*doctor).shadowedLibraries,
-	(*doctor).pinnedLibraries,
-	each((*doctor).replacedFile),
-	each((*doctor).reusedDescriptor),
-	eachProgram((*doctor).lastOpenRanNoConstructor),
-	(*doctor).staleLibraries,
-	(*doctor).foreignSlots,
-	each((*doctor).slowInitializer),
-	eachProgram((*doctor).slowSearch),
-	each((*doctor).unusedDependency),
+	loaderErrors,
+	each(silentFailure),
+	each(untracedStart),
+	failedDlsyms,
+	each(failedEnv),
+	each(unreadPreload),
+	each(ignoredPreload),
+	each(crashInLoader),
+	each(exitInLoader),
+	each(damagedFile),
+	each(shortFile),
+	each(useAfterUnload),
+	each(wrapperRecursion),
+	each(weakCall),
+	each(lockedSlot),
+	each(lateSanitizer),
+	eachProgram(mixedCLibraries),
+	staticDlopens,
+	each(copySize),
+	each(copySizeWarning),
+	collisions,
+	twoRuntimes,
+	eachProgram(splitAllocator),
+	eachProgram(lateAllocator),
+	each(twinVariables),
+	each(ignoredCopy),
+	each(splitAddress),
+	eachProgram(twinLibraries),
+	eachProgram(embeddedCopy),
+	shadowedLibraries,
+	pinnedLibraries,
+	each(replacedFile),
+	each(reusedDescriptor),
+	eachProgram(lastOpenRanNoConstructor),
+	staleLibraries,
+	foreignSlots,
+	each(slowInitializer),
+	eachProgram(slowSearch),
+	each(unusedDependency),
 }
 
 // each applies a check to every event of one kind.
@@ -71,7 +72,7 @@ func eachProgram(check func(*doctor, trace.State)) func(*doctor) {
 // Findings diagnoses a run. The likeliest cause of a failed one comes first.
 func Findings(t *trace.Trace) []Finding { return ranked(examine(t)) }
 
-// doctor collects the drafts of one trace.
+// doctor is what a check is given: a trace's index, and a way to report.
 type doctor struct {
 	*index
 	outcome  outcome
@@ -87,7 +88,7 @@ func examine(t *trace.Trace) []*draft {
 	}
 	d.drafts = slices.DeleteFunc(d.drafts, func(f *draft) bool { return !t.At(f.Seq).Whole() })
 	for _, f := range d.drafts {
-		d.citeOptions(f)
+		citeOptions(d, f)
 		d.grade(f)
 	}
 	return d.drafts
@@ -115,6 +116,27 @@ func (d *doctor) report(kind Kind, e trace.Event, r rank) *draft {
 	f := &draft{Finding: Finding{Kind: kind, Experiment: []string{}, Verdict: Untested, Seq: e.Seq, PID: e.PID}, rank: r}
 	d.drafts = append(d.drafts, f)
 	return f
+}
+
+// tie makes a finding one of the explanations of a death, and cites that.
+func (d *doctor) tie(f *draft, death death) {
+	f.because("death", death.event.PID, death.event.Time)
+	if death.crash == nil {
+		if death.routine != nil && f.Seq != death.event.Seq {
+			f.cite(death.event.Seq, "The process ended in an initializer of %s.", d.name(death.routine.Object))
+		}
+		return
+	}
+	access := ""
+	if death.crash.Signal != "SIGABRT" && death.crash.Fault.Addr != death.crash.PC.Addr {
+		access = fmt.Sprintf(", on access to address %#x", death.crash.Fault.Addr)
+	}
+	f.cite(death.event.Seq, "%s at %s%s.", death.crash.Signal, d.frame(death.frames[0]), access)
+	if callers := d.callChain(death.frames[1:]); callers != "" && len(death.crash.Stack.Frames) == 0 {
+		f.cite(death.event.Seq, "Called from %s (inferred from the stack).", callers)
+	} else if callers != "" {
+		f.cite(death.event.Seq, "Called from %s.", callers)
+	}
 }
 
 // ranked orders drafts, and makes one finding of those that share a cause.

@@ -9,13 +9,13 @@ import (
 )
 
 // twinLibraries reports the libraries that a program has loaded from two files.
-func (d *doctor) twinLibraries(s trace.State) {
+func twinLibraries(d *doctor, s trace.State) {
 	earlier := map[string]*trace.Load{}
 	for e, load := range sofar[*trace.Load](s) {
 		var twin *trace.Load
 		for _, key := range []string{load.Soname, load.BuildID} {
 			other := earlier[key]
-			if key != "" && other != nil && (other.Namespace == load.Namespace || d.isolatedByAccident(other, load)) &&
+			if key != "" && other != nil && (other.Namespace == load.Namespace || isolatedByAccident(d, other, load)) &&
 				isLoaded(d.t.At(e.Seq), other.Object) {
 				twin = other
 			} else {
@@ -31,20 +31,20 @@ func (d *doctor) twinLibraries(s trace.State) {
 			f.add(d.origin(twin.Object), d.origin(load.Object))
 			f.fix("Open %s with dlopen, or pass it what it needs from the program's copy.", d.name(d.opener(load.Object).Object))
 		case twin.Path != load.Path:
-			d.reportTwinLibrary(e, twin, load)
+			reportTwinLibrary(d, e, twin, load)
 		}
 	}
 }
 
 // isolatedByAccident reports whether a library of the program's own came again, unasked, with a plugin in another namespace.
-func (x *index) isolatedByAccident(first, second *trace.Load) bool {
-	return x.fromStart(first.Object) && x.isOwn(first.Object) && second.Reason == trace.ReasonNeeded
+func isolatedByAccident(d *doctor, first, second *trace.Load) bool {
+	return d.fromStart(first.Object) && d.isOwn(first.Object) && second.Reason == trace.ReasonNeeded
 }
 
-func (d *doctor) reportTwinLibrary(e trace.Event, first, second *trace.Load) {
+func reportTwinLibrary(d *doctor, e trace.Event, first, second *trace.Load) {
 	a, b, death := first.Object, second.Object, d.death(e)
 	// A host copies a plugin under a new name to get a second instance, and a repaired package renames the copy that it carries.
-	instance := d.openedAlike(a, b) && !sameStem(first.Path, second.Path)
+	instance := openedAlike(d, a, b) && !sameStem(first.Path, second.Path)
 	renamed := first.Soname != second.Soname && first.Soname != "" && second.Soname != ""
 	blamed := d.blamed(death).Object
 	r := routine
@@ -77,7 +77,7 @@ func (d *doctor) reportTwinLibrary(e trace.Event, first, second *trace.Load) {
 
 // embeddedCopy reports a crash in one of two objects that both hold one whole library, as
 // when a program that has an interpreter linked in opens the shared one.
-func (d *doctor) embeddedCopy(s trace.State) {
+func embeddedCopy(d *doctor, s trace.State) {
 	const innermost = 8
 	death := d.death(s.Event())
 	var tried []trace.ObjectID
@@ -87,13 +87,13 @@ func (d *doctor) embeddedCopy(s trace.State) {
 		}
 		// A library that sees its twin stops the process on purpose, often through a helper of its own.
 		if len(tried) == 0 || death.deliberate() {
-			d.embeddedCopyOf(s, death, at.Object)
+			embeddedCopyOf(d, s, death, at.Object)
 		}
 		tried = append(tried, at.Object)
 	}
 }
 
-func (d *doctor) embeddedCopyOf(s trace.State, death death, blamed trace.ObjectID) {
+func embeddedCopyOf(d *doctor, s trace.State, death death, blamed trace.ObjectID) {
 	const minFunctions, minVariables, manyFunctions = 16, 4, 500
 	functions, variables := map[trace.ObjectID]int{}, map[trace.ObjectID]int{}
 	for symbol, owners := range d.defs.shared {

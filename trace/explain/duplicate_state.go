@@ -9,9 +9,9 @@ import (
 )
 
 // twinVariables reports the variables of which two objects each use their own copy.
-func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
+func twinVariables(d *doctor, e trace.Event, twins *trace.Twins) {
 	a, b, end := twins.Other, twins.Object, d.end(e)
-	if twins.Addresses || d.path(a) == d.path(b) || d.isInstance(a, b) || d.load(a).Soname != "" && d.load(a).Soname == d.load(b).Soname ||
+	if twins.Addresses || d.path(a) == d.path(b) || isInstance(d, a, b) || d.load(a).Soname != "" && d.load(a).Soname == d.load(b).Soname ||
 		!d.isNew(e, "twins in "+d.path(a)+" and "+d.path(b)) {
 		return
 	}
@@ -41,7 +41,7 @@ func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 	}
 	// C++ promises one of each in a program. Plugins from one C source are meant to have their own.
 	r, death := suspect, d.death(e)
-	fromOneSource := d.openedAlike(a, b) && d.load(a).FileSize == d.load(b).FileSize
+	fromOneSource := openedAlike(d, a, b) && d.load(a).FileSize == d.load(b).FileSize
 	if !meet && fromOneSource && !slices.ContainsFunc(symbols,
 		func(symbol string) bool { return hasAnyPrefix(symbol, "_ZZ", "_ZN", "_ZTI") }) {
 		r = routine
@@ -59,7 +59,7 @@ func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 	}
 	f.cite(e.Seq, "Both define %s, and neither was bound to the other's.", words.ListFunc(2*words.MaxListed, symbols, words.Concise))
 	f.add(d.origin(a), d.origin(b))
-	if d.refusedRepeat(end, death, a, b) {
+	if refusedRepeat(d, end, death, a, b) {
 		f.rank = behindDeath
 		f.cite(death.event.Seq, "Both have the constructor %s, which ended the process when it ran a second time.",
 			words.Brief(death.routine.At.Function))
@@ -80,7 +80,7 @@ func (d *doctor) twinVariables(e trace.Event, twins *trace.Twins) {
 
 // refusedRepeat reports whether a program was stopped on purpose, by a third object, under a
 // constructor of the second that the first had run too. Registries do so with a name that comes twice.
-func (x *index) refusedRepeat(s trace.State, death death, first, second trace.ObjectID) bool {
+func refusedRepeat(d *doctor, s trace.State, death death, first, second trace.ObjectID) bool {
 	if !death.inRoutineOf(second) || death.routine.Fini || death.routine.At.Function == "" || death.crash != nil && !death.deliberate() {
 		return false
 	}
@@ -88,12 +88,12 @@ func (x *index) refusedRepeat(s trace.State, death death, first, second trace.Ob
 		return routine.Object == first && routine.At.Function == death.routine.At.Function
 	})
 	return repeated && oldestFirst[*trace.Bind](s.Bindings()).contains(func(b *trace.Bind) bool {
-		return b.From == second && b.To != 0 && b.To != second && !isRuntime(x.path(b.To))
+		return b.From == second && b.To != 0 && b.To != second && !isRuntime(d.path(b.To))
 	})
 }
 
 // ignoredCopy reports a variable that the program copied from a library which goes on using its own.
-func (d *doctor) ignoredCopy(e trace.Event, b *trace.Bind) {
+func ignoredCopy(d *doctor, e trace.Event, b *trace.Bind) {
 	if b.Type != copyRelocation || !slices.Contains(d.load(b.To).Flags, "SYMBOLIC") {
 		return
 	}
@@ -114,7 +114,7 @@ func (d *doctor) ignoredCopy(e trace.Event, b *trace.Bind) {
 }
 
 // splitAddress reports a function that has one address in its library, and another in the program.
-func (d *doctor) splitAddress(e trace.Event, twins *trace.Twins) {
+func splitAddress(d *doctor, e trace.Event, twins *trace.Twins) {
 	if !twins.Addresses {
 		return
 	}
@@ -128,12 +128,12 @@ func (d *doctor) splitAddress(e trace.Event, twins *trace.Twins) {
 }
 
 // openedAlike reports whether one host opened both objects.
-func (x *index) openedAlike(a, b trace.ObjectID) bool {
-	one, other := x.load(a), x.load(b)
+func openedAlike(d *doctor, a, b trace.ObjectID) bool {
+	one, other := d.load(a), d.load(b)
 	return one.Reason == trace.ReasonDlopen && other.Reason == trace.ReasonDlopen && one.By == other.By
 }
 
 // isInstance reports whether a host opened a copy of a plugin's file, as is done to get a second instance.
-func (x *index) isInstance(a, b trace.ObjectID) bool {
-	return x.openedAlike(a, b) && x.load(a).BuildID != "" && x.load(a).BuildID == x.load(b).BuildID
+func isInstance(d *doctor, a, b trace.ObjectID) bool {
+	return openedAlike(d, a, b) && d.load(a).BuildID != "" && d.load(a).BuildID == d.load(b).BuildID
 }

@@ -39,8 +39,8 @@ func option(s trace.State, name string) string {
 }
 
 // citeOptions corrects a finding that speaks of a variable, where the loader had an option for that.
-func (x *index) citeOptions(f *draft) {
-	s := x.t.At(f.Seq)
+func citeOptions(d *doctor, f *draft) {
+	s := d.t.At(f.Seq)
 	for _, o := range [...]struct{ variable, option string }{{libraryPathVariable, "--library-path"}, {preloadVariable, "--preload"}} {
 		word := option(s, o.option)
 		if word == "" || !strings.Contains(fmt.Sprint(f.Summary, f.Evidence, f.Fix), o.variable) {

@@ -19,33 +19,33 @@ type failure struct {
 const maxDistinct = 1000
 
 // loaderErrors reports the errors of the loader, dlopen, dlclose and exec.
-func (d *doctor) loaderErrors() {
+func loaderErrors(d *doctor) {
 	budget := maxDistinct
 	for e, data := range newestFirst[trace.Data](d.t.Failures()) {
 		switch data := data.(type) {
 		case *trace.Message:
-			d.loaderError(failure{Event: e, text: data.Text})
+			loaderError(d, failure{Event: e, text: data.Text})
 		case *trace.Dlopen:
-			if budget > 0 && d.loaderError(failure{Event: e, text: data.Error, open: data}) {
+			if budget > 0 && loaderError(d, failure{Event: e, text: data.Error, open: data}) {
 				budget--
 			}
 		case *trace.Dlclose:
-			d.failedDlclose(e, data)
+			failedDlclose(d, e, data)
 		case *trace.ExecFailed:
-			d.failedExec(e, data)
+			failedExec(d, e, data)
 		}
 	}
 }
 
 // silentFailure reports the request that stopped a program from starting, on a
 // loader whose messages cannot be seen.
-func (d *doctor) silentFailure(e trace.Event, exit *trace.Exit) {
+func silentFailure(d *doctor, e trace.Event, exit *trace.Exit) {
 	s := d.t.At(e.Seq)
 	if exit.Status == 0 || exit.Signal != "" || s.OfKind(trace.KindMessage).Len() > 0 || s.OfKind(trace.KindInit).Len() > 0 {
 		return
 	}
 	if lookup, ok := unmetNeed(s); ok {
-		d.fileError(failure{Event: d.t.Events()[lookup.End], state: d.t.At(lookup.End)})
+		fileError(d, failure{Event: d.t.Events()[lookup.End], state: d.t.At(lookup.End)})
 	}
 }
 
@@ -60,27 +60,27 @@ func unmetNeed(s trace.State) (trace.Lookup, bool) {
 }
 
 // loaderError reports an error unless it is a repeat, and tells whether it was new.
-func (d *doctor) loaderError(f failure) bool {
+func loaderError(d *doctor, f failure) bool {
 	if !d.isNew(f.Event, f.text) {
 		return false
 	}
 	f.Complaint, f.state = trace.ParseComplaint(f.text), d.t.At(f.Seq)
 	switch f.Topic {
 	case trace.AboutSymbol:
-		d.undefinedSymbol(f)
+		undefinedSymbol(d, f)
 	case trace.AboutVersion, trace.AboutNoVersions:
-		d.versionNotFound(f)
+		versionNotFound(d, f)
 	case trace.AboutStaticTLS:
-		d.staticTLS(f)
+		staticTLS(d, f)
 	case trace.AboutFile:
-		d.fileError(f)
+		fileError(d, f)
 	case trace.AboutPreload, trace.AboutCopySize: // found from other events, since musl does not print them
 	}
 	return true
 }
 
 // fileError tells a file that is absent from one that is unfit or off limits.
-func (d *doctor) fileError(f failure) {
+func fileError(d *doctor, f failure) {
 	lookup, searched := failedLookup(f.state, f.Event)
 	if !searched && f.open == nil && (!d.failed(f.Event) || !soundsFatal(f.text)) {
 		return
@@ -94,11 +94,11 @@ func (d *doctor) fileError(f failure) {
 	bad := d.unfitFile(lookup)
 	switch {
 	case bad.data != nil && bad.data.Flaw != trace.FlawForbidden:
-		d.wrongFile(f, lookup, bad)
+		wrongFile(d, f, lookup, bad)
 	case bad.data == nil && lookup.Winner == nil && unreadable(lookup) == nil && (searched || strings.Contains(f.text, "No such file")):
-		d.libraryNotFound(f, lookup)
+		libraryNotFound(d, f, lookup)
 	default:
-		d.loadFailed(f, lookup)
+		loadFailed(d, f, lookup)
 	}
 }
 
@@ -129,14 +129,14 @@ func (d *doctor) begin(kind Kind, f failure, r rank) *draft {
 		if f.text != "" {
 			finding.cite(f.Seq, "The loader said: %s", f.text)
 		}
-		d.blameStrayLibc(finding, f)
+		blameStrayLibc(d, finding, f)
 		return finding
 	}
-	finding := d.report(kind, f.Event, d.rankOpen(f, r))
+	finding := d.report(kind, f.Event, rankOpen(d, f, r))
 	finding.cite(f.Seq, "%s(%q), called by %s, failed: %s", f.open.Func, f.open.Name, d.caller(f.open.Caller), f.text)
 	finding.add(d.callSite(f.Event)...)
-	d.citeAftermath(finding, f.Event)
-	d.blameStrayLibc(finding, f)
+	citeAftermath(d, finding, f.Event)
+	blameStrayLibc(d, finding, f)
 	// A program that fails to load a library tries its other names and folders, which are no faults of their own.
 	opening := cause("opening", d.path(f.open.Caller.Object), stem(f.open.Name))
 	if r < refused {
@@ -148,31 +148,31 @@ func (d *doctor) begin(kind Kind, f failure, r rank) *draft {
 }
 
 // blameStrayLibc makes a failure part of the finding of a mixed glibc, if that is behind it.
-func (d *doctor) blameStrayLibc(finding *draft, f failure) {
-	if d.strayLibc(f.state) != nil && (strings.Contains(f.text, "GLIBC_PRIVATE") || f.open == nil && f.Topic == trace.AboutVersion) {
+func blameStrayLibc(d *doctor, finding *draft, f failure) {
+	if strayLibc(d, f.state) != nil && (strings.Contains(f.text, "GLIBC_PRIVATE") || f.open == nil && f.Topic == trace.AboutVersion) {
 		finding.because("stray libc")
 		finding.rank = min(finding.rank, died)
 	}
 }
 
-func (d *doctor) rankOpen(f failure, r rank) rank {
+func rankOpen(d *doctor, f failure, r rank) rank {
 	if f.open.Func == trace.InternalOpen && r < refused && !strings.HasPrefix(f.open.Name, "libgcc_s") &&
 		(r < nearMiss || !d.isOwn(f.state.Program())) {
 		return routine // most systems name NSS modules that they lack
 	}
-	if most := d.openedInstead(f.Event, f.open); most < fatal {
+	if most := openedInstead(d, f.Event, f.open); most < fatal {
 		return min(r, most)
 	}
-	return d.rankCall(f.Event, f.open.Caller.Object, f.open.Name, r)
+	return rankCall(d, f.Event, f.open.Caller.Object, f.open.Name, r)
 }
 
-// asker says who wanted a library, as the start of a sentence.
-func (x *index) asker(f failure, request trace.Request) string {
+// askerOf says who wanted a library, as the start of a sentence.
+func askerOf(d *doctor, f failure, request trace.Request) string {
 	if request.Reason == trace.ReasonNeeded {
-		return x.name(request.By) + " needs"
+		return d.name(request.By) + " needs"
 	}
 	if f.open != nil {
-		return x.name(f.open.Caller.Object) + " calls dlopen on"
+		return d.name(f.open.Caller.Object) + " calls dlopen on"
 	}
 	return "The loader needs"
 }

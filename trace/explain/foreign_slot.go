@@ -6,7 +6,7 @@ import (
 )
 
 // foreignSlots gives a finding for each place that slots have been pointed to.
-func (d *doctor) foreignSlots() {
+func foreignSlots(d *doctor) {
 	if !d.t.Header.Attached {
 		return
 	}

@@ -14,33 +14,33 @@ import (
 const minHang = 100 * time.Millisecond
 
 // crashInLoader reports a crash while the loader was at work.
-func (d *doctor) crashInLoader(e trace.Event, crash *trace.Crash) {
+func crashInLoader(d *doctor, e trace.Event, crash *trace.Crash) {
 	frames := d.t.At(e.Seq).Frames(e.TID)
 	call, routine := innermostRoutine(frames)
 	if len(frames) == 0 && e.TID != e.PID {
-		call, routine = d.startedThread(e)
+		call, routine = startedThread(d, e)
 	}
 	if routine != nil {
-		d.crashInRoutine(e, crash, call, routine)
+		crashInRoutine(d, e, crash, call, routine)
 	} else {
-		d.crashWhileLoading(e, crash, frames)
+		crashWhileLoading(d, e, crash, frames)
 	}
 }
 
 // exitInLoader reports a process that exited or was killed while the loader was at work.
-func (d *doctor) exitInLoader(e trace.Event, exit *trace.Exit) {
+func exitInLoader(d *doctor, e trace.Event, exit *trace.Exit) {
 	switch {
 	case exit.Status == 0 || d.death(e).crash != nil:
 	case exit.Signal != "":
-		d.hang(e, exit)
+		hangInLoader(d, e, exit)
 	default:
-		d.exitInRoutine(e, exit)
+		exitInRoutine(d, e, exit)
 	}
 }
 
 // startedThread gives the constructor that a crashed thread seems to have come from: one of an
 // object on its stack, while the loading that ran it has yet to finish.
-func (d *doctor) startedThread(e trace.Event) (trace.Call, *trace.Routine) {
+func startedThread(d *doctor, e trace.Event) (trace.Call, *trace.Routine) {
 	s, death := d.t.At(e.Seq), d.death(e)
 	for began, routine := range latest[*trace.Routine](s) {
 		if routine.Fini || began.TID == e.TID || !death.inside(routine.Object) || isRuntime(d.path(routine.Object)) {
@@ -64,7 +64,7 @@ func innermostRoutine(frames []trace.Call) (trace.Call, *trace.Routine) {
 }
 
 // beginDeath starts the finding about a process that ended in a routine.
-func (d *doctor) beginDeath(e trace.Event, call trace.Call, routine *trace.Routine, how string) *draft {
+func beginDeath(d *doctor, e trace.Event, call trace.Call, routine *trace.Routine, how string) *draft {
 	role := "constructor"
 	if routine.Fini {
 		role = "destructor"
@@ -83,7 +83,7 @@ func (d *doctor) beginDeath(e trace.Event, call trace.Call, routine *trace.Routi
 	return f
 }
 
-func (d *doctor) crashInRoutine(e trace.Event, crash *trace.Crash, call trace.Call, routine *trace.Routine) {
+func crashInRoutine(d *doctor, e trace.Event, crash *trace.Crash, call trace.Call, routine *trace.Routine) {
 	death := d.death(e)
 	blamed := d.blamed(death)
 	how := "died of " + crash.Signal
@@ -94,12 +94,12 @@ func (d *doctor) crashInRoutine(e trace.Event, crash *trace.Crash, call trace.Ca
 	if blamed.Object != routine.Object || blamed.Function != routine.At.Function {
 		how += ", at " + d.frame(blamed)
 	}
-	f := d.beginDeath(e, call, routine, how)
+	f := beginDeath(d, e, call, routine, how)
 	d.tie(f, death)
 	switch s := d.t.At(e.Seq); {
 	case crash.Signal == "SIGILL":
 		f.fix("It ran an instruction that this processor lacks, or a trap. Rebuild %s without -march=native.", d.name(blamed.Object))
-	case !routine.Fini && d.citeUninitialized(f, s, routine.Object, death.frames):
+	case !routine.Fini && citeUninitialized(d, f, s, routine.Object, death.frames):
 	case inThread:
 		f.fix("Start the thread from a function that the program calls: until the constructors are done, what it uses may not be set up.")
 	case routine.Fini:
@@ -115,13 +115,13 @@ func (d *doctor) crashInRoutine(e trace.Event, crash *trace.Crash, call trace.Ca
 
 // citeUninitialized blames an object that a constructor used before that object's
 // own had run. It tells whether there was one.
-func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectID, stack []trace.Frame) bool {
+func citeUninitialized(d *doctor, f *draft, s trace.State, running trace.ObjectID, stack []trace.Frame) bool {
 	var used []trace.ObjectID
 	for _, at := range stack {
 		used = append(used, at.Object)
 	}
 	for _, b := range trace.Each[*trace.Bind](s.Bindings()) {
-		if b.From == running && b.To != s.Program() && !x.isSystem(b.To) {
+		if b.From == running && b.To != s.Program() && !d.isSystem(b.To) {
 			used = append(used, b.To)
 		}
 	}
@@ -130,25 +130,25 @@ func (x *index) citeUninitialized(f *draft, s trace.State, running trace.ObjectI
 		if !known || o.ID == running || o.Initialized != trace.None || isRuntime(o.Path) || o.Role == trace.RoleVDSO {
 			continue
 		}
-		name := x.name(o.ID)
+		name := d.name(o.ID)
 		f.Summary += fmt.Sprintf(" The initializers of %s had not run yet.", name)
 		if b := newestFirst[*trace.Bind](s.Provided(id)).find(func(b *trace.Bind) bool { return b.From != id }); b.data != nil {
-			f.cite(b.Seq, "%s gets %s from %s, which is not initialized yet.", x.name(b.data.From), words.Brief(b.data.Symbol), name)
+			f.cite(b.Seq, "%s gets %s from %s, which is not initialized yet.", d.name(b.data.From), words.Brief(b.data.Symbol), name)
 		}
-		f.add(x.origin(o.ID))
+		f.add(d.origin(o.ID))
 		f.fix("Make %s set itself up on first use.", name)
-		if x.isPreloaded(o.ID) {
+		if d.isPreloaded(o.ID) {
 			f.tryHiding(o.Path)
 			f.fix("A preloaded library is called before its constructor, unless it is linked with -Wl,-z,initfirst.")
 		} else if o.Role == trace.RoleLibrary {
-			f.fix("Or link %s against it, after -Wl,--no-as-needed, so that the loader initializes it first.", x.name(running))
+			f.fix("Or link %s against it, after -Wl,--no-as-needed, so that the loader initializes it first.", d.name(running))
 		}
 		return true
 	}
 	return false
 }
 
-func (d *doctor) exitInRoutine(e trace.Event, exit *trace.Exit) {
+func exitInRoutine(d *doctor, e trace.Event, exit *trace.Exit) {
 	s := d.t.At(e.Seq)
 	for _, call := range s.Frames(e.PID) {
 		routine, ok := call.Entry.(*trace.Routine)
@@ -157,14 +157,14 @@ func (d *doctor) exitInRoutine(e trace.Event, exit *trace.Exit) {
 		if !ok || routine.Fini || routine.Open || d.t.Events()[call.Begin].PID != e.PID || s.OfKind(trace.KindMessage).Last() > call.Begin {
 			continue
 		}
-		f := d.beginDeath(e, call, routine, fmt.Sprintf("ended the process with status %d", exit.Status))
+		f := beginDeath(d, e, call, routine, fmt.Sprintf("ended the process with status %d", exit.Status))
 		d.tie(f, d.death(e))
 		f.fix("Read what it printed, to see what it lacked.")
 		f.fix("A constructor cannot report failure: move the check into a function that the program calls.")
 	}
 }
 
-func (d *doctor) hang(e trace.Event, exit *trace.Exit) {
+func hangInLoader(d *doctor, e trace.Event, exit *trace.Exit) {
 	s := d.t.At(e.Seq)
 	var stuck *draft
 	var waiting []Evidence
@@ -176,7 +176,7 @@ func (d *doctor) hang(e trace.Event, exit *trace.Exit) {
 		case *trace.Routine:
 			if stuck == nil && elapsed >= minHang && !entry.Open {
 				how := fmt.Sprintf("was still running after %s, when %s ended the process", elapsed.Round(time.Millisecond), exit.Signal)
-				stuck = d.beginDeath(e, last, entry, how)
+				stuck = beginDeath(d, e, last, entry, how)
 			}
 		case *trace.Enter:
 			if elapsed >= minHang {

@@ -9,7 +9,7 @@ import (
 	"ldtui/trace/words"
 )
 
-func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
+func failedExec(d *doctor, e trace.Event, exec *trace.ExecFailed) {
 	// A search through PATH fails many times, and a shell runs a script itself.
 	r := fatal
 	if d.replaced(e) {
@@ -23,7 +23,7 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 		missingInterpreter(f, interpreter.Seq, interpreter.data)
 	case r != fatal:
 	case bad.data != nil:
-		d.unrunnable(e, exec, bad)
+		unrunnable(d, e, exec, bad)
 	case e.Seq == 0:
 		f := d.report(LoadFailed, e, r)
 		f.summary("%s cannot be run: %s.", words.Spelled(exec.Path), exec.Errno)
@@ -32,10 +32,10 @@ func (d *doctor) failedExec(e trace.Event, exec *trace.ExecFailed) {
 	}
 }
 
-func (d *doctor) unrunnable(e trace.Event, exec *trace.ExecFailed, bad seen[*trace.BadFile]) {
+func unrunnable(d *doctor, e trace.Event, exec *trace.ExecFailed, bad seen[*trace.BadFile]) {
 	// ldd runs the loader of each machine in turn, to find the one that takes a file.
 	probe := e.Seq > 0 && bad.data.Path == exec.Path && bad.data.Flaw == trace.FlawMachine && trace.IsCLibrary(exec.Path)
-	if probe || d.runByBash(e, bad.data) {
+	if probe || runByBash(d, e, bad.data) {
 		return
 	}
 	f, subject := d.report(WrongELF, e, fatal), "it"
@@ -47,20 +47,20 @@ func (d *doctor) unrunnable(e trace.Event, exec *trace.ExecFailed, bad seen[*tra
 	}
 	f.summary("%s cannot be run: %s is %s.", words.Spelled(path.Base(exec.Path)), subject, bad.data.Detail)
 	f.cite(e.Seq, "The kernel refused to run %s, with %s.", words.Spelled(exec.Path), exec.Errno)
-	d.explainFlaw(f, d.t.At(e.Seq), bad)
+	explainFlaw(d, f, d.t.At(e.Seq), bad)
 }
 
 // runByBash reports whether a refused file is a script without a #! line, which
 // bash goes on to run without another exec.
-func (x *index) runByBash(e trace.Event, bad *trace.BadFile) bool {
-	program := x.load(x.t.At(e.Seq).Program())
+func runByBash(d *doctor, e trace.Event, bad *trace.BadFile) bool {
+	program := d.load(d.t.At(e.Seq).Program())
 	names := append([]string{program.Path}, program.Links...)
 	isBash := slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == "bash" })
 	return isBash && bad.Detail == "a text file"
 }
 
 // failedEnv reports a script whose interpreter env could not find.
-func (d *doctor) failedEnv(e trace.Event, interpreter *trace.Interpreter) {
+func failedEnv(d *doctor, e trace.Event, interpreter *trace.Interpreter) {
 	if interpreter.ViaEnv {
 		f := d.report(MissingInterpreter, e, fatal)
 		f.cite(d.t.At(e.Seq).OfKind(trace.KindExecFailed).Last(), "env looked for the interpreter in every folder of PATH.")

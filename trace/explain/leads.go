@@ -13,7 +13,7 @@ import (
 
 // explainLeads cites the best lead of each symbol and adds its remedy, once for
 // each cause and file. It returns a clause for the first, or nothing if none has a lead.
-func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing []trace.Missing) (first string) {
+func explainLeads(d *doctor, f *draft, seq int, needer trace.ObjectID, missing []trace.Missing) (first string) {
 	var told words.Set
 	for _, m := range missing {
 		if len(m.Leads) == 0 || len(told.Names) == words.MaxListed || !told.Add(string(m.Leads[0].Cause)+m.Leads[0].Path) {
@@ -24,8 +24,8 @@ func (d *doctor) explainLeads(f *draft, seq int, needer trace.ObjectID, missing 
 		if first != "" && missing[0].Leads != nil && isOtherRelease(missing[0].Leads[0]) {
 			break
 		}
-		clause := d.explainLead(f, needer, m, lead)
-		d.fixReach(f, needer, lead)
+		clause := explainLead(d, f, needer, m, lead)
+		fixReach(d, f, needer, lead)
 		if len(missing) > 1 {
 			clause = "for " + words.Brief(m.Symbol) + ", " + clause
 		}
@@ -57,11 +57,11 @@ func describeLead(lead trace.Lead) string {
 }
 
 // explainLead adds the remedy for one lead, and returns its cause as a clause.
-func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, lead trace.Lead) string {
+func explainLead(d *doctor, f *draft, needer trace.ObjectID, m trace.Missing, lead trace.Lead) string {
 	name, owner := d.name(needer), path.Base(lead.Path)
 	switch lead.Cause {
 	case trace.CauseOutOfScope:
-		return d.explainOutOfScope(f, needer, lead)
+		return explainOutOfScope(d, f, needer, lead)
 	case trace.CauseUnexported:
 		f.fix("Link %s with -rdynamic (-Wl,--export-dynamic; in CMake, ENABLE_EXPORTS).", owner)
 		return owner + " defines it but does not export it, since it was linked without -rdynamic"
@@ -75,7 +75,7 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 		f.fix(`In %s, export it: not static, marked __attribute__((visibility("default"))), and global in any version script.`, owner)
 		return owner + " defines it but keeps it local, as static or by hidden visibility"
 	case trace.CauseOtherCopy:
-		return d.explainOtherCopy(f, needer, lead)
+		return explainOtherCopy(d, f, needer, lead)
 	case trace.CauseMangled:
 		if strings.HasPrefix(lead.Symbol, "_Z") {
 			f.fix(`Declare it extern "C" where %s defines it.`, owner)
@@ -92,7 +92,7 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 		f.fix("Rebuild %s with -D_GLIBCXX_USE_CXX11_ABI=%d, or %s with =%d.", name, theirs, owner, 1-theirs)
 		return fmt.Sprintf("%s has it with the other std::string, since the two were built with different _GLIBCXX_USE_CXX11_ABI", owner)
 	case trace.CauseVersion:
-		if d.aboutDlsym(f) && lead.Version != "" {
+		if aboutDlsym(d, f) && lead.Version != "" {
 			f.fix("Ask for that version, with dlvsym(handle, %q, %q), or make it the default (@@) in %s.", lead.Symbol, lead.Version, owner)
 		} else {
 			f.fix("Rebuild %s against this %s, or install the release that it was built against.", name, owner)
@@ -115,7 +115,7 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 	case trace.CauseUnlinked:
 		if d.isOwn(needer) {
 			flags := linkFlag(lead.Path)
-			if d.aboutDlsym(f) {
+			if aboutDlsym(d, f) {
 				flags = "-Wl,--no-as-needed " + flags
 				f.cite(f.Seq, "A linker run with --as-needed drops a library that only dlsym refers to.")
 			}
@@ -133,15 +133,15 @@ func (d *doctor) explainLead(f *draft, needer trace.ObjectID, m trace.Missing, l
 	return fmt.Sprintf("%s has only %s", owner, words.Demangle(lead.Symbol))
 }
 
-func (x *index) aboutDlsym(f *draft) bool { return x.t.Events()[f.Seq].Data.Kind() == trace.KindDlsym }
+func aboutDlsym(d *doctor, f *draft) bool { return d.t.Events()[f.Seq].Data.Kind() == trace.KindDlsym }
 
 // fixReach adds what else it takes to reach a definition, once it has the right name.
-func (x *index) fixReach(f *draft, needer trace.ObjectID, lead trace.Lead) {
+func fixReach(d *doctor, f *draft, needer trace.ObjectID, lead trace.Lead) {
 	switch {
 	case lead.Cause != trace.CauseMangled && lead.Cause != trace.CauseStringABI:
 	case lead.Object == 0:
-		f.fix("Then link %s against %s, which --as-needed drops while it meets no reference.", x.name(needer), linkFlag(lead.Path))
-	case x.load(lead.Object).Role == trace.RoleProgram:
+		f.fix("Then link %s against %s, which --as-needed drops while it meets no reference.", d.name(needer), linkFlag(lead.Path))
+	case d.load(lead.Object).Role == trace.RoleProgram:
 		f.fix("A program also needs -rdynamic.")
 	}
 }
@@ -154,7 +154,7 @@ func linkFlag(library string) string {
 	return words.Shell(library)
 }
 
-func (d *doctor) explainOutOfScope(f *draft, needer trace.ObjectID, lead trace.Lead) string {
+func explainOutOfScope(d *doctor, f *draft, needer trace.ObjectID, lead trace.Lead) string {
 	owner, load := path.Base(lead.Path), d.load(lead.Object)
 	if load.Namespace != d.load(needer).Namespace {
 		f.fix("Link %s against %s, or load both into one namespace.", d.name(needer), owner)
@@ -168,7 +168,7 @@ func (d *doctor) explainOutOfScope(f *draft, needer trace.ObjectID, lead trace.L
 	f.add(d.origin(opened.Object))
 	f.tryOpening(d.name(opened.Object), trace.OpenGlobal, 0)
 	linked := owner
-	if d.aboutDlsym(f) {
+	if aboutDlsym(d, f) {
 		linked += " after -Wl,--no-as-needed"
 	}
 	f.fix("Open %s with RTLD_GLOBAL, or link %s against %s.", d.name(opened.Object), d.name(needer), linked)
@@ -178,16 +178,16 @@ func (d *doctor) explainOutOfScope(f *draft, needer trace.ObjectID, lead trace.L
 	return owner + " defines it, but was opened RTLD_LOCAL"
 }
 
-func (d *doctor) explainOtherCopy(f *draft, needer trace.ObjectID, lead trace.Lead) string {
+func explainOtherCopy(d *doctor, f *draft, needer trace.ObjectID, lead trace.Lead) string {
 	f.add(d.origin(lead.Object))
 	rivals := d.rivalsOf(lead.Object)
 	if i := slices.IndexFunc(rivals, func(r seen[*trace.Rival]) bool { return r.data.Place.Path == lead.Path }); i >= 0 {
-		f.cite(rivals[i].Seq, "%s lost: %s.", words.Spelled(lead.Path), d.whyLost(rivals[i].data))
-		d.fixRival(f, rivals[i].data)
+		f.cite(rivals[i].Seq, "%s lost: %s.", words.Spelled(lead.Path), whyLost(d.index, rivals[i].data))
+		fixRival(d, f, rivals[i].data)
 	} else {
 		f.fix("Load the other copy first, with LD_PRELOAD=%s.", words.Shell(lead.Path))
 		f.tryUsing(d.load(lead.Object).Name, lead.Path)
 	}
 	return fmt.Sprintf("the copy of %s %s lacks it, while %s has it",
-		d.name(lead.Object), d.howWon(lead.Object, needer), words.Spelled(lead.Path))
+		d.name(lead.Object), howWon(d, lead.Object, needer), words.Spelled(lead.Path))
 }

@@ -24,15 +24,15 @@ func builtFor(load *trace.Load) trace.Flavor {
 
 // foreignLibc turns the finding of an object's failure into that of the wrong C library,
 // if it was built for the other one. It tells whether it was.
-func (x *index) foreignLibc(f *draft, s trace.State, id trace.ObjectID, lacks string) bool {
-	built, running := builtFor(x.load(id)), flavor(s)
+func foreignLibc(d *doctor, f *draft, s trace.State, id trace.ObjectID, lacks string) bool {
+	built, running := builtFor(d.load(id)), flavor(s)
 	if built == trace.Unknown || built == running || running != trace.Glibc && running != trace.Musl {
 		return false
 	}
-	name := x.name(id)
+	name := d.name(id)
 	f.Kind, f.Fix = LibcMismatch, ""
 	f.summary("%s was built for %s, but the process runs on %s, which lacks %s.", name, built, running, lacks)
-	f.cite(x.t.LoadSeq(id), "%s needs %s.", x.path(id), words.List(x.load(id).Needed))
+	f.cite(d.t.LoadSeq(id), "%s needs %s.", d.path(id), words.List(d.load(id).Needed))
 	f.cite(s.OfKind(trace.KindLoader).Last(), "The loader is %s's.", running)
 	f.fix("Use a build of %s for %s, or run it in a program and on a system with %s.", name, running, built)
 	f.because("built for", built)
@@ -46,17 +46,17 @@ func isGlibcPart(load *trace.Load) bool {
 }
 
 // strayLibc gives a part of glibc that is not from the release of the program's loader, or nil.
-func (x *index) strayLibc(s trace.State) *trace.Load {
+func strayLibc(d *doctor, s trace.State) *trace.Load {
 	if flavor(s) != trace.Glibc {
 		return nil
 	}
-	loader := x.load(s.Loader().Object)
+	loader := d.load(s.Loader().Object)
 	for _, load := range sofar[*trace.Load](s) {
-		if load.Role != trace.RoleLibrary || !isGlibcPart(load) || x.isSystem(load.Object) && x.isSystem(loader.Object) {
+		if load.Role != trace.RoleLibrary || !isGlibcPart(load) || d.isSystem(load.Object) && d.isSystem(loader.Object) {
 			continue
 		}
-		beside := path.Dir(load.RealPath()) == path.Dir(loader.RealPath()) || x.folder(load.Object) == x.folder(loader.Object)
-		copied := slices.ContainsFunc(x.rivals[x.path(load.Object)], func(r seen[*trace.Rival]) bool { return r.data.Same })
+		beside := path.Dir(load.RealPath()) == path.Dir(loader.RealPath()) || d.folder(load.Object) == d.folder(loader.Object)
+		copied := slices.ContainsFunc(d.rivals[d.path(load.Object)], func(r seen[*trace.Rival]) bool { return r.data.Same })
 		// A private name can change with no new build ID, so a copy is cleared only while nothing fails over one.
 		if !beside && (!copied || privateFailure(s).Text != "") {
 			return load
@@ -78,8 +78,8 @@ func privateFailure(s trace.State) Evidence {
 }
 
 // mixedCLibraries reports a program that got a part of another glibc than its loader's.
-func (d *doctor) mixedCLibraries(s trace.State) {
-	stray := d.strayLibc(s)
+func mixedCLibraries(d *doctor, s trace.State) {
+	stray := strayLibc(d, s)
 	if stray == nil || !d.isNew(s.Event(), "stray "+stray.Path) {
 		return
 	}

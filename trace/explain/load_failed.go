@@ -52,10 +52,10 @@ func unreadable(lookup trace.Lookup) *trace.Search {
 	}).data
 }
 
-func (d *doctor) loadFailed(f failure, lookup trace.Lookup) {
+func loadFailed(d *doctor, f failure, lookup trace.Lookup) {
 	finding := d.begin(LoadFailed, f, refused)
 	file, problem := f.File, f.text
-	if _, rest, named := strings.Cut(f.text, f.File+": "); named && d.namesFile(f, lookup) {
+	if _, rest, named := strings.Cut(f.text, f.File+": "); named && namesFile(d, f, lookup) {
 		problem = rest
 	} else if f.open != nil {
 		file = f.open.Name
@@ -88,8 +88,8 @@ func (d *doctor) loadFailed(f failure, lookup trace.Lookup) {
 }
 
 // namesFile reports whether what stands before the colon of an error is a file, and not the first half of a sentence.
-func (x *index) namesFile(f failure, lookup trace.Lookup) bool {
-	return f.File == lookup.Name || f.open != nil && f.File == f.open.Name || x.load(x.called(f.state, f.File)).Called(f.File) ||
+func namesFile(d *doctor, f failure, lookup trace.Lookup) bool {
+	return f.File == lookup.Name || f.open != nil && f.File == f.open.Name || d.load(d.called(f.state, f.File)).Called(f.File) ||
 		!strings.Contains(f.File, " ") && strings.ContainsAny(f.File, "/.")
 }
 
@@ -106,7 +106,7 @@ func refusedMapping(f failure, lookup trace.Lookup) seen[trace.Data] {
 	return unseen[trace.Data]()
 }
 
-func (d *doctor) failedDlclose(e trace.Event, call *trace.Dlclose) {
+func failedDlclose(d *doctor, e trace.Event, call *trace.Dlclose) {
 	if !d.isNew(e, call.Error) {
 		return
 	}
@@ -122,7 +122,7 @@ func (d *doctor) failedDlclose(e trace.Event, call *trace.Dlclose) {
 }
 
 // crashWhileLoading reports a crash before the loader had come to any initializer.
-func (d *doctor) crashWhileLoading(e trace.Event, crash *trace.Crash, frames []trace.Call) {
+func crashWhileLoading(d *doctor, e trace.Event, crash *trace.Crash, frames []trace.Call) {
 	s := d.t.At(e.Seq)
 	during := "the program was being loaded"
 	if len(frames) > 0 {

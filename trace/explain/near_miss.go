@@ -25,20 +25,20 @@ func describeMisses(seq int, near []trace.NearMiss) []Evidence {
 }
 
 // explainMiss adds the remedy for a near miss, and returns a clause that says what it is.
-func (x *index) explainMiss(f *draft, failed failure, lookup trace.Lookup, miss trace.NearMiss) string {
+func explainMiss(d *doctor, f *draft, failed failure, lookup trace.Lookup, miss trace.NearMiss) string {
 	request := lookup.Request
 	file, wanted := miss.Place.Path, path.Base(request.Name)
 	switch miss.Likeness {
 	case trace.SameName:
 		if miss.Place.Searched {
-			return x.explainPassedOver(f, lookup, miss.Place)
+			return explainPassedOver(d, f, lookup, miss.Place)
 		}
-		return x.explainFolder(f, failed, request, miss.Place)
+		return explainFolder(d, f, failed, request, miss.Place)
 	case trace.DanglingLink:
 		f.fix("Restore %s, or point the link %s at a release that exists.", words.Spelled(miss.Target), words.Spelled(file))
 		return "which is a symbolic link to the missing " + words.Spelled(miss.Target)
 	case trace.OtherVersion:
-		f.fix("Install the release that provides %s, or rebuild %s against %s.", wanted, x.name(request.By), path.Base(file))
+		f.fix("Install the release that provides %s, or rebuild %s against %s.", wanted, d.name(request.By), path.Base(file))
 		f.fix("A link from one name to the other is unsafe, since the ABI differs.")
 		return "but only another major version is installed: " + path.Base(file)
 	case trace.OtherName:
@@ -59,17 +59,17 @@ func (x *index) explainMiss(f *draft, failed failure, lookup trace.Lookup, miss 
 }
 
 // explainPassedOver says why a library was not found in a folder that is searched.
-func (x *index) explainPassedOver(f *draft, lookup trace.Lookup, at trace.Place) string {
+func explainPassedOver(d *doctor, f *draft, lookup trace.Lookup, at trace.Place) string {
 	dir := words.Spelled(path.Dir(at.Path))
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		if path.Clean(try.Path) == at.Path && try.Path != at.Path {
 			f.cite(e.Seq, "The loader tried %s. The kernel goes through the folder before a .., and follows it if it is a link.",
 				words.Spelled(try.Path))
 			f.tryUsing(lookup.Name, at.Path)
-			if slip := x.citeRunPath(f, x.load(cmp.Or(try.Owner, lookup.By))); slip != "" {
+			if slip := citeRunPath(d, f, d.load(cmp.Or(try.Owner, lookup.By))); slip != "" {
 				return "which is in " + dir + slip
 			}
-			f.fix("Link %s with -Wl,-rpath,%[2]s, or run with LD_LIBRARY_PATH=%[2]s.", x.name(lookup.By), words.Shell(path.Dir(at.Path)))
+			f.fix("Link %s with -Wl,-rpath,%[2]s, or run with LD_LIBRARY_PATH=%[2]s.", d.name(lookup.By), words.Shell(path.Dir(at.Path)))
 			return "which is in " + dir + "; the way there has a .. after a folder that is missing or a symbolic link, so it " +
 				"leads elsewhere"
 		} else if try.Path == at.Path {
@@ -77,17 +77,17 @@ func (x *index) explainPassedOver(f *draft, lookup trace.Lookup, at trace.Place)
 			return fmt.Sprintf("which was not in %s until later", dir)
 		}
 	}
-	f.cite(lookup.Seq, "%s names that folder, but the loader did not try it.", x.rule(at.Rule, at.Owner))
+	f.cite(lookup.Seq, "%s names that folder, but the loader did not try it.", d.rule(at.Rule, at.Owner))
 	f.fix("Create %s before the program starts, or open the library by its full path.", dir)
 	return fmt.Sprintf("which is in %s; that folder did not exist at an earlier search, and the loader remembers it as missing", dir)
 }
 
 // explainFolder says why the folder that has a library was not searched.
-func (x *index) explainFolder(f *draft, failed failure, request trace.Request, at trace.Place) string {
-	s, by, dir := failed.state, x.load(request.By), words.Spelled(path.Dir(at.Path))
-	name, flag := x.name(request.By), x.rpathFlag(request.By, at.Path)
+func explainFolder(d *doctor, f *draft, failed failure, request trace.Request, at trace.Place) string {
+	s, by, dir := failed.state, d.load(request.By), words.Spelled(path.Dir(at.Path))
+	name, flag := d.name(request.By), d.rpathFlag(request.By, at.Path)
 	setting := "LD_LIBRARY_PATH=" + words.Shell(path.Dir(at.Path))
-	there := "which is in " + dir
+	there, inhibitor := "which is in "+dir, inhibitingOption(d.index, s, at)
 	switch {
 	case strings.Contains(request.Name, "/") && request.Reason == trace.ReasonNeeded:
 		f.fix("Give the library a soname (-Wl,-soname,%s), and relink %s with %s.", words.Shell(path.Base(request.Name)), name, flag)
@@ -99,48 +99,48 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 		}
 		return "but the file is in " + dir
 	case execOf(s).Secure:
-		x.citeRunPath(f, by)
+		citeRunPath(d, f, by)
 		f.fix("Link %s with -Wl,-rpath,%s, or install the library in a system folder.", name, words.Shell(path.Dir(at.Path)))
 		return there + "; the program is set-user-ID or has capabilities, so the loader ignores LD_LIBRARY_PATH and the program's $ORIGIN"
-	case x.inhibited(s, at) != "":
-		f.fix("Run the loader without %s.", x.inhibited(s, at))
-		return fmt.Sprintf("%s; %s leads there, but the loader was run with %s", there, x.rule(at.Rule, at.Owner), x.inhibited(s, at))
-	case x.setTooLate(f, failed, at):
-		if x.isOwn(request.By) {
+	case inhibitor != "":
+		f.fix("Run the loader without %s.", inhibitor)
+		return fmt.Sprintf("%s; %s leads there, but the loader was run with %s", there, d.rule(at.Rule, at.Owner), inhibitor)
+	case setTooLate(f, failed, at):
+		if d.isOwn(request.By) {
 			f.fix("Set %s before the program starts, or link %s with %s.", setting, name, flag)
 		} else {
 			f.fix("Set %s before the program starts, or open %s by its full path first.", setting, words.Spelled(at.Path))
 		}
 		return there + "; the program sets LD_LIBRARY_PATH itself, but the loader reads that only at the start"
 	case at.Rule == trace.RuleRunPath && at.Owner != request.By:
-		x.fixReachOf(f, request.By, at.Path)
-		if by.RunPath == "" && x.isAncestor(at.Owner, request.By) {
-			f.fix("Or link %s with -Wl,--disable-new-dtags to get an RPATH, which is inherited.", x.name(at.Owner))
+		fixReachOf(d, f, request.By, at.Path)
+		if by.RunPath == "" && d.isAncestor(at.Owner, request.By) {
+			f.fix("Or link %s with -Wl,--disable-new-dtags to get an RPATH, which is inherited.", d.name(at.Owner))
 		}
-		if request.Reason == trace.ReasonDlopen && x.wraps(request.By, "dlopen") {
+		if request.Reason == trace.ReasonDlopen && d.wraps(request.By, "dlopen") {
 			return fmt.Sprintf("%s; %s wraps dlopen, so the loader takes it for the caller, and does not search %s",
-				there, name, x.rule(at.Rule, at.Owner))
+				there, name, d.rule(at.Rule, at.Owner))
 		}
-		return fmt.Sprintf("%s; only %s names that folder, and a RUNPATH is not inherited", there, x.rule(at.Rule, at.Owner))
+		return fmt.Sprintf("%s; only %s names that folder, and a RUNPATH is not inherited", there, d.rule(at.Rule, at.Owner))
 	case at.Rule == trace.RuleRPath && at.Owner != request.By && by.RunPath != "":
-		x.fixReachOf(f, request.By, at.Path)
+		fixReachOf(d, f, request.By, at.Path)
 		return fmt.Sprintf("%s; %s names that folder, but %s has a RUNPATH, which turns off every RPATH",
-			there, x.rule(at.Rule, at.Owner), name)
+			there, d.rule(at.Rule, at.Owner), name)
 	case at.Rule == trace.RuleRPath && at.Owner != request.By:
-		x.fixReachOf(f, request.By, at.Path)
-		return fmt.Sprintf("%s; %s names that folder, but serves only what that object loads", there, x.rule(at.Rule, at.Owner))
+		fixReachOf(d, f, request.By, at.Path)
+		return fmt.Sprintf("%s; %s names that folder, but serves only what that object loads", there, d.rule(at.Rule, at.Owner))
 	case at.Rule == trace.RuleLibraryPath && option(s, "--library-path") != "":
 		f.fix("Add %s to --library-path.", dir)
 		return there + "; LD_LIBRARY_PATH names that folder, but the loader was run with --library-path, which replaces it"
 	case at.Rule == trace.RuleLibraryPath:
 		f.fix("Keep LD_LIBRARY_PATH when starting %s: add to it instead of replacing it. Or link %s with %s.",
-			x.name(s.Program()), name, flag)
+			d.name(s.Program()), name, flag)
 		return there + "; LD_LIBRARY_PATH named that folder earlier in the run, but no longer does"
 	case at.Rule == trace.RuleCache && hasAnyPrefix(request.Name, "lib", "ld-") && strings.Contains(request.Name, ".so"):
 		f.fix("Run ldconfig as root. If that is not enough, add %s to a file in /etc/ld.so.conf.d first.", dir)
 		return there + " but not in ld.so.cache"
 	case at.Rule == trace.RuleCache:
-		x.fixReachOf(f, request.By, at.Path)
+		fixReachOf(d, f, request.By, at.Path)
 		return there + " but not in ld.so.cache, which lists only names of the form lib*.so*"
 	case request.Reason == trace.ReasonDlopen && path.Dir(at.Path) == execOf(s).Dir:
 		f.fix("Open it as %s, or link %s with %s.", words.Spelled("./"+request.Name), name, flag)
@@ -151,17 +151,17 @@ func (x *index) explainFolder(f *draft, failed failure, request trace.Request, a
 		f.fix("Name the folder by its absolute path: %s", setting)
 		return there + "; " + slip
 	}
-	slip := x.citeRunPath(f, by)
-	x.fixReachOf(f, request.By, at.Path)
-	if by.Role == trace.RoleLibrary && path.Dir(by.RealPath()) != x.folder(request.By) && strings.Contains(by.RPath+by.RunPath, "ORIGIN") {
-		f.cite(x.t.LoadSeq(request.By), "%s is a symbolic link to %s. A library's $ORIGIN is the folder of the link, not of the real file.",
+	slip := citeRunPath(d, f, by)
+	fixReachOf(d, f, request.By, at.Path)
+	if by.Role == trace.RoleLibrary && path.Dir(by.RealPath()) != d.folder(request.By) && strings.Contains(by.RPath+by.RunPath, "ORIGIN") {
+		f.cite(d.t.LoadSeq(request.By), "%s is a symbolic link to %s. A library's $ORIGIN is the folder of the link, not of the real file.",
 			name, by.RealPath())
 	}
 	return there + ", a folder that is not searched" + slip
 }
 
-// inhibited gives the option that turned off the step of a search which leads to a file, if one did.
-func (x *index) inhibited(s trace.State, at trace.Place) string {
+// inhibitingOption gives the option that turned off the step of a search which leads to a file, if one did.
+func inhibitingOption(x *index, s trace.State, at trace.Place) string {
 	switch {
 	case at.Rule == trace.RuleCache && env(s).InhibitCache:
 		return "--inhibit-cache"
@@ -172,26 +172,16 @@ func (x *index) inhibited(s trace.State, at trace.Place) string {
 }
 
 // fixReachOf says how to let an object find a file, by relinking only what the user built.
-func (x *index) fixReachOf(f *draft, id trace.ObjectID, file string) {
-	if x.isOwn(id) {
-		f.fix("Link %s with %s, or run with LD_LIBRARY_PATH=%s.", x.name(id), x.rpathFlag(id, file), words.Shell(path.Dir(file)))
+func fixReachOf(d *doctor, f *draft, id trace.ObjectID, file string) {
+	if d.isOwn(id) {
+		f.fix("Link %s with %s, or run with LD_LIBRARY_PATH=%s.", d.name(id), d.rpathFlag(id, file), words.Shell(path.Dir(file)))
 	} else {
 		f.fix("Run with LD_LIBRARY_PATH=%s.", words.Shell(path.Dir(file)))
 	}
 }
 
-// isAncestor reports whether an object is among those that led to the loading of another.
-func (x *index) isAncestor(ancestor, id trace.ObjectID) bool {
-	for load := x.load(id); load.By != 0 && load.By < load.Object; load = x.load(load.By) {
-		if load.By == ancestor {
-			return true
-		}
-	}
-	return false
-}
-
 // setTooLate reports whether a program put a file's folder in its own LD_LIBRARY_PATH, and cites that.
-func (x *index) setTooLate(f *draft, failed failure, at trace.Place) bool {
+func setTooLate(f *draft, failed failure, at trace.Place) bool {
 	if failed.open == nil {
 		return false
 	}
@@ -222,12 +212,12 @@ func libraryPathSlip(s trace.State, file string) string {
 }
 
 // citeRunPath points out the usual slips in an object's own search path, and returns one as a clause.
-func (x *index) citeRunPath(f *draft, load *trace.Load) (slip string) {
+func citeRunPath(d *doctor, f *draft, load *trace.Load) (slip string) {
 	tag, value := trace.RuleRunPath, load.RunPath
 	if value == "" {
 		tag, value = trace.RuleRPath, load.RPath
 	}
-	seq, name := x.t.LoadSeq(load.Object), x.name(load.Object)
+	seq, name := d.t.LoadSeq(load.Object), d.name(load.Object)
 	if value == "" {
 		f.cite(seq, "%s has no RUNPATH or RPATH.", name)
 		return ""
@@ -238,7 +228,7 @@ func (x *index) citeRunPath(f *draft, load *trace.Load) (slip string) {
 		switch {
 		case strings.HasPrefix(dir, "RIGIN"):
 			f.fix("make has eaten the $O of $ORIGIN: in a Makefile, write '$$ORIGIN'.")
-		case strings.HasPrefix(dir, "/.."), dir == "/lib" && x.isOwn(load.Object):
+		case strings.HasPrefix(dir, "/.."), dir == "/lib" && d.isOwn(load.Object):
 			f.fix("A shell has expanded $ORIGIN to nothing: put it in single quotes.")
 		case top != "$ORIGIN" && top != "${ORIGIN}" && (strings.Contains(strings.ToUpper(top), "ORIGIN") || strings.HasPrefix(top, "@")):
 			f.fix("The loader knows only $ORIGIN and ${ORIGIN}, not %s.", words.Spelled(top))

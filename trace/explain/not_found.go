@@ -12,16 +12,16 @@ import (
 	"ldtui/trace/words"
 )
 
-func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
+func libraryNotFound(d *doctor, f failure, lookup trace.Lookup) {
 	request := lookup.Request
 	request.Name = cmp.Or(request.Name, f.File)
 	near, nearFacts := d.nearMisses(request, f.PID)
 
-	finding := d.begin(LibraryNotFound, f, d.rankAbsence(f, request, near))
+	finding := d.begin(LibraryNotFound, f, rankAbsence(d, f, request, near))
 	finding.because("lack of", request.Name)
-	d.citeSearch(finding, f.state, lookup)
+	citeSearch(d, finding, f.state, lookup)
 
-	asked := d.asker(f, request) + " " + words.Spelled(request.Name)
+	asked := askerOf(d, f, request) + " " + words.Spelled(request.Name)
 	if hidden := oldestFirst[*trace.Search](lookup.Attempts).find(isHidden).data; hidden != nil {
 		finding.summary("%s, which %s hides.", asked, hidden.Detail)
 		finding.fix("Leave out that flag, or give it another file with --use.")
@@ -33,20 +33,20 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 			absent = "does not exist"
 		}
 		finding.summary("%s, which %s.", asked, absent)
-		d.fixAbsent(finding, f.state, request)
+		fixAbsent(d, finding, f.state, request)
 	} else {
-		finding.summary("%s, %s.", asked, d.explainMiss(finding, f, lookup, near[0]))
+		finding.summary("%s, %s.", asked, explainMiss(d, finding, f, lookup, near[0]))
 		if near[0].Likeness != trace.SameName || !near[0].Place.Searched { // else explainPassedOver has seen to it
-			d.tryMiss(finding, f.state, request, near[0])
+			tryMiss(d, finding, f.state, request, near[0])
 		}
 	}
 	if finding.rank < suspect && len(finding.Experiment) > 0 {
 		finding.Fix = "The program carries on without it, so it needs nothing unless you want that part: the experiment loads it."
 	}
 	finding.add(nearFacts...)
-	d.citeOtherUnmet(finding, f.state, request)
+	citeOtherUnmet(d, finding, f.state, request)
 	if request.Reason == trace.ReasonNeeded && trace.IsCLibrary(request.Name) {
-		d.foreignLibc(finding, f.state, request.By, request.Name)
+		foreignLibc(d, finding, f.state, request.By, request.Name)
 	}
 }
 
@@ -54,13 +54,13 @@ func (d *doctor) libraryNotFound(f failure, lookup trace.Lookup) {
 func isHidden(try *trace.Search) bool { return try.Result == trace.ResultMissing && try.Detail != "" }
 
 // rankAbsence judges a request that no file met, apart from what came after it.
-func (d *doctor) rankAbsence(f failure, request trace.Request, near []trace.NearMiss) rank {
+func rankAbsence(d *doctor, f failure, request trace.Request, near []trace.NearMiss) rank {
 	if f.open == nil {
 		return fatal
 	}
 	caller := f.open.Caller.Object
 	if request.Reason == trace.ReasonNeeded {
-		if len(near) == 0 && d.isOptionalBackend(f, request.By) && !d.gaveUpAt(f.Event, caller, f.open.Name, true) {
+		if len(near) == 0 && isOptionalBackend(d, f, request.By) && !gaveUpAt(d, f.Event, caller, f.open.Name, true) {
 			return unusual
 		}
 		return refused // what dlopen named is there
@@ -68,7 +68,7 @@ func (d *doctor) rankAbsence(f failure, request trace.Request, near []trace.Near
 	if len(near) == 0 || near[0].Likeness == trace.OtherVersion {
 		return unusual
 	}
-	if d.isOwn(caller) || d.isOwnFile(near[0].Place.Path) || d.gaveUpAt(f.Event, caller, f.open.Name, false) {
+	if d.isOwn(caller) || d.isOwnFile(near[0].Place.Path) || gaveUpAt(d, f.Event, caller, f.open.Name, false) {
 		return nearMiss
 	}
 	return unusual
@@ -76,9 +76,9 @@ func (d *doctor) rankAbsence(f failure, request trace.Request, near []trace.Near
 
 // isOptionalBackend reports whether a module is one that an installed library ships for some hardware, leaving what
 // that needs to those who have it. Such a module is named after a library that is loaded: libx_cuda.so after libx.so.
-func (x *index) isOptionalBackend(f failure, module trace.ObjectID) bool {
-	prefix := x.installation(x.path(module))
-	if prefix == "" || prefix == systemPrefix || prefix != x.installation(x.path(f.open.Caller.Object)) {
+func isOptionalBackend(d *doctor, f failure, module trace.ObjectID) bool {
+	prefix := d.installation(d.path(module))
+	if prefix == "" || prefix == systemPrefix || prefix != d.installation(d.path(f.open.Caller.Object)) {
 		return false
 	}
 	return sofar[*trace.Load](f.state).contains(func(load *trace.Load) bool {
@@ -87,11 +87,11 @@ func (x *index) isOptionalBackend(f failure, module trace.ObjectID) bool {
 }
 
 // tryMiss adds the experiment in which a request gets the file that came close.
-func (x *index) tryMiss(f *draft, s trace.State, request trace.Request, miss trace.NearMiss) {
+func tryMiss(d *doctor, f *draft, s trace.State, request trace.Request, miss trace.NearMiss) {
 	switch {
 	case miss.Likeness == trace.DanglingLink:
 	case miss.Likeness == trace.SameName && !strings.Contains(request.Name, "/") && !execOf(s).Secure &&
-		x.setAtLaunch(s) && !strings.ContainsAny(miss.Place.Path, ":;$") && len(f.Experiment) == 0:
+		setAtLaunch(d, s) && !strings.ContainsAny(miss.Place.Path, ":;$") && len(f.Experiment) == 0:
 		// The folder serves what the library needs in turn.
 		f.trySetting(libraryPathVariable, strings.TrimPrefix(env(s).LibraryPath+":"+path.Dir(miss.Place.Path), ":"))
 	case len(f.Experiment) < 2 || !strings.HasSuffix(f.Experiment[1], path.Dir(miss.Place.Path)) || miss.Likeness != trace.SameName:
@@ -99,31 +99,23 @@ func (x *index) tryMiss(f *draft, s trace.State, request trace.Request, miss tra
 	}
 }
 
-// nearMisses gives the files that came close to a request, and a fact for each.
-func (x *index) nearMisses(request trace.Request, pid int) ([]trace.NearMiss, []Evidence) {
-	if unmet := closest(x.unmet[[2]string{request.Name, x.path(request.By)}], pid); unmet.data != nil {
-		return unmet.data.Near, describeMisses(unmet.Seq, unmet.data.Near)
-	}
-	return nil, nil
-}
-
 // citeSearch says where the loader looked, and what is odd about that.
-func (x *index) citeSearch(f *draft, s trace.State, lookup trace.Lookup) {
-	f.add(x.searched(lookup)...)
+func citeSearch(d *doctor, f *draft, s trace.State, lookup trace.Lookup) {
+	f.add(describeSearch(d.index, lookup)...)
 	cached := oldestFirst[*trace.Search](lookup.Attempts).contains(func(try *trace.Search) bool { return try.Rule == trace.RuleCache })
 	if flavor(s) == trace.Glibc && lookup.Attempts.Len() > 0 && !strings.Contains(lookup.Name, "/") && !cached && !env(s).InhibitCache {
 		f.cite(lookup.Seq, "ld.so.cache has no entry for it (inferred).")
 	}
-	if x.load(lookup.By).Role == trace.RoleLibrary {
-		f.add(x.origin(lookup.By))
+	if d.load(lookup.By).Role == trace.RoleLibrary {
+		f.add(d.origin(lookup.By))
 	}
 	if execOf(s).Secure {
 		f.cite(lookup.Seq, "The program is set-user-ID or has capabilities, so the loader is in secure mode, and ignores LD_LIBRARY_PATH.")
 	}
 }
 
-// searched lists the folders of a request's attempts, rule by rule.
-func (x *index) searched(lookup trace.Lookup) []Evidence {
+// describeSearch lists the folders of a request's attempts, rule by rule.
+func describeSearch(x *index, lookup trace.Lookup) []Evidence {
 	var rules words.Set
 	folders, first := map[string][]string{}, map[string]int{}
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
@@ -154,22 +146,22 @@ func withoutSubfolders(folders []string, dir string) []string {
 }
 
 // fixAbsent gives the remedy when nothing like the library was found.
-func (x *index) fixAbsent(f *draft, s trace.State, request trace.Request) {
+func fixAbsent(d *doctor, f *draft, s trace.State, request trace.Request) {
 	switch name := path.Base(request.Name); {
 	case strings.ContainsAny(name, "$@%{(") && request.Reason == trace.ReasonNeeded:
-		f.fix("The name holds a build variable that was not expanded. Correct the library's soname, and relink %s.", x.name(request.By))
+		f.fix("The name holds a build variable that was not expanded. Correct the library's soname, and relink %s.", d.name(request.By))
 	case path.IsAbs(request.Name):
 		f.fix("Install %s, or correct the path.", words.Spelled(request.Name))
 	case strings.Contains(request.Name, "/"):
 		f.fix("Put the file at %s, or correct the path. A relative one starts at the working directory.", words.Spelled(request.Name))
 	default:
-		x.citeRunPath(f, x.load(request.By))
+		citeRunPath(d, f, d.load(request.By))
 		if execOf(s).Secure {
-			f.fix("If you have the library, link %s with -Wl,-rpath and the absolute path of its folder.", x.name(request.By))
+			f.fix("If you have the library, link %s with -Wl,-rpath and the absolute path of its folder.", d.name(request.By))
 		} else {
 			f.fix("If you have the library, add its folder to LD_LIBRARY_PATH.")
 		}
-		f.fix("Or install the package that provides it%s", packageQuery(x.t.Header.Distribution, name))
+		f.fix("Or install the package that provides it%s", packageQuery(d.t.Header.Distribution, name))
 	}
 }
 
@@ -191,16 +183,16 @@ func packageQuery(distribution, name string) string {
 }
 
 // citeOtherUnmet names the libraries that the loader would have missed next.
-func (x *index) citeOtherUnmet(f *draft, s trace.State, request trace.Request) {
+func citeOtherUnmet(d *doctor, f *draft, s trace.State, request trace.Request) {
 	var others []string
-	for e, unmet := range evidenceAfter[*trace.Unmet](x.t, s.Event()) {
+	for e, unmet := range evidenceAfter[*trace.Unmet](d.t, s.Event()) {
 		if unmet.Inferred && unmet.Name != request.Name {
 			others = append(others, unmet.Name)
 			f.cite(e.Seq, "%s, which %s needs, is missing too (inferred: the loader stops at the first).",
-				words.Spelled(unmet.Name), x.name(unmet.By))
+				words.Spelled(unmet.Name), d.name(unmet.By))
 			f.add(describeMisses(e.Seq, unmet.Near[:min(1, len(unmet.Near))])...)
 			if len(unmet.Near) > 0 && len(f.Experiment) > 0 {
-				x.tryMiss(f, s, trace.Request{Name: unmet.Name}, unmet.Near[0])
+				tryMiss(d, f, s, trace.Request{Name: unmet.Name}, unmet.Near[0])
 			}
 		}
 	}

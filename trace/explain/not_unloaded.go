@@ -8,7 +8,7 @@ import (
 )
 
 // pinnedLibraries reports the libraries that outlive their last dlclose.
-func (d *doctor) pinnedLibraries() {
+func pinnedLibraries(d *doctor) {
 	lastOpen := map[trace.ObjectID]int{}
 	for e, open := range all[*trace.Dlopen](d.t) {
 		lastOpen[open.Object] = e.Seq
@@ -34,14 +34,14 @@ func (d *doctor) pinnedLibraries() {
 			continue
 		}
 		if call.Unloaded {
-			d.pinnedDependencies(e, call, lastOpen, lastLoad[call.Name] > e.Seq)
+			pinnedDependencies(d, e, call, lastOpen, lastLoad[call.Name] > e.Seq)
 		} else {
-			d.pinnedLibrary(e, call, lastOpen[id])
+			pinnedLibrary(d, e, call, lastOpen[id])
 		}
 	}
 }
 
-func (d *doctor) pinnedLibrary(e trace.Event, call *trace.Dlclose, lastOpen int) {
+func pinnedLibrary(d *doctor, e trace.Event, call *trace.Dlclose, lastOpen int) {
 	s, id, reopened := d.t.At(e.Seq), call.Object, lastOpen > e.Seq
 	if last, _ := d.end(e).Object(id); last.Unloaded != trace.None && !reopened || last.Role != trace.RoleLibrary {
 		return
@@ -49,18 +49,18 @@ func (d *doctor) pinnedLibrary(e trace.Event, call *trace.Dlclose, lastOpen int)
 	if !d.isOwn(id) && (d.isLibc(id) || d.fromStart(id)) {
 		return
 	}
-	pins, r := d.pins(s, id), routine
+	pins, r := pinsOf(d.index, s, id), routine
 	replaced := all[*trace.Replaced](d.t).contains(func(r *trace.Replaced) bool { return r.Object == id })
 	switch {
 	case !d.isOwn(id):
 	case reopened && !d.fromStart(id) && call.OpenCount <= 0, replaced:
 		r = accident
-	case reopened, call.OpenCount == 0 && d.checkedAfter(e, call):
+	case reopened, call.OpenCount == 0 && checkedAfter(d, e, call):
 		r = suspect
 	default:
 		r = unusual
 	}
-	f := d.reportPins(e, id, r, pins)
+	f := reportPins(d, e, id, r, pins)
 	f.cite(e.Seq, "%s called dlclose on %s, which stayed mapped.", d.caller(call.Caller), d.path(id))
 	f.add(d.callSite(e)...)
 	if reopened {
@@ -69,26 +69,26 @@ func (d *doctor) pinnedLibrary(e trace.Event, call *trace.Dlclose, lastOpen int)
 }
 
 // checkedAfter reports whether the caller of a dlclose went on to a call that can show what is still mapped.
-func (x *index) checkedAfter(e trace.Event, call *trace.Dlclose) bool {
-	return since[*trace.Bind](x.end(e).Bindings(), e.Seq).contains(func(b *trace.Bind) bool {
+func checkedAfter(d *doctor, e trace.Event, call *trace.Dlclose) bool {
+	return since[*trace.Bind](d.end(e).Bindings(), e.Seq).contains(func(b *trace.Bind) bool {
 		return b.FirstCall() && b.From == call.Caller.Object && hasAnyPrefix(b.Symbol, "dl_iterate_phdr", "dladdr", "fopen")
 	})
 }
 
 // pinnedDependencies reports what an unloaded library brought in and left behind.
-func (d *doctor) pinnedDependencies(e trace.Event, call *trace.Dlclose, lastOpen map[trace.ObjectID]int, reloaded bool) {
+func pinnedDependencies(d *doctor, e trace.Event, call *trace.Dlclose, lastOpen map[trace.ObjectID]int, reloaded bool) {
 	s := d.t.At(e.Seq)
 	for _, o := range s.Objects() {
 		id := o.ID
 		if id == call.Object || !d.isOwn(id) || d.opener(id).Object != call.Object {
 			continue
 		}
-		pins := append(d.marks(s, id), d.destructors(s, id)...)
-		if len(pins) == 0 && d.neededBy(s, id) == nil && d.handles(s, id) == nil { // to share it so is normal
-			pins = d.boundBy(s, id)
+		pins := append(permanentPins(d.index, s, id), destructorPins(d.index, s, id)...)
+		if len(pins) == 0 && neededPins(d.index, s, id) == nil && handlePins(d.index, s, id) == nil { // to share it so is normal
+			pins = bindingPins(d.index, s, id)
 		}
 		if len(pins) > 0 {
-			f := d.reportPins(e, id, unusual, pins)
+			f := reportPins(d, e, id, unusual, pins)
 			if reloaded || lastOpen[id] > e.Seq {
 				f.rank = suspect
 			}
@@ -97,7 +97,7 @@ func (d *doctor) pinnedDependencies(e trace.Event, call *trace.Dlclose, lastOpen
 	}
 }
 
-func (d *doctor) reportPins(e trace.Event, id trace.ObjectID, r rank, pins []pin) *draft {
+func reportPins(d *doctor, e trace.Event, id trace.ObjectID, r rank, pins []pin) *draft {
 	f := d.report(NotUnloaded, e, r)
 	if len(pins) == 0 {
 		f.summary("%s stays loaded after dlclose, for a reason that the trace does not show.", d.name(id))

@@ -6,17 +6,26 @@ import (
 	"strings"
 
 	"ldtui/trace"
+	"ldtui/trace/words"
 )
 
 // systemPrefix stands for the distribution's own folders.
 const systemPrefix = "/usr"
 
-func (x *index) findInstallations() {
+// ownership tells the user's own files from those that were installed.
+type ownership struct {
+	*objects
+	prefixes words.Set               // of the installations
+	own      map[trace.ObjectID]bool // worked out on demand
+}
+
+func newOwnership(o *objects) *ownership {
+	x := &ownership{objects: o, own: map[trace.ObjectID]bool{}}
 	for _, installed := range all[*trace.Installation](x.t) {
 		x.prefixes.Add(installed.Prefix)
 	}
 	if len(x.prefixes.Names) > 0 {
-		return
+		return x
 	}
 	// An older trace has none, but a package folder shows the prefix that it lies in.
 	for _, load := range all[*trace.Load](x.t) {
@@ -25,12 +34,13 @@ func (x *index) findInstallations() {
 			x.prefixes.Add(packages[:i])
 		}
 	}
+	return x
 }
 
 // installation gives the prefix under which a file was installed, or nothing for one
 // of the user's own. What is installed has run for many people, so its oddities
 // need a tie to the failure before they count.
-func (x *index) installation(file string) string {
+func (x *ownership) installation(file string) string {
 	file = path.Clean(file)
 	if trace.IsSystemFile(file) {
 		return systemPrefix
@@ -43,14 +53,10 @@ func (x *index) installation(file string) string {
 	return trace.InstallationByName(file)
 }
 
-func (x *index) isSystem(id trace.ObjectID) bool { return trace.IsSystemFile(x.t.Path(id)) }
-
-func (x *index) isLibc(id trace.ObjectID) bool { return trace.IsCLibrary(x.path(id)) }
-
-func (x *index) isOwnFile(file string) bool { return x.installation(file) == "" }
+func (x *ownership) isOwnFile(file string) bool { return x.installation(file) == "" }
 
 // isOwn reports whether an object is the user's, as opposed to installed.
-func (x *index) isOwn(id trace.ObjectID) bool {
+func (x *ownership) isOwn(id trace.ObjectID) bool {
 	own, known := x.own[id]
 	if !known {
 		load := x.load(id)
@@ -78,3 +84,5 @@ func hasAnyPrefix(s string, prefixes ...string) bool {
 func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
+
+func (x *ownership) isOwnFrame(at trace.Frame) bool { return at.Object != 0 && x.isOwn(at.Object) }

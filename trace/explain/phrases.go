@@ -9,8 +9,11 @@ import (
 	"ldtui/trace/words"
 )
 
+// phrases names objects, code and stacks as findings and answers do.
+type phrases struct{ *ownership }
+
 // where names a code address.
-func (x *index) where(at trace.Location) string {
+func (x *phrases) where(at trace.Location) string {
 	switch {
 	case at.Object == 0:
 		return fmt.Sprintf("address %#x", at.Addr)
@@ -21,7 +24,7 @@ func (x *index) where(at trace.Location) string {
 }
 
 // caller names who made a call, without the offset of unnamed code.
-func (x *index) caller(at trace.Location) string {
+func (x *phrases) caller(at trace.Location) string {
 	if at.Object != 0 && at.Function == "" {
 		return x.name(at.Object)
 	}
@@ -29,7 +32,7 @@ func (x *index) caller(at trace.Location) string {
 }
 
 // rule names a step of the search.
-func (x *index) rule(rule trace.Rule, owner trace.ObjectID) string {
+func (x *phrases) rule(rule trace.Rule, owner trace.ObjectID) string {
 	switch rule {
 	case trace.RuleRPath, trace.RuleRunPath:
 		return fmt.Sprintf("the %s of %s", rule, x.name(owner))
@@ -45,15 +48,8 @@ func (x *index) rule(rule trace.Rule, owner trace.ObjectID) string {
 	return "an unknown rule"
 }
 
-// winner gives the attempt that found an object, or nil.
-func (x *index) winner(id trace.ObjectID) *trace.Search {
-	seq := x.t.LoadSeq(id)
-	lookup, _ := x.t.At(seq).Lookup(seq)
-	return lookup.Winner
-}
-
 // route says how an object was found, as a phrase that follows "found".
-func (x *index) route(id trace.ObjectID) string {
+func (x *phrases) route(id trace.ObjectID) string {
 	if w := x.winner(id); w != nil && strings.Contains(w.Name, "/") {
 		return "by its path"
 	} else if w != nil {
@@ -63,7 +59,7 @@ func (x *index) route(id trace.ObjectID) string {
 }
 
 // origin says who had an object loaded, and how it was found.
-func (x *index) origin(id trace.ObjectID) Evidence {
+func (x *phrases) origin(id trace.ObjectID) Evidence {
 	load, seq := x.load(id), max(0, x.t.LoadSeq(id))
 	if load.Found && load.Role == trace.RoleLibrary {
 		why := "No loaded object needs it, so dlopen is inferred."
@@ -87,7 +83,7 @@ func (x *index) origin(id trace.ObjectID) Evidence {
 }
 
 // rpathFlag is the linker option that lets an object find a file's folder.
-func (x *index) rpathFlag(id trace.ObjectID, file string) string {
+func (x *phrases) rpathFlag(id trace.ObjectID, file string) string {
 	from, dir := path.Dir(x.path(id)), path.Dir(file)
 	for _, up := range []string{"", "/.."} {
 		base := path.Clean(from + up)
@@ -106,7 +102,7 @@ func andOthers(symbol string, n int) string {
 	return words.Brief(symbol) + " and " + words.Count(n, "other symbol")
 }
 
-func (x *index) names(ids []trace.ObjectID) string {
+func (x *phrases) names(ids []trace.ObjectID) string {
 	return words.ListFunc(words.MaxListed, ids, x.name)
 }
 
@@ -115,3 +111,11 @@ func listed[T any](list []T) []T { return list[:min(len(list), words.MaxListed)]
 
 // DoctorCommand gives the shell command that diagnoses the trace at path.
 func DoctorCommand(path string) string { return "ldtui doctor " + words.Shell(path) }
+
+// distinctNames gives the names of two objects, or their paths if the names are one.
+func (x *phrases) distinctNames(a, b trace.ObjectID) (string, string) {
+	if x.name(a) == x.name(b) {
+		return x.path(a), x.path(b)
+	}
+	return x.name(a), x.name(b)
+}

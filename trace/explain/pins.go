@@ -16,20 +16,8 @@ type pin struct {
 	fix    string
 }
 
-// fromStart reports whether an object was loaded before the program ran.
-func (x *index) fromStart(id trace.ObjectID) bool { return x.opener(id).Reason != trace.ReasonDlopen }
-
-// opener gives the object that dlopen or the kernel loaded, and that led to id.
-func (x *index) opener(id trace.ObjectID) *trace.Load {
-	load := x.load(id)
-	for load.Reason == trace.ReasonNeeded && load.By != 0 && load.By < load.Object {
-		load = x.load(load.By)
-	}
-	return load
-}
-
-// pins gives the reasons why an object is still loaded.
-func (x *index) pins(s trace.State, id trace.ObjectID) []pin {
+// pinsOf gives the reasons why an object is still loaded.
+func pinsOf(x *index, s trace.State, id trace.ObjectID) []pin {
 	if x.fromStart(id) {
 		load := x.load(id)
 		reason := "it was loaded at start-up"
@@ -44,16 +32,16 @@ func (x *index) pins(s trace.State, id trace.ObjectID) []pin {
 	}
 	// What a pinned library needs stays too and may bind back to it, so others
 	// are blamed only when the library has no reason of its own.
-	if pins := x.marks(s, id); len(pins) > 0 {
+	if pins := permanentPins(x, s, id); len(pins) > 0 {
 		return pins // and dlclose leaves the open count of such a library as it is
 	}
-	if pins := slices.Concat(x.handles(s, id), x.destructors(s, id), x.neededBy(s, id)); len(pins) > 0 {
+	if pins := slices.Concat(handlePins(x, s, id), destructorPins(x, s, id), neededPins(x, s, id)); len(pins) > 0 {
 		return pins
 	}
-	return x.boundBy(s, id)
+	return bindingPins(x, s, id)
 }
 
-func (x *index) handles(s trace.State, id trace.ObjectID) []pin {
+func handlePins(x *index, s trace.State, id trace.ObjectID) []pin {
 	var openers words.Set
 	seq, unmatched := trace.None, 0
 	for e, open := range sofar[*trace.Dlopen](s) {
@@ -76,8 +64,8 @@ func (x *index) handles(s trace.State, id trace.ObjectID) []pin {
 	return []pin{{seq, reason, "Match every dlopen, even one with RTLD_NOLOAD, with a dlclose."}}
 }
 
-// marks gives the reasons for which the loader keeps an object for good.
-func (x *index) marks(s trace.State, id trace.ObjectID) []pin {
+// permanentPins gives the reasons for which the loader keeps an object for good.
+func permanentPins(x *index, s trace.State, id trace.ObjectID) []pin {
 	var pins []pin
 	name := x.name(id)
 	if slices.Contains(x.load(id).Flags, "NODELETE") {
@@ -101,7 +89,7 @@ func (x *index) marks(s trace.State, id trace.ObjectID) []pin {
 	return pins
 }
 
-func (x *index) destructors(s trace.State, id trace.ObjectID) []pin {
+func destructorPins(x *index, s trace.State, id trace.ObjectID) []pin {
 	for e, destructor := range latest[*trace.ThreadDestructor](s) {
 		if destructor.Object == id {
 			reason := fmt.Sprintf("its thread_local destructor %s is pending until thread %d ends",
@@ -121,7 +109,7 @@ func isLoaded(s trace.State, id trace.ObjectID) bool {
 	return known && o.Unloaded == trace.None
 }
 
-func (x *index) neededBy(s trace.State, id trace.ObjectID) []pin {
+func neededPins(x *index, s trace.State, id trace.ObjectID) []pin {
 	var holders []string
 	seq := trace.None
 	for _, o := range s.Objects() {
@@ -136,20 +124,20 @@ func (x *index) neededBy(s trace.State, id trace.ObjectID) []pin {
 	return []pin{{seq, reason, "Close " + words.List(holders) + " first."}}
 }
 
-func (x *index) boundBy(s trace.State, id trace.ObjectID) []pin {
+func bindingPins(x *index, s trace.State, id trace.ObjectID) []pin {
 	var pins []pin
 	checked := map[trace.ObjectID]bool{id: true}
 	for e, b := range trace.Each[*trace.Bind](s.Provided(id)) {
 		if !checked[b.From] && len(pins) < words.MaxListed && isLoaded(s, b.From) {
-			pins = append(pins, pin{e.Seq, x.name(b.From) + " is bound to its symbol " + words.Concise(b.Symbol), x.unbind(b)})
+			pins = append(pins, pin{e.Seq, x.name(b.From) + " is bound to its symbol " + words.Concise(b.Symbol), fixBindingPin(x, b)})
 		}
 		checked[b.From] = true
 	}
 	return pins
 }
 
-// unbind says how to keep a binding from holding its provider.
-func (x *index) unbind(b *trace.Bind) string {
+// fixBindingPin says how to keep a binding from holding its provider.
+func fixBindingPin(x *index, b *trace.Bind) string {
 	holder, held := x.name(b.From), x.name(b.To)
 	switch {
 	case x.opener(b.From).Object == b.To:

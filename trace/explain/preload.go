@@ -10,7 +10,7 @@ import (
 )
 
 // unreadPreload reports a program in which nothing reads LD_PRELOAD.
-func (d *doctor) unreadPreload(e trace.Event, loader *trace.Loader) {
+func unreadPreload(d *doctor, e trace.Event, loader *trace.Loader) {
 	s := d.t.At(e.Seq)
 	exec, value := execOf(s), env(s).Preload
 	why, fix := "is statically linked, so it has no loader to read", "Use a dynamically linked build of it, or link the library into it."
@@ -33,7 +33,7 @@ func (d *doctor) unreadPreload(e trace.Event, loader *trace.Loader) {
 }
 
 // ignoredPreload reports an entry that the loader could not load.
-func (d *doctor) ignoredPreload(e trace.Event, request *trace.Request) {
+func ignoredPreload(d *doctor, e trace.Event, request *trace.Request) {
 	if request.Reason != trace.ReasonPreload && request.Reason != trace.ReasonPreloadFile {
 		return
 	}
@@ -65,7 +65,7 @@ func (d *doctor) ignoredPreload(e trace.Event, request *trace.Request) {
 		}
 		return
 	}
-	f.summary("The %s entry %s is ignored: %s.", source, words.Spelled(lookup.Name), d.explainPreload(f, s, lookup, near))
+	f.summary("The %s entry %s is ignored: %s.", source, words.Spelled(lookup.Name), explainPreload(d, f, s, lookup, near))
 	for _, load := range sofar[*trace.Load](s) {
 		// A list may name one library for each machine that children run on.
 		if load.Reason == lookup.Reason && path.Base(load.Path) == path.Base(lookup.Name) {
@@ -75,17 +75,17 @@ func (d *doctor) ignoredPreload(e trace.Event, request *trace.Request) {
 }
 
 // explainPreload adds the remedy for an entry, and returns why it failed as a clause.
-func (x *index) explainPreload(f *draft, s trace.State, lookup trace.Lookup, near []trace.NearMiss) string {
+func explainPreload(d *doctor, f *draft, s trace.State, lookup trace.Lookup, near []trace.NearMiss) string {
 	name := lookup.Name
-	if bad := x.unfitFile(lookup); bad.data != nil {
-		x.explainFlaw(f, s, bad)
+	if bad := d.unfitFile(lookup); bad.data != nil {
+		explainFlaw(d, f, s, bad)
 		return "it is " + bad.data.Detail
 	}
 	if try := unreadable(lookup); try != nil {
 		f.fix("%s", remedyFor(try.Detail, try.Path))
 		return "it cannot be opened (" + try.Detail + ")"
 	}
-	f.add(x.searched(lookup)...)
+	f.add(describeSearch(d.index, lookup)...)
 	switch {
 	case lookup.Winner != nil:
 		f.fix("%s", remedyFor("", lookup.Winner.Path))

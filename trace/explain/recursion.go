@@ -10,7 +10,7 @@ import (
 
 // wrapperRecursion reports a stack overflow in a function that took another's name, and
 // so gets the calls that it makes for the original.
-func (d *doctor) wrapperRecursion(e trace.Event, crash *trace.Crash) {
+func wrapperRecursion(d *doctor, e trace.Event, crash *trace.Crash) {
 	if !crash.Overflow {
 		return
 	}
@@ -32,7 +32,7 @@ func (d *doctor) wrapperRecursion(e trace.Event, crash *trace.Crash) {
 			continue
 		}
 		if losers := d.defs.Shadowed(b, d.scope(bound, b.From)); losers != nil {
-			d.reportRecursion(e, bound, b, losers[0])
+			reportRecursion(d, e, bound, b, losers[0])
 			return
 		}
 	}
@@ -53,7 +53,7 @@ func wrapperBinding(s trace.State, wrapper trace.Location, cycle []trace.Locatio
 	return seq, found
 }
 
-func (d *doctor) reportRecursion(e trace.Event, bound int, b *trace.Bind, loser trace.ObjectID) {
+func reportRecursion(d *doctor, e trace.Event, bound int, b *trace.Bind, loser trace.ObjectID) {
 	symbol := words.Brief(b.Symbol)
 	f := d.report(SymbolCollision, e, fatal)
 	f.summary("%s in %s replaces the one in %s, and kept calling itself until the stack overflowed (inferred).",
@@ -63,5 +63,5 @@ func (d *doctor) reportRecursion(e trace.Event, bound int, b *trace.Bind, loser 
 	d.tie(f, d.death(e))
 	f.fix("Reach the original through dlsym(RTLD_NEXT, %q), and call nothing in the wrapper that itself uses %s.", b.Symbol, symbol)
 	f.fix("Or guard it with a thread-local flag that passes inner calls straight on.")
-	f.try(override.Override{Kind: override.Rebind, Symbol: override.Literal(b.Symbol), Library: d.pattern(loser, b.To)})
+	f.try(override.Override{Kind: override.Rebind, Symbol: override.Literal(b.Symbol), Library: overrideGlob(d, loser, b.To)})
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // lockedSlot reports a crash of code that wrote to a GOT slot after RELRO had locked it.
-func (d *doctor) lockedSlot(e trace.Event, crash *trace.Crash) {
+func lockedSlot(d *doctor, e trace.Event, crash *trace.Crash) {
 	if !crash.Relro || crash.Slot == "" {
 		return
 	}

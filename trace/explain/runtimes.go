@@ -20,12 +20,12 @@ type runtime struct {
 }
 
 var runtimes = []*runtime{
-	{"OpenMP runtime", []string{"omp_", "GOMP_", "__kmpc_", "kmp_"}, (*doctor).rankOpenMP, (*doctor).fixOpenMP},
-	{"unwinder", []string{"_Unwind_"}, (*doctor).rankUnwinders, (*doctor).fixUnwinders},
+	{"OpenMP runtime", []string{"omp_", "GOMP_", "__kmpc_", "kmp_"}, rankOpenMP, fixOpenMP},
+	{"unwinder", []string{"_Unwind_"}, rankUnwinders, fixUnwinders},
 	{
 		"C++ runtime",
 		[]string{"__cxa_throw", "__cxa_begin_catch", "__cxa_get_globals", "__gxx_personality", "_ZNSt6locale", "_ZNSt8ios_base", facetID},
-		(*doctor).rankCXX, (*doctor).fixCXX,
+		rankCXX, fixCXX,
 	},
 }
 
@@ -52,25 +52,25 @@ type split struct {
 }
 
 // twoRuntimes reports the programs whose calls go to two runtimes of one kind.
-func (d *doctor) twoRuntimes() {
+func twoRuntimes(d *doctor) {
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(d.defs.shared)), func(symbol string) bool { return runtimeOf(symbol) != nil }) {
 		return
 	}
 	for _, s := range d.programs() {
-		splits := d.splits(s)
+		splits := runtimeSplits(d, s)
 		for _, kind := range runtimes {
 			if use := splits[kind]; use != nil && len(use.members) > 1 {
-				d.reportSplit(s, kind, use)
+				reportSplit(d, s, kind, use)
 			}
 		}
 	}
 }
 
-func (x *index) splits(s trace.State) map[*runtime]*split {
+func runtimeSplits(d *doctor, s trace.State) map[*runtime]*split {
 	splits := map[*runtime]*split{}
 	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
 		kind := runtimeOf(b.Symbol)
-		if kind == nil || b.To == 0 || b.Type == copyRelocation || x.isInterposer(b.To) || x.isInterposer(b.From) {
+		if kind == nil || b.To == 0 || b.Type == copyRelocation || d.isInterposer(b.To) || d.isInterposer(b.From) {
 			continue
 		}
 		if splits[kind] == nil {
@@ -79,21 +79,21 @@ func (x *index) splits(s trace.State) map[*runtime]*split {
 		use, bound := splits[kind], seen[*trace.Bind]{e, b}
 		use.include(b.To)
 		if b.From != b.To {
-			use.uses[b.To], use.own = bound, use.own || x.isOwn(b.From)
+			use.uses[b.To], use.own = bound, use.own || d.isOwn(b.From)
 		}
-		if b.From == b.To || !x.defs.contested(b.Symbol) || x.wraps(b.To, b.Symbol) {
+		if b.From == b.To || !d.defs.contested(b.Symbol) || d.wraps(b.To, b.Symbol) {
 			continue
 		}
 		// Versions aside: a runtime that stands in for another takes its calls under any.
-		for _, other := range append([]trace.ObjectID{b.From}, x.scope(e.Seq, b.From)...) {
-			if other != b.To && x.defs.shared[b.Symbol][other] != nil && !x.isInterposer(other) {
+		for _, other := range append([]trace.ObjectID{b.From}, d.scope(e.Seq, b.From)...) {
+			if other != b.To && d.defs.shared[b.Symbol][other] != nil && !d.isInterposer(other) {
 				use.include(other)
 				if other == b.From && strings.HasPrefix(b.Symbol, facetID) && strings.HasSuffix(b.Symbol, "2idE") {
 					use.facets = append(use.facets, other)
-				} else if other == b.From && strings.HasPrefix(b.Symbol, "_ZNSt6locale") && !x.defs.shared[b.Symbol][other][0].Data {
+				} else if other == b.From && strings.HasPrefix(b.Symbol, "_ZNSt6locale") && !d.defs.shared[b.Symbol][other][0].Data {
 					use.locales = append(use.locales, other)
 				}
-				if use.crossed.data == nil || x.isOwn(b.From) {
+				if use.crossed.data == nil || d.isOwn(b.From) {
 					use.crossed, use.meant = bound, other
 				}
 			}
@@ -108,7 +108,7 @@ func (use *split) include(id trace.ObjectID) {
 	}
 }
 
-func (d *doctor) reportSplit(s trace.State, kind *runtime, use *split) {
+func reportSplit(d *doctor, s trace.State, kind *runtime, use *split) {
 	death := d.death(s.Event())
 	r := kind.rank(d, use, death)
 	if r == trivial || r < behindDeath && !d.isNew(s.Event(), kind.name+words.ListFunc(len(use.members), use.members, d.path)) {
@@ -133,7 +133,7 @@ func (d *doctor) reportSplit(s trace.State, kind *runtime, use *split) {
 	kind.fix(d, f, use)
 }
 
-func (d *doctor) rankOpenMP(use *split, death death) rank {
+func rankOpenMP(d *doctor, use *split, death death) rank {
 	inRuntime := death.crash != nil && slices.Contains(use.members, d.blamed(death).Object)
 	switch {
 	case len(use.uses) < 2 && (!inRuntime || death.crash.Signal != "SIGABRT"):
@@ -146,7 +146,7 @@ func (d *doctor) rankOpenMP(use *split, death death) rank {
 	return unusual
 }
 
-func (d *doctor) fixOpenMP(f *draft, use *split) {
+func fixOpenMP(d *doctor, f *draft, use *split) {
 	// LLVM's and Intel's serve GCC's calls too, but not the other way round.
 	best := use.members[0]
 	for _, id := range use.members {
@@ -160,7 +160,7 @@ func (d *doctor) fixOpenMP(f *draft, use *split) {
 	f.tryPreloading(d.t.At(f.Seq), d.path(best))
 }
 
-func (d *doctor) rankUnwinders(use *split, death death) rank {
+func rankUnwinders(d *doctor, use *split, death death) rank {
 	unwinding := death.passes(func(at trace.Frame) bool {
 		inUnwinder := slices.Contains(use.members, at.Object) && hasAnyPrefix(d.name(at.Object), "libunwind", "libgcc_s")
 		return inUnwinder || hasAnyPrefix(at.Function, "_Unwind_", "uw_", "__gxx_personality", "__gcc_personality", "pthread_exit")
@@ -176,7 +176,7 @@ func (d *doctor) rankUnwinders(use *split, death death) rank {
 	return routine
 }
 
-func (d *doctor) fixUnwinders(f *draft, use *split) {
+func fixUnwinders(d *doctor, f *draft, use *split) {
 	for _, id := range use.members {
 		if stem(d.path(id)) == "libgcc_s" {
 			f.fix("Let GCC's unwinder come first: put -Wl,--no-as-needed -lgcc_s before the other libraries on the program's link line.")
@@ -188,7 +188,7 @@ func (d *doctor) fixUnwinders(f *draft, use *split) {
 	f.fix("Link every part against one shared unwinder, without -static-libgcc.")
 }
 
-func (d *doctor) rankCXX(use *split, death death) rank {
+func rankCXX(d *doctor, use *split, death death) rank {
 	// An uncaught exception and a failed assertion end in the runtime by design.
 	inRuntime := death.crash != nil && !death.passes(func(at trace.Frame) bool { return strings.HasPrefix(at.Function, "_ZSt") }) &&
 		slices.ContainsFunc(death.frames[:min(len(death.frames), 8)], func(at trace.Frame) bool {
@@ -201,7 +201,7 @@ func (d *doctor) rankCXX(use *split, death death) rank {
 	case inRuntime || badCast:
 		return behindDeath
 	case slices.ContainsFunc(use.facets, func(id trace.ObjectID) bool {
-		return d.isOwn(id) && !slices.Contains(use.locales, id) && (d.deepBound(id) || !d.bindsLazily(id))
+		return d.isOwn(id) && !slices.Contains(use.locales, id) && (d.deepBound(id) || !bindsLazily(d, id))
 	}):
 		return accident // it numbers its facets as the other does, but keeps them in locales of its own
 	case slices.ContainsFunc(use.members, func(id trace.ObjectID) bool { return d.isOwn(id) && death.inside(id) }):
@@ -217,7 +217,7 @@ func isCXXRuntimeState(function string) bool {
 		"std::num_", "std::ctype", "std::codecvt", "std::use_facet", "__cxa_begin_catch", "__cxa_end_catch", "__gxx_personality")
 }
 
-func (d *doctor) fixCXX(f *draft, use *split) {
+func fixCXX(d *doctor, f *draft, use *split) {
 	for _, id := range use.members {
 		if !isRuntime(d.path(id)) {
 			f.fix("Link %s against the shared C++ runtime, without -static-libstdc++.", d.name(id))
@@ -230,7 +230,7 @@ func (d *doctor) fixCXX(f *draft, use *split) {
 }
 
 // bindsLazily reports whether an object has calls that the trace may not show.
-func (x *index) bindsLazily(id trace.ObjectID) bool {
-	o, _ := x.end(x.t.Events()[max(0, x.t.LoadSeq(id))]).Object(id)
+func bindsLazily(d *doctor, id trace.ObjectID) bool {
+	o, _ := d.end(d.t.Events()[max(0, d.t.LoadSeq(id))]).Object(id)
 	return o.Relocation == nil || o.Relocation.Lazy
 }

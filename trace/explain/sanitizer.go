@@ -9,7 +9,7 @@ import (
 
 // lateSanitizer reports a process that a sanitizer's runtime ended because it was not
 // the first library, and so could not wrap the C library.
-func (d *doctor) lateSanitizer(e trace.Event, load *trace.Load) {
+func lateSanitizer(d *doctor, e trace.Event, load *trace.Load) {
 	if !isSanitizer(load.Path) || stem(load.Path) == "libubsan" || !d.failed(e) {
 		return
 	}

@@ -13,7 +13,7 @@ const (
 	profileFix   = "`ldtui profile` ranks what loading costs, and says what would save it."
 )
 
-func (d *doctor) slowInitializer(e trace.Event, end *trace.Return) {
+func slowInitializer(d *doctor, e trace.Event, end *trace.Return) {
 	if end.Fini || end.Duration < slowRoutine {
 		return
 	}
@@ -25,7 +25,7 @@ func (d *doctor) slowInitializer(e trace.Event, end *trace.Return) {
 	}
 }
 
-func (d *doctor) slowSearch(s trace.State) {
+func slowSearch(d *doctor, s trace.State) {
 	var last trace.Event
 	failures := 0
 	for e, attempt := range trace.Own[*trace.Search](s) {

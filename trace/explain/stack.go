@@ -11,7 +11,7 @@ import (
 )
 
 // frame names a call in progress, with its source line if that is known.
-func (x *index) frame(at trace.Frame) string {
+func (x *phrases) frame(at trace.Frame) string {
 	if at.Line == 0 {
 		return x.where(at.Location)
 	}
@@ -19,7 +19,7 @@ func (x *index) frame(at trace.Frame) string {
 }
 
 // callChain names the innermost few callers, and the user's own if those lie further out.
-func (x *index) callChain(frames []trace.Frame) string {
+func (x *phrases) callChain(frames []trace.Frame) string {
 	const shown = 4
 	var names words.Set
 	for i, at := range frames {
@@ -46,10 +46,8 @@ func (x *index) callChain(frames []trace.Frame) string {
 	return strings.Join(names.Names, " ← ")
 }
 
-func (x *index) isOwnFrame(at trace.Frame) bool { return at.Object != 0 && x.isOwn(at.Object) }
-
 // callSite says where a dl* call came from, if its stack tells more than its caller.
-func (x *index) callSite(e trace.Event) []Evidence {
+func (x *phrases) callSite(e trace.Event) []Evidence {
 	frames := trace.StackOf(e.Data).Frames
 	if chain := x.callChain(frames); chain != "" && chain != x.caller(frames[0].Location) {
 		return []Evidence{fact(e.Seq, "The call came from %s.", chain)}
@@ -58,7 +56,7 @@ func (x *index) callSite(e trace.Event) []Evidence {
 }
 
 // loadSite names the place in the user's code that an object's dlopen came from, after a lead-in. It is empty if there is none.
-func (x *index) loadSite(id trace.ObjectID, leadIn string) string {
+func (x *phrases) loadSite(id trace.ObjectID, leadIn string) string {
 	frames := x.loadingCall(id).Stack.Frames
 	if own := slices.IndexFunc(frames, x.isOwnFrame); own >= 0 {
 		return leadIn + x.callChain(frames[own:])

@@ -8,9 +8,9 @@ import (
 )
 
 // replacedFile reports a dlopen that got a loaded library where it meant a new file.
-func (d *doctor) replacedFile(e trace.Event, replaced *trace.Replaced) {
+func replacedFile(d *doctor, e trace.Event, replaced *trace.Replaced) {
 	// A library that outlived its dlclose has a finding that says why.
-	if !d.closedBefore(e, replaced.Object) && d.isNew(e, "replaced "+d.path(replaced.Object)) {
+	if !closedBefore(d, e, replaced.Object) && d.isNew(e, "replaced "+d.path(replaced.Object)) {
 		name := d.name(replaced.Object)
 		f := d.report(NotUnloaded, e, accident)
 		f.summary("The name %s now leads to another file, but the old one was never closed, so dlopen returned the old code.", name)
@@ -21,9 +21,9 @@ func (d *doctor) replacedFile(e trace.Event, replaced *trace.Replaced) {
 	}
 }
 
-func (d *doctor) reusedDescriptor(e trace.Event, open *trace.Dlopen) {
+func reusedDescriptor(d *doctor, e trace.Event, open *trace.Dlopen) {
 	byDescriptor := hasAnyPrefix(open.Name, "/proc/", "/dev/fd/") && strings.Contains(open.Name, "/fd/")
-	if open.Object != 0 && byDescriptor && d.reopened(e, open) && d.isNew(e, "reopened "+open.Name) {
+	if open.Object != 0 && byDescriptor && reopened(d, e, open) && d.isNew(e, "reopened "+open.Name) {
 		f := d.report(NotUnloaded, e, suspect)
 		f.summary("dlopen of %s returned the library that was loaded under that name before, whatever the descriptor holds now.", open.Name)
 		f.cite(e.Seq, "%s called dlopen, and the loader matched the name without opening the file.", d.caller(open.Caller))
@@ -32,27 +32,27 @@ func (d *doctor) reusedDescriptor(e trace.Event, open *trace.Dlopen) {
 	}
 }
 
-func (x *index) closedBefore(e trace.Event, id trace.ObjectID) bool {
-	return latest[*trace.Dlclose](x.t.At(e.Seq)).contains(func(call *trace.Dlclose) bool { return call.Object == id })
+func closedBefore(d *doctor, e trace.Event, id trace.ObjectID) bool {
+	return latest[*trace.Dlclose](d.t.At(e.Seq)).contains(func(call *trace.Dlclose) bool { return call.Object == id })
 }
 
 // reopened reports whether a dlopen returned what an earlier one had loaded.
-func (x *index) reopened(e trace.Event, open *trace.Dlopen) bool {
-	return open.Flags&trace.OpenNoLoad == 0 && x.load(open.Object).Reason == trace.ReasonDlopen &&
-		x.t.LoadSeq(open.Object) < x.t.At(e.Seq).Call(e.Seq).Begin
+func reopened(d *doctor, e trace.Event, open *trace.Dlopen) bool {
+	return open.Flags&trace.OpenNoLoad == 0 && d.load(open.Object).Reason == trace.ReasonDlopen &&
+		d.t.LoadSeq(open.Object) < d.t.At(e.Seq).Call(e.Seq).Begin
 }
 
 // lastOpenRanNoConstructor reports a host that gave up after it opened, for the second
 // time, a plugin which announces itself from a constructor.
-func (d *doctor) lastOpenRanNoConstructor(s trace.State) {
+func lastOpenRanNoConstructor(d *doctor, s trace.State) {
 	last := latest[*trace.Dlopen](s).first()
 	e, open := last.Event, last.data
-	if open == nil || open.Object == 0 || !d.reopened(e, open) || d.closedBefore(e, open.Object) {
+	if open == nil || open.Object == 0 || !reopened(d, e, open) || closedBefore(d, e, open.Object) {
 		return
 	}
-	bound, hook := d.registration(s, open.Object)
+	bound, hook := registrationOf(d, s, open.Object)
 	if hook == nil || !d.isOwn(open.Object) && s.OfKind(trace.KindDlsym).Last() < e.Seq ||
-		!d.gaveUpAt(e, open.Caller.Object, open.Name, false) {
+		!gaveUpAt(d, e, open.Caller.Object, open.Name, false) {
 		return
 	}
 	name := d.name(open.Object)
@@ -64,13 +64,13 @@ func (d *doctor) lastOpenRanNoConstructor(s trace.State) {
 	f.cite(bound, "%s has a constructor, and calls %s in %s.", name, words.Brief(hook.Symbol), d.name(hook.To))
 	f.cite(e.Seq, "%s opened it again, which only counted another handle.", d.caller(open.Caller))
 	f.add(d.callSite(e)...)
-	d.citeAftermath(f, e)
+	citeAftermath(d, f, e)
 	f.fix("Export an entry point from %s, and have the host call it after every dlopen. Or have the host keep the first registration.",
 		name)
 }
 
-// registration gives a binding through which a plugin's constructor can have called its host, or nil.
-func (x *index) registration(s trace.State, plugin trace.ObjectID) (seq int, found *trace.Bind) {
+// registrationOf gives a binding through which a plugin's constructor can have called its host, or nil.
+func registrationOf(d *doctor, s trace.State, plugin trace.ObjectID) (seq int, found *trace.Bind) {
 	// The start files bring one initializer in DT_INIT, and one in the array.
 	constructors := 0
 	for _, routine := range sofar[*trace.Routine](s) {
@@ -79,10 +79,10 @@ func (x *index) registration(s trace.State, plugin trace.ObjectID) (seq int, fou
 		}
 	}
 	for e, b := range trace.Each[*trace.Bind](s.Bindings()) {
-		if constructors < 2 || b.From != plugin || b.To == 0 || b.To >= plugin || isRuntime(x.path(b.To)) {
+		if constructors < 2 || b.From != plugin || b.To == 0 || b.To >= plugin || isRuntime(d.path(b.To)) {
 			continue
 		}
-		if b.FirstCall() && x.t.Inside(e.Seq) != trace.None || strings.Contains(strings.ToLower(b.Symbol), "regist") {
+		if b.FirstCall() && d.t.Inside(e.Seq) != trace.None || strings.Contains(strings.ToLower(b.Symbol), "regist") {
 			return e.Seq, b
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // staticDlopens reports the failed static programs that called dlopen. With no loader to watch,
 // only its residue shows the call, and not what came after, so only the user's own are suspects.
-func (d *doctor) staticDlopens() {
+func staticDlopens(d *doctor) {
 	for _, literal := range slices.Concat(d.literals[trace.StaticDlopenError], d.literals[trace.StaticDlopenCall]) {
 		e, name := literal.Event, d.name(literal.data.Object)
 		r, exit := unusual, d.t.At(e.Seq).Process().Exit

@@ -13,7 +13,7 @@ import (
 // smallTLS is a size that fits the reserve of every glibc.
 const smallTLS = 1024
 
-func (d *doctor) staticTLS(f failure) {
+func staticTLS(d *doctor, f failure) {
 	finding := d.begin(StaticTLS, f, refused)
 	id := d.called(f.state, cmp.Or(f.Other, f.File))
 	name, size := d.name(id), d.load(id).TLSSize
@@ -24,13 +24,13 @@ func (d *doctor) staticTLS(f failure) {
 		finding.cite(r.Seq, "The initial-exec code is in %s, so that is what to rebuild.", d.path(r.data.Object))
 	}
 	if d.load(id).Namespace != 0 {
-		d.fixNamespaceTLS(finding, f, id)
+		fixNamespaceTLS(d, finding, f, id)
 		return
 	}
 	finding.fix("Load it at start-up, with LD_PRELOAD=%s or by linking the program against it after -Wl,--no-as-needed.",
 		words.Shell(d.path(id)))
 	finding.fix("Or rebuild it with -fPIC and without -ftls-model=initial-exec.")
-	if flavor(f.state) == trace.Musl || f.open == nil || d.opener(id).Object != id || !d.lacksHost(f.state, id) {
+	if flavor(f.state) == trace.Musl || f.open == nil || d.opener(id).Object != id || !lacksHost(d, f.state, id) {
 		finding.tryPreloading(f.state, d.path(id))
 	}
 	needs := fmt.Sprintf("%s needs %d bytes of static TLS for its initial-exec data", name, size)
@@ -39,7 +39,7 @@ func (d *doctor) staticTLS(f failure) {
 		return
 	}
 
-	takers := d.tlsTakers(f.state, id)
+	takers := tlsTakers(d, f.state, id)
 	var names []string
 	for i, o := range takers {
 		names = append(names, fmt.Sprintf("%s (%d bytes)", d.name(o.ID), o.TLSSize))
@@ -71,16 +71,16 @@ func (d *doctor) staticTLS(f failure) {
 }
 
 // lacksHost reports whether a plugin uses an object that dlopen brought, and so cannot be preloaded.
-func (x *index) lacksHost(s trace.State, plugin trace.ObjectID) bool {
+func lacksHost(d *doctor, s trace.State, plugin trace.ObjectID) bool {
 	return newestFirst[*trace.Bind](s.Bindings()).contains(func(b *trace.Bind) bool {
-		return b.From == plugin && b.To != 0 && b.To < plugin && !x.fromStart(b.To) && !slices.Contains(x.needs[plugin], b.To)
+		return b.From == plugin && b.To != 0 && b.To < plugin && !d.fromStart(b.To) && !slices.Contains(d.needs[plugin], b.To)
 	})
 }
 
 // fixNamespaceTLS explains a reserve that dlmopen used up. A preload is no help, as it reaches only the first namespace.
-func (d *doctor) fixNamespaceTLS(finding *draft, f failure, id trace.ObjectID) {
+func fixNamespaceTLS(d *doctor, finding *draft, f failure, id trace.ObjectID) {
 	const most = "glibc.rtld.nns=16:"
-	takers := d.tlsTakers(f.state, 0)
+	takers := tlsTakers(d, f.state, 0)
 	finding.summary("%s needs %d bytes of static TLS in each dlmopen namespace, and the reserve ran out at namespace %d.",
 		d.name(id), d.load(id).TLSSize, d.load(id).Namespace)
 	tunables := most + growReserve(f.state, 16*d.load(id).TLSSize, takers)
@@ -99,11 +99,11 @@ func growReserve(s trace.State, size uint64, takers []trace.Object) string {
 
 // tlsTakers gives the libraries that took static TLS after start-up, largest
 // first. An unloaded one counts, since the loader seldom gets its space back.
-func (x *index) tlsTakers(s trace.State, except trace.ObjectID) []trace.Object {
+func tlsTakers(d *doctor, s trace.State, except trace.ObjectID) []trace.Object {
 	var takers []trace.Object
 	var paths words.Set
 	for _, r := range sofar[*trace.Relocate](s) {
-		if r.StaticTLS && x.path(r.Object) != x.path(except) && !x.fromStart(r.Object) && paths.Add(x.path(r.Object)) {
+		if r.StaticTLS && d.path(r.Object) != d.path(except) && !d.fromStart(r.Object) && paths.Add(d.path(r.Object)) {
 			o, _ := s.Object(r.Object)
 			takers = append(takers, o)
 		}

@@ -8,7 +8,7 @@ import (
 // maxMissing is the most undefined symbols that one line of evidence names.
 const maxMissing = 200
 
-func (d *doctor) undefinedSymbol(f failure) {
+func undefinedSymbol(d *doctor, f failure) {
 	object := d.called(f.state, f.File)
 	// musl goes on after a missing library, and prints a line for each symbol.
 	if !d.isNew(f.Event, "symbols of "+d.path(object)) || f.open == nil && lacksLibrary(f.state) {
@@ -43,17 +43,17 @@ func (d *doctor) undefinedSymbol(f failure) {
 		if leads := missing[0].Leads; len(leads) > 0 && isSanitizer(leads[0].Path) {
 			finding.tryPreloading(f.state, leads[0].Path)
 		}
-	} else if cause := d.explainLeads(finding, seq, object, missing); cause != "" {
+	} else if cause := explainLeads(d, finding, seq, object, missing); cause != "" {
 		finding.summary("%s needs %s: %s.", d.name(object), needs, cause)
 	} else {
 		finding.summary("%s needs %s, which nothing in its scope defines.", d.name(object), needs)
-		d.fixWithoutLead(finding, f.state, object)
+		fixWithoutLead(d, finding, f.state, object)
 		if hasAnyPrefix(missing[0].Symbol, "_ZTI", "_ZTV") {
 			finding.fix("A class's vtable and typeinfo lie with its first virtual function that is not inline, and -fno-rtti " +
 				"leaves the typeinfo out.")
 		}
 	}
-	if d.foreignLibc(finding, f.state, object, needs) {
+	if foreignLibc(d, finding, f.state, object, needs) {
 		finding.Experiment = []string{}
 	}
 	finding.because("lack of", missing[0].Symbol)
@@ -71,7 +71,7 @@ func lacksLibrary(s trace.State) bool {
 	return unmet && s.OfKind(trace.KindInit).Len() == 0
 }
 
-func (d *doctor) fixWithoutLead(f *draft, s trace.State, object trace.ObjectID) {
+func fixWithoutLead(d *doctor, f *draft, s trace.State, object trace.ObjectID) {
 	// Most often one of these is older than the headers that it was compiled with.
 	var libraries words.Set
 	for _, id := range d.needs[object] {

@@ -8,7 +8,7 @@ import (
 )
 
 // untracedStart reports the libraries that a privileged program, which could not be watched, has no way to find.
-func (d *doctor) untracedStart(e trace.Event, _ *trace.Detach) {
+func untracedStart(d *doctor, e trace.Event, _ *trace.Detach) {
 	const loaderFailed = 127
 	exec := execOf(d.t.At(e.Seq))
 	for found, unmet := range evidenceAfter[*trace.Unmet](d.t, e) {

@@ -7,7 +7,7 @@ import (
 	"ldtui/trace/words"
 )
 
-func (d *doctor) unusedDependency(e trace.Event, unused *trace.Unused) {
+func unusedDependency(d *doctor, e trace.Event, unused *trace.Unused) {
 	// What it meant to use may be among the symbols that it cannot find.
 	if d.undefined[lack{object: d.path(unused.Object)}] != nil {
 		return

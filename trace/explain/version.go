@@ -9,7 +9,7 @@ import (
 	"ldtui/trace/words"
 )
 
-func (d *doctor) versionNotFound(f failure) {
+func versionNotFound(d *doctor, f failure) {
 	used, asker := d.called(f.state, f.File), d.called(f.state, f.Other)
 	// The loader prints a line for each version that is missing.
 	if !d.isNew(f.Event, "versions of "+d.path(used)) {
@@ -24,7 +24,7 @@ func (d *doctor) versionNotFound(f failure) {
 		}
 	}
 	finding.because("versions of", d.path(used))
-	missing := d.citeVersionNeeds(finding, f, used)
+	missing := citeVersionNeeds(d, finding, f, used)
 	wanted := cmp.Or(f.Version, words.List(missing))
 	finding.add(d.origin(used))
 	finding.cite(d.t.LoadSeq(used), "It defines %s.", newestVersions(d.load(used).Defines, missing))
@@ -34,10 +34,10 @@ func (d *doctor) versionNotFound(f failure) {
 		if len(missing) == 0 || slices.ContainsFunc(missing, func(v string) bool { return !slices.Contains(rival.data.Defines, v) }) {
 			continue
 		}
-		finding.summary("%sthe copy %s lacks it. %s has it.", lacks, d.howWon(used, asker), words.Spelled(rival.data.Place.Path))
+		finding.summary("%sthe copy %s lacks it. %s has it.", lacks, howWon(d, used, asker), words.Spelled(rival.data.Place.Path))
 		finding.cite(rival.Seq, "%s defines %s, and lost: %s.",
-			words.Spelled(rival.data.Place.Path), words.List(missing), d.whyLost(rival.data))
-		d.fixRival(finding, rival.data)
+			words.Spelled(rival.data.Place.Path), words.List(missing), whyLost(d.index, rival.data))
+		fixRival(d, finding, rival.data)
 		return
 	}
 	finding.summary("%s%s lacks it, and no copy that has it was found.", lacks, d.path(used))
@@ -57,9 +57,9 @@ func isAboutNoVersions(message *trace.Message) bool {
 }
 
 // citeVersionNeeds cites who needs versions that a library lacks, and returns those.
-func (x *index) citeVersionNeeds(finding *draft, f failure, used trace.ObjectID) []string {
+func citeVersionNeeds(d *doctor, finding *draft, f failure, used trace.ObjectID) []string {
 	var missing words.Set
-	library, cited := x.load(used), 0
+	library, cited := d.load(used), 0
 	for e, load := range sofar[*trace.Load](f.state) {
 		for _, need := range load.Requires {
 			if !library.AnswersTo(need.Library) {
@@ -71,7 +71,7 @@ func (x *index) citeVersionNeeds(finding *draft, f failure, used trace.ObjectID)
 			}
 			if len(lacking) > 0 && cited < words.MaxListed {
 				cited++
-				finding.cite(e.Seq, "%s needs %s%s.", x.path(load.Object), words.List(lacking), x.symbolsAt(load.Object, lacking, f.PID))
+				finding.cite(e.Seq, "%s needs %s%s.", d.path(load.Object), words.List(lacking), symbolsAt(d, load.Object, lacking, f.PID))
 			}
 		}
 	}
@@ -82,9 +82,9 @@ func (x *index) citeVersionNeeds(finding *draft, f failure, used trace.ObjectID)
 }
 
 // symbolsAt names the symbols for which an object needs some versions, as a phrase.
-func (x *index) symbolsAt(id trace.ObjectID, versions []string, pid int) string {
+func symbolsAt(d *doctor, id trace.ObjectID, versions []string, pid int) string {
 	var names []string
-	if undefined := closest(x.undefined[lack{object: x.path(id)}], pid); undefined.data != nil {
+	if undefined := closest(d.undefined[lack{object: d.path(id)}], pid); undefined.data != nil {
 		for _, symbol := range undefined.data.Symbols {
 			if slices.Contains(versions, symbol.Version) {
 				names = append(names, words.Brief(symbol.Symbol))

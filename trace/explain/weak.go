@@ -7,7 +7,7 @@ import (
 
 // weakCall reports a jump to address 0 from an object that calls weak functions
 // which nothing defines. The loader gives those that address without a word.
-func (d *doctor) weakCall(e trace.Event, crash *trace.Crash) {
+func weakCall(d *doctor, e trace.Event, crash *trace.Crash) {
 	if crash.PC.Addr != 0 || len(crash.Frames()) < 2 {
 		return
 	}

@@ -36,9 +36,9 @@ func (a *Answer) add(heading string, facts ...Evidence) {
 // It returns at most limit answers, and counts the matches left out.
 func Why(t *trace.Trace, name string, limit int) (answers []Answer, more int) {
 	x := newIndex(t)
-	found := append(x.matchLibraries(func(file string) bool { return matches(name, file) }), x.matchSymbols(name)...)
+	found := append(matchLibraries(x, func(file string) bool { return matches(name, file) }), matchSymbols(x, name)...)
 	if len(found) == 0 {
-		found = x.matchLibraries(func(file string) bool { return abbreviates(name, file) })
+		found = matchLibraries(x, func(file string) bool { return abbreviates(name, file) })
 	}
 	for _, answer := range found[:min(limit, len(found))] {
 		answers = append(answers, answer())

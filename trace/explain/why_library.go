@@ -13,13 +13,13 @@ import (
 
 // matchLibraries gives an answer for each file that was loaded under a matching
 // name, and for each matching request that failed.
-func (x *index) matchLibraries(match func(name string) bool) []func() Answer {
+func matchLibraries(x *index, match func(name string) bool) []func() Answer {
 	var answers []func() Answer
 	matching := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return name != "" && (match(name) || match(path.Base(name))) })
 	}
 	var loads groups[string, trace.Event]
-	aliases := x.aliases()
+	aliases := libraryAliases(x)
 	for e, load := range all[*trace.Load](x.t) {
 		file := x.path(load.Object)
 		if loads.of[file] != nil || matching(file, load.Soname, load.Name) || matching(load.Links...) || matching(aliases[file]...) {
@@ -27,7 +27,7 @@ func (x *index) matchLibraries(match func(name string) bool) []func() Answer {
 		}
 	}
 	for _, file := range loads.keys {
-		answers = append(answers, func() Answer { return x.whyLoaded(loads.of[file], aliases[file]) })
+		answers = append(answers, func() Answer { return whyLoaded(x, loads.of[file], aliases[file]) })
 	}
 	var failed words.Set
 	for e, request := range all[*trace.Request](x.t) {
@@ -35,14 +35,14 @@ func (x *index) matchLibraries(match func(name string) bool) []func() Answer {
 			continue
 		}
 		if lookup, _ := x.end(e).Lookup(e.Seq); lookup.Outcome == trace.Failed && failed.Add(request.Name) {
-			answers = append(answers, func() Answer { return x.whyNotLoaded(e, lookup) })
+			answers = append(answers, func() Answer { return whyNotLoaded(x, e, lookup) })
 		}
 	}
 	return answers
 }
 
-// aliases gives, by path, the names under which a loaded file was asked for again.
-func (x *index) aliases() map[string][]string {
+// libraryAliases gives, by path, the names under which a loaded file was asked for again.
+func libraryAliases(x *index) map[string][]string {
 	aliases := map[string][]string{}
 	add := func(id trace.ObjectID, name string) {
 		load := x.load(id)
@@ -60,19 +60,19 @@ func (x *index) aliases() map[string][]string {
 }
 
 // whyLoaded tells of a file's first loading in full, and of the others in brief.
-func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
+func whyLoaded(x *index, loads []trace.Event, aliases []string) Answer {
 	e := loads[0]
 	id, end := trace.Subject(e.Data), x.end(e)
 	a := Answer{Title: x.path(id)}
 	if seq, stale := end.Stale(id); stale != nil {
-		a.add("It is out of date", x.staleFact(seq, stale))
+		a.add("It is out of date", staleFact(x, seq, stale))
 	}
-	a.add(neededHeading, x.requesters(end, id)...)
+	a.add(neededHeading, describeRequesters(x, end, id)...)
 	if len(aliases) > 0 {
 		a.add("Other names", fact(e.Seq, "It was first loaded as %s, and also met the requests for %s.",
 			x.load(id).Name, words.List(aliases)))
 	}
-	a.add("Why this copy", x.whyThisCopy(end, id)...)
+	a.add("Why this copy", whyThisCopy(x, end, id)...)
 	var paths words.Set
 	for _, rival := range x.rivals[x.path(id)] {
 		if paths.Add(rival.data.Place.Path) {
@@ -80,23 +80,23 @@ func (x *index) whyLoaded(loads []trace.Event, aliases []string) Answer {
 			if rival.data.Same {
 				differs = "the same build"
 			}
-			a.add("Copies that lost", fact(rival.Seq, "%s, %s: %s.", words.Spelled(rival.data.Place.Path), differs, x.whyLost(rival.data)))
+			a.add("Copies that lost", fact(rival.Seq, "%s, %s: %s.", words.Spelled(rival.data.Place.Path), differs, whyLost(x, rival.data)))
 		}
 	}
-	a.add("What it is used for", x.uses(end, id)...)
+	a.add("What it is used for", describeUses(x, end, id)...)
 	if o, _ := end.Object(id); o.Unloaded != trace.None {
-		a.add("Unloaded", x.unloading(end, id, o.Unloaded))
+		a.add("Unloaded", describeUnloading(x, end, id, o.Unloaded))
 	} else if o.Role == trace.RoleLibrary {
-		for _, p := range x.pins(end, id) {
+		for _, p := range pinsOf(x, end, id) {
 			a.add("Why it is still loaded", fact(p.seq, "Because %s.", p.reason))
 		}
 	}
-	a.add(againHeading, x.reloads(loads)...)
+	a.add(againHeading, describeReloads(x, loads)...)
 	return a
 }
 
-// requesters gives the chain of requests that led to an object, and who else asked.
-func (x *index) requesters(s trace.State, id trace.ObjectID) []Evidence {
+// describeRequesters gives the chain of requests that led to an object, and who else asked.
+func describeRequesters(x *index, s trace.State, id trace.ObjectID) []Evidence {
 	facts := []Evidence{x.origin(id)}
 	chain := x.name(id)
 	links := 0
@@ -120,7 +120,7 @@ func (x *index) requesters(s trace.State, id trace.ObjectID) []Evidence {
 	return facts
 }
 
-func (x *index) whyThisCopy(s trace.State, id trace.ObjectID) []Evidence {
+func whyThisCopy(x *index, s trace.State, id trace.ObjectID) []Evidence {
 	load, seq := x.load(id), x.t.LoadSeq(id)
 	lookup, _ := s.Lookup(seq)
 	if lookup.Winner == nil {
@@ -128,7 +128,7 @@ func (x *index) whyThisCopy(s trace.State, id trace.ObjectID) []Evidence {
 	}
 	var facts []Evidence
 	if !strings.Contains(lookup.Name, "/") {
-		facts = x.attempts(lookup)
+		facts = describeAttempts(x, lookup)
 	}
 	facts = append(facts, fact(lookup.Attempts.Last(), "%s was found %s.", words.Spelled(lookup.Name), x.route(id)))
 	if len(load.Links) > 0 {
@@ -137,9 +137,9 @@ func (x *index) whyThisCopy(s trace.State, id trace.ObjectID) []Evidence {
 	return facts
 }
 
-// attempts gives the folders that the loader tried, and the files that it came to and could not use.
-func (x *index) attempts(lookup trace.Lookup) []Evidence {
-	facts := x.searched(lookup)
+// describeAttempts gives the folders that the loader tried, and the files that it came to and could not use.
+func describeAttempts(x *index, lookup trace.Lookup) []Evidence {
+	facts := describeSearch(x, lookup)
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		if try.Result == trace.ResultRejected || try.Result == trace.ResultUnreadable {
 			facts = append(facts, fact(e.Seq, "%s was %s: %s.", words.Spelled(try.Path), try.Result, try.Detail))
@@ -148,7 +148,7 @@ func (x *index) attempts(lookup trace.Lookup) []Evidence {
 	return facts
 }
 
-func (x *index) uses(s trace.State, id trace.ObjectID) []Evidence {
+func describeUses(x *index, s trace.State, id trace.ObjectID) []Evidence {
 	var symbols groups[trace.ObjectID, string]
 	first := map[trace.ObjectID]int{}
 	note := func(seq int, user trace.ObjectID, symbol string) {
@@ -175,7 +175,7 @@ func (x *index) uses(s trace.State, id trace.ObjectID) []Evidence {
 	return facts
 }
 
-func (x *index) reloads(loads []trace.Event) []Evidence {
+func describeReloads(x *index, loads []trace.Event) []Evidence {
 	var ways words.Set
 	first, times := map[string]int{}, map[string]int{}
 	for i, e := range loads {
@@ -202,13 +202,13 @@ func (x *index) reloads(loads []trace.Event) []Evidence {
 	return facts
 }
 
-func (x *index) whyNotLoaded(e trace.Event, lookup trace.Lookup) Answer {
+func whyNotLoaded(x *index, e trace.Event, lookup trace.Lookup) Answer {
 	a := Answer{Title: words.Spelled(lookup.Name) + " (not loaded)"}
 	a.add(neededHeading, fact(e.Seq, "%s asked for it (%s), at %s.", x.path(lookup.By), lookup.Reason, words.Milliseconds(e.Time)))
 	if _, enter := enclosingCall(x.t.At(e.Seq), e.Seq); enter != nil {
 		a.add("Where the call came from", x.callSite(trace.Event{Seq: e.Seq, Data: enter})...)
 	}
-	a.add("Where the loader looked", x.attempts(lookup)...)
+	a.add("Where the loader looked", describeAttempts(x, lookup)...)
 	if bad := x.unfitFile(lookup); bad.data != nil && lookup.Winner != nil {
 		a.add("What it found", fact(bad.Seq, "%s is %s.", words.Spelled(bad.data.Path), bad.data.Detail))
 	}

@@ -68,7 +68,7 @@ type mentions struct {
 	missing []Evidence
 }
 
-func (x *index) matchSymbols(pattern string) []func() Answer {
+func matchSymbols(x *index, pattern string) []func() Answer {
 	p, found := newSymbolPattern(pattern), map[string]*mentions{}
 	of := func(symbol string) *mentions {
 		if found[symbol] == nil {
@@ -95,7 +95,7 @@ func (x *index) matchSymbols(pattern string) []func() Answer {
 		case *trace.Undefined:
 			for _, m := range d.Symbols {
 				if p.match(m.Symbol, m.Version) {
-					of(m.Symbol).missing = append(of(m.Symbol).missing, x.describeMissing(e.Seq, d, m)...)
+					of(m.Symbol).missing = append(of(m.Symbol).missing, describeMissing(x, e.Seq, d, m)...)
 				}
 			}
 		case *trace.Duplicates:
@@ -108,12 +108,12 @@ func (x *index) matchSymbols(pattern string) []func() Answer {
 	}
 	var answers []func() Answer
 	for _, symbol := range slices.Sorted(maps.Keys(found)) {
-		answers = append(answers, func() Answer { return x.whySymbol(symbol, found[symbol]) })
+		answers = append(answers, func() Answer { return whySymbol(x, symbol, found[symbol]) })
 	}
 	return answers
 }
 
-func (x *index) describeMissing(seq int, undefined *trace.Undefined, m trace.Missing) []Evidence {
+func describeMissing(x *index, seq int, undefined *trace.Undefined, m trace.Missing) []Evidence {
 	facts := []Evidence{fact(seq, "%s looks for it, and nothing in its scope defines it.", x.name(undefined.Object))}
 	for _, lead := range m.Leads {
 		facts = append(facts, fact(seq, "%s", describeLead(lead)))
@@ -121,9 +121,9 @@ func (x *index) describeMissing(seq int, undefined *trace.Undefined, m trace.Mis
 	return facts
 }
 
-func (x *index) whySymbol(symbol string, m *mentions) Answer {
+func whySymbol(x *index, symbol string, m *mentions) Answer {
 	a := Answer{Title: words.Exact(symbol)}
-	a.add("Bound", x.describeBinds(m.binds)...)
+	a.add("Bound", describeBinds(x, m.binds)...)
 	var told, idle words.Set
 	for _, call := range m.lookups {
 		result := "got it from " + x.name(call.data.Provider)
@@ -147,12 +147,12 @@ func (x *index) whySymbol(symbol string, m *mentions) Answer {
 			words.List(idle.Names), words.Agree(len(idle.Names), "has", "have")))
 	}
 	a.add("Undefined", m.missing...)
-	a.add("Defined more than once", x.definers(symbol)...)
+	a.add("Defined more than once", describeDefiners(x, symbol)...)
 	return a
 }
 
 // describeBinds tells of each distinct binding of one symbol, first of those that shadow a definition.
-func (x *index) describeBinds(binds []seen[*trace.Bind]) []Evidence {
+func describeBinds(x *index, binds []seen[*trace.Bind]) []Evidence {
 	var shadowing, plain []Evidence
 	var told words.Set
 	copied := map[trace.ObjectID]bool{}
@@ -165,17 +165,17 @@ func (x *index) describeBinds(binds []seen[*trace.Bind]) []Evidence {
 			continue
 		}
 		if copied[b.To] {
-			plain = append(plain, fact(e.Seq, "%s That is the program's copy of the variable, which all share.", x.describeBind(e, b)))
-		} else if losers := x.shadowedBy(e, b); losers != nil {
-			shadowing = append(shadowing, fact(e.Seq, "%s It shadows %s.", x.describeBind(e, b), words.List(losers)))
+			plain = append(plain, fact(e.Seq, "%s That is the program's copy of the variable, which all share.", describeBind(x, e, b)))
+		} else if losers := shadowedBy(x, e, b); losers != nil {
+			shadowing = append(shadowing, fact(e.Seq, "%s It shadows %s.", describeBind(x, e, b), words.List(losers)))
 		} else {
-			plain = append(plain, fact(e.Seq, "%s", x.describeBind(e, b)))
+			plain = append(plain, fact(e.Seq, "%s", describeBind(x, e, b)))
 		}
 	}
 	return append(shadowing, plain...)
 }
 
-func (x *index) describeBind(e trace.Event, b *trace.Bind) string {
+func describeBind(x *index, e trace.Event, b *trace.Bind) string {
 	when := "when it was relocated"
 	switch {
 	case b.Is(trace.BindFound):
@@ -199,7 +199,7 @@ func (x *index) describeBind(e trace.Event, b *trace.Bind) string {
 }
 
 // shadowedBy names the definitions that lost to a binding.
-func (x *index) shadowedBy(e trace.Event, b *trace.Bind) (losers []string) {
+func shadowedBy(x *index, e trace.Event, b *trace.Bind) (losers []string) {
 	if b.To == 0 || !x.defs.contested(b.Symbol) {
 		return nil
 	}
@@ -213,7 +213,7 @@ func (x *index) shadowedBy(e trace.Event, b *trace.Bind) (losers []string) {
 	return losers
 }
 
-func (x *index) definers(symbol string) []Evidence {
+func describeDefiners(x *index, symbol string) []Evidence {
 	var facts []Evidence
 	var told words.Set
 	owners := x.defs.shared[symbol]

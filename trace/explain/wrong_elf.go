@@ -10,25 +10,7 @@ import (
 	"ldtui/trace/words"
 )
 
-// unfitFile gives the last file of a request that the loader opened in vain.
-func (x *index) unfitFile(lookup trace.Lookup) seen[*trace.BadFile] {
-	for e, try := range newestFirst[*trace.Search](lookup.Attempts) {
-		bad, known := x.badFiles[try.Path]
-		switch {
-		case path.Base(try.Path) == "ld.so.cache": // an earlier recorder took it for a candidate
-		case known && try.Result != trace.ResultMissing:
-			return bad
-		case try.Result == trace.ResultRejected:
-			detail := cmp.Or(try.Detail, "no library for this process")
-			return seen[*trace.BadFile]{e, &trace.BadFile{Path: try.Path, Flaw: trace.FlawFormat, Detail: detail}}
-		case try.Result == trace.ResultFound:
-			return unseen[*trace.BadFile]()
-		}
-	}
-	return unseen[*trace.BadFile]()
-}
-
-func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFile]) {
+func wrongFile(d *doctor, f failure, lookup trace.Lookup, bad seen[*trace.BadFile]) {
 	r := refused
 	if !strings.Contains(path.Base(lookup.Name), ".so") &&
 		(bad.data.Flaw == trace.FlawText || strings.Contains(bad.data.Detail, "directory")) {
@@ -36,18 +18,18 @@ func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFi
 	}
 	finding := d.begin(WrongELF, f, r)
 	finding.because("unfit", bad.data.Path)
-	finding.summary("%s %s, but the file is %s.", d.asker(f, lookup.Request), words.Spelled(lookup.Name), bad.data.Detail)
+	finding.summary("%s %s, but the file is %s.", askerOf(d, f, lookup.Request), words.Spelled(lookup.Name), bad.data.Detail)
 	for e, try := range trace.Each[*trace.Search](lookup.Attempts) {
 		if try.Path == bad.data.Path && try.Rule != trace.RulePath {
 			finding.cite(e.Seq, "The loader came to it through %s.", d.rule(try.Rule, try.Owner))
 		}
 	}
-	d.explainFlaw(finding, f.state, bad)
+	explainFlaw(d, finding, f.state, bad)
 	if bad.data.Flaw == trace.FlawMachine && strings.Contains(f.text, "No such file") {
 		finding.cite(f.Seq, "The loader skips a file for another machine, and then reports it as absent.")
 	}
 	if lookup.Reason == trace.ReasonNeeded && trace.IsCLibrary(lookup.Name) &&
-		d.foreignLibc(finding, f.state, lookup.By, "that "+lookup.Name) {
+		foreignLibc(d, finding, f.state, lookup.By, "that "+lookup.Name) {
 		return
 	}
 	near, nearFacts := d.nearMisses(lookup.Request, f.PID)
@@ -59,12 +41,12 @@ func (d *doctor) wrongFile(f failure, lookup trace.Lookup, bad seen[*trace.BadFi
 }
 
 // explainFlaw cites what a file really is, and adds the remedy.
-func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
+func explainFlaw(d *doctor, f *draft, s trace.State, bad seen[*trace.BadFile]) {
 	name, detail := words.Spelled(path.Base(bad.data.Path)), bad.data.Detail
 	f.cite(bad.Seq, "%s is %s.", words.Spelled(bad.data.Path), detail)
 	switch flaw := bad.data.Flaw; {
 	case flaw == trace.FlawMachine:
-		machine := cmp.Or(x.t.Header.Machine, "this machine")
+		machine := cmp.Or(d.t.Header.Machine, "this machine")
 		if exec := s.Process().Exec; exec != nil {
 			machine = exec.Machine
 			f.cite(s.OfKind(trace.KindExec).Last(), "The process is %s.", machine)
@@ -95,30 +77,30 @@ func (x *index) explainFlaw(f *draft, s trace.State, bad seen[*trace.BadFile]) {
 }
 
 // damagedFile reports a crash on a file that was cut short.
-func (d *doctor) damagedFile(e trace.Event, crash *trace.Crash) {
+func damagedFile(d *doctor, e trace.Event, crash *trace.Crash) {
 	if bad := evidenceAfter[*trace.BadFile](d.t, e).first(); bad.data != nil {
 		f, name := d.report(WrongELF, e, fatal), words.Spelled(path.Base(bad.data.Path))
 		f.summary("%s is %s, so the process died of %s on touching it.", name, bad.data.Detail, crash.Signal)
 		d.tie(f, d.death(e))
 		f.cite(e.Seq, "The loader maps what the headers promise, without checking the file's length.")
-		d.explainFlaw(f, d.t.At(e.Seq), bad)
+		explainFlaw(d, f, d.t.At(e.Seq), bad)
 	}
 }
 
 // shortFile reports an object that lacks its end and was loaded all the same.
-func (d *doctor) shortFile(e trace.Event, load *trace.Load) {
+func shortFile(d *doctor, e trace.Event, load *trace.Load) {
 	var needed uint64
 	for _, segment := range load.Segments {
 		if segment.FileSize > 0 {
 			needed = max(needed, segment.Offset+segment.FileSize)
 		}
 	}
-	if _, told := d.badFiles[load.Path]; told || load.FileSize == 0 || needed <= load.FileSize {
+	if d.badFiles[load.Path] != nil || load.FileSize == 0 || needed <= load.FileSize {
 		return
 	}
 	f := d.report(WrongELF, e, refused)
 	f.summary("%s is truncated, so the end of its data reads as zeros.", d.name(load.Object))
 	detail := fmt.Sprintf("%d bytes long, and its segments need %d", load.FileSize, needed)
 	bad := &trace.BadFile{Path: load.Path, Flaw: trace.FlawTruncated, Detail: detail}
-	d.explainFlaw(f, d.t.At(e.Seq), seen[*trace.BadFile]{e, bad})
+	explainFlaw(d, f, d.t.At(e.Seq), seen[*trace.BadFile]{e, bad})
 }
