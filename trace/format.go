@@ -74,9 +74,9 @@ const (
 	maxNameBytes = 16 << 20
 )
 
-// maxBatch is how many eager bindings share a shape. One that differs from an
+// MaxBatch is how many eager bindings share a shape. One that differs from an
 // earlier run's costs that many again.
-const maxBatch = 128
+const MaxBatch = 128
 
 // The reader's limits.
 const (

@@ -21,6 +21,7 @@ type nameTable struct {
 	count, bytes int                // of what a reader's table holds
 	tables       int                // how many came before this one
 	last         [maxFields]nameRef // what each field held last, which hints at the next
+	hint         nameRef            // a name that is about to come, or zero
 }
 
 type bucket struct {
@@ -47,6 +48,8 @@ func (e storedName) name() []byte        { return e[storedNameHead:][:binary.Nat
 
 var nameSeed = maphash.MakeSeed()
 
+func hashName(name string) uint32 { return uint32(maphash.String(nameSeed, name)) }
+
 func (t *nameTable) at(ref nameRef) storedName { return t.chunks[ref/chunkSize-1][ref%chunkSize:] }
 
 // intern gives the index of a field's name, and whether it is new. A field mostly repeats its
@@ -61,13 +64,50 @@ func (t *nameTable) intern(name string, field byte) (index int, isNew bool) {
 	if string(previous.name()) == name {
 		return previous.index(), false
 	}
-	next := previous.next()
-	if next == 0 || string(t.at(next).name()) != name {
-		next, isNew = t.find(name)
-		previous.setNext(next)
+	next := t.hint
+	if !t.holds(next, name) {
+		next = previous.next()
+		if !t.holds(next, name) {
+			next, isNew = t.find(name)
+			previous.setNext(next)
+		}
 	}
 	*last = next
 	return t.at(next).index(), isNew
+}
+
+func (t *nameTable) holds(ref nameRef, name string) bool {
+	return ref != 0 && string(t.at(ref).name()) == name
+}
+
+// guessSymbols gives what is most likely each binding's symbol, or zero. Its loops are short, so
+// that the processor waits for many buckets and entries at once, and not for each in turn.
+func (t *nameTable) guessSymbols(binds []Bind) (guesses [MaxBatch]nameRef) {
+	var hashes [MaxBatch]uint32
+	var first [MaxBatch]bucket
+	for i := range binds {
+		if i > 0 && binds[i].Symbol == binds[i-1].Symbol {
+			hashes[i] = hashes[i-1]
+		} else {
+			hashes[i] = hashName(binds[i].Symbol)
+		}
+	}
+	for i, hash := range hashes[:len(binds)] {
+		first[i] = t.buckets[t.home(hash)]
+	}
+	for i, hash := range hashes[:len(binds)] {
+		b := first[i]
+		for at := t.home(hash); b.entry != 0 && b.hash != hash; b = t.buckets[at] {
+			at = t.after(at)
+		}
+		guesses[i] = b.entry
+	}
+	for i, ref := range guesses[:len(binds)] {
+		if ref != 0 && len(t.at(ref).name()) != len(binds[i].Symbol) {
+			guesses[i] = 0
+		}
+	}
+	return guesses
 }
 
 func (t *nameTable) internShape(shape []byte) int {
@@ -88,9 +128,9 @@ func (t *nameTable) find(name string) (ref nameRef, isNew bool) {
 	if t.filled >= len(t.buckets)*3/4 {
 		t.grow()
 	}
-	hash := uint32(maphash.String(nameSeed, name))
+	hash := hashName(name)
 	i := t.home(hash)
-	for ; t.buckets[i].entry != 0; i = (i + 1) & (len(t.buckets) - 1) {
+	for ; t.buckets[i].entry != 0; i = t.after(i) {
 		if b := t.buckets[i]; b.hash == hash && string(t.at(b.entry).name()) == name {
 			return b.entry, false
 		}
@@ -119,6 +159,8 @@ func (t *nameTable) home(hash uint32) int {
 	return int(hash >> (32 - bits.TrailingZeros(uint(len(t.buckets)))))
 }
 
+func (t *nameTable) after(i int) int { return (i + 1) & (len(t.buckets) - 1) }
+
 func (t *nameTable) grow() {
 	old := t.buckets
 	t.buckets = make([]bucket, max(firstBuckets, 2*len(old)))
@@ -129,7 +171,7 @@ func (t *nameTable) grow() {
 		}
 		i := t.home(b.hash)
 		for t.buckets[i].entry != 0 {
-			i = (i + 1) & (len(t.buckets) - 1)
+			i = t.after(i)
 		}
 		t.buckets[i] = b
 	}
@@ -140,4 +182,5 @@ func (t *nameTable) full() bool { return t.count >= maxNames || t.bytes >= maxNa
 func (t *nameTable) forget() {
 	*t = nameTable{block: t.block, tables: t.tables + 1}
 	*t.block = append(*t.block, entryForget)
+	t.grow()
 }

@@ -90,7 +90,7 @@ func (r *reader) entry() (isRun bool) {
 		events, elapsed := b.uvarint(), time.Duration(b.uvarint())
 		r.run.shapes = b.take(b.uvarint())
 		r.run.values = b.take(b.uvarint())
-		if events == 0 || events > uint64(maxBatch*len(r.run.shapes)) {
+		if events == 0 || events > uint64(MaxBatch*len(r.run.shapes)) {
 			d.fail()
 		}
 		r.advance(int(events), elapsed)

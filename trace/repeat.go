@@ -1,6 +1,9 @@
 package trace
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // A build runs the same few programs thousands of times, with the same bindings at other
 // addresses. A recorder that has checked the slots against an earlier run hands a [Writer]
@@ -37,7 +40,7 @@ type storedPattern struct {
 // NewPattern takes the bindings of the first of some objects. It gives nil unless those
 // hold all their providers, and all their addresses that could differ in another run.
 func NewPattern(binds []Bind, objects []Placement) *Pattern {
-	if len(binds) == 0 || len(binds) > maxBatch {
+	if len(binds) == 0 || len(binds) > MaxBatch {
 		return nil
 	}
 	p, from := &Pattern{binds: binds, objects: objects, uses: make([]objectUse, len(binds))}, objects[0]
@@ -68,8 +71,7 @@ func (p *Pattern) At(objects []Placement) *Repeat {
 	return &Repeat{p, objects}
 }
 
-// Repeat is a pattern's bindings in another run. It stands for that many [Bind] events, on
-// their way to a [Writer] alone. Anything else takes [Repeat.Bind].
+// Repeat is a pattern's bindings in another run.
 type Repeat struct {
 	pattern *Pattern
 	objects []Placement
@@ -82,6 +84,18 @@ func (*Repeat) fields(visitor) {}
 
 // Len counts the bindings.
 func (r *Repeat) Len() int { return len(r.pattern.binds) }
+
+// Events gives the bindings at their new addresses.
+func (r *Repeat) Events(e Event) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for i := range r.Len() {
+			e.Data = new(r.Bind(i))
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
 
 // Bind gives one of the bindings.
 func (r *Repeat) Bind(i int) Bind {

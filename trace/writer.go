@@ -28,8 +28,8 @@ type Writer struct {
 	limit   int // the size at which the block ends
 	queue   *blockQueue
 	closed  bool
-	// reloads is set once a process has forked or unloaded an object. Until then no object is
-	// relocated twice, so those shapes, which are most of a trace, need not be remembered.
+	// reloads is set once a process has forked or unloaded an object. Until then no object is relocated
+	// or initialized twice, so those shapes, which are most of a trace, need not be remembered.
 	reloads bool
 }
 
@@ -67,9 +67,12 @@ func (w *Writer) Write(e Event) error {
 	if w.closed {
 		return os.ErrClosed
 	}
-	if repeat, ok := e.Data.(*Repeat); ok {
-		w.writeRepeat(e, repeat)
-	} else {
+	switch d := e.Data.(type) {
+	case *Repeat:
+		w.writeRepeat(e, d)
+	case *Batch:
+		w.writeBatch(e, d)
+	default:
 		w.write(e)
 	}
 	if len(w.block)+w.run.size() >= w.limit {
@@ -93,10 +96,15 @@ func (w *Writer) write(e Event) {
 	}
 	kind := e.Data.Kind()
 	w.enc.add(byte(kind), e.Data)
-	w.reloads = w.reloads || kind == KindFork || kind == KindUnload
-	b.unique = !w.reloads && (kind == KindBind || kind == KindRelocate)
+	switch kind {
+	case KindFork, KindUnload:
+		w.reloads = true
+	case KindBind, KindRelocate, KindRoutine, KindReturn, KindDuplicates:
+		b.unique = !w.reloads
+	default:
+	}
 	b.events, b.shape, b.variables = b.events+1, len(w.enc.shape), len(w.enc.variables)
-	if key.class != classEager || b.events == maxBatch {
+	if key.class != classEager || b.events == MaxBatch {
 		w.endBatch()
 		w.objects.follow(e.PID, e.Data)
 	}

@@ -35,8 +35,7 @@ func (r *recording) add(e trace.Event) {
 		r.rootPID = e.PID
 	}
 	switch d := e.Data.(type) {
-	case *trace.Bind:
-	case *trace.Repeat:
+	case trace.Bindings:
 		r.events += d.Len() - 1
 	case *trace.Exec:
 		if e.PID == r.rootPID {

@@ -62,7 +62,7 @@ type Event struct {
 func (g *Gatherer) Pass(e Event, next func(trace.Event)) {
 	next(e.Event)
 	switch e.Data.(type) {
-	case *trace.Bind, *trace.Repeat, *trace.Mmap, *trace.Mprotect, *trace.Munmap, *trace.Routine, *trace.Return:
+	case *trace.Bind, *trace.Batch, *trace.Repeat, *trace.Mmap, *trace.Mprotect, *trace.Munmap, *trace.Routine, *trace.Return:
 		return
 	}
 	g.found, g.installations = nil, nil

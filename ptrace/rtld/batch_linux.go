@@ -2,15 +2,11 @@ package rtld
 
 import (
 	"slices"
-	"time"
 	"unsafe"
 
 	"ldtui/elf"
 	"ldtui/trace"
 )
-
-// batchSize is how many bindings are handed out between two looks at the process.
-const batchSize = 128
 
 const overwritten = "a library was overwritten while it was loaded"
 
@@ -19,19 +15,19 @@ const overwritten = "a library was overwritten while it was loaded"
 type batch struct {
 	binder
 	slotValues
-	calls []firstCall // of lazy ones
+	// Lazy ones have these.
+	times []trace.CallTime
+	calls []firstCall
 	// precedents is set for the eager ones of a file that has been relocated before.
 	precedents *precedents
 }
 
 type firstCall struct {
-	time      time.Duration
 	caller    uint64
-	tid       int32
 	unwritten bool
 }
 
-func (b *batch) full() bool { return len(b.indexes) == batchSize }
+func (b *batch) full() bool { return len(b.indexes) == trace.MaxBatch }
 
 // explanation is the memory in which a batch is explained. A large program has hundreds of
 // batches, and fresh pages for each would cost a third of its recording.
@@ -43,8 +39,8 @@ type explanation struct {
 
 // explain gives bindings that last until the next use of e, whatever becomes of their file.
 func (b *batch) explain(e *explanation) []trace.Bind {
-	var relocRoom [batchSize]elf.Reloc
-	var symbolRoom [batchSize]elf.Symbol
+	var relocRoom [trace.MaxBatch]elf.Reloc
+	var symbolRoom [trace.MaxBatch]elf.Symbol
 	n := len(b.indexes)
 	relocs, symbols := b.from.file.AppendRelocs(relocRoom[:0], b.indexes), symbolRoom[:n]
 	e.binds = slices.Grow(e.binds[:0], n)[:n]
@@ -57,41 +53,28 @@ func (b *batch) explain(e *explanation) []trace.Bind {
 }
 
 // recall gives the batch as the repeat of an earlier one, or else explains it.
-func (b *batch) recall(e *explanation) (*trace.Repeat, []trace.Bind) {
+func (b *batch) recall(e *explanation) trace.Data {
 	if b.precedents == nil {
-		return nil, b.explain(e)
+		return &trace.Batch{Binds: b.explain(e), Calls: b.times}
 	}
 	if repeat := b.precedents.repeat(b); repeat != nil {
-		return repeat, nil
+		return repeat
 	}
 	binds := b.explain(new(explanation)) // which the precedent keeps
 	b.precedents.add(b, binds)
-	return nil, binds
+	return &trace.Batch{Binds: binds}
 }
 
-// deliver hands out a repeat, or each binding, or else a gap, as copies of e.
-func (b *batch) deliver(e trace.Event, memory *explanation, out func(trace.Event)) {
-	var repeat *trace.Repeat
-	var binds []trace.Bind
-	if elf.Guard(func() { repeat, binds = b.recall(memory) }) != nil || !b.from.file.Readable() {
-		if !b.from.lostBindings {
-			b.from.lostBindings = true
-			e.Data = &trace.Gap{What: "some bindings of " + b.from.Path, Why: overwritten}
-			out(e)
-		}
-		return
+// data gives the bindings or, once for an object, a gap.
+func (b *batch) data(memory *explanation) (data trace.Data) {
+	if elf.Guard(func() { data = b.recall(memory) }) == nil && b.from.file.Readable() {
+		return data
 	}
-	if repeat != nil {
-		e.Data = repeat
-		out(e)
+	if b.from.lostBindings {
+		return nil
 	}
-	for i := range binds {
-		if len(b.calls) > 0 {
-			e.Time, e.TID = b.calls[i].time, int(b.calls[i].tid)
-		}
-		e.Data = &binds[i]
-		out(e)
-	}
+	b.from.lostBindings = true
+	return &trace.Gap{What: "some bindings of " + b.from.Path, Why: overwritten}
 }
 
 // findProviders leaves out the eager slots that took no look-up, and those that musl has left for later.

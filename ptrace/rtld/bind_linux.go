@@ -46,7 +46,8 @@ func (b *binder) describe(binds []trace.Bind, symbols []elf.Symbol, relocs []elf
 	}
 	for i := range relocs {
 		bind, symbol, reloc := &binds[i], &symbols[i], &relocs[i]
-		bind.From, bind.Symbol, bind.Version, bind.Type, bind.Slot = from.Object, symbol.Name, symbol.Version, reloc.Name, from.Base+reloc.Offset
+		bind.From, bind.Slot = from.Object, from.Base+reloc.Offset
+		bind.Symbol, bind.Version, bind.Type = symbol.Name, symbol.Version, reloc.Name
 	}
 }
 

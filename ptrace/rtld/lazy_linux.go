@@ -27,7 +27,8 @@ func (rl *relocator) boundLazily(h *ptrace.Hit) {
 		if b != nil {
 			room = max(len(b.calls), 1) // as many may come again
 		}
-		b = &batch{binder: rl.binder(o, false), slotValues: newSlotValues(room), calls: make([]firstCall, 0, room)}
+		b = &batch{binder: rl.binder(o, false), slotValues: newSlotValues(room)}
+		b.times, b.calls = make([]trace.CallTime, 0, room), make([]firstCall, 0, room)
 		rl.enqueue(nil, b)
 	}
 	target := h.Args[0]
@@ -38,7 +39,8 @@ func (rl *relocator) boundLazily(h *ptrace.Hit) {
 		o.bindSlot(index, target)
 	}
 	b.add(uint32(index), target)
-	b.calls, rl.emitted = append(b.calls, firstCall{rl.now(), h.Args[3], int32(rl.ID), unwritten}), rl.now()
+	b.times, b.calls = append(b.times, trace.CallTime{Time: rl.now(), TID: rl.ID}), append(b.calls, firstCall{h.Args[3], unwritten})
+	rl.emitted = rl.now()
 }
 
 // checkResolver sees to it that the resolver of a lazy object is one with a hook.

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxPrecedents = 2048 // of batchSize bindings each: about six large programs
+	maxPrecedents = 2048 // of trace.MaxBatch bindings each: about six large programs
 	maxVariants   = 4    // of one batch, as different programs give it
 )
 
@@ -133,7 +133,7 @@ func (ps *precedents) unboundSlots(o *object) []trace.Slot {
 	if !known {
 		earlier = pltPrecedent{o.Base, o.unboundSlots()}
 		ps.makeRoom()
-		ps.plts[o.file], ps.count = earlier, ps.count+1+len(earlier.slots)/batchSize
+		ps.plts[o.file], ps.count = earlier, ps.count+1+len(earlier.slots)/trace.MaxBatch
 	}
 	slots, shift := slices.Clone(earlier.slots), o.Base-earlier.base
 	for i := range slots {

@@ -12,7 +12,6 @@ import (
 type Queue struct {
 	Clock
 	out     func(trace.Event, Sources)
-	outBind func(trace.Event)
 	items   []queued
 	first   int // the items before it have been handed out
 	memory  explanation
@@ -25,10 +24,9 @@ type queued struct {
 	with any // *Sources, *batch, func() or nil
 }
 
-// NewQueue returns a queue that hands its bindings to outBind and all else to out, and starts
-// its clock. A [trace.Bind] is only lent: whoever keeps one clones it.
-func NewQueue(out func(trace.Event, Sources), outBind func(trace.Event)) *Queue {
-	return &Queue{Clock: Clock{Began: time.Now()}, out: out, outBind: outBind}
+// NewQueue returns a queue that hands its events to out, and starts its clock.
+func NewQueue(out func(trace.Event, Sources)) *Queue {
+	return &Queue{Clock: Clock{Began: time.Now()}, out: out}
 }
 
 // Add adds an event that happens now, and that no hook tells of.
@@ -52,7 +50,10 @@ func (q *Queue) Deliver() {
 	case func():
 		with()
 	case *batch:
-		with.deliver(item.Event, &q.memory, q.outBind)
+		item.Data = with.data(&q.memory)
+		if item.Data != nil {
+			q.out(item.Event, Sources{})
+		}
 	case *Sources:
 		q.out(item.Event, *with)
 	default:

@@ -87,8 +87,8 @@ func (rl *relocator) readSlots(o *object, r *trace.Relocate) {
 		written.add(reloc.Index, value)
 	}
 	binder := rl.binder(o, r.Found)
-	for start, n := 0, len(written.values); start < n; start += batchSize {
-		rl.enqueue(nil, &batch{binder: binder, slotValues: written.part(start, min(start+batchSize, n)), precedents: precedents})
+	for start, n := 0, len(written.values); start < n; start += trace.MaxBatch {
+		rl.enqueue(nil, &batch{binder: binder, slotValues: written.part(start, min(start+trace.MaxBatch, n)), precedents: precedents})
 	}
 	o.log = slotLog{written: written}
 	file.relocated = true

@@ -51,7 +51,7 @@ func newLoop(o Options, tracer *ptrace.Tracer) *loop {
 			l.lines.Pass(next, from.Stack)
 			from.Stack = nil // the rest is evidence
 		})
-	}, func(e trace.Event) { l.lines.Pass(e, nil) })
+	})
 	l.watcher = rtld.NewWatcher(rtld.Options{
 		Bind: o.Bind, KeepArgs: o.KeepArgs, Attached: attached, Snapshot: o.Snapshot,
 		CountPages: o.Live, GuardExec: !privileged(), Overrides: o.Overrides, Dir: o.Dir,

@@ -117,7 +117,7 @@ func (s *Session) Continue(ctx context.Context, on func(trace.Event) (stop bool)
 }
 
 // Record lets the process run to its end, for a [trace.Writer], which keeps nothing of an event.
-// The bindings of a program that has run before may come as a [trace.Repeat].
+// Most bindings come together, as [trace.Bindings].
 func (s *Session) Record(on func(trace.Event)) error {
 	err := s.run(context.Background(), func(e trace.Event) bool {
 		on(e)
@@ -129,19 +129,15 @@ func (s *Session) Record(on func(trace.Event)) error {
 	return err
 }
 
-// spelledOut hands on the bindings of a repeat one by one, and each binding as one that may be kept.
+// spelledOut hands on bindings one by one.
 func spelledOut(on func(trace.Event) bool) func(trace.Event) bool {
 	return func(e trace.Event) (stop bool) {
-		if lent, ok := e.Data.(*trace.Bind); ok {
-			e.Data = lent.Clone()
-		}
-		repeat, ok := e.Data.(*trace.Repeat)
+		bindings, ok := e.Data.(trace.Bindings)
 		if !ok {
 			return on(e)
 		}
-		for i := range repeat.Len() {
-			e.Data = new(repeat.Bind(i))
-			stop = on(e) || stop
+		for bind := range bindings.Events(e) {
+			stop = on(bind) || stop
 		}
 		return stop
 	}

@@ -36,10 +36,13 @@ func (s *Stage) Pass(e trace.Event, stack *Stack) {
 		s.next(e)
 		return
 	}
-	if lent, ok := e.Data.(*trace.Bind); ok {
-		e.Data = lent.Clone()
+	if lent, ok := e.Data.(*trace.Batch); ok {
+		for bind := range lent.Events(e) {
+			s.held = append(s.held, heldEvent{Event: bind})
+		}
+	} else {
+		s.held = append(s.held, heldEvent{e, stack, stack != nil && s.start(stack)})
 	}
-	s.held = append(s.held, heldEvent{e, stack, stack != nil && s.start(stack)})
 	s.Deliver()
 }
 
