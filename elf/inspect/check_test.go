@@ -1,6 +1,7 @@
 package inspect_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -98,6 +99,31 @@ func TestTheSymbolThatForcesAVersionIsOfThatLibrary(t *testing.T) {
 		}
 		if got["liba.so"] != "from_a" || got["libb.so"] != "from_b" {
 			t.Errorf("got %+v", r.Oldest)
+		}
+	}
+}
+
+func TestWhatOneFileFindsDoesNotSteerTheNext(t *testing.T) {
+	for _, cc := range []string{"cc", "musl-gcc"} {
+		elftest.Need(t, cc)
+		t.Chdir(t.TempDir())
+		elftest.Output(t, "sh", "-ec", `mkdir one two own; link="$0 -xc /dev/null -xnone -Wl,--no-as-needed,--disable-new-dtags -L. -Lone -Lown"
+			$link -shared -o one/libleaf.so; cp one/libleaf.so two; $link -shared -o own/libown.so; cp own/libown.so two
+			$link -shared -o libplain.so -lleaf
+			$link -shared -o libsteered.so -lleaf -lown -Wl,-rpath,$PWD/own
+			for dir in one two none; do $link -shared -o $dir.so ./libplain.so ./libsteered.so -Wl,-rpath,$PWD/$dir; done`, cc)
+		paths := []string{"one.so", "two.so", "none.so", "libplain.so", "libsteered.so", "one.so", "none.so", "two.so"}
+		options := inspect.Options{Brief: true, Check: true, Exhaustive: true}
+		shared, _ := inspect.New(options)
+		t.Cleanup(shared.Close)
+		reporter := shared.NewReporter()
+		for _, input := range shared.Inputs(paths, func(int) {}) {
+			r, _ := reporter.Report(input)
+			alone, _ := reportWith(t, options, input.Path)
+			got, _ := json.Marshal(r)
+			if want, _ := json.Marshal(alone); r == nil || string(got) != string(want) {
+				t.Errorf("%s: after other files\n%s\nand alone\n%s", cc, got, want)
+			}
 		}
 	}
 }

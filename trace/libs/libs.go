@@ -46,7 +46,7 @@ type Inventory struct {
 func (inv *Inventory) Add(s trace.State) {
 	inv.Started = inv.Started || s.Process().Exec != nil
 	for e, load := range trace.Own[*trace.Load](s) {
-		inv.requirements.add(s, load)
+		inv.addRequirements(s, load)
 		if load.Role == trace.RoleLibrary || load.Role == trace.RoleLoader {
 			inv.library(s, e.Seq, load).addName(load.Name)
 		}

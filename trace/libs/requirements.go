@@ -15,7 +15,7 @@ type requirements struct {
 	done          map[string]bool // by real path
 }
 
-func (r *requirements) add(s trace.State, load *trace.Load) {
+func (r *requirements) addRequirements(s trace.State, load *trace.Load) {
 	file, set := load.RealPath(), &r.own
 	switch {
 	case r.done[file] || load.Role == trace.RoleVDSO:
