@@ -98,6 +98,12 @@ func (c *Complaint) scan(pattern, text string) bool {
 // Called reports whether name is how a loader's complaint could refer to the
 // object: by its path, perhaps relative to some working directory.
 func (l *Load) Called(name string) bool {
+	// A loader that is run as a command puts the program's name first, which is not its argv[0].
+	_, withoutProgram, _ := strings.Cut(name, ": ")
+	return l.hasPath(name) || l.hasPath(withoutProgram)
+}
+
+func (l *Load) hasPath(name string) bool {
 	if name == "" {
 		return false
 	}
