@@ -107,7 +107,8 @@ func TestWhatOneFileFindsDoesNotSteerTheNext(t *testing.T) {
 	for _, cc := range []string{"cc", "musl-gcc"} {
 		elftest.Need(t, cc)
 		t.Chdir(t.TempDir())
-		elftest.Output(t, "sh", "-ec", `mkdir one two own; link="$0 -xc /dev/null -xnone -Wl,--no-as-needed,--disable-new-dtags -L. -Lone -Lown"
+		elftest.Output(t, "sh", "-ec", `mkdir one two own
+			link="$0 -xc /dev/null -xnone -Wl,--no-as-needed,--disable-new-dtags -L. -Lone -Lown"
 			$link -shared -o one/libleaf.so; cp one/libleaf.so two; $link -shared -o own/libown.so; cp own/libown.so two
 			$link -shared -o libplain.so -lleaf
 			$link -shared -o libsteered.so -lleaf -lown -Wl,-rpath,$PWD/own
