@@ -11,11 +11,15 @@ type Symbol struct {
 	Version     string // defined or required; empty for none
 	Value, Size uint64
 	Index       uint32
-	Section     elf.SectionIndex
-	Hidden      bool // not the default version: name@V rather than name@@V
-	Oldest      bool // Version is the first that the file defines
+	Attributes
+	Hidden bool // not the default version: name@V rather than name@@V
+	Oldest bool // Version is the first that the file defines
+}
 
+// Attributes is what kind of thing a symbol is. It is small, so that asking it copies little.
+type Attributes struct {
 	info, other uint8
+	Section     elf.SectionIndex
 }
 
 // The GNU extensions to a symbol's binding and type.
@@ -25,47 +29,47 @@ const (
 )
 
 // Bind is the symbol's binding.
-func (s Symbol) Bind() elf.SymBind { return elf.ST_BIND(s.info) }
+func (a Attributes) Bind() elf.SymBind { return elf.ST_BIND(a.info) }
 
 // Type is the symbol's type.
-func (s Symbol) Type() elf.SymType { return elf.ST_TYPE(s.info) }
+func (a Attributes) Type() elf.SymType { return elf.ST_TYPE(a.info) }
 
 // Defined reports whether this file defines the symbol.
-func (s Symbol) Defined() bool { return s.Section != elf.SHN_UNDEF }
+func (a Attributes) Defined() bool { return a.Section != elf.SHN_UNDEF }
 
 // Absolute reports whether Value takes no load bias.
-func (s Symbol) Absolute() bool { return s.Section == elf.SHN_ABS }
+func (a Attributes) Absolute() bool { return a.Section == elf.SHN_ABS }
 
 // Global reports whether the link editor sees the symbol from other objects.
-func (s Symbol) Global() bool { return s.Bind() != elf.STB_LOCAL }
+func (a Attributes) Global() bool { return a.Bind() != elf.STB_LOCAL }
 
 // Weak reports whether the symbol is weak.
-func (s Symbol) Weak() bool { return s.Bind() == elf.STB_WEAK }
+func (a Attributes) Weak() bool { return a.Bind() == elf.STB_WEAK }
 
 // Unique reports whether the symbol is GNU_UNIQUE.
-func (s Symbol) Unique() bool { return s.Bind() == bindUnique }
+func (a Attributes) Unique() bool { return a.Bind() == bindUnique }
 
 // Func reports whether the symbol is a function, chosen by a resolver or not.
-func (s Symbol) Func() bool { return s.Type() == elf.STT_FUNC || s.Ifunc() }
+func (a Attributes) Func() bool { return a.Type() == elf.STT_FUNC || a.Ifunc() }
 
 // Ifunc reports whether Value is a resolver that chooses the real function.
-func (s Symbol) Ifunc() bool { return s.Type() == typeIfunc }
+func (a Attributes) Ifunc() bool { return a.Type() == typeIfunc }
 
 // TLS reports whether Value is an offset into thread-local data.
-func (s Symbol) TLS() bool { return s.Type() == elf.STT_TLS }
+func (a Attributes) TLS() bool { return a.Type() == elf.STT_TLS }
 
 // Protected reports whether the file's own references cannot be interposed.
-func (s Symbol) Protected() bool { return elf.ST_VISIBILITY(s.other) == elf.STV_PROTECTED }
+func (a Attributes) Protected() bool { return elf.ST_VISIBILITY(a.other) == elf.STV_PROTECTED }
 
 // VariantPCS reports whether an arm64 function keeps registers that the lazy
 // resolver does not, as one with vector arguments must. Its slot is never lazy.
-func (s Symbol) VariantPCS() bool { return s.other&0x80 != 0 }
+func (a Attributes) VariantPCS() bool { return a.other&0x80 != 0 }
 
 // Local reports whether the symbol is invisible outside its file. The loader
 // resolves a reference to one without a look-up.
-func (s Symbol) Local() bool {
-	visibility := elf.ST_VISIBILITY(s.other)
-	return !s.Global() || visibility == elf.STV_HIDDEN || visibility == elf.STV_INTERNAL
+func (a Attributes) Local() bool {
+	visibility := elf.ST_VISIBILITY(a.other)
+	return !a.Global() || visibility == elf.STV_HIDDEN || visibility == elf.STV_INTERNAL
 }
 
 // symbolTable is the entries of a symbol table, with their names.
@@ -88,14 +92,23 @@ func (t *symbolTable) entry(index uint32) (s Symbol) {
 }
 
 func (t *symbolTable) decode(s *Symbol, index uint32) {
-	s.Index = index
+	s.Index, s.Attributes = index, t.attributes(index)
+	s.Value, s.Size = t.extent(index)
+}
+
+func (t *symbolTable) attributes(index uint32) Attributes {
+	b := t.data[int(index)*t.pick(16, 24)+t.pick(12, 4):][:4]
+	return Attributes{b[0], b[1], elf.SectionIndex(u16(b[2:]))}
+}
+
+// extent reads a symbol's value and size.
+func (t *symbolTable) extent(index uint32) (start, size uint64) {
 	if t.wide {
 		b := t.data[int(index)*24:][:24]
-		s.info, s.other, s.Section, s.Value, s.Size = b[4], b[5], elf.SectionIndex(u16(b[6:])), u64(b[8:]), u64(b[16:])
-		return
+		return u64(b[8:]), u64(b[16:])
 	}
 	b := t.data[int(index)*16:][:16]
-	s.info, s.other, s.Section, s.Value, s.Size = b[12], b[13], elf.SectionIndex(u16(b[14:])), uint64(u32(b[4:])), uint64(u32(b[8:]))
+	return uint64(u32(b[4:])), uint64(u32(b[8:]))
 }
 
 func (t *symbolTable) nameOffset(index uint32) uint64 {
@@ -165,7 +178,7 @@ func (f *File) symbols(defined bool) iter.Seq[Symbol] {
 	return func(yield func(Symbol) bool) {
 		table := &f.dyn().symbols
 		for i := range uint32(f.NumSymbols()) {
-			if s := table.entry(i); s.Defined() != defined || s.Local() {
+			if a := table.attributes(i); a.Defined() != defined || a.Local() {
 				continue
 			}
 			if s := f.Symbol(i); !s.NamesVersion() && !yield(s) {
@@ -183,12 +196,10 @@ func (s Symbol) NamesVersion() bool { return s.Absolute() && s.Value == 0 && s.N
 func (f *File) Unusual() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		table := &f.dyn().symbols
-		size, infoAt := f.pick(16, 24), f.pick(12, 4)
-		for i := range f.NumSymbols() {
-			fields := table.data[i*size+infoAt:][:4]
-			s := Symbol{info: fields[0], Section: elf.SectionIndex(u16(fields[2:]))}
-			absolute := s.Absolute() && table.entry(uint32(i)).Value != 0 // versions are absolute zeros
-			if (s.Ifunc() || s.Unique() || s.TLS() || absolute) && !yield(table.name(uint32(i))) {
+		for i := range uint32(f.NumSymbols()) {
+			a := table.attributes(i)
+			absolute := a.Absolute() && table.entry(i).Value != 0 // versions are absolute zeros
+			if (a.Ifunc() || a.Unique() || a.TLS() || absolute) && !yield(table.name(i)) {
 				return
 			}
 		}

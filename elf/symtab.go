@@ -21,7 +21,7 @@ func (f *File) symtab(functions bool) iter.Seq[Symbol] {
 	return func(yield func(Symbol) bool) {
 		table := f.symbolSection(f.Sections(), elf.SHT_SYMTAB)
 		for i := uint32(1); i < table.len(); i++ {
-			if s := table.entry(i); (functions || s.Defined() && !s.Func()) && !yield(table.staticSymbol(i)) {
+			if a := table.attributes(i); (functions || a.Defined() && !a.Func()) && !yield(table.staticSymbol(i)) {
 				return
 			}
 		}
@@ -126,7 +126,7 @@ func (x *addressIndex) scan(addr uint64) (best span) {
 	// The distances wrap around, so that the least is to the nearest symbol on that side.
 	below, above, touched := addr, math.MaxUint64-addr, false
 	for index := range x.table.len() {
-		start, size := x.extent(index)
+		start, size := x.table.extent(index)
 		size = max(size, 1)
 		if addr-start < size {
 			best, touched = x.better(best, index, addr), true
@@ -139,20 +139,11 @@ func (x *addressIndex) scan(addr uint64) (best span) {
 	return best
 }
 
-// extent reads a symbol's value and size, and nothing else.
-func (x *addressIndex) extent(index uint32) (start, size uint64) {
-	if x.table.wide {
-		b := x.table.data[int(index)*24:][:24]
-		return u64(b[8:]), u64(b[16:])
-	}
-	b := x.table.data[int(index)*16:][:16]
-	return uint64(u32(b[4:])), uint64(u32(b[8:]))
-}
-
 func (x *addressIndex) span(index uint32) (span, bool) {
-	s := x.table.entry(index)
-	ok := index > 0 && s.Defined() && !s.Absolute() && (s.Func() || s.Type() == elf.STT_OBJECT)
-	return span{start: s.Value, end: s.Value + max(s.Size, 1), index: index}, ok
+	a := x.table.attributes(index)
+	start, size := x.table.extent(index)
+	ok := index > 0 && a.Defined() && !a.Absolute() && (a.Func() || a.Type() == elf.STT_OBJECT)
+	return span{start: start, end: start + max(size, 1), index: index}, ok
 }
 
 func (x *addressIndex) newGrid() addressGrid {
@@ -162,7 +153,7 @@ func (x *addressIndex) newGrid() addressGrid {
 	lastCell := size >> g.shift
 	// cells gives the first cell that a symbol touches, and the one after its last.
 	cells := func(index uint32) (first, end uint64) {
-		start, length := x.extent(index)
+		start, length := x.table.extent(index)
 		first = (start - g.base) >> g.shift
 		if first > lastCell || start == 0 && length == 0 { // an import
 			return 0, 0
@@ -213,7 +204,7 @@ func (x *addressIndex) better(best span, index uint32, addr uint64) span {
 func (x *addressIndex) obscurity(s span) int {
 	name := x.table.name(s.index)
 	score := 2 * (len(name) - len(strings.TrimLeft(name, "_")))
-	if x.table.entry(s.index).Local() {
+	if x.table.attributes(s.index).Local() {
 		score++
 	}
 	return score

@@ -35,10 +35,10 @@ func (*Batch) fields(visitor) {}
 func (b *Batch) Len() int { return len(b.Binds) }
 
 // Events gives copies of the bindings.
-func (b *Batch) Events(holder Event) iter.Seq[Event] {
+func (b *Batch) Events(e Event) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		for i := range b.Binds {
-			e := b.event(holder, i)
+			b.fill(&e, i)
 			e.Data = b.Binds[i].Clone()
 			if !yield(e) {
 				return
@@ -47,21 +47,21 @@ func (b *Batch) Events(holder Event) iter.Seq[Event] {
 	}
 }
 
-func (b *Batch) event(e Event, i int) Event {
+func (b *Batch) fill(e *Event, i int) {
 	if len(b.Calls) > 0 {
 		e.Time, e.TID = b.Calls[i].Time, b.Calls[i].TID
 	}
 	e.Data = &b.Binds[i]
-	return e
 }
 
-func (w *Writer) writeBatch(holder Event, b *Batch) {
+func (w *Writer) writeBatch(e Event, b *Batch) {
 	names := &w.enc.names
 	guesses, table := names.guessSymbols(b.Binds), names.tables
 	for i := range b.Binds {
 		if names.tables == table {
 			names.hint = guesses[i]
 		}
-		w.write(b.event(holder, i))
+		b.fill(&e, i)
+		w.write(&e)
 	}
 }

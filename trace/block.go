@@ -34,7 +34,7 @@ func newBlockWriter(out io.Writer) blockWriter {
 func (b *blockWriter) write(block []byte) error {
 	// Snappy makes a trace a third larger than zstd would, in less than half the time.
 	room := frameSize + s2.MaxEncodedLen(len(block))
-	b.buf = slices.Grow(b.buf, room)
+	b.buf = slices.Grow(b.buf, max(room, 2*blockSize))
 	frame, body := b.buf[len(b.buf):][:frameSize], []byte(nil)
 	if len(block) > 0 {
 		body = s2.EncodeSnappy(frame[frameSize:room], block)

@@ -13,6 +13,8 @@ import (
 const (
 	firstBlockSize = 1 << 10
 	blockSize      = 64 << 10
+	// blockRoom is seldom outgrown by the last event. What is not used of it is never touched.
+	blockRoom = blockSize * 3 / 2
 )
 
 // Writer writes a trace as it happens. After the first few blocks, another goroutine
@@ -73,17 +75,17 @@ func (w *Writer) Write(e Event) error {
 	case *Batch:
 		w.writeBatch(e, d)
 	default:
-		w.write(e)
+		w.write(&e)
 	}
 	if len(w.block)+w.run.size() >= w.limit {
 		w.limit = min(2*w.limit, blockSize)
 		w.endBlock()
-		w.block = slices.Grow(w.block, w.limit+w.limit/8)
+		w.block = slices.Grow(w.block, blockRoom)
 	}
 	return w.queue.failure()
 }
 
-func (w *Writer) write(e Event) {
+func (w *Writer) write(e *Event) {
 	key, b := runKey{e.PID, e.TID, classOf(e.Data)}, &w.batch
 	if b.runKey != key || b.time < e.Time || b.shape != len(w.enc.shape) {
 		w.endBatch()

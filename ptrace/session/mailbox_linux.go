@@ -2,6 +2,7 @@ package session
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"ldtui/ptrace"
 )
@@ -11,6 +12,7 @@ type mailbox struct {
 	mu     sync.Mutex
 	tracer *ptrace.Tracer // nil once closed
 	jobs   []func()
+	posted atomic.Bool // spares each event the lock
 }
 
 func (m *mailbox) wake() { m.post(func() {}) }
@@ -20,13 +22,18 @@ func (m *mailbox) post(job func()) {
 	defer m.mu.Unlock()
 	if m.tracer != nil {
 		m.jobs = append(m.jobs, job)
+		m.posted.Store(true)
 		m.tracer.Wake()
 	}
 }
 
 func (m *mailbox) serve() {
+	if !m.posted.Load() {
+		return
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.posted.Store(false)
 	for _, job := range m.jobs {
 		job()
 	}
