@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ldtui/elf"
 	"ldtui/trace"
@@ -96,18 +97,22 @@ func (vs *variables) add(f *file) {
 // isToolchains reports whether a symbol belongs to the start files or a language's runtime.
 func isToolchains(name, source string) bool {
 	if strings.HasPrefix(name, "_Z") {
-		return trace.IsStandardCXX(name) || strings.HasPrefix(name, "_ZG") || rustSymbol.MatchString(name)
+		return trace.IsStandardCXX(name) || strings.HasPrefix(name, "_ZG") || rustSymbol().MatchString(name)
 	}
 	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, "DW.") || strings.HasPrefix(name, "completed.") ||
 		strings.HasPrefix(name, "runtime.") || strings.Contains(name, "@") || strings.HasSuffix(source, ".o")
 }
 
 var (
-	rustSymbol     = regexp.MustCompile(`17h[0-9a-f]{16}E`)
-	internalSymbol = regexp.MustCompile(`^_ZZ?(N[^L]*)?L[0-9]|_GLOBAL__N_`)
+	rustSymbol = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`17h[0-9a-f]{16}E`)
+	})
+	internalSymbol = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^_ZZ?(N[^L]*)?L[0-9]|_GLOBAL__N_`)
+	})
 )
 
-func isInternal(name string) bool { return internalSymbol.MatchString(name) }
+func isInternal(name string) bool { return internalSymbol().MatchString(name) }
 
 // isOnePerProgram reports whether C++ promises that a variable exists once.
 func isOnePerProgram(name string) bool { return strings.HasPrefix(name, "_Z") && !isInternal(name) }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"ldtui/trace"
@@ -63,10 +64,12 @@ func stem(file string) string {
 func sameStem(a, b string) bool { return stem(a) == stem(b) }
 
 // variantWord matches a part of a name that says what hardware a build is for.
-var variantWord = regexp.MustCompile(`(?i)[_-](avx\w*|s?sse\w*|fma\d?|neon|sve\d?|simd|x86[_-]64([_-]v\d)?|cuda\d*|rocm|[cg]pu|` +
-	`generic|baseline|portable|fallback|scalar|def(ault)?)\b`)
+var variantWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)[_-](avx\w*|s?sse\w*|fma\d?|neon|sve\d?|simd|x86[_-]64([_-]v\d)?|cuda\d*|rocm|[cg]pu|` +
+		`generic|baseline|portable|fallback|scalar|def(ault)?)\b`)
+})
 
-func withoutVariant(file string) string { return variantWord.ReplaceAllString(stem(file), "") }
+func withoutVariant(file string) string { return variantWord().ReplaceAllString(stem(file), "") }
 
 // gaveUpAt reports whether the caller of a failed dl* call went no further. name is
 // what it asked for, and odd says that working programs do not have such a failure.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"strconv"
+	"sync"
 	"time"
 
 	"ldtui/trace"
@@ -74,11 +75,13 @@ func (r *Run) compare(other *Run) (found differences) {
 	return found
 }
 
-var numbers = regexp.MustCompile(`0x[0-9a-f]+|[0-9]{4,}|[0-9]+(:[0-9]+)+|\b[0-9]+\.[0-9]+ ?m?s\b`)
+var numbers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`0x[0-9a-f]+|[0-9]{4,}|[0-9]+(:[0-9]+)+|\b[0-9]+\.[0-9]+ ?m?s\b`)
+})
 
 // alike overlooks addresses, process IDs and times.
 func alike(a, b string) bool {
-	return numbers.ReplaceAllString(a, "") == numbers.ReplaceAllString(b, "")
+	return numbers().ReplaceAllString(a, "") == numbers().ReplaceAllString(b, "")
 }
 
 func (r *Run) brief() string {

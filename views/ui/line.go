@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"charm.land/lipgloss/v2"
@@ -67,7 +68,9 @@ func Tail(line string, width int) string {
 }
 
 // folders matches those of a path, and the first character of its file name.
-var folders = regexp.MustCompile(`/(?:[^/\s\x1b]+/)+[^/\s\x1b…]`)
+var folders = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`/(?:[^/\s\x1b]+/)+[^/\s\x1b…]`)
+})
 
 // CutFolders shortens a line towards a width, by taking the first folders off its paths.
 func CutFolders(line string, width int) string {
@@ -76,7 +79,7 @@ func CutFolders(line string, width int) string {
 	if over <= 0 {
 		return line
 	}
-	return folders.ReplaceAllStringFunc(line, func(path string) string {
+	return folders().ReplaceAllStringFunc(line, func(path string) string {
 		if over <= 0 {
 			return path
 		}
