@@ -7,7 +7,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"ldtui/elf"
 	"ldtui/elf/search"
@@ -34,8 +35,7 @@ type place struct {
 // file is an inode, with each form of it that has been read.
 type file struct {
 	host           string // by which ldtui can open it
-	mode           os.FileMode
-	size           int64
+	status         unix.Stat_t
 	outline, whole once[opened[elf.File]]
 	contents       once[opened[elf.Mapping]]
 }
@@ -57,31 +57,31 @@ type opened[T any] struct {
 func (d *disk) stat(name string) *place {
 	return d.paths.get(name, func(at *place) {
 		host := d.root.Path(name)
-		var stat syscall.Stat_t
-		if err := syscall.Stat(host, &stat); err != nil {
+		var status unix.Stat_t
+		if err := unix.Stat(host, &status); err != nil {
 			at.err = &os.PathError{Op: "open", Path: name, Err: err}
 			return
 		}
-		id := fileID{uint64(stat.Dev), stat.Ino} //nolint:unconvert // narrower on macOS
-		at.file = d.files.get(id, func(f *file) { f.host, f.mode, f.size = host, modeOf(&stat), stat.Size })
+		id := fileID{uint64(status.Dev), status.Ino} //nolint:unconvert // narrower on macOS
+		at.file = d.files.get(id, func(f *file) { f.host, f.status = host, status })
 	})
 }
 
-// modeOf keeps what a search asks about.
-func modeOf(stat *syscall.Stat_t) (mode os.FileMode) {
-	if stat.Mode&syscall.S_ISUID != 0 {
+// mode has what a search asks about.
+func (f *file) mode() (mode os.FileMode) {
+	if f.status.Mode&unix.S_ISUID != 0 {
 		mode = os.ModeSetuid
 	}
-	switch stat.Mode & syscall.S_IFMT {
-	case syscall.S_IFREG:
+	switch f.status.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
 		return mode
-	case syscall.S_IFDIR:
+	case unix.S_IFDIR:
 		return mode | os.ModeDir
 	}
 	return mode | os.ModeIrregular
 }
 
-func (at *place) regular() bool { return at.err == nil && at.mode.IsRegular() }
+func (at *place) regular() bool { return at.err == nil && at.mode().IsRegular() }
 
 func (d *disk) open(at *place) (*elf.File, error) {
 	if d.outlines {
@@ -96,7 +96,7 @@ func (at *place) openOutline() (*elf.File, error) {
 	if !at.regular() {
 		return nil, cmp.Or(at.err, elf.ErrNotELF)
 	}
-	f := at.outline.get(func(f *opened[elf.File]) { f.form, f.err = elf.OpenOutline(at.host, at.size) })
+	f := at.outline.get(func(f *opened[elf.File]) { f.form, f.err = elf.OpenOutline(at.host, at.status.Size) })
 	return f.form, f.err
 }
 
@@ -161,7 +161,7 @@ func (d *disk) resolve(name string) string {
 			break
 		}
 		target, err := d.root.Readlink(next)
-		if errors.Is(err, syscall.EINVAL) {
+		if errors.Is(err, unix.EINVAL) {
 			return path.Join(d.real(dir[:len(dir)-1]), base)
 		} else if err != nil {
 			break
@@ -179,7 +179,7 @@ func (d *disk) resolve(name string) string {
 
 func realPath(name string) string {
 	if !path.IsAbs(name) {
-		here, _ := syscall.Getwd()
+		here, _ := unix.Getwd()
 		name = here + "/" + name
 	}
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {

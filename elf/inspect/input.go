@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Input is a file to report on.
@@ -25,7 +26,7 @@ func (in *Inspector) Inputs(paths []string, progress func(found int)) []Input {
 	l := lister{progress: progress}
 	for _, name := range paths {
 		d, name := in.locate(name)
-		if at := d.stat(name); at.err == nil && at.mode.IsDir() {
+		if at := d.stat(name); at.err == nil && at.mode().IsDir() {
 			l.disk, l.top, l.linked = d, d.real(name), map[string]bool{}
 			l.list(d.absolute(name))
 		} else {
@@ -73,6 +74,8 @@ type lister struct {
 	linked   map[string]bool
 }
 
+const largeFolder = 256
+
 func (l *lister) list(folder string) {
 	l.progress(len(l.inputs))
 	entries, err := os.ReadDir(l.disk.root.Path(folder))
@@ -80,9 +83,20 @@ func (l *lister) list(folder string) {
 		l.inputs = append(l.inputs, Input{Path: folder, err: errors.Unwrap(err)})
 	}
 	l.inputs = slices.Grow(l.inputs, len(entries))
-	linkless := l.disk.real(folder) == folder
+	linkless, prefix := l.disk.real(folder) == folder, strings.TrimSuffix(folder, "/")+"/"
+	var ahead sync.WaitGroup
+	defer ahead.Wait()
+	if len(entries) > largeFolder { // a second goroutine follows its links, from the other end
+		ahead.Go(func() {
+			for _, entry := range slices.Backward(entries) {
+				if entry.Type() == fs.ModeSymlink {
+					l.disk.real(prefix + entry.Name())
+				}
+			}
+		})
+	}
 	for _, entry := range entries {
-		name := strings.TrimSuffix(folder, "/") + "/" + entry.Name()
+		name := prefix + entry.Name()
 		switch {
 		case entry.IsDir() && !madeByKernel(name):
 			l.list(name)

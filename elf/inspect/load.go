@@ -238,7 +238,7 @@ func (p *prediction) Open(step search.Step, path string) (*elf.File, error) {
 
 func (p *prediction) Mode(step search.Step, path string) os.FileMode {
 	if at := p.diskOf(step).stat(path); at.err == nil {
-		return at.mode
+		return at.mode()
 	}
 	return 0
 }

@@ -45,7 +45,7 @@ func (p *prediction) predict(r *Report, f *elf.File, input Input) {
 	roots := []*object{p.root}
 	if r.Kind == KindProgram {
 		at := from.stat(r.Path)
-		p.Secure = at.err == nil && search.GainsPrivilege(at.host)
+		p.Secure = at.regular() && search.FileGainsPrivilege(at.host, &at.status)
 		roots = p.loadAll(roots, p.root, append(p.Preloads(), preloads...), Dependency{Preload: true})
 	}
 	p.scope = p.orderer.Order(roots, p.loadDependencies)

@@ -152,12 +152,14 @@ func (l *Loader) PreloadFile() []string {
 // GainsPrivilege reports whether running a program would give this user another
 // identity or new capabilities, and so put the loader in secure mode.
 func GainsPrivilege(path string) bool {
-	const setGID, stNosuid = unix.S_ISGID | unix.S_IXGRP, 2 // x/sys has ST_NOSUID only for Linux
 	var file unix.Stat_t
+	return unix.Stat(path, &file) == nil && file.Mode&unix.S_IFMT == unix.S_IFREG && FileGainsPrivilege(path, &file)
+}
+
+// FileGainsPrivilege is [GainsPrivilege] for a regular file whose status is at hand.
+func FileGainsPrivilege(path string, file *unix.Stat_t) bool {
+	const setGID, stNosuid = unix.S_ISGID | unix.S_IXGRP, 2 // x/sys has ST_NOSUID only for Linux
 	var mount unix.Statfs_t
-	if unix.Stat(path, &file) != nil || file.Mode&unix.S_IFMT != unix.S_IFREG {
-		return false
-	}
 	gains := file.Mode&unix.S_ISUID != 0 && int(file.Uid) != os.Getuid() ||
 		file.Mode&setGID == setGID && int(file.Gid) != os.Getgid() ||
 		os.Getuid() != 0 && hasCapabilities(path)
