@@ -124,7 +124,7 @@ func (s *Space) areaAt(pc uint64) (area, bool) {
 
 func (s *Space) writeConfig() (err error) {
 	for _, a := range s.areas {
-		err = errors.Join(err, s.write(a.addr, s.config.bytes()))
+		err = errors.Join(err, s.Write(a.addr, s.config.bytes()))
 	}
 	return err
 }
@@ -137,7 +137,7 @@ func (in *injector) mapArea(hint uint64) error {
 	if err != nil {
 		return err
 	}
-	if err := space.write(addr, append(space.config.bytes(), space.Arch.Routine[machine.ConfigSize:]...)); err != nil {
+	if err := space.Write(addr, append(space.config.bytes(), space.Arch.Routine[machine.ConfigSize:]...)); err != nil {
 		return fmt.Errorf("write probes: %w", err)
 	}
 	space.areas = append(space.areas, area{addr: addr, used: alignBlock(len(space.Arch.Routine))})

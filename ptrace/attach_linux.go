@@ -55,13 +55,13 @@ func (t *Tracer) Attach(tid int) (*Process, error) {
 // finishAttach reports a process that has halted. Its threads resume once the
 // caller is done.
 func (t *Tracer) finishAttach(p *Process) {
-	var witness *Thread
+	var reporter *Thread
 	for _, th := range p.threads {
-		if th.parked() && (witness == nil || th.ID == p.PID) {
-			witness = th
+		if th.parked() && (reporter == nil || th.ID == p.PID) {
+			reporter = th
 		}
 	}
-	if witness == nil {
+	if reporter == nil {
 		return
 	}
 	delete(t.halting, p)
@@ -70,5 +70,5 @@ func (t *Tracer) finishAttach(p *Process) {
 			t.parked = append(t.parked, th)
 		}
 	}
-	t.report(Attached{Stopped{witness}})
+	t.report(Attached{Stopped{reporter}})
 }

@@ -3,7 +3,6 @@ package ptrace
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -16,10 +15,12 @@ import (
 
 // vdso gives the bounds of the kernel's own library in the space, or zeros.
 func (s *Space) vdso() (start, end uint64) {
-	if before, _, found := bytes.Cut(s.readProc("maps"), []byte(" [vdso]\n")); found {
-		_, _ = fmt.Sscanf(string(before[bytes.LastIndexByte(before, '\n')+1:]), "%x-%x", &start, &end)
+	for _, m := range parseMappings(s.readProc("maps")) {
+		if m.Path == "[vdso]" {
+			return m.Start, m.End
+		}
 	}
-	return start, end
+	return 0, 0
 }
 
 // findSyscall notes a system call instruction, while the space can still be read.

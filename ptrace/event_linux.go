@@ -99,14 +99,8 @@ type Hit struct {
 	silent  bool    // a probe served it, and trapped
 }
 
-func (Exec) event()       {}
-func (Attached) event()   {}
-func (Fork) event()       {}
-func (Signal) event()     {}
+func (Stopped) event()    {} // and so each event that has one
 func (JobControl) event() {}
-func (Stepped) event()    {}
-func (Reached) event()    {}
-func (Exiting) event()    {}
 func (ThreadExit) event() {}
 func (Exit) event()       {}
 func (Released) event()   {}

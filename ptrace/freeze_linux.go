@@ -44,7 +44,7 @@ func (t *Tracer) Freeze() {
 	// the thread. Resuming clears it, and the interrupt stops it again at once.
 	if thread := t.held; thread != nil && thread.stop == atStep {
 		thread.stepping, t.held = false, nil
-		_ = request(unix.PTRACE_INTERRUPT, thread.ID, 0)
+		thread.requestStop()
 		t.resume(thread)
 	}
 	// Their calls are mended now, as the tracer may not live to thaw.
@@ -64,7 +64,6 @@ func (t *Tracer) Freeze() {
 // abandonStep takes a thread whose step was cancelled, as in a call that blocks, from its
 // queued stop to one at which neither the trap flag nor the step's SIGTRAP is left.
 func (th *Thread) abandonStep(s status) {
-	const hardwareBreakpoint = 4 // TRAP_HWBKPT
 	reaper := th.Process.tracer.reaper
 	if s.event() != unix.PTRACE_EVENT_STOP && !s.isSignal() {
 		return
@@ -78,9 +77,9 @@ func (th *Thread) abandonStep(s status) {
 		}
 	}
 	info, _ := th.siginfo()
-	if !s.isSignal() || s.StopSignal() == unix.SIGTRAP && info.code != breakpointCode && info.code != hardwareBreakpoint {
+	if !s.isSignal() || s.StopSignal() == unix.SIGTRAP && info.code != breakpointCode && info.code != hardwareTrap {
 		th.endStep()
-		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
+		th.requestStop()
 		th.run(unix.PTRACE_CONT, 0)
 		if s, err = th.await(); err != nil {
 			return

@@ -67,7 +67,7 @@ func (th *Thread) passGuard() {
 		th.guard.phase, op = unguarded, unix.PTRACE_CONT
 	}
 	if th.interrupted { // any stop uses the request up
-		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
+		th.requestStop()
 	}
 	_ = request(op, th.ID, 0)
 }

@@ -54,7 +54,7 @@ func (h *Hit) WaitFor(p *Process) {
 // other stop the thread is sent on to one.
 func (t *Tracer) park(th *Thread) bool {
 	if !th.parked() {
-		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
+		th.requestStop()
 		return false
 	}
 	if th.stop == atInterrupt && th.owesTrap() {

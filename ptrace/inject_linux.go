@@ -40,7 +40,7 @@ func (s Stopped) inject(filters seccompFilters, work func(*injector) error) erro
 	in.gadget.enterGadget(space.scratch, in.buffer-uint64(len(frame)))
 	code := space.Arch.Gadget.Code
 	unused := make([]byte, len(code))
-	err = errors.Join(space.Read(space.scratch, unused), space.write(space.scratch, code), space.write(in.gadget.sp(), frame))
+	err = errors.Join(space.Read(space.scratch, unused), space.Write(space.scratch, code), space.Write(in.gadget.sp(), frame))
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (s Stopped) inject(filters seccompFilters, work func(*injector) error) erro
 		return err
 	}
 	if parked || in.stopOwed {
-		_ = request(unix.PTRACE_INTERRUPT, s.ID, 0)
+		s.requestStop()
 	}
 	if parked { // only from there does the kernel restart the call that it was in
 		s.run(unix.PTRACE_CONT, 0)
@@ -61,7 +61,7 @@ func (s Stopped) inject(filters seccompFilters, work func(*injector) error) erro
 	if in.postponed {
 		s.setSignalMask(in.mask)
 	}
-	return errors.Join(err, s.setRegisters(&saved), space.write(space.scratch, unused))
+	return errors.Join(err, s.setRegisters(&saved), space.Write(space.scratch, unused))
 }
 
 // gadgetFrame gives what the gadget pops on its way to home.
@@ -78,34 +78,10 @@ func (s *Space) gadgetFrame(home registers) (frame []byte) {
 
 // call makes one system call, unless a seccomp filter could punish it. It fails with a unix.Errno if the call does.
 func (in *injector) call(number int64, args ...uint64) (uint64, error) {
-	const maxErrno = 4095
-	space, r := in.Process.Space, in.gadget
-	if !in.filters.allow(space.Arch, space.scratch, number, args...) {
+	if space := in.Process.Space; !in.filters.allow(space.Arch, space.scratch, number, args...) {
 		return 0, errFiltered
 	}
-	*r.at(space.Arch.SyscallNumber) = uint64(number)
-	for i, arg := range space.Arch.SyscallArgs {
-		*r.at(arg.Base) = 0
-		if i < len(args) {
-			*r.at(arg.Base) = args[i]
-		}
-	}
-	if in.setRegisters(&r) != nil {
-		return 0, errGone
-	}
-	for range []string{"entry", "exit"} {
-		if err := in.runToSyscall(); err != nil {
-			return 0, err
-		}
-	}
-	result, err := in.Eval(space.Arch.Result)
-	if err != nil {
-		return 0, errGone
-	}
-	if errno := -space.Signed(result); 0 < errno && errno <= maxErrno {
-		return 0, unix.Errno(errno)
-	}
-	return result, nil
+	return in.makeCall(in.gadget, in.runToSyscall, number, args)
 }
 
 // runToSyscall lets no handler run: the program's interrupted call would not end as it should.

@@ -30,7 +30,7 @@ func (in *injector) settleRestart() error {
 	if err := in.runToSyscall(); err != nil {
 		return err
 	}
-	_ = request(unix.PTRACE_INTERRUPT, in.ID, 0)
+	in.requestStop()
 	in.run(unix.PTRACE_CONT, 0)
 	return in.awaitInterrupt()
 }

@@ -2,6 +2,7 @@ package ptrace
 
 import (
 	"bytes"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -35,15 +36,30 @@ func ParseMapping(line string) (m Mapping, ok bool) {
 	return m, ok && m.Start < m.End
 }
 
-// Mappings lists what the thread has mapped, in order.
-func (th *Thread) Mappings() (all []Mapping) {
+// Mappings is the lines of /proc/PID/maps, in order.
+type Mappings []Mapping
+
+// Mappings lists what the thread has mapped.
+func (th *Thread) Mappings() Mappings {
 	text, _ := th.ReadProc("maps")
+	return parseMappings(text)
+}
+
+func parseMappings(text []byte) (all Mappings) {
 	for line := range strings.Lines(string(text)) {
 		if m, ok := ParseMapping(line); ok {
 			all = append(all, m)
 		}
 	}
 	return all
+}
+
+// At gives the mapping that holds addr, or the zero one.
+func (all Mappings) At(addr uint64) Mapping {
+	if i := sort.Search(len(all), func(i int) bool { return all[i].End > addr }); i < len(all) && all[i].Start <= addr {
+		return all[i]
+	}
+	return Mapping{}
 }
 
 func (m Mapping) isRing() bool {

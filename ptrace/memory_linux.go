@@ -164,12 +164,9 @@ func (s *Space) ReadSome(addr uint64, into []byte) int {
 	return max(n, 0)
 }
 
-// Write changes memory, even where the program itself may not.
-func (s *Space) Write(addr uint64, data []byte) error { return s.write(addr, data) }
-
-// write changes memory, whatever its protection. If the kernel refuses that for memory
-// that is there, the space is lost.
-func (s *Space) write(addr uint64, data []byte) error {
+// Write changes memory, even where the program itself may not. If the kernel refuses that for
+// memory that is there, the space is lost.
+func (s *Space) Write(addr uint64, data []byte) error {
 	if n, _ := unix.Pwrite(s.descriptor(), data, int64(addr)); n == len(data) {
 		return nil
 	}

@@ -73,7 +73,7 @@ func (s *Space) writeBlock(set *HookSet, bias uint64) (*planting, error) {
 		if p == nil || vacancy < 0 && !a.fits(len(raw)) {
 			continue
 		}
-		if err := s.write(at, raw); err != nil {
+		if err := s.Write(at, raw); err != nil {
 			return nil, fmt.Errorf("write probes: %w", err)
 		}
 		a.used = max(a.used, at-a.addr+alignBlock(len(raw)))
@@ -153,7 +153,7 @@ func (s *Space) apply(patches []machine.Patch) error {
 			}
 			copy(code[patch.Addr-start:], patch.New)
 		}
-		if err := s.write(start, code); err != nil {
+		if err := s.Write(start, code); err != nil {
 			return fmt.Errorf("write code: %w", err)
 		}
 		patches = patches[n:]

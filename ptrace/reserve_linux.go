@@ -16,7 +16,7 @@ func (e Exec) ReserveStack(size uint64) (addr uint64, err error) {
 			return err
 		}
 		addr, *r.at(space.Arch.StackPointer) = sp-size+uint64(len(vectors)), sp-size
-		return space.write(sp-size, vectors)
+		return space.Write(sp-size, vectors)
 	})
 	if err != nil {
 		return 0, fmt.Errorf("ldtui cannot make room on its stack: %w", err)

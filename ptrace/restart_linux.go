@@ -107,7 +107,7 @@ func (m restartMemory) Place(code []byte) (uint64, error) {
 	if end == 0 {
 		return 0, errors.New("there is no vDSO")
 	}
-	if err := m.write(end-restart.MaxCode, code); err != nil {
+	if err := m.Write(end-restart.MaxCode, code); err != nil {
 		return 0, err
 	}
 	m.restartCode = end - restart.MaxCode

@@ -127,7 +127,7 @@ func (in *injector) receive(file *os.File) (fd uint64, err error) {
 	message := make([]byte, bufferSize)
 	binary.LittleEndian.PutUint64(message[4*word:], control)
 	binary.LittleEndian.PutUint64(message[5*word:], headerSize+word)
-	if err := space.write(in.buffer, message); err != nil {
+	if err := space.Write(in.buffer, message); err != nil {
 		return 0, err
 	}
 	if _, err := in.call(calls.Recvmsg, receiver, in.buffer, unix.MSG_DONTWAIT|unix.MSG_CMSG_CLOEXEC); err != nil {

@@ -36,7 +36,7 @@ func (th *Thread) inheritSignals(pc, buffer uint64) error {
 		if SignalSet(ignored).Has(sig) {
 			action[0] = sigIgn
 		}
-		if err := space.write(buffer, action); err != nil {
+		if err := space.Write(buffer, action); err != nil {
 			return err
 		}
 		if err := th.syscall(pc, space.Arch.Syscalls.Sigaction, uint64(sig), buffer, 0, sigsetSize); err != nil {

@@ -98,7 +98,7 @@ func (th *Thread) restoreTrapAction() (reset bool) {
 		}
 	}
 	_ = Stopped{th}.inject(filters, func(in *injector) error { // if a filter forbids it, nothing can be done
-		if err := space.write(in.buffer, action.raw[:]); err != nil {
+		if err := space.Write(in.buffer, action.raw[:]); err != nil {
 			return err
 		}
 		_, err := in.call(space.Arch.Syscalls.Sigaction, uint64(unix.SIGTRAP), in.buffer, 0, sigsetSize)

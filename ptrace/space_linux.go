@@ -183,5 +183,5 @@ func (s *Space) truncate(word uint64) uint64 {
 }
 
 func (s *Space) writeWord(addr, value uint64) error {
-	return s.write(addr, binary.LittleEndian.AppendUint64(nil, value)[:s.Arch.WordSize])
+	return s.Write(addr, binary.LittleEndian.AppendUint64(nil, value)[:s.Arch.WordSize])
 }

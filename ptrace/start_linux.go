@@ -95,7 +95,7 @@ func (th *Thread) seizeChild() error {
 	nap := saved
 	*nap.at(arch.SyscallNumber) = uint64(arch.Syscalls.Nanosleep)
 	*nap.at(arch.SyscallArgs[0].Base), *nap.at(arch.SyscallArgs[1].Base) = buffer, 0
-	if err := errors.Join(space.writeWord(buffer, napSeconds), space.write(saved.pc(), code), th.setRegisters(&nap)); err != nil {
+	if err := errors.Join(space.writeWord(buffer, napSeconds), space.Write(saved.pc(), code), th.setRegisters(&nap)); err != nil {
 		return setUpError(err)
 	}
 	th.run(unix.PTRACE_DETACH, 0)
@@ -111,7 +111,7 @@ func (th *Thread) seizeChild() error {
 		return setUpError(err)
 	}
 	err = th.syscall(second, arch.Syscalls.Prctl, unix.PR_SET_PDEATHSIG, 0)
-	return setUpError(errors.Join(err, th.setRegisters(&saved), space.write(saved.pc(), entry)))
+	return setUpError(errors.Join(err, th.setRegisters(&saved), space.Write(saved.pc(), entry)))
 }
 
 // setUpError hides any errno, which the caller would take for that of exec.

@@ -18,7 +18,7 @@ func (th *Thread) borrow(work func(*Thread) error) error {
 		return err
 	}
 	// Only from an interrupt does the kernel restart the call that the thread was in.
-	_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
+	th.requestStop()
 	th.run(unix.PTRACE_CONT, 0)
 	if err := th.awaitInterrupt(); err != nil {
 		return err
@@ -30,30 +30,51 @@ func (th *Thread) borrow(work func(*Thread) error) error {
 // syscall runs the system call instruction at pc. It writes no memory, so the thread
 // would be lost if the tracer died meanwhile.
 func (th *Thread) syscall(pc uint64, number int64, args ...uint64) error {
-	space := th.Process.Space
-	err := th.edit(func(r *registers) error {
-		r.setPC(pc)
-		*r.at(space.Arch.SyscallNumber) = uint64(number)
-		for i, arg := range args {
-			*r.at(space.Arch.SyscallArgs[i].Base) = arg
-		}
-		return nil
-	})
+	r, err := th.registers()
 	if err != nil {
 		return errGone
 	}
-	for range []string{"entry", "exit"} {
+	r.setPC(pc)
+	_, err = th.makeCall(r, func() error {
 		th.run(unix.PTRACE_SYSCALL, 0)
-		if err := th.awaitStop(unix.PTRACE_SYSCALL, func(s status) bool { return s.StopSignal() == syscallStop }); err != nil {
-			return err
+		return th.awaitStop(unix.PTRACE_SYSCALL, func(s status) bool { return s.StopSignal() == syscallStop })
+	}, number, args)
+	return err
+}
+
+// makeCall runs the system call instruction that some registers stand at. It fails with a unix.Errno if the call does.
+func (th *Thread) makeCall(r registers, runToSyscall func() error, number int64, args []uint64) (uint64, error) {
+	space := th.Process.Space
+	*r.at(space.Arch.SyscallNumber) = uint64(number)
+	for i, arg := range space.Arch.SyscallArgs {
+		*r.at(arg.Base) = 0
+		if i < len(args) {
+			*r.at(arg.Base) = args[i]
+		}
+	}
+	if th.setRegisters(&r) != nil {
+		return 0, errGone
+	}
+	for range []string{"entry", "exit"} {
+		if err := runToSyscall(); err != nil {
+			return 0, err
 		}
 	}
 	result, err := Stopped{th}.Eval(space.Arch.Result)
 	if err != nil {
-		return errGone
+		return 0, errGone
 	}
-	if errno := -space.Signed(result); errno > 0 {
-		return unix.Errno(errno)
+	if errno := space.Errno(result); errno != 0 {
+		return 0, errno
 	}
-	return nil
+	return result, nil
+}
+
+// Errno gives the error in a system call's result, or zero.
+func (s *Space) Errno(result uint64) unix.Errno {
+	const maxErrno = 4095
+	if n := s.Signed(result); -maxErrno <= n && n < 0 {
+		return unix.Errno(-n)
+	}
+	return 0
 }

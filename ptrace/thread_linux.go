@@ -111,11 +111,14 @@ func (th *Thread) account(since time.Time) {
 	p.heldUntil = now
 }
 
+// requestStop asks for one PTRACE_EVENT_STOP. It fails only for a thread that was killed.
+func (th *Thread) requestStop() { _ = request(unix.PTRACE_INTERRUPT, th.ID, 0) }
+
 func (th *Thread) interrupt() {
 	if th.stop == running {
 		th.observeSleep()
 		th.interrupted = true
-		_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
+		th.requestStop()
 	}
 }
 

@@ -53,7 +53,7 @@ func (s *Space) set(t *trap) error {
 }
 
 func (s *Space) lift(addr uint64) {
-	if s.write(addr, s.traps[addr].old) != nil && s.lost != nil {
+	if s.Write(addr, s.traps[addr].old) != nil && s.lost != nil {
 		return // it is left for discardHooks
 	}
 	delete(s.traps, addr)
@@ -66,9 +66,9 @@ func (s *Space) gateTraps(open bool) {
 	for addr, t := range s.traps {
 		switch gated := len(t.hooks) > 0 && !slices.ContainsFunc(t.hooks, func(h *Hook) bool { return !h.Gated }); {
 		case gated && open:
-			_ = s.write(addr, s.Arch.Trap)
+			_ = s.Write(addr, s.Arch.Trap)
 		case gated:
-			_ = s.write(addr, t.old)
+			_ = s.Write(addr, t.old)
 		}
 	}
 }
@@ -178,7 +178,7 @@ func (t *Tracer) passTrap(th *Thread) bool {
 	th.trap = nil
 	code, _ := space.Arch.Relocate(inst, space.scratch) // it worked when the trap was planted
 	var mask SignalSet
-	if space.write(space.scratch, code) != nil || th.jump(space.scratch) != nil || th.signalMask(&mask) != nil {
+	if space.Write(space.scratch, code) != nil || th.jump(space.scratch) != nil || th.signalMask(&mask) != nil {
 		return true
 	}
 	// A handler would run with the scratch address in its frame.
@@ -260,7 +260,7 @@ func (th *Thread) runOne(inst machine.Inst) (s status, sent []siginfo, err error
 			}
 		}
 		if interrupted { // ask again for the stop that was passed over
-			_ = request(unix.PTRACE_INTERRUPT, th.ID, 0)
+			th.requestStop()
 		}
 		return s, sent, nil
 	}

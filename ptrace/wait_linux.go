@@ -108,7 +108,7 @@ func (th *Thread) awaitStop(op int, wanted func(status) bool) error {
 func (th *Thread) awaitInterrupt() error {
 	return th.awaitStop(unix.PTRACE_CONT, func(s status) bool {
 		if s.event() != unix.PTRACE_EVENT_STOP {
-			_ = request(unix.PTRACE_INTERRUPT, th.ID, 0) // any stop uses the request up
+			th.requestStop() // any stop uses the request up
 			return false
 		}
 		th.stop = atInterrupt

@@ -8,8 +8,6 @@ const MaxWatches = 4
 // Wrote is a thread whose last instruction wrote a word given to [Space.Watch].
 type Wrote struct{ Stopped }
 
-func (Wrote) event() {}
-
 // Watch asks for a [Wrote] event after each write to some aligned words, in place of those
 // that it was given before. Like a trap, a watchpoint kills a process whose tracer has died.
 // It fails on a machine that has too few, and then watches nothing.

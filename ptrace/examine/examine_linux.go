@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"sort"
 	"strconv"
 
 	"ldtui/ptrace"
@@ -25,7 +24,7 @@ type examiner struct {
 	lines  *source.Stage
 
 	objects    []rtld.Object
-	mappings   []ptrace.Mapping
+	mappings   ptrace.Mappings
 	structures map[uint64]memory.Query // the loader's, by address
 }
 
@@ -74,19 +73,11 @@ func (e *examiner) object(id trace.ObjectID) (rtld.Object, bool) {
 	return rtld.Object{}, false
 }
 
-func (e *examiner) mappingAt(addr uint64) (ptrace.Mapping, bool) {
-	i := sort.Search(len(e.mappings), func(i int) bool { return e.mappings[i].End > addr })
-	if i == len(e.mappings) || addr < e.mappings[i].Start {
-		return ptrace.Mapping{}, false
-	}
-	return e.mappings[i], true
-}
-
 // pointer describes a value that may be an address.
 func (e *examiner) pointer(name string, addr, value uint64) memory.Row {
 	row := memory.Row{Name: name, Addr: addr, Value: value}
-	m, mapped := e.mappingAt(value)
-	if !mapped {
+	m := e.mappings.At(value)
+	if m.End == 0 {
 		return row
 	}
 	structure, decoded := e.structures[value]

@@ -23,8 +23,8 @@ func (e *examiner) hex() (page memory.Page) {
 	if !ok {
 		return nothing("%q is no address, register, or symbol of a loaded object.", e.Name)
 	}
-	m, mapped := e.mappingAt(addr)
-	if !mapped {
+	m := e.mappings.At(addr)
+	if m.End == 0 {
 		return nothing("Nothing is mapped at %#x.", addr)
 	}
 	size := e.wordSize()
@@ -34,7 +34,7 @@ func (e *examiner) hex() (page memory.Page) {
 	if uint64(len(raw)) <= addr-start {
 		return nothing("The memory at %#x cannot be read.", addr)
 	}
-	if _, more := e.mappingAt(start - size); more {
+	if e.mappings.At(start-size).End != 0 {
 		page.Rows = append(page.Rows, memory.Row{Name: "earlier", Follow: memory.Query{Topic: memory.Hex, Addr: start - size}})
 	}
 	page.Home = len(page.Rows) + int((addr-start)/size)
@@ -50,7 +50,7 @@ func (e *examiner) hex() (page memory.Page) {
 		start += uint64(len(word))
 		page.Rows = append(page.Rows, row)
 	}
-	if _, more := e.mappingAt(start); more {
+	if e.mappings.At(start).End != 0 {
 		page.Rows = append(page.Rows, memory.Row{Name: "further", Follow: memory.Query{Topic: memory.Hex, Addr: start}})
 	}
 	return page

@@ -37,12 +37,12 @@ func (cs *census) snapshot(stopped ptrace.Stopped) {
 		}
 	}
 	for _, o := range objects {
-		cs.reportStale(o.Path, o, mappingAt(mappings, o.Start))
+		cs.reportStale(o.Path, o, mappings.At(o.Start))
 	}
 }
 
-func (cs *census) looksRelocated(o *object, mappings []ptrace.Mapping) bool {
-	if start := pageDown(o.RelroStart); start < pageDown(o.RelroEnd) && mappingAt(mappings, start).Perms == "r--p" {
+func (cs *census) looksRelocated(o *object, mappings ptrace.Mappings) bool {
+	if start := pageDown(o.RelroStart); start < pageDown(o.RelroEnd) && mappings.At(start).Perms == "r--p" {
 		return true
 	}
 	return new(slotReader).anyWritten(cs.space, o)
@@ -69,12 +69,12 @@ func (cs *census) readFound(o *object) {
 
 // adoptListed registers the objects on the loader's lists that were not seen
 // being mapped, and returns them. Who asked for each is inferred from DT_NEEDED.
-func (cs *census) adoptListed(mappings []ptrace.Mapping, found bool) (adopted []*object) {
+func (cs *census) adoptListed(mappings ptrace.Mappings, found bool) (adopted []*object) {
 	heads, _ := cs.listHeads()
 	for namespace, head := range heads {
 		cs.walk(head, func(linkMap uint64, fields []uint64) {
 			// dlclose unmaps an object before it takes it off the list.
-			if mappingAt(mappings, fields[lDynamic]).End != 0 && cs.objectAt(fields[lDynamic]) == nil {
+			if mappings.At(fields[lDynamic]).End != 0 && cs.objectAt(fields[lDynamic]) == nil {
 				if o := cs.adopt(mappings, fields, namespace, found); o != nil {
 					adopted = append(adopted, o)
 				}
@@ -85,8 +85,8 @@ func (cs *census) adoptListed(mappings []ptrace.Mapping, found bool) (adopted []
 	return adopted
 }
 
-func (cs *census) adopt(mappings []ptrace.Mapping, fields []uint64, namespace int, found bool) *object {
-	m := mappingAt(mappings, fields[lDynamic])
+func (cs *census) adopt(mappings ptrace.Mappings, fields []uint64, namespace int, found bool) *object {
+	m := mappings.At(fields[lDynamic])
 	path := formerName(m.Path)
 	name := cmp.Or(cs.space.Text(fields[lName]), path)
 	if strings.HasPrefix(name, "/") {

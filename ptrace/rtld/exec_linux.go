@@ -45,7 +45,7 @@ func (cs *census) exec(stopped ptrace.Stopped) {
 
 // beginImage reports the program, and registers the objects that the kernel
 // mapped for it without reporting them yet.
-func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]ptrace.Mapping, bool) {
+func (cs *census) beginImage(stopped ptrace.Stopped, found bool) (ptrace.Mappings, bool) {
 	if stopped.Identify() != nil {
 		return nil, false
 	}
@@ -106,9 +106,9 @@ func (cs *census) beginImage(stopped ptrace.Stopped, found bool) ([]ptrace.Mappi
 	return mappings, true
 }
 
-func (cs *census) registerLoader(name string, base uint64, mappings []ptrace.Mapping, found bool) {
+func (cs *census) registerLoader(name string, base uint64, mappings ptrace.Mappings, found bool) {
 	path := cs.resolve("cwd", name)
-	m := mappingAt(mappings, base)
+	m := mappings.At(base)
 	loader, err := cs.readMapped(m)
 	if err != nil {
 		cs.gap("the loader", "its file cannot be read")
@@ -180,13 +180,13 @@ func (cs *census) isScript(named string, program *binary) bool {
 }
 
 // vdso reads the kernel's own library out of the process.
-func (cs *census) vdso(addr uint64, mappings []ptrace.Mapping) *binary {
+func (cs *census) vdso(addr uint64, mappings ptrace.Mappings) *binary {
 	if addr == 0 {
 		return nil
 	}
 	machine := cs.space.Arch.Name
 	if cs.files.vdsos[machine] == nil {
-		m := mappingAt(mappings, addr)
+		m := mappings.At(addr)
 		data := make([]byte, m.End-m.Start)
 		if file, err := elf.Parse(data[:cs.space.ReadSome(addr, data)]); err == nil {
 			cs.files.vdsos[machine] = newBinary(file)

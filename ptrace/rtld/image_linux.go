@@ -6,8 +6,6 @@ import (
 	"sort"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"ldtui/elf/scope"
 	"ldtui/elf/search"
 	"ldtui/ptrace"
@@ -216,13 +214,4 @@ func (o *object) locate(addr uint64) trace.Location {
 		at.Function, at.Offset = o.file.lastFunction, offset
 	}
 	return at
-}
-
-// errno gives the error in a system call's result, or zero.
-func (im *image) errno(result uint64) unix.Errno {
-	const maxErrno = 4095
-	if n := im.space.Signed(result); -maxErrno <= n && n < 0 {
-		return unix.Errno(-n)
-	}
-	return 0
 }

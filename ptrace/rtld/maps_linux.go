@@ -17,21 +17,12 @@ import (
 const maxPageCounts = 32
 
 // mappings gives paths as the process sees them.
-func (t *thread) mappings() []ptrace.Mapping {
+func (t *thread) mappings() ptrace.Mappings {
 	all := t.Mappings()
 	for i := range all {
 		all[i].Path = t.inRoot(all[i].Path)
 	}
 	return all
-}
-
-func mappingAt(mappings []ptrace.Mapping, addr uint64) ptrace.Mapping {
-	for _, m := range mappings {
-		if m.Start <= addr && addr < m.End {
-			return m
-		}
-	}
-	return ptrace.Mapping{}
 }
 
 // describe gives the event for a mapping that was there already. It names only

@@ -11,7 +11,7 @@ import (
 
 func (mp *mapper) mapped(h *ptrace.Hit) {
 	m := &trace.Mmap{Addr: h.Args[0], Size: h.Args[1], Prot: trace.Prot(h.Args[2] & 7), Flags: uint32(h.Args[3]), By: trace.ByLoader}
-	if errno := mp.errno(m.Addr); errno != 0 {
+	if errno := mp.space.Errno(m.Addr); errno != 0 {
 		m.Addr, m.Errno = 0, unix.ErrnoName(errno)
 	}
 	file := mp.file
@@ -47,7 +47,7 @@ func (mp *mapper) firstMapping(file *openFile, addr uint64) *object {
 // marks by locking its RELRO pages.
 func (mp *mapper) protected(h *ptrace.Hit) {
 	m := &trace.Mprotect{Addr: h.Args[1], Size: h.Args[2], Prot: trace.Prot(h.Args[3] & 7)}
-	if errno := mp.errno(h.Args[0]); errno != 0 {
+	if errno := mp.space.Errno(h.Args[0]); errno != 0 {
 		m.Errno = unix.ErrnoName(errno)
 	}
 	if o := mp.objectAt(m.Addr); o != nil {
@@ -62,7 +62,7 @@ func (mp *mapper) protected(h *ptrace.Hit) {
 
 func (mp *mapper) unmapped(h *ptrace.Hit) {
 	addr, size := h.Args[1], h.Args[2]
-	if mp.errno(h.Args[0]) != 0 {
+	if mp.space.Errno(h.Args[0]) != 0 {
 		return
 	}
 	mp.routines.leaveDTFini()

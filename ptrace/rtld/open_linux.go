@@ -34,7 +34,7 @@ func (mp *mapper) opened(h *ptrace.Hit) {
 	mp.backdate(mp.since(mp.lastHit), func() { r = mp.requestFor(name) })
 	hidden := mp.overrider.reportHidden()
 	file := &openFile{fd: int32(result), path: mp.resolve("cwd", name)}
-	errno := mp.errno(result)
+	errno := mp.space.Errno(result)
 	if errno == 0 {
 		mp.file = file
 	}

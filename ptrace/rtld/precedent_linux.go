@@ -29,15 +29,15 @@ type batchKey struct {
 // precedent is a batch that was explained in full.
 type precedent struct {
 	pattern  *trace.Pattern
-	indexes  []uint32  // of the batch's relocations
-	slots    []uint8   // of each binding, in the batch
-	inferred []int     // the bindings that their slots do not prove
-	objects  []witness // the pattern's, after the first
-	unusual  int       // how many names were
+	indexes  []uint32     // of the batch's relocations
+	slots    []uint8      // of each binding, in the batch
+	inferred []int        // the bindings that their slots do not prove
+	objects  []objectLink // the pattern's, after the first
+	unusual  int          // how many names were
 }
 
-// witness is a binding that leads to an object: by its provider, or else by its value.
-type witness struct {
+// objectLink is a binding that leads to an object: by its provider, or else by its value.
+type objectLink struct {
 	file       *binary
 	bind       int
 	isProvider bool
@@ -58,9 +58,9 @@ func (p *precedent) repeat(b *batch) *trace.Repeat {
 		return nil
 	}
 	objects := append(make([]trace.Placement, 0, 1+len(p.objects)), b.from.placement())
-	for _, w := range p.objects {
-		o := w.objectOf(b, b.bindAt(p.slots[w.bind]))
-		if o == nil || o.file != w.file {
+	for _, link := range p.objects {
+		o := link.objectOf(b, b.bindAt(p.slots[link.bind]))
+		if o == nil || o.file != link.file {
 			return nil
 		}
 		objects = append(objects, o.placement())
@@ -82,8 +82,8 @@ func (p *precedent) repeat(b *batch) *trace.Repeat {
 	return r
 }
 
-func (w witness) objectOf(b *batch, bind trace.Bind) *object {
-	if w.isProvider {
+func (link objectLink) objectOf(b *batch, bind trace.Bind) *object {
+	if link.isProvider {
 		return b.byID[bind.To]
 	}
 	return b.objectAt(bind.Value)
@@ -161,11 +161,11 @@ func newPrecedent(b *batch, binds []trace.Bind) *precedent {
 		if bind.Is(trace.BindInferred) {
 			p.inferred = append(p.inferred, i)
 		}
-		for _, w := range [...]witness{{bind: i, isProvider: true}, {bind: i}} {
-			o := w.objectOf(b, bind)
+		for _, link := range [...]objectLink{{bind: i, isProvider: true}, {bind: i}} {
+			o := link.objectOf(b, bind)
 			if o != nil && !slices.Contains(objects, o.placement()) {
-				w.file = o.file
-				objects, p.objects = append(objects, o.placement()), append(p.objects, w)
+				link.file = o.file
+				objects, p.objects = append(objects, o.placement()), append(p.objects, link)
 			}
 		}
 	}

@@ -62,7 +62,7 @@ func (a addressSpace) Executable(addr uint64) bool {
 	if readable := a.readable(addr); !readable || addr == a.running {
 		return readable
 	}
-	m := mappingAt(a.mappings(), addr)
+	m := a.mappings().At(addr)
 	return m.Perms != "" && m.Perms[2] == 'x'
 }
 

@@ -78,7 +78,7 @@ const (
 )
 
 // changeOf goes by the process's memory. The dates cannot tell: touch moves them, and cp -p does not.
-func (cs *census) changeOf(file *binary, base, dynamic uint64, mappings []ptrace.Mapping) fileChange {
+func (cs *census) changeOf(file *binary, base, dynamic uint64, mappings ptrace.Mappings) fileChange {
 	const mostHeaderBytes = 1 << 10 // they hold the build ID
 	first := file.Segments[0]
 	headers := file.Bytes(first.Addr, min(mostHeaderBytes, file.Value(stdelf.DT_SYMTAB)-first.Addr))
@@ -92,7 +92,7 @@ func (cs *census) changeOf(file *binary, base, dynamic uint64, mappings []ptrace
 	return unchanged
 }
 
-func (cs *census) disagreesWithLoader(file *binary, base, dynamic uint64, mappings []ptrace.Mapping) bool {
+func (cs *census) disagreesWithLoader(file *binary, base, dynamic uint64, mappings ptrace.Mappings) bool {
 	if file.Missing() > 0 || uint32(base+file.DynamicAddr()) != uint32(dynamic) {
 		return true
 	}
@@ -105,7 +105,7 @@ func (cs *census) disagreesWithLoader(file *binary, base, dynamic uint64, mappin
 	// Truncating, as cp does first, takes even those away. What is locked must have been relocated.
 	slot := relocatedSlot(file.File)
 	value, err := cs.space.Word(base + slot)
-	return err == nil && slot != 0 && base != 0 && value == file.Word(slot) && mappingAt(mappings, base+slot).Perms == "r--p"
+	return err == nil && slot != 0 && base != 0 && value == file.Word(slot) && mappings.At(base+slot).Perms == "r--p"
 }
 
 // relocatedSlot finds a word in RELRO that relocation must change, or gives zero.
@@ -122,13 +122,13 @@ func relocatedSlot(f *elf.File) uint64 {
 }
 
 // keepWhatIsMapped drops the facts of a changed library that may be only the new file's.
-func keepWhatIsMapped(l *trace.Load, m ptrace.Mapping, mappings []ptrace.Mapping) {
+func keepWhatIsMapped(l *trace.Load, m ptrace.Mapping, mappings ptrace.Mappings) {
 	l.BuildID, l.Segments, l.RelroStart, l.RelroEnd, l.Start, l.End = "", nil, 0, 0, m.Start, m.End
-	sameFile := func(addr uint64) bool { return mappingAt(mappings, addr).Inode == m.Inode && addr >= l.Base }
+	sameFile := func(addr uint64) bool { return mappings.At(addr).Inode == m.Inode && addr >= l.Base }
 	for sameFile(l.Start - 1) {
-		l.Start = mappingAt(mappings, l.Start-1).Start
+		l.Start = mappings.At(l.Start - 1).Start
 	}
 	for sameFile(l.End) {
-		l.End = mappingAt(mappings, l.End).End
+		l.End = mappings.At(l.End).End
 	}
 }

@@ -102,6 +102,6 @@ func (t *thread) dispatch(h *ptrace.Hit) {
 	case sites.Write, sites.Writev:
 		t.messages.wroteStderr(h)
 	case sites.ExecFailed:
-		t.execFailed(t.execPath(h), t.errno(h.Args[1]))
+		t.execFailed(t.execPath(h), t.space.Errno(h.Args[1]))
 	}
 }
