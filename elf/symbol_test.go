@@ -52,6 +52,28 @@ func TestSymbolAtAgreesWithAndWithoutIndex(t *testing.T) {
 	equal(t, "the plainest alias", name, "puts")
 }
 
+func TestAGapBetweenSymbolsHidesNeither(t *testing.T) {
+	path := systemLibc(t)
+	var gaps int
+	for i, s := range slices.Collect(elftest.Open(t, path).Exports()) {
+		if i%25 != 0 || !s.Func() {
+			continue
+		}
+		for inside, outside := range map[uint64]uint64{s.Value: s.Value - 1, s.Value + max(s.Size, 1) - 1: s.Value + max(s.Size, 1)} {
+			f := elftest.Open(t, path)
+			if _, _, named := f.SymbolAt(outside); !named {
+				gaps++
+			}
+			if _, _, named := f.SymbolAt(inside); !named {
+				t.Errorf("%s has no name at %#x", s.Name, inside)
+			}
+		}
+	}
+	if gaps == 0 {
+		t.Error("no address lay between symbols")
+	}
+}
+
 func TestRelocClasses(t *testing.T) {
 	for _, v := range variants {
 		if v.name != "bfd" && v.name != "i386" && v.name != "arm64" {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -43,10 +44,12 @@ func TestVersion1StaysReadable(t *testing.T) {
 	})
 }
 
-// Beside each file is what `dump --json` printed in the release that wrote it. The second
-// has threads, a crash, and so much output that its table of names starts again.
-func TestVersion1OpensWhole(t *testing.T) {
-	for file, printed := range map[string]string{"version1.ldtrace": "version1", "version1-crash.ldtrace.gz": "version1-crash"} {
+// Beside each file is what `dump --json` printed in the release that wrote it. version1-crash has
+// threads, a crash, and so much output that its table of names starts again. version2 has programs
+// that run again, stacks and a failed dlopen.
+func TestReleasedTracesOpenWhole(t *testing.T) {
+	for _, file := range []string{"version1.ldtrace", "version1-crash.ldtrace.gz", "version2.ldtrace"} {
+		printed, _, _ := strings.Cut(file, ".")
 		for _, window := range []int{defaultWindow, 20_000} {
 			f, err := OpenFile("../testdata/"+file, nil)
 			equal(t, "error", err, nil)
