@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"ldtui/elf/elftest"
 	"ldtui/ptrace/rtld/rtldtest"
@@ -97,5 +98,28 @@ func TestALibraryCutShortGivesTrueBindingsOrAGap(t *testing.T) {
 	}
 	if len(pids) != loads {
 		t.Errorf("%d loads are accounted for", len(pids))
+	}
+}
+
+func TestEachProcessReturnsFromADlopenThatForks(t *testing.T) {
+	c := elftest.Build(t, "capture/fork-in-dlopen")
+	tr := rtldtest.Record(t, c)
+	calls := rtldtest.All[*trace.Dlopen](tr)
+	if len(calls) != 4 || calls[0] == calls[2] {
+		t.Fatalf("the calls returned as %v", calls)
+	}
+	var entered time.Duration
+	for _, e := range tr.Events() {
+		if e.Data.Kind() == trace.KindEnter && entered == 0 {
+			entered = e.Time
+		}
+		if call, ok := e.Data.(*trace.Dlopen); ok && call.Duration > e.Time-entered {
+			t.Errorf("a call that returned within %v took %v", e.Time-entered, call.Duration)
+		}
+	}
+	for i, call := range calls {
+		if want := []string{"", c.Dir + "/library.so"}[i%2]; call.Path != want {
+			t.Errorf("call %d has the path %q, not %q", i, call.Path, want)
+		}
 	}
 }

@@ -60,6 +60,7 @@ func (t *thread) forkedFrames() []frame {
 	frames := slices.Clone(t.frames)
 	for i := range frames {
 		frames[i].data = trace.Copy(frames[i].data)
+		frames[i].start.held -= t.Held // the child counts its waits from zero
 	}
 	return frames
 }
