@@ -23,6 +23,7 @@ import (
 // inspection is one run of inspect.
 type inspection struct {
 	inspector                     *inspect.Inspector
+	reporters                     sync.Pool
 	tree, check, asJSON, demangle bool
 
 	reported, failing, unreadable int
@@ -42,15 +43,14 @@ type inspected struct {
 
 // batch is some files that one goroutine reports on, while those before them are printed.
 type batch struct {
-	reporter *inspect.Reporter
-	inputs   []inspect.Input
-	results  []inspected
-	pages    bytes.Buffer
-	running  sync.WaitGroup
+	inputs  []inspect.Input
+	results []inspected
+	pages   bytes.Buffer
+	running sync.WaitGroup
 }
 
 const (
-	maxBatchSize = 16
+	maxBatchSize = 32
 	// maxOpenFiles keeps well below the kernel's limit on mappings.
 	maxOpenFiles = 8192
 )
@@ -59,6 +59,7 @@ func (job *inspection) run(w io.Writer, paths []string) error {
 	if job.inspector.Brief {
 		debug.SetGCPercent(400) // the outlines are small and all stay, so collecting early is a fifth of the time for nothing
 	}
+	job.reporters.New = func() any { return job.inspector.NewReporter() }
 	var status statusLine
 	defer status.clear()
 	inputs := job.inspector.Inputs(paths, func(found int) { status.show("listing files, %s so far", words.Number(found)) })
@@ -84,7 +85,7 @@ func (job *inspection) run(w io.Writer, paths []string) error {
 // inspectAll works on several batches side by side, and yields them in order.
 func (job *inspection) inspectAll(inputs []inspect.Input) iter.Seq[*batch] {
 	return func(yield func(*batch) bool) {
-		ring := make([]batch, 2*runtime.GOMAXPROCS(0))
+		ring := make([]batch, 4*runtime.GOMAXPROCS(0)) // the first ones are slow, as they read the common libraries
 		size := min(len(inputs)/len(ring)+1, maxBatchSize)
 		for started, ended := 0, 0; ended < started || len(inputs) > 0; {
 			full := job.inspector.OpenFiles() > maxOpenFiles
@@ -108,16 +109,15 @@ func (job *inspection) inspectAll(inputs []inspect.Input) iter.Seq[*batch] {
 }
 
 func (job *inspection) start(b *batch, inputs []inspect.Input) {
-	if b.reporter == nil {
-		b.reporter = job.inspector.NewReporter()
-		b.pages.Grow(128 << 10)
-	}
 	b.inputs, b.results = inputs, b.results[:0]
 	b.pages.Reset()
+	b.pages.Grow(128 << 10)
 	b.running.Go(func() {
+		reporter := job.reporters.Get().(*inspect.Reporter)
+		defer job.reporters.Put(reporter)
 		for _, input := range inputs {
 			var result inspected
-			if fault := elf.Guard(func() { result = job.inspect(b.reporter, input, &b.pages) }); fault != nil {
+			if fault := elf.Guard(func() { result = job.inspect(reporter, input, &b.pages) }); fault != nil {
 				result.err = fault
 			}
 			b.results = append(b.results, result)
