@@ -50,8 +50,7 @@ type object struct {
 // What it finds through $ORIGIN goes there with it.
 const carried = 1
 
-func (p *prediction) library(from *disk, path string, f *elf.File) *library {
-	at := from.stat(path)
+func (p *prediction) library(from *disk, at *place, path string, f *elf.File) *library {
 	return *at.library.get(func(made **library) {
 		l := &library{alone: *search.NewObject(0, from.absolute(path), f, nil), file: f, at: at, needed: f.Needed()}
 		l.filter, l.known = f.Filtees() != nil, make([]knownRequest, len(l.needed))
@@ -68,7 +67,7 @@ func (p *prediction) add(l *library, aliases []string, neededBy *search.Object) 
 	o := p.byFile[l.file]
 	if o == nil {
 		if len(p.byFile) == len(p.objects) { // else one of an earlier prediction is left
-			p.objects = append(p.objects, new(object))
+			p.objects = append(p.objects, &object{library: l})
 		}
 		o = p.objects[len(p.byFile)]
 		*o = object{Object: l.alone, library: l, dependencies: o.dependencies[:0]}
@@ -213,7 +212,7 @@ func (p *prediction) searchDisk(r search.Request) outcome {
 	case found.Err != nil:
 		out.path, out.problem = new(from.absolute(found.Path)), found.Err.Error()
 	default:
-		out.library = p.library(from, found.Path, found.File)
+		out.library = p.library(from, from.stat(found.Path), found.Path, found.File)
 		out.aliases = p.Aliases(r.Name, found.File.Soname())
 	}
 	out.rule = found.Rule

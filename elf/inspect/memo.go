@@ -13,13 +13,18 @@ type once[V any] struct {
 }
 
 func (o *once[V]) get(fill func(*V)) *V {
+	if o.known.Load() {
+		return &o.value
+	}
+	return o.workOut(fill)
+}
+
+func (o *once[V]) workOut(fill func(*V)) *V {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	if !o.known.Load() {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		if !o.known.Load() {
-			fill(&o.value)
-			o.known.Store(true)
-		}
+		fill(&o.value)
+		o.known.Store(true)
 	}
 	return &o.value
 }
@@ -32,16 +37,17 @@ type memo[K comparable, V any] struct {
 
 func (m *memo[K, V]) get(key K, fill func(*V)) *V {
 	m.mu.Lock()
-	e := m.entries[key]
-	if e == nil {
-		if m.entries == nil {
-			m.entries = map[K]*once[V]{}
-		}
-		e = &once[V]{}
-		m.entries[key] = e
+	if e := m.entries[key]; e != nil {
+		m.mu.Unlock()
+		return e.get(fill)
 	}
+	if m.entries == nil {
+		m.entries = map[K]*once[V]{}
+	}
+	e := &once[V]{}
+	m.entries[key] = e
 	m.mu.Unlock()
-	return e.get(fill)
+	return e.workOut(fill) // a fresh page that is read first faults a second time when it is written
 }
 
 func (m *memo[K, V]) len() int {

@@ -37,14 +37,14 @@ func (p *prediction) predict(r *Report, f *elf.File, input Input) {
 	if r.Kind == KindProgram && !input.real {
 		origin = from.real(origin)
 	}
-	root := p.library(from, origin, f)
+	at := from.stat(origin)
+	root := p.library(from, at, origin, f)
 	preloads := p.findLoader(r, root)
 	p.Env = p.ReadEnv(p.Environ)
 	p.root = p.add(root, p.Aliases("", f.Soname()), nil)
 	p.Program = &p.root.Object
 	roots := []*object{p.root}
 	if r.Kind == KindProgram {
-		at := from.stat(r.Path)
 		p.Secure = at.regular() && search.FileGainsPrivilege(at.host, &at.status)
 		roots = p.loadAll(roots, p.root, append(p.Preloads(), preloads...), Dependency{Preload: true})
 	}
@@ -68,6 +68,9 @@ func (p *prediction) findLoader(r *Report, root *library) (preloads []string) {
 		paths = append(paths, search.UsualLoader(f.Target, true))
 	}
 	for _, path := range slices.Compact(paths) {
+		if path == "" {
+			continue
+		}
 		at := p.system.stat(path)
 		file, err := p.system.open(at)
 		if err == nil {
@@ -80,11 +83,11 @@ func (p *prediction) findLoader(r *Report, root *library) (preloads []string) {
 				l.preloads = l.PreloadFile()
 			})
 			p.Loader = l.Loader
-			p.loader = p.add(p.library(p.system, path, file), p.Aliases(path, file.Soname()), nil)
+			p.loader = p.add(p.library(p.system, at, path, file), p.Aliases(path, file.Soname()), nil)
 			p.loader.ofSystem = true
 			return l.preloads
 		}
-		if path != "" && path == r.Interpreter {
+		if path == r.Interpreter {
 			r.warn("it cannot start here, since its interpreter is unusable: %v", err)
 			if r.Kind == KindProgram {
 				p.failures = append(p.failures, Problem{Kind: MissingInterpreter, Name: path, NeededBy: r.Path, Detail: reason(err)})
