@@ -166,7 +166,7 @@ type chunk struct {
 const (
 	headLength = 4 << 10 // holds all the tables of a small library
 	// The names lie close together, and one longer read costs less than two.
-	readBehind, leastRead = 256, 2 << 10
+	readBehind, leastRead = 256, 1 << 10
 )
 
 var readers = sync.Pool{New: func() any { return &chunkReader{versionNames: map[string]string{}} }}
