@@ -74,7 +74,7 @@ const (
 	maxNameBytes = 16 << 20
 )
 
-// MaxBatch is how many eager bindings share a shape. One that differs from an
+// MaxBatch bounds a [Batch], and the eager bindings that share a shape. One that differs from an
 // earlier run's costs that many again.
 const MaxBatch = 128
 
