@@ -135,6 +135,14 @@ func TestACheckOfManyFilesNamesTheCommonCause(t *testing.T) {
 	}
 }
 
+func TestACheckNamesAMissingLibraryOnce(t *testing.T) {
+	t.Chdir(elftest.Build(t, "search/runpath-is-not-inherited", elftest.Flags("-Wl,--no-as-needed")).Dir)
+	output, _ := tryInspect("--check", "--root", t.TempDir(), "./app")
+	if strings.Count(output, "libc.so.6") != 1 || !strings.Contains(output, "library libc.so.6, needed by app and liba.so: not found") {
+		t.Error(output)
+	}
+}
+
 func BenchmarkInspect(b *testing.B) {
 	const llvm = "/usr/lib/x86_64-linux-gnu/libLLVM-14.so.1"
 	elftest.Need(b, llvm)

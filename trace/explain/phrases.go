@@ -33,19 +33,7 @@ func (x *phrases) caller(at trace.Location) string {
 
 // rule names a step of the search.
 func (x *phrases) rule(rule trace.Rule, owner trace.ObjectID) string {
-	switch rule {
-	case trace.RuleRPath, trace.RuleRunPath:
-		return fmt.Sprintf("the %s of %s", rule, x.name(owner))
-	case trace.RuleCache:
-		return "ld.so.cache"
-	case trace.RuleDefault:
-		return "the default folders"
-	case trace.RulePreloadFile:
-		return "/etc/ld.so.preload"
-	case trace.RuleLibraryPath, trace.RulePreload, trace.RulePath, trace.RuleOverride:
-		return string(rule)
-	}
-	return "an unknown rule"
+	return words.TheRule(rule, x.name(owner))
 }
 
 // route says how an object was found, as a phrase that follows "found".

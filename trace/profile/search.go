@@ -52,10 +52,7 @@ func forHardware(dir, entry string) bool {
 }
 
 func (p *Profile) describeFolder(f folder, c *Cost, idle int) {
-	list := string(f.rule)
-	if f.rule == trace.RuleRPath || f.rule == trace.RuleRunPath {
-		list = "the " + list + " of " + f.owner
-	}
+	list := words.TheRule(f.rule, f.owner)
 	c.Name, c.Detail = f.path, words.Count(c.Count, "failed open")
 	switch f.rule {
 	case trace.RuleLibraryPath, trace.RuleRPath, trace.RuleRunPath:

@@ -1,17 +1,12 @@
 package text
 
 import (
-	"bytes"
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"ldtui/elf/inspect"
-	"ldtui/elf/search"
 	"ldtui/trace"
-	"ldtui/trace/words"
 )
 
 func (p inspection) linked(r *inspect.Report) {
@@ -30,7 +25,7 @@ func (p inspection) linked(r *inspect.Report) {
 	if !r.Static {
 		var places [][]string
 		for _, place := range r.SearchPath {
-			places = append(places, []string{p.rule(place.Rule, ""), Safe(place.Path) + after("  skipped: ", place.Skipped)})
+			places = append(places, []string{ruleLabel(trace.Rule(place.Rule), ""), Safe(place.Path) + after("  skipped: ", place.Skipped)})
 		}
 		p.columns("Search path", places)
 		p.line("\nDependencies, predicted")
@@ -44,79 +39,6 @@ func (p inspection) linked(r *inspect.Report) {
 	listing(p, "Exports", "address,size,type,binding,symbol", r.Exports, func(s *inspect.Symbol) []string {
 		return []string{s.Value.String(), decimal(s.Size), s.Type, s.Bind, p.definition(s)}
 	})
-}
-
-// WriteProblems prints what a file would miss, and nothing if it would load.
-func WriteProblems(out *bytes.Buffer, r *inspect.Report, demangled bool) {
-	if r.Tree != nil {
-		page := inspection{out, Printer{Mangled: !demangled}}
-		page.problems(Safe(r.Path)+" misses:", r)
-		if r.NoLoader && len(r.Problems) > 0 {
-			page.line("  and any loader for ", r.Machine, ": the system may be for another machine")
-		}
-	}
-}
-
-// maxProblems is how many are printed for one file. One library can lack thousands of symbols.
-const maxProblems = 20
-
-func (p inspection) problems(title string, r *inspect.Report) {
-	if len(r.Problems) > 0 {
-		p.line(title)
-	}
-	for _, problem := range r.Problems[:min(len(r.Problems), maxProblems)] {
-		what := string(problem.Kind) + " " + p.names.Versioned(problem.Name, problem.Version)
-		if problem.NeededBy != r.Path {
-			what += ", needed by " + Base(problem.NeededBy)
-		}
-		switch {
-		case problem.Kind == inspect.MissingBytes:
-			p.line("  its end: ", problem.Detail)
-		case problem.Path == nil:
-			p.line("  ", what, ": ", Safe(problem.Detail))
-		case problem.Kind == inspect.MissingVersion:
-			p.line("  ", what, ": not in ", Safe(*problem.Path))
-		default:
-			p.line("  ", what, ": ", Safe(*problem.Path), " is found, but ", Safe(problem.Detail))
-		}
-	}
-	if more := len(r.Problems) - maxProblems; more > 0 {
-		p.line("  and ", words.Number(more), " more; --json lists them all")
-	}
-}
-
-// Missed names what a file would miss, each thing once. The names outlast the file.
-func Missed(r *inspect.Report, demangled bool) []string {
-	var things words.Set
-	for _, problem := range r.Problems[:min(len(r.Problems), maxProblems)] {
-		thing := string(problem.Kind) + " " + Printer{Mangled: !demangled}.Versioned(problem.Name, problem.Version)
-		if problem.Kind == inspect.MissingVersion {
-			thing += " in " + Safe(*problem.Path)
-		}
-		things.Add(thing)
-	}
-	return things.Names
-}
-
-// CheckVerdict sums up a check of some files. It is given how many of them each thing is [Missed] by.
-func CheckVerdict(files, failing int, missed map[string]int) string {
-	const manyFiles, mostThings = 10, 5
-	var common strings.Builder
-	things := slices.SortedFunc(maps.Keys(missed), func(a, b string) int { return cmp.Or(missed[b]-missed[a], cmp.Compare(a, b)) })
-	for _, thing := range things[:min(len(things), mostThings)] {
-		if failing >= manyFiles && missed[thing] > 1 {
-			common.WriteString("  " + thing + ", by " + words.Count(missed[thing], "file") + "\n")
-		}
-	}
-	verdict := either(failing == 0, "nothing is missing", words.Number(failing)+" would miss something")
-	return after("Most often missed:\n", common.String()) + "Checked " + words.Count(files, "file") + ": " + verdict + ".\n"
-}
-
-func (p inspection) rule(rule search.Rule, owner string) string {
-	if rule == search.RuleRPath || rule == search.RuleRunPath {
-		return string(rule) + after(" of ", Base(owner))
-	}
-	return p.names.Rule(trace.Rule(rule), 0)
 }
 
 func linkFacts(r *inspect.Report) [][]string {
@@ -174,7 +96,8 @@ func (p inspection) branches(needs []inspect.Dependency, indent []byte, depth, w
 		if d.Path == nil {
 			p.line(Safe(d.Problem))
 		} else {
-			p.write(Safe(*d.Path), "  (", when(d.Preload, "preloaded, "), when(d.Filtee, "filtee, "), p.rule(d.Rule, d.Owner), ")")
+			rule := ruleLabel(trace.Rule(d.Rule), d.Owner)
+			p.write(Safe(*d.Path), "  (", when(d.Preload, "preloaded, "), when(d.Filtee, "filtee, "), rule, ")")
 			p.line(after("  but ", Safe(d.Problem)))
 		}
 		if depth < maxTreeDepth {

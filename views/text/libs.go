@@ -35,7 +35,7 @@ func askedBy(l *libs.Library) string {
 			names.Add(Base(name))
 		}
 	}
-	rule := when(l.Rule != "", ruleName(l.Rule)+after(" of ", Base(l.Owner)))
+	rule := when(l.Rule != "", ruleLabel(l.Rule, l.Owner))
 	return join(who+when(len(names.Names) > 0, " as "+words.List(names.Names)), after("found by ", rule))
 }
 

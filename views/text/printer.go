@@ -73,27 +73,11 @@ func (p Printer) code(at trace.Location) string {
 // Rule names a step of the search, such as "RUNPATH of app". The owner is the
 // object whose RPATH or RUNPATH it was.
 func (p Printer) Rule(rule trace.Rule, owner trace.ObjectID) string {
-	if owner != 0 && (rule == trace.RuleRPath || rule == trace.RuleRunPath) {
-		return string(rule) + " of " + p.Object(owner)
-	}
-	return ruleName(rule)
+	return Safe(words.Rule(rule, when(owner != 0, p.Object(owner))))
 }
 
-func ruleName(rule trace.Rule) string {
-	switch rule {
-	case trace.RulePath:
-		return "explicit path"
-	case trace.RuleCache:
-		return "ld.so.cache"
-	case trace.RuleDefault:
-		return "default folder"
-	case trace.RulePreloadFile:
-		return "/etc/ld.so.preload"
-	case trace.RuleUnknown, "":
-		return "unknown rule"
-	}
-	return Safe(string(rule))
-}
+// ruleLabel is [Printer.Rule] for an owner that is known by its path.
+func ruleLabel(rule trace.Rule, owner string) string { return Safe(words.Rule(rule, Base(owner))) }
 
 // Origin says how a loaded object got into its process, such as "ld.so.cache".
 func (p Printer) Origin(s trace.State, o trace.Object) string {
