@@ -14,6 +14,7 @@ const (
 	TagPLTGOT  = elf.DT_PLTGOT
 	TagInit    = elf.DT_INIT
 	TagFini    = elf.DT_FINI
+	TagStrtab  = elf.DT_STRTAB
 	TagRunPath = elf.DT_RUNPATH
 	TagVersym  = elf.DT_VERSYM
 )

@@ -1,6 +1,9 @@
 package elf
 
-import "debug/elf"
+import (
+	"debug/elf"
+	"slices"
+)
 
 // Section is an entry of the section header table, which the loader never reads.
 type Section struct {
@@ -27,6 +30,14 @@ func (f *File) SectionsIn(segment Segment) []string {
 		}
 	}
 	return names
+}
+
+// DebugOnly reports whether the file is separate debug information: it has the sections of a
+// program or library, and not their bytes. Its segments do not tell, since eu-strip copies them.
+func (f *File) DebugOnly() bool {
+	return slices.ContainsFunc(f.Sections(), func(s Section) bool {
+		return s.Type == elf.SHT_NOBITS && (s.Name == ".text" || s.Name == ".dynamic")
+	})
 }
 
 func (m fileBytes) readSections() []Section {

@@ -123,6 +123,23 @@ func TestInspectChecksAFolder(t *testing.T) {
 	}
 }
 
+func TestInspectTellsDebugInformationFromALibraryOfData(t *testing.T) {
+	elftest.Need(t, "objcopy", "eu-strip")
+	c := elftest.Build(t, "elf/no-code")
+	if got := runInspect(t, "--check", c.Dir); got != "Checked 3 files: nothing is missing.\n" {
+		t.Errorf("two programs, a library of data, and their debug files: %q", got)
+	}
+	debugFiles, _ := filepath.Glob(c.Path("*.debug"))
+	for _, path := range debugFiles {
+		if _, err := tryInspect("--check", path); err == nil || !strings.Contains(err.Error(), "separate debug information") {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	if len(debugFiles) != 6 {
+		t.Errorf("the debug files are %q", debugFiles)
+	}
+}
+
 func TestACheckOfManyFilesNamesTheCommonCause(t *testing.T) {
 	c := elftest.Build(t, "search/runpath-is-not-inherited")
 	output, _ := tryInspect(append(slices.Repeat([]string{c.Path("app")}, 100), "--check")...)

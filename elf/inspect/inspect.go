@@ -87,8 +87,11 @@ func (rep *Reporter) Report(input Input) (*Report, error) {
 	}
 	r := &Report{Path: input.disk.absolute(input.Path), Root: string(input.disk.root)}
 	f, err := input.disk.open(at)
+	if err == nil && debugOnly(at, f) {
+		err = &elf.FormatError{Kind: elf.KindOther, What: "separate debug information, which holds no code"}
+	}
 	switch kind := elf.KindOf(err); {
-	case input.found && !worthReporting(f, kind):
+	case input.found && !worthReporting(kind):
 		err = ErrPassedOver
 	case kind == elf.KindObject, kind == elf.KindArchive:
 		err = r.addUnlinked(input.disk, kind)
@@ -101,11 +104,16 @@ func (rep *Reporter) Report(input Input) (*Report, error) {
 	return r, nil
 }
 
-// worthReporting holds for a program or library, even a broken one, and for a file that cannot be read.
-func worthReporting(f *elf.File, flaw elf.Kind) bool {
-	if f != nil {
-		// Separate debug information has the headers of its file, and none of the code.
-		return slices.ContainsFunc(f.Segments, func(s elf.Segment) bool { return s.Exec && s.FileSize >= s.Size }) || f.Needed() != nil
+// debugOnly reads the sections only of a file that has no sound dynamic table.
+func debugOnly(at *place, f *elf.File) bool {
+	if f.Has(elf.TagStrtab) && f.Missing() == 0 {
+		return false
 	}
+	whole, err := at.openWhole()
+	return err == nil && whole.DebugOnly()
+}
+
+// worthReporting holds for a program or library, even a broken one, and for a file that cannot be read.
+func worthReporting(flaw elf.Kind) bool {
 	return flaw == "" || flaw == elf.KindTruncated || flaw == elf.KindDamaged
 }

@@ -32,7 +32,7 @@ func askedBy(l *libs.Library) string {
 	var names words.Set
 	for _, name := range l.Names {
 		if Base(name) != Base(l.Path) {
-			names.Add(Base(name))
+			names.Add(either(strings.Contains(name, "/fd/"), Safe(name), Base(name)))
 		}
 	}
 	rule := when(l.Rule != "", ruleLabel(l.Rule, l.Owner))
@@ -48,8 +48,10 @@ func OldestVersions(needs []oldest.Need) string {
 	out.WriteString("The oldest system libraries that will do:\n")
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, need := range needs {
+		// This one has no number to tell which release it takes.
+		what := either(need.Version == "GLIBC_ABI_DT_RELR", "glibc 2.36, for its packed relocations", "it")
 		fmt.Fprintf(table, "  %s\t%s\t%s needs %s\n",
-			Safe(need.Version), Safe(need.Library), Base(need.File), cmp.Or(Safe(words.Brief(need.Symbol)), "it"))
+			Safe(need.Version), Safe(need.Library), Base(need.File), cmp.Or(Safe(words.Brief(need.Symbol)), what))
 	}
 	_ = table.Flush() // a Builder cannot fail
 	return out.String()
