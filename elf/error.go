@@ -117,7 +117,7 @@ func identify(data []byte) *FormatError {
 	case bytes.HasPrefix([]byte(magic), head):
 		return truncated(uint64(len(head)), 52)
 	case bytes.Count(head, []byte{0}) == len(head):
-		return &FormatError{KindOther, "a file that starts with zeros in place of an ELF header"}
+		return &FormatError{KindOther, "filled with zeros where its ELF header should be"}
 	}
 	for _, s := range signatures {
 		if bytes.HasPrefix(head, []byte(s.prefix)) {

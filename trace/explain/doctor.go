@@ -21,6 +21,7 @@ var checks = []func(*doctor){
 	each(exitInLoader),
 	each(damagedFile),
 	each(shortFile),
+	eachProgram(substitutedLibraries),
 	each(useAfterUnload),
 	each(wrapperRecursion),
 	each(weakCall),

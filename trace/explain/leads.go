@@ -41,6 +41,11 @@ func isOtherRelease(lead trace.Lead) bool {
 	return lead.Cause == trace.CauseOtherRelease || lead.Cause == trace.CauseSibling
 }
 
+// isOutdated reports whether a lead's object is the one that was meant, in a release that will not do.
+func isOutdated(lead trace.Lead) bool {
+	return lead.Cause == trace.CauseSibling || lead.Cause == trace.CauseVersion || lead.Cause == trace.CauseSignature
+}
+
 func describeLead(lead trace.Lead) string {
 	state := ""
 	switch {
@@ -104,8 +109,8 @@ func explainLead(d *doctor, f *draft, needer trace.ObjectID, m trace.Missing, le
 		f.fix("Loading %s as well would put two of them in one process.", owner)
 		return fmt.Sprintf("it was built for another release of %s, such as %s, which has it", host, owner)
 	case trace.CauseSibling:
-		f.fix("Rebuild %s against this %s, or install the release of that which it was built for.", name, owner)
-		return fmt.Sprintf("%s defines its kin but not it, so %s was built for another release of that (inferred)", owner, name)
+		f.fix("Rebuild %s against this %s, or install the release that it was built for.", name, owner)
+		return fmt.Sprintf("%s has only related symbols, so %s was built for another release of it (inferred)", owner, name)
 	case trace.CauseSpelling:
 		if base, _, _ := strings.Cut(owner, "."); strings.Contains(m.Symbol, strings.TrimPrefix(base, "lib")) {
 			f.fix("The host makes that name from the file's, so give the file the name that it was built with.")

@@ -43,8 +43,13 @@ func undefinedSymbol(d *doctor, f failure) {
 		if leads := missing[0].Leads; len(leads) > 0 && isSanitizer(leads[0].Path) {
 			finding.tryPreloading(f.state, leads[0].Path)
 		}
+	} else if sub, ok := substituteBehind(d, f.state, object, missing[0].Leads); ok {
+		finding.summary("%s needs %s: %s, which is inferred to be why.", d.name(object), needs, sub.explain(d, finding))
 	} else if cause := explainLeads(d, finding, seq, object, missing); cause != "" {
 		finding.summary("%s needs %s: %s.", d.name(object), needs, cause)
+		if leads := missing[0].Leads; len(leads) > 0 && isOutdated(leads[0]) {
+			explainFallback(d, finding, object, leads[0].Object)
+		}
 	} else {
 		finding.summary("%s needs %s, which nothing in its scope defines.", d.name(object), needs)
 		fixWithoutLead(d, finding, f.state, object)

@@ -30,6 +30,12 @@ func versionNotFound(d *doctor, f failure) {
 	finding.cite(d.t.LoadSeq(used), "It defines %s.", newestVersions(d.load(used).Defines, missing))
 
 	lacks := d.name(asker) + " needs version " + wanted + " of " + d.name(used) + ", but "
+	for _, sub := range substitutes(d, f.state) {
+		if sub.object == used && sub.by == asker {
+			finding.summary("%s%s.", lacks, sub.explain(d, finding))
+			return
+		}
+	}
 	for _, rival := range d.rivalsOf(used) {
 		if len(missing) == 0 || slices.ContainsFunc(missing, func(v string) bool { return !slices.Contains(rival.data.Defines, v) }) {
 			continue
@@ -50,6 +56,7 @@ func versionNotFound(d *doctor, f failure) {
 	default:
 		finding.fix("Install a newer release of %s, or rebuild %s against this one.", d.name(used), d.name(asker))
 	}
+	explainFallback(d, finding, asker, used)
 }
 
 func isAboutNoVersions(message *trace.Message) bool {

@@ -1,0 +1,6 @@
+int *state;
+
+int entry(void)
+{
+    return *state;
+}

@@ -1,0 +1,6 @@
+int text_open(void), text_sort(void);
+
+int main(void)
+{
+    return text_open() + text_sort();
+}
