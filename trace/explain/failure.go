@@ -160,10 +160,7 @@ func rankOpen(d *doctor, f failure, r rank) rank {
 		(r < nearMiss || !d.isOwn(f.state.Program())) {
 		return routine // most systems name NSS modules that they lack
 	}
-	if most := openedInstead(d, f.Event, f.open); most < fatal {
-		return min(r, most)
-	}
-	return rankCall(d, f.Event, f.open.Caller.Object, f.open.Name, r)
+	return rankCall(d, f.Event, f.open.Caller.Object, f.open.Name, min(r, openedInstead(d, f.Event, f.open)))
 }
 
 // askerOf says who wanted a library, as the start of a sentence.

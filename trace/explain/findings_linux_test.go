@@ -167,6 +167,7 @@ func TestSeverity(t *testing.T) {
 		"wrapper-cleans-up":            explain.Error,
 		"wrapper-ignores-failure":      explain.Warning,
 		"swallowed-dlopen":             explain.Error,
+		"module-name-in-two-packages":  explain.Error,
 		"preload-bare-name":            explain.Warning,
 		"broken-plugin-survived":       explain.Warning,
 		"broken-plugin-beside-its-kin": explain.Warning,
