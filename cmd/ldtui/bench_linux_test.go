@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ldtui/elf/elftest"
+	"ldtui/trace/profile"
 )
 
 // workloads are installed programs by command line, and fixtures by name.
@@ -53,6 +54,13 @@ func timed(b *testing.B, dir string, argv ...string) (elapsed, resident float64)
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
+func reportMedians(b *testing.B, samples map[string][]float64) {
+	for unit, values := range samples {
+		b.ReportMetric(median(values), unit)
+	}
+	b.ReportMetric(0, "ns/op")
+}
+
 // BenchmarkRecord runs each workload untraced, recorded, and under the pair of
 // tools that collects the same facts, in turn. It reports medians.
 func BenchmarkRecord(b *testing.B) {
@@ -77,11 +85,8 @@ func BenchmarkRecord(b *testing.B) {
 					samples[unit] = append(samples[unit], elapsed)
 				}
 			}
-			for unit, times := range samples {
-				b.ReportMetric(median(times), unit)
-			}
+			reportMedians(b, samples)
 			b.ReportMetric(median(samples["ms-peer"])/median(samples["ms-record"]), "x-peer")
-			b.ReportMetric(0, "ns/op")
 		})
 	}
 }
@@ -109,6 +114,39 @@ func BenchmarkCommands(b *testing.B) {
 			}
 			b.ReportMetric(median(times), "ms")
 			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+// BenchmarkProfile sets profile's times beside an untraced run's, and beside the loader's own
+// account of one. That is in cycles, and glibc drops their last digit, so only shares are compared.
+func BenchmarkProfile(b *testing.B) {
+	for _, program := range []string{"curl", "ffmpeg", "clang"} {
+		b.Run(program, func(b *testing.B) {
+			elftest.Need(b, program)
+			c, samples := elftest.Case{Dir: b.TempDir(), Argv: []string{program, "--version"}}, map[string][]float64{}
+			if program == "ffmpeg" {
+				c.Argv[1] = "-version"
+			}
+			for b.Loop() {
+				untraced, _ := timed(b, c.Dir, c.Argv...)
+				timed(b, c.Dir, append([]string{"ldtui", "record", "-o", "trace", "--"}, c.Argv...)...)
+				ms := map[profile.Kind]float64{}
+				for _, s := range profileOf(b, c.Path("trace")) {
+					ms[s.Kind] = s.Time.Seconds() * 1e3
+				}
+				loading, log := ms[profile.Search]+ms[profile.Map]+ms[profile.Relocate], loaderLog(b, c, "statistics")
+				relocating := float64(statistic(b, log, "time needed for relocation"))
+				for unit, value := range map[string]float64{
+					"ms-untraced":         untraced,
+					"ms-profile":          loading + ms[profile.Init],
+					"%relocation-profile": 100 * ms[profile.Relocate] / loading,
+					"%relocation-loader":  100 * relocating / (relocating + float64(statistic(b, log, "time needed to load objects"))),
+				} {
+					samples[unit] = append(samples[unit], value)
+				}
+			}
+			reportMedians(b, samples)
 		})
 	}
 }

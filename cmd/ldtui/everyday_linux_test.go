@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -21,7 +22,7 @@ import (
 )
 
 // loaderLog runs a case untraced under LD_DEBUG, and gives what all its processes logged.
-func loaderLog(t *testing.T, c elftest.Case, topics string) string {
+func loaderLog(t testing.TB, c elftest.Case, topics string) string {
 	t.Helper()
 	dir, cmd := t.TempDir(), c.Command()
 	cmd.Env = slices.Concat(rtldtest.BaseEnv, c.Env, []string{"LD_DEBUG=" + topics, "LD_DEBUG_OUTPUT=" + dir + "/log"})
@@ -29,6 +30,25 @@ func loaderLog(t *testing.T, c elftest.Case, topics string) string {
 	files, err := filepath.Glob(dir + "/log.*")
 	must(t, err)
 	return elftest.Output(t, "cat", files...)
+}
+
+// statistic reads the first figure of a name from the log of LD_DEBUG=statistics.
+func statistic(t testing.TB, log, name string) int {
+	t.Helper()
+	_, rest, _ := strings.Cut(log, name+": ")
+	var figure int
+	_, err := fmt.Sscan(rest, &figure)
+	must(t, err)
+	return figure
+}
+
+func profileOf(t testing.TB, path string) []profile.Section {
+	t.Helper()
+	output, err := command(t, "", "ldtui", "profile", "--json", path).Output()
+	must(t, err)
+	var got struct{ Sections []profile.Section }
+	must(t, json.Unmarshal(output, &got))
+	return got.Sections
 }
 
 func TestLibs(t *testing.T) {
@@ -83,11 +103,9 @@ func TestLibs(t *testing.T) {
 func TestProfile(t *testing.T) {
 	c := elftest.Build(t, "everyday")
 	path := recordTo(t, c)
-	var got struct{ Sections []profile.Section }
-	must(t, json.Unmarshal([]byte(answer(t, 0, "profile", "--json", path)), &got))
 	costs := map[string]profile.Cost{}
 	failedOpens := 0
-	for _, s := range got.Sections {
+	for _, s := range profileOf(t, path) {
 		for _, cost := range s.Costs {
 			costs[string(s.Kind)+" "+filepath.Base(cost.Name)] = cost
 		}
@@ -123,6 +141,32 @@ func TestProfile(t *testing.T) {
 	lines := strings.Split(screen, "\n")
 	if len(lines) > 24 || slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > 80 }) {
 		t.Errorf("it does not fit 80×24:\n%s", screen)
+	}
+}
+
+// The loader gives only totals, which leave out some kinds that libc has. So this compares what a library adds.
+func TestProfileCountsRelocationsAsTheLoaderDoes(t *testing.T) {
+	library := filepath.Join(t.TempDir(), "libtables.so")
+	elftest.Need(t, "cc")
+	elftest.Output(t, "sh", "-c", `echo "$1" | cc -xc -shared -fPIC -o "$0" -`, library,
+		"static int own; int shared, *relative[] = {[0 ... 999] = &own}, *named[] = {[0 ... 499] = &shared};")
+	counts := func(env ...string) (ours, loaders int) {
+		c := elftest.Case{Dir: t.TempDir(), Argv: []string{"/bin/true"}, Env: env}
+		for _, s := range profileOf(t, recordTo(t, c)) {
+			if s.Kind == profile.Relocate {
+				ours = s.Count
+			}
+		}
+		log := loaderLog(t, c, "statistics")
+		for _, name := range []string{"number of relocations", "number of relocations from cache", "number of relative relocations"} {
+			loaders += statistic(t, log, name)
+		}
+		return ours, loaders
+	}
+	ours, loaders := counts()
+	moreOfOurs, moreOfLoaders := counts("LD_PRELOAD=" + library)
+	if added := moreOfLoaders - loaders; added < 1500 || moreOfOurs-ours != added {
+		t.Errorf("the library adds %d relocations, and the loader counts %d", moreOfOurs-ours, added)
 	}
 }
 
