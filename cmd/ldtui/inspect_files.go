@@ -11,6 +11,7 @@ import (
 	"iter"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"ldtui/elf"
@@ -23,7 +24,6 @@ import (
 // inspection is one run of inspect.
 type inspection struct {
 	inspector                     *inspect.Inspector
-	reporters                     sync.Pool
 	tree, check, asJSON, demangle bool
 
 	reported, failing, unreadable int
@@ -59,7 +59,6 @@ func (job *inspection) run(w io.Writer, paths []string) error {
 	if job.inspector.Brief {
 		debug.SetGCPercent(400) // the outlines are small and all stay, so collecting early is a fifth of the time for nothing
 	}
-	job.reporters.New = func() any { return job.inspector.NewReporter() }
 	var status statusLine
 	defer status.clear()
 	inputs := job.inspector.Inputs(paths, func(found int) { status.show("listing files, %s so far", words.Number(found)) })
@@ -86,6 +85,11 @@ func (job *inspection) run(w io.Writer, paths []string) error {
 func (job *inspection) inspectAll(inputs []inspect.Input) iter.Seq[*batch] {
 	return func(yield func(*batch) bool) {
 		ring := make([]batch, 4*runtime.GOMAXPROCS(0)) // the first ones are slow, as they read the common libraries
+		queue := make(chan *batch, len(ring))
+		defer close(queue)
+		for range min(runtime.GOMAXPROCS(0), len(inputs)) {
+			go job.work(queue)
+		}
 		size := min(len(inputs)/len(ring)+1, maxBatchSize)
 		for started, ended := 0, 0; ended < started || len(inputs) > 0; {
 			full := job.inspector.OpenFiles() > maxOpenFiles
@@ -93,9 +97,10 @@ func (job *inspection) inspectAll(inputs []inspect.Input) iter.Seq[*batch] {
 			case full && started == ended:
 				job.inspector.Close()
 			case !full && started < ended+len(ring) && len(inputs) > 0:
-				n := min(size, len(inputs))
-				job.start(&ring[started%len(ring)], inputs[:n])
-				started, inputs = started+1, inputs[n:]
+				b, n := &ring[started%len(ring)], min(size, len(inputs))
+				b.inputs, inputs, started = inputs[:n], inputs[n:], started+1
+				b.running.Add(1)
+				queue <- b
 			default:
 				b := &ring[ended%len(ring)]
 				b.running.Wait()
@@ -108,21 +113,21 @@ func (job *inspection) inspectAll(inputs []inspect.Input) iter.Seq[*batch] {
 	}
 }
 
-func (job *inspection) start(b *batch, inputs []inspect.Input) {
-	b.inputs, b.results = inputs, b.results[:0]
-	b.pages.Reset()
-	b.pages.Grow(128 << 10)
-	b.running.Go(func() {
-		reporter := job.reporters.Get().(*inspect.Reporter)
-		defer job.reporters.Put(reporter)
-		for _, input := range inputs {
+func (job *inspection) work(queue <-chan *batch) {
+	reporter := job.inspector.NewReporter()
+	for b := range queue {
+		b.results = slices.Grow(b.results[:0], len(b.inputs))
+		b.pages.Reset()
+		b.pages.Grow(128 << 10)
+		for _, input := range b.inputs {
 			var result inspected
 			if fault := elf.Guard(func() { result = job.inspect(reporter, input, &b.pages) }); fault != nil {
 				result.err = fault
 			}
 			b.results = append(b.results, result)
 		}
-	})
+		b.running.Done()
+	}
 }
 
 func (job *inspection) inspect(reporter *inspect.Reporter, input inspect.Input, pages *bytes.Buffer) inspected {
