@@ -27,6 +27,7 @@ const (
 	fullProblems = 3
 	findingFacts = 12
 	sectionFacts = 10
+	factBytes    = 1000 // two hundred C++ names would scroll the verdict out of sight
 )
 
 // Findings prints a diagnosis for people: the verdict, the likeliest problems in full, and a line for a few more.
@@ -143,7 +144,7 @@ func (p Page) Answers(answers []explain.Answer, more int) string {
 	return b.String()
 }
 
-// facts prints each fact after the number of its event. Past a limit it counts the rest, and reports that.
+// facts prints each fact after the number of its event. Past a limit it counts the rest. It reports whether it left anything out.
 func (p Page) facts(b *strings.Builder, all []explain.Evidence, limit int, hint string) (abridged bool) {
 	facts := all
 	if !p.All && len(all) > limit+1 {
@@ -155,11 +156,14 @@ func (p Page) facts(b *strings.Builder, all []explain.Evidence, limit int, hint 
 	}
 	for _, fact := range facts {
 		margin := fmt.Sprintf("    #%-*d  ", digits, fact.Seq)
+		if !p.All && len(fact.Text) > factBytes {
+			fact.Text, abridged = Clip(fact.Text, factBytes)+hint, true
+		}
 		p.paragraph(b, margin, strings.Repeat(" ", len(margin)), fact.Text)
 	}
 	left := len(all) - len(facts)
 	b.WriteString(when(left > 0, "    and "+words.Number(left)+" more"+hint+"\n"))
-	return left > 0
+	return abridged || left > 0
 }
 
 func (p Page) paragraph(b *strings.Builder, first, rest, text string) {
