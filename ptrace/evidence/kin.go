@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,15 +13,19 @@ import (
 // maxSampled is how many of a library's exports are compared with those of a loaded one.
 const maxSampled = 256
 
-// hostLike gives the object that the needer uses and that a library is another release of, or nil.
-func (h *hunt) hostLike(library *elf.File) *object {
-	var hosts []*object
+// suppliers gives the objects that the needer takes symbols from, apart from the C library.
+func (h *hunt) suppliers() (found []*object) {
 	for symbol := range h.by.file.Imports() {
-		if o := h.provider(h.scope, h.by, symbol); o != nil && !trace.IsCLibrary(o.Path) && !slices.Contains(hosts, o) {
-			hosts = append(hosts, o)
+		if o := h.provider(h.scope, h.by, symbol); o != nil && !trace.IsCLibrary(o.Path) && !slices.Contains(found, o) {
+			found = append(found, o)
 		}
 	}
-	for _, host := range hosts {
+	return found
+}
+
+// hostLike gives the object that the needer uses and that a library is another release of, or nil.
+func (h *hunt) hostLike(library *elf.File) *object {
+	for _, host := range h.suppliers() {
 		sampled, shared := 0, 0
 		for s := range library.Exports() {
 			if s.Weak() || s.Unique() || madeByLinker(s.Name) {
@@ -43,6 +48,13 @@ func (h *hunt) hostLike(library *elf.File) *object {
 
 // amongKin finds, for each symbol, the object that has the others of its family which the needer uses.
 func (h *hunt) amongKin() {
+	// A library that supplies nothing, and does not have the name that it was asked for by, is a likelier home for them.
+	suppliers := h.suppliers()
+	if slices.ContainsFunc(h.libraries, func(o *object) bool {
+		return o.Soname != path.Base(o.Name) && !trace.IsCLibrary(o.Path) && !slices.Contains(suppliers, o)
+	}) {
+		return
+	}
 	for _, m := range h.scanned() {
 		wanted := familyOf(m.Symbol)
 		for symbol := range h.by.file.Imports() {

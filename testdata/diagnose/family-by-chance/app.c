@@ -1,0 +1,6 @@
+int freePath(void), freeShape(void);
+
+int main(void)
+{
+    return freePath() + freeShape();
+}
