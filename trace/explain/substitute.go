@@ -16,18 +16,19 @@ type substitute struct {
 	by, object trace.ObjectID
 }
 
-// substitutes lists those of a program.
+// substitutes lists those of a program. Only DT_NEEDED is sure to hold a soname: dlopen may
+// be given any of a file's names, whose numbers need not be the soname's.
 func substitutes(d *doctor, s trace.State) (found []substitute) {
-	add := func(e trace.Event, name string, by, id trace.ObjectID) {
-		if asked := path.Base(name); by != 0 && isOtherMajor(asked, d.load(id).Soname) && !d.isLibc(id) {
-			found = append(found, substitute{e, asked, by, id})
+	add := func(reason trace.Reason, sub substitute) {
+		if reason == trace.ReasonNeeded && isOtherMajor(sub.asked, d.load(sub.object).Soname) && !d.isLibc(sub.object) {
+			found = append(found, sub)
 		}
 	}
 	for e, load := range sofar[*trace.Load](s) {
-		add(e, load.Name, load.By, load.Object)
+		add(load.Reason, substitute{e, path.Base(load.Name), load.By, load.Object})
 	}
 	for e, reuse := range sofar[*trace.Reuse](s) {
-		add(e, reuse.Name, reuse.By, reuse.Object)
+		add(reuse.Reason, substitute{e, path.Base(reuse.Name), reuse.By, reuse.Object})
 	}
 	return found
 }
@@ -54,7 +55,7 @@ func substitutedLibraries(d *doctor, s trace.State) {
 			continue
 		}
 		f := d.report(WrongELF, sub.Event, r)
-		f.summary("%s asks for %s, but %s.", d.name(sub.by), words.Spelled(sub.asked), sub.explain(d, f))
+		f.summary("%s needs %s, but %s.", d.name(sub.by), words.Spelled(sub.asked), sub.explain(d, f))
 		if r == accident {
 			d.tie(f, death)
 		}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"ldtui/elf/elftest"
+	"ldtui/trace"
 )
 
 func TestShellWordsSurviveAShell(t *testing.T) {
@@ -59,5 +60,18 @@ func BenchmarkDemangleDeepestName(b *testing.B) {
 	deep := "_Z1f" + strings.Repeat("P", maxMangled-5) + "i"
 	for b.Loop() {
 		Demangle(deep)
+	}
+}
+
+func TestRules(t *testing.T) {
+	for rule, want := range map[trace.Rule]string{
+		trace.RuleRunPath:     "RUNPATH of app; the RUNPATH of app",
+		trace.RuleLibraryPath: "LD_LIBRARY_PATH; LD_LIBRARY_PATH",
+		trace.RuleDefault:     "default folder; the default folders",
+		"":                    "unknown rule; an unknown rule",
+	} {
+		if got := Rule(rule, "app") + "; " + TheRule(rule, "app"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
