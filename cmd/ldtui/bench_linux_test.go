@@ -121,13 +121,12 @@ func BenchmarkCommands(b *testing.B) {
 // BenchmarkProfile sets profile's times beside an untraced run's, and beside the loader's own
 // account of one. That is in cycles, and glibc drops their last digit, so only shares are compared.
 func BenchmarkProfile(b *testing.B) {
-	for _, program := range []string{"curl", "ffmpeg", "clang"} {
-		b.Run(program, func(b *testing.B) {
-			elftest.Need(b, program)
-			c, samples := elftest.Case{Dir: b.TempDir(), Argv: []string{program, "--version"}}, map[string][]float64{}
-			if program == "ffmpeg" {
-				c.Argv[1] = "-version"
-			}
+	for _, w := range workloads {
+		if !slices.Contains([]string{"curl", "ffmpeg", "clang"}, w.name) { // the loader accounts only for start-up
+			continue
+		}
+		b.Run(w.name, func(b *testing.B) {
+			c, samples := workload(b, w.name, w.argv), map[string][]float64{}
 			for b.Loop() {
 				untraced, _ := timed(b, c.Dir, c.Argv...)
 				timed(b, c.Dir, append([]string{"ldtui", "record", "-o", "trace", "--"}, c.Argv...)...)

@@ -48,14 +48,11 @@ func (h *hunt) hostLike(library *elf.File) *object {
 
 // amongKin finds, for each symbol, the object that has the others of its family which the needer uses.
 func (h *hunt) amongKin() {
-	// A library that supplies nothing, and does not have the name that it was asked for by, is a likelier home for them.
-	suppliers := h.suppliers()
-	if slices.ContainsFunc(h.libraries, func(o *object) bool {
-		return o.Soname != path.Base(o.Name) && !trace.IsCLibrary(o.Path) && !slices.Contains(suppliers, o)
-	}) {
+	open := h.scanned()
+	if len(open) == 0 || h.needsStranger() {
 		return
 	}
-	for _, m := range h.scanned() {
+	for _, m := range open {
 		wanted := familyOf(m.Symbol)
 		for symbol := range h.by.file.Imports() {
 			if wanted == "" || !strings.Contains(symbol.Name, wanted) || familyOf(symbol.Name) != wanted {
@@ -67,6 +64,15 @@ func (h *hunt) amongKin() {
 			}
 		}
 	}
+}
+
+// needsStranger reports whether a needed library supplies nothing, and does not have the name
+// that it was asked for by. That is a likelier home for missing symbols than their family's.
+func (h *hunt) needsStranger() bool {
+	suppliers := h.suppliers()
+	return slices.ContainsFunc(h.libraries, func(o *object) bool {
+		return o.Soname != path.Base(o.Name) && !trace.IsCLibrary(o.Path) && !slices.Contains(suppliers, o)
+	})
 }
 
 // familyOf gives a symbol's outermost namespace or first word, such as "ssl" of ssl_read and "Py" of PyList_New.
